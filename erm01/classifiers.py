@@ -1,0 +1,111 @@
+"""The two families of classifiers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from erm01_solvers.arrays import Floats
+
+from .errors import InputError
+from .inputs import as_features, column_names
+from .rules import linear_rule, stump_rule
+
+
+@dataclass(frozen=True, eq=False)
+class LinearClassifier:
+    """Positive where `X @ coef + intercept > 0`."""
+
+    coef: Floats
+    intercept: float
+    feature_names: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "coef", np.array(self.coef, dtype=np.float64))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, LinearClassifier)
+            and np.array_equal(self.coef, other.coef)
+            and (self.intercept, self.feature_names) == (other.intercept, other.feature_names)
+        )
+
+    @property
+    def n_features(self) -> int:
+        return len(self.coef)
+
+    def decision_function(self, X: Any) -> Floats:
+        with np.errstate(over="ignore"):
+            return _matched_columns(X, self) @ self.coef + self.intercept
+
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """0 or 1 for each row. A DataFrame's columns are matched by name."""
+        return (self.decision_function(X) > 0).astype(np.int64)
+
+    def rule(self, X: Any = None) -> str:
+        """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
+        rows = None if X is None else _matched_columns(X, self)
+        return linear_rule(self.coef, self.intercept, _names(self), rows)
+
+    def __str__(self) -> str:
+        return self.rule()
+
+
+@dataclass(frozen=True)
+class Stump:
+    """Positive where `x[feature] > threshold`, or elsewhere if not `positive_above`.
+
+    The two constant classifiers have a threshold of -inf.
+    """
+
+    feature: int
+    threshold: float
+    positive_above: bool
+    n_features: int
+    feature_names: tuple[str, ...] | None = None
+
+    def decision_function(self, X: Any) -> Floats:
+        """The signed distance from the threshold: above 0 exactly where the row is positive."""
+        values = _matched_columns(X, self)[:, self.feature]
+        if self.threshold == -np.inf:
+            return np.full(len(values), 1.0 if self.positive_above else -1.0)
+        with np.errstate(over="ignore"):
+            if self.positive_above:
+                return values - self.threshold
+            return np.nextafter(self.threshold, np.inf) - values
+
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """0 or 1 for each row. A DataFrame's columns are matched by name."""
+        return (self.decision_function(X) > 0).astype(np.int64)
+
+    def rule(self, X: Any = None) -> str:
+        """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
+        values = None if X is None else _matched_columns(X, self)[:, self.feature]
+        return stump_rule(_names(self)[self.feature], self.threshold, self.positive_above, values)
+
+    def __str__(self) -> str:
+        return self.rule()
+
+
+Classifier = LinearClassifier | Stump
+
+
+def _names(classifier: Classifier) -> tuple[str, ...]:
+    return classifier.feature_names or tuple(f"x{j}" for j in range(classifier.n_features))
+
+
+def _matched_columns(X: Any, classifier: Classifier) -> Floats:
+    given = column_names(X)
+    if given and classifier.feature_names and given != classifier.feature_names:
+        if missing := [name for name in classifier.feature_names if name not in given]:
+            raise InputError(f"X lacks the column {missing[0]!r}, which the classifier was fitted on; add it.")
+        labels = dict(zip(given, X.columns, strict=True))
+        X = X[[labels[name] for name in classifier.feature_names]]
+    matrix, _ = as_features(X)
+    if matrix.shape[1] != classifier.n_features:
+        raise InputError(
+            f"X has {matrix.shape[1]} columns, but the classifier was fitted on {classifier.n_features}; "
+            "give the same columns in the same order."
+        )
+    return matrix

@@ -1,0 +1,39 @@
+"""What a solve reports, while it runs and when it ends."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .classifiers import Classifier
+
+
+class Status(StrEnum):
+    OPTIMAL = "optimal"
+    TIME_LIMIT = "time_limit"
+    INTERRUPTED = "interrupted"
+    UNPROVED = "unproved"  # the search ended, but floating point could not close the gap
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The best classifier found. No classifier of its family has a risk below `lower_bound`."""
+
+    classifier: Classifier
+    risk: float
+    lower_bound: float
+    status: Status
+    solver: str
+    seconds: float
+
+    @property
+    def gap(self) -> float:
+        return self.risk - self.lower_bound
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """A running solve. While `compiling`, the risk and the bound are infinite."""
+
+    risk: float
+    lower_bound: float
+    seconds: float
+    compiling: bool = False

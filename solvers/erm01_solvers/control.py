@@ -1,0 +1,81 @@
+"""The clock, Ctrl-C and progress reports of one solve."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+class Stopped(Exception):
+    """Unwinds a search whose time is up. Its incumbent and bound stay valid."""
+
+
+class Control:
+    def __init__(
+        self,
+        time_limit: float = float("inf"),
+        threads: int = 1,
+        on_bounds: Callable[[float, float], None] | None = None,
+        on_compile: Callable[[], None] | None = None,
+    ) -> None:
+        self.time_limit = time_limit
+        self.threads = threads
+        self.on_bounds = on_bounds
+        self.on_compile = on_compile
+        self.interrupted = False
+        self.timed_out = False
+        self._began = time.perf_counter()
+
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - self._began
+
+    @property
+    def remaining(self) -> float:
+        return self.time_limit - self.elapsed
+
+    def check(self) -> None:
+        """Raise `Stopped` after Ctrl-C or the time limit."""
+        self.timed_out = self.timed_out or self.remaining <= 0
+        if self.interrupted or self.timed_out:
+            raise Stopped
+
+    def report(self, cost: float, bound: float) -> None:
+        if self.on_bounds:
+            self.on_bounds(cost, bound)
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """For compiling and loading, which count against no limit."""
+        began = time.perf_counter()
+        try:
+            yield
+        finally:
+            self._began += time.perf_counter() - began
+
+    @contextmanager
+    def catching_ctrl_c(self) -> Iterator[None]:
+        """Turn Ctrl-C into a flag, so that it never lands inside a kernel. A second one raises.
+
+        A handler that the caller installed is left alone.
+        """
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        if not on_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+            yield
+            return
+
+        def interrupt(*_: object) -> None:
+            self.interrupted = True
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        signal.signal(signal.SIGINT, interrupt)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,68 @@
+"""The exact stump: sort each column and scan its running cost."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from .arrays import Floats, Indices
+from .control import Control, Stopped
+from .solution import Cut, Solution
+
+ROWS_WORTH_A_THREAD = 20_000
+
+
+def best_stump(X: Floats, cost: Floats, control: Control) -> Solution:
+    """Ties go to a constant, then to the first column."""
+    ticks, tick = _as_integers(cost)
+    least, best = min(int(ticks.sum()), 0), constant_cut(cost)
+    bound = float(np.minimum(cost, 0).sum())
+    with suppress(Stopped):
+        for value, cut in _column_optima(X, ticks, control):
+            if cut and value < least:
+                least, best = value, cut
+        bound = min(least * tick, float(cost[best.positive(X)].sum()))
+    return Solution(best, bound, "sweep")
+
+
+def constant_cut(cost: Floats) -> Cut:
+    return Cut(0, -np.inf, bool(cost.sum() < 0))
+
+
+def between(low: float, high: float) -> float:
+    """A threshold with low <= threshold < high: halfway, unless they are neighbouring floats."""
+    middle = low / 2 + high / 2
+    return float(middle if low <= middle < high else low)
+
+
+def _as_integers(cost: Floats) -> tuple[Indices, float]:
+    """Costs rounded down to 62 bits in all, so that running sums are exact and bound the true ones."""
+    exponent = int(np.frexp(np.abs(cost).sum())[1]) - 62
+    return np.floor(np.ldexp(cost, -exponent)).astype(np.int64), float(np.ldexp(1.0, exponent))
+
+
+def _column_optima(X: Floats, ticks: Indices, control: Control) -> Iterator[tuple[int, Cut | None]]:
+    scan, columns = partial(_scan, X, ticks, control), range(X.shape[1])
+    if control.threads == 1 or len(X) < ROWS_WORTH_A_THREAD:
+        yield from map(scan, columns)
+    else:
+        with ThreadPoolExecutor(control.threads) as pool:
+            yield from pool.map(scan, columns)
+
+
+def _scan(X: Floats, ticks: Indices, control: Control, column: int) -> tuple[int, Cut | None]:
+    control.check()
+    values = np.ascontiguousarray(X[:, column])
+    order = np.argsort(values)
+    values, running = values[order], np.cumsum(ticks[order])
+    steps = np.flatnonzero(values[:-1] < values[1:])
+    if not len(steps):
+        return 0, None
+    below = running[steps]
+    cheapest, dearest = below.argmin(), below.argmax()
+    cost_below, cost_above = int(below[cheapest]), int(running[-1] - below[dearest])
+    positive_above = cost_above <= cost_below
+    step = steps[dearest if positive_above else cheapest]
+    return min(cost_above, cost_below), Cut(column, between(values[step], values[step + 1]), positive_above)
