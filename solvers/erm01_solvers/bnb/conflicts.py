@@ -1,0 +1,174 @@
+"""A lower bound from conflicts: sets of open rows that no point of a box gets all right.
+
+If a positive mix of rows is negative all over the box, one of them is lost at each point. Conflicts
+that share out the rows' weights, never exceeding one, therefore add up to a bound.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..jit import subroutine
+from .lanes import WIDTH, load, magnitude, splat, store, tag_of_least, tagged, total, where_below
+from .state import Geometry, OpenRows, Singles
+
+BLOCK = 512
+LONGEST = 12
+BUCKETS = 16
+SPENT = np.float32(1e6)  # the offset of a row with no weight left
+# Added to each row's offset, of a row scaled to radius 1. The float32 error of a mix of LONGEST rows is
+# below (4 * LONGEST + WIDTH) * 2**-24 of the summed radii, an eighth of this.
+ROUNDING = 2.0**-15
+
+
+class Table(NamedTuple):
+    """One block of open rows, in the box's own coordinates: offset + slopes . u, for |u| <= 1."""
+
+    slopes: Singles  # (BLOCK, WIDTH), flat
+    by_axis: Singles  # (WIDTH, BLOCK), flat
+    offsets: Singles
+    left: Floats  # the weight not yet shared out
+    seeds: Indices
+    counts: Indices
+    members: Indices
+    mix: Singles
+    half: Singles
+
+
+@subroutine
+def packed_weight(
+    geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, need: float, wrong: float, table: Table, P: Floats
+) -> tuple[float, int]:
+    """The bound and the work done. Gives up once `need` looks out of reach.
+
+    Each conflict holds a row that is wrong at the centre; those weigh `wrong` in all.
+    """
+    for k in range(WIDTH):
+        table.half[k] = half[k] if k < len(half) else 0.0
+    blocks = (end - start - 1) // int(P[0]) + 1
+    packed, work, seen = 0.0, 0, 0.0
+    for block in range(blocks):
+        first, last = start + (end - start) * block // blocks, start + (end - start) * (block + 1) // blocks
+        seeds, here = _fill(geometry, rows, first, last, table, P)
+        later = (wrong - seen - here) * (min(packed / seen * P[1], 1.0) if block else 1.0)
+        seen += here
+        gained, steps = _pack_block(table, last - first, seeds, len(half), need - packed, later, P)
+        packed += gained
+        work += 6 * (last - first) + steps * (12 + (last - first) * len(half) // 64)
+        if packed >= need or packed + (wrong - seen) * packed / (seen + 1e-300) * P[1] < need:
+            break
+    return packed, work
+
+
+@subroutine
+def _fill(geometry: Geometry, rows: OpenRows, first: int, last: int, table: Table, P: Floats) -> tuple[int, float]:
+    """Load a block, and list its seeds, the rows wrong at the centre, most wrong first."""
+    rank, size, half = geometry.unit.shape[1], last - first, load(table.half, 0)
+    for bucket in range(BUCKETS + 2):
+        table.counts[bucket] = 0
+    wrong = 0.0
+    for j in range(size):
+        row, shrink = rows.row[first + j], 1 / (rows.radius[first + j] + geometry.noise)
+        store(table.slopes, j * WIDTH, load(geometry.singles, row * rank) * half * splat(np.float32(shrink)))
+        table.offsets[j] = (rows.value[first + j] + geometry.noise) * shrink + ROUNDING
+        table.left[j] = geometry.weight[row]
+        wrong += table.left[j] * (table.offsets[j] < 0)
+        table.counts[_bucket(table.offsets[j]) + 1] += 1
+    for k in range(rank):
+        for j in range(size):
+            table.by_axis[np.uint64(k * BLOCK + j)] = table.slopes[np.uint64(j * WIDTH + k)]
+    store(table.offsets, size, splat(SPENT))
+    for k in range(rank):
+        store(table.by_axis, k * BLOCK + size, splat(np.float32(0)))
+    for bucket in range(BUCKETS):
+        table.counts[bucket + 1] += table.counts[bucket]
+    seeds = table.counts[BUCKETS]
+    for j in range(size):
+        bucket = _bucket(table.offsets[j])
+        table.seeds[table.counts[bucket]] = j
+        table.counts[bucket] += 1
+    return seeds, wrong
+
+
+@subroutine
+def _bucket(offset: float) -> int:
+    return min(max(int((offset + 1) * BUCKETS), 0), BUCKETS)
+
+
+@subroutine
+def _pack_block(table: Table, size: int, seeds: int, rank: int, need: float, later: float, P: Floats) -> tuple[float, int]:
+    waiting = 0.0
+    for s in range(seeds):
+        waiting += table.left[table.seeds[s]]
+    packed, steps = 0.0, 0
+    for s in range(seeds):
+        if packed >= need or packed + later + P[2] * waiting < need:
+            break
+        seed = table.seeds[s if P[8] == 0 else seeds - 1 - s]
+        offset = table.offsets[seed]
+        waiting -= table.left[seed]
+        table.offsets[seed] = SPENT
+        while table.left[seed] > 0:
+            count, found = _pursue(table, seed, offset, size, rank, P)
+            steps += count
+            if not found:
+                table.offsets[seed] = offset
+                break
+            share = table.left[seed]
+            for j in range(count):
+                share = min(share, table.left[table.members[j]])
+            table.left[seed] -= share
+            packed += share
+            for j in range(count):
+                member = table.members[j]
+                table.left[member] -= share
+                waiting -= share * (table.offsets[member] < 0)
+                if table.left[member] <= 0:
+                    table.offsets[member] = SPENT
+    return packed, steps
+
+
+@subroutine
+def _pursue(table: Table, seed: int, offset: np.float32, size: int, rank: int, P: Floats) -> tuple[int, bool]:
+    """Add to the seed, one at a time, the row that most lowers the mix's highest value in the box.
+
+    Returns how many partners it put in `table.members`, and whether they make a conflict with the seed.
+    """
+    mix = load(table.slopes, seed * WIDTH)
+    radius, count, found = total(magnitude(mix)), 0, False
+    kept = table.mix
+    for _ in range(int(P[3])):
+        stretch = np.float32((P[4] if count == 0 else P[5]) / (radius + 1e-3))
+        mix, offset = mix * splat(stretch), offset * stretch
+        before = offset + radius * stretch
+        store(table.mix, 0, mix)
+        partner = _best_partner(table, offset, size, rank, np.float32(P[6]), np.float32(P[9]))
+        if table.offsets[partner] > 2:
+            break
+        mix, offset = mix + load(table.slopes, partner * WIDTH), offset + table.offsets[partner]
+        radius = total(magnitude(mix))
+        table.members[count], kept[WIDTH + count] = partner, table.offsets[partner]
+        table.offsets[partner] = SPENT
+        count += 1
+        found = offset + radius < 0
+        if found or offset > P[10] * radius or offset + radius > P[7] * before:
+            break
+    for j in range(count):
+        table.offsets[table.members[j]] = kept[WIDTH + j]
+    return max(count, 1), found
+
+
+@subroutine
+def _best_partner(table: Table, offset: np.float32, size: int, rank: int, thrift: np.float32, flat: np.float32) -> int:
+    """The least useful row that completes a conflict, or else the row that comes nearest."""
+    best, zero = splat(np.float32(1e9)), splat(np.float32(0))
+    for j in range(0, size, WIDTH):
+        offsets = load(table.offsets, j)
+        highest = offsets + splat(offset)
+        for k in range(rank):
+            highest = highest + magnitude(load(table.by_axis, k * BLOCK + j) + splat(table.mix[k]))
+        done = splat(np.float32(8)) + offsets * splat(-flat)
+        score = tagged(where_below(highest, zero, done, splat(np.float32(32)) + highest + offsets * splat(-thrift)), np.int32(j))
+        best = where_below(score, best, score, best)
+    return tag_of_least(best)

@@ -1,0 +1,142 @@
+"""Close a box with few open rows by branching on its conflicts, found by linear programming.
+
+Halving cannot close a box on a flat where dependent rows meet. This can.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from ..arrays import Flags, Floats, Indices
+from ..jit import subroutine
+from ..linear.separation import read_circuit
+from ..linear.simplex import Simplex, deepest_point
+from .state import Geometry, OpenRows
+
+LEAF_ROWS = 40
+MOST_CONFLICTS = 200
+MOST_BRANCHES = 2000
+CLOSED, IMPROVED, UNDECIDED, TOO_FINE = range(4)
+
+
+class Leaf(NamedTuple):
+    """The open rows in the box's own coordinates. Sets of them are bit masks."""
+
+    slopes: Floats
+    offsets: Floats
+    z: Floats
+    length: Floats
+    weight: Floats
+    left: Floats
+    active: Flags
+    support: Indices
+    conflicts: Indices
+    branches: Indices  # (rows given up, rows that must be right)
+
+
+@subroutine
+def close_leaf(
+    geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, need: float, leaf: Leaf, lp: Simplex
+) -> tuple[int, float, int]:
+    """Look for a point of the box that loses less than `need` of the open weight.
+
+    Returns the outcome, the loss where it is IMPROVED (the point is then `lp.point`), and the work done.
+    """
+    size, known, top, work = end - start, 0, 1, 0
+    blur = _load(geometry, rows, start, size, half, leaf)
+    leaf.branches[0, 0] = leaf.branches[0, 1] = 0
+    for _ in range(MOST_BRANCHES):
+        if top == 0:
+            return CLOSED, 0.0, work
+        given_up, kept = leaf.branches[top - 1, 0], leaf.branches[top - 1, 1]
+        loss, bound, shortest, spare = _bound(leaf, size, known, given_up, kept)
+        work += 10 + size + 2 * known
+        if bound >= need:
+            top -= 1
+            continue
+        # Rows with weight to spare may hold one more conflict, which raises the bound without branching.
+        conflict, depth = 0, 1.0
+        if spare:
+            conflict, depth = _find_conflict(leaf, size, spare, blur, lp)
+            work += 60 * len(half) + 2 * size * len(half)
+        if conflict:
+            if known == MOST_CONFLICTS:
+                break
+            leaf.conflicts[known] = conflict
+            known += 1
+        elif not shortest:
+            return (IMPROVED if depth > blur else TOO_FINE), loss, work
+        else:
+            top -= 1
+            for j in range(size):
+                if shortest >> j & 1:  # row j is the conflict's first row to be given up
+                    leaf.branches[top, 0], leaf.branches[top, 1] = given_up | 1 << j, kept
+                    kept |= 1 << j
+                    top += 1
+    return UNDECIDED, 0.0, work
+
+
+@subroutine
+def _load(geometry: Geometry, rows: OpenRows, start: int, size: int, half: Floats, leaf: Leaf) -> float:
+    """Returns a bound on the error of a row's value in these coordinates."""
+    widest = 1e-300
+    for j in range(size):
+        widest = max(widest, rows.radius[start + j])
+    for j in range(size):
+        row = rows.row[start + j]
+        for k in range(len(half)):
+            leaf.slopes[j, k] = geometry.unit[row, k] * half[k] / widest
+        for k in range(geometry.z.shape[1]):
+            leaf.z[j, k] = geometry.z[row, k]
+        leaf.offsets[j] = rows.value[start + j] / widest
+        leaf.length[j], leaf.weight[j] = geometry.length[row], geometry.weight[row]
+    return geometry.noise / widest + 1e-13
+
+
+@subroutine
+def _bound(leaf: Leaf, size: int, known: int, given_up: int, kept: int) -> tuple[float, float, int, int]:
+    """The weight given up; that plus a packing of the unmet conflicts; the shortest; the unspent rows."""
+    loss, spent = 0.0, given_up
+    for j in range(size):
+        leaf.left[j] = leaf.weight[j]
+        loss += leaf.weight[j] * (given_up >> j & 1)
+    bound, shortest, fewest = loss, 0, size + 1
+    for c in range(known):
+        if leaf.conflicts[c] & given_up:
+            continue
+        choices = leaf.conflicts[c] & ~kept
+        share, count, rest = np.inf, 0, choices
+        while rest:
+            share, count, rest = min(share, leaf.left[trailing_zeros(rest)]), count + 1, rest & rest - 1
+        if count < fewest:
+            shortest, fewest = choices, count
+        bound, rest = bound + share, choices
+        while rest:
+            j, rest = trailing_zeros(rest), rest & rest - 1
+            leaf.left[j] -= share
+            spent |= (leaf.left[j] <= 0) << j
+    return loss, bound, shortest, (1 << size) - 1 & ~spent
+
+
+@subroutine
+def _find_conflict(leaf: Leaf, size: int, chosen: int, blur: float, lp: Simplex) -> tuple[int, float]:
+    """A checked conflict among the chosen rows, or 0; and the depth of their deepest point."""
+    for j in range(size):
+        leaf.active[j] = chosen >> j & 1
+    deepest_point(leaf.slopes, leaf.offsets, leaf.active[:size], 1.0, -np.inf, lp)
+    depth, axes = lp.point[-1], len(lp.basis) - 1
+    if depth > blur:
+        return 0, depth
+    conflict, highest = 0, 0.0
+    for k in range(-1, axes):  # the mix's offset, and then each of its slopes
+        value = 0.0
+        for j in range(axes + 1):
+            row = lp.basis[j]
+            if row >= 0 and lp.mix[j] > 1e-13:
+                value += lp.mix[j] * (leaf.slopes[row, k] if k >= 0 else leaf.offsets[row] + blur)
+                conflict |= 1 << row
+        highest += abs(value) if k >= 0 else value
+    if highest < 0 or read_circuit(leaf.z, leaf.length, lp, leaf.support)[1]:
+        return conflict, depth
+    return 0, depth

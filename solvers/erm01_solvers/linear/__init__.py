@@ -1,0 +1,1 @@
+"""What the methods for linear classifiers share: rows, frames, certificates and heuristics."""

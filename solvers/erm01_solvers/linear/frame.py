@@ -1,0 +1,141 @@
+"""Well-conditioned coordinates for rows and directions, with a bound on their rounding error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..jit import kernel
+from .dependence import independent_columns
+
+SAMPLE = 1000
+MOST_STRETCH = 1e6  # of one whitening pass
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Maps a row z to `((z[columns] - sign * centre) * scale) @ mixing`, and then to unit length."""
+
+    width: int
+    columns: Indices
+    centre: Floats
+    scale: Floats
+    mixing: Floats
+    blur: float  # the share of itself by which a kept entry is uncertain
+
+    @property
+    def rank(self) -> int:
+        return len(self.columns)
+
+    def mixed(self, mixing: Floats) -> "Frame":
+        return Frame(self.width, self.columns, self.centre, self.scale, self.mixing @ mixing, self.blur)
+
+    def view(self, z: Floats) -> "View":
+        unit, length = np.empty((len(z), self.rank)), np.empty(len(z))
+        mixing = np.ascontiguousarray(self.mixing.T)
+        noise = _transform(z, self.columns, self.centre, self.scale, mixing, self.blur, unit, length)
+        return View(self, unit, length, noise)
+
+    def direction(self, point: Floats) -> Floats:
+        """The direction, in the rows' own units, that has these coordinates."""
+        direction = np.zeros(self.width)
+        with np.errstate(all="ignore"):
+            # Any multiple will do: this one neither overflows nor underflows on columns of extreme size.
+            balance = np.sqrt(self.scale.max()) * np.sqrt(self.scale.min())
+            kept = self.mixing @ point * (self.scale / balance)
+            kept[-1] -= kept @ self.centre
+        direction[self.columns] = kept
+        return direction
+
+    def point(self, direction: Floats) -> Floats:
+        """Unit coordinates near a direction's; only a guess where it uses dropped columns."""
+        kept = direction[self.columns]
+        with np.errstate(all="ignore"):
+            kept[-1] += kept @ self.centre
+            point = np.linalg.solve(self.mixing, kept / self.scale)
+            point /= np.abs(point).max()
+            point /= np.linalg.norm(point)
+        return point if np.isfinite(point).all() else np.eye(self.rank)[-1]
+
+
+@dataclass(frozen=True)
+class View:
+    """Rows as a frame sees them."""
+
+    frame: Frame
+    unit: Floats  # (n, rank)
+    length: Floats  # (n,): what each row was divided by
+    noise: float  # bounds the error of unit[i] @ point, for points in [-1, 1]
+
+
+def centred_frame(z: Floats) -> Frame:
+    """Independent columns, each centred and scaled by figures that outliers do not move."""
+    columns, blur = independent_columns(z)
+    sample = _sample(z)
+    points = sample[:, columns] * sample[:, -1:]
+    centre = np.sort(points, axis=0)[len(points) // 2].copy()
+    centre[-1] = 0
+    distances = np.sort(np.abs(points / 2 - centre / 2), axis=0)
+    ties = (distances == 0).sum(axis=0)
+    spread = distances[np.minimum((ties + len(points)) // 2, len(points) - 1), np.arange(len(columns))]
+    spread = np.where(spread > 0, spread, np.abs(centre) + (centre == 0))
+    scale = np.ldexp(1.0, np.clip(-np.frexp(spread)[1], -1000, 1000))
+    return Frame(z.shape[1], columns, centre, scale, np.eye(len(columns)), blur)
+
+
+def whitened_frame(z: Floats) -> Frame:
+    """A frame in which the rows' directions spread about evenly."""
+    frame, sample = centred_frame(z), _sample(z)
+    for _ in range(2):
+        frame = frame.mixed(whitening(frame.view(sample).unit))
+    return frame
+
+
+def whitening(unit: Floats) -> Floats:
+    variances, axes = np.linalg.eigh(unit.T @ unit)
+    largest = variances[-1] or 1.0
+    return axes / np.sqrt(np.maximum(variances / largest, MOST_STRETCH**-2))
+
+
+def _sample(z: Floats) -> Floats:
+    return np.ascontiguousarray(z[:: len(z) // SAMPLE + 1])
+
+
+@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1], f8[:, ::1], f8, f8[:, ::1], f8[::1])")
+def _transform(
+    z: Floats,
+    columns: Indices,
+    centre: Floats,
+    scale: Floats,
+    mixing: Floats,
+    blur: float,
+    unit: Floats,
+    length: Floats,
+) -> float:
+    rank = len(columns)
+    centred, reach = np.empty(rank), np.empty(rank)
+    for k in range(rank):
+        reach[k] = 0.0
+        for j in range(rank):
+            reach[k] += abs(mixing[j, k])
+    noise = 0.0
+    for i in range(len(z)):
+        error, squares = 0.0, 0.0
+        for k in range(rank):
+            entry = z[i, columns[k]]
+            centred[k] = (entry - z[i, -1] * centre[k]) * scale[k]
+            error += ((rank + 4) * 1.2e-16 * abs(centred[k]) + blur * abs(entry) * scale[k]) * reach[k]
+        for j in range(rank):
+            value = 0.0
+            for k in range(rank):
+                value += centred[k] * mixing[j, k]
+            unit[i, j] = value
+            squares += value * value
+        length[i] = np.sqrt(squares)
+        usable = 1e-140 < length[i] < 1e140
+        shrink = 1 / length[i]
+        for j in range(rank):
+            unit[i, j] = unit[i, j] * shrink if usable else 0.0  # a zero row is never judged lost or safe
+        if usable and error * shrink > noise:
+            noise = error * shrink
+    return noise

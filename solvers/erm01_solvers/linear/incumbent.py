@@ -1,0 +1,50 @@
+"""The best direction so far. Nothing gets in without a recount in the caller's units."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats
+from .rows import Rows
+
+# Losses this close, as a share of themselves, are tied. It also covers the rounding of sums of weights.
+TIE = 1e-10
+
+
+class Incumbent:
+    def __init__(self, rows: Rows, loss: float, direction: Floats | None = None) -> None:
+        """With no direction, `loss` is a ceiling: only directions below it are of interest."""
+        self.rows, self.loss, self.direction = rows, loss, direction
+
+    @property
+    def cutoff(self) -> float:
+        """A part of the search whose bound reaches this holds nothing better."""
+        return self.loss * (1 - TIE)
+
+    def offer(self, direction: Floats) -> float:
+        """Keep the direction if it is better. Returns its loss, or inf where it cannot clear the rows."""
+        direction = np.ascontiguousarray(direction)
+        loss, clear = self.rows.loss(direction)
+        if loss >= self.cutoff:
+            return loss
+        if not clear:
+            for moved in self._nudges(direction):
+                moved_loss, clear = self.rows.loss(moved)
+                if clear and moved_loss <= loss:
+                    loss, direction = moved_loss, moved
+                    break
+            else:
+                return np.inf
+        self.loss, self.direction = loss, direction
+        return loss
+
+    def _nudges(self, direction: Floats) -> Iterator[Floats]:
+        """Nearby directions, for one that passes through a row."""
+        rng = np.random.default_rng(0)
+        with np.errstate(all="ignore"):
+            sizes = np.abs(self.rows.z) @ np.abs(direction)
+            smallest = np.min(sizes, where=sizes > 0, initial=1e300)
+            for share in [1e-4, 1e-7, 1e-10] * 2 + [1e-13] * 12:
+                moved = direction * (1 + share * rng.uniform(-1, 1, len(direction)))
+                moved[-1] += share / 10 * smallest * rng.choice([-1, 1])
+                yield moved

@@ -1,0 +1,62 @@
+"""Decide in integer arithmetic whether one direction can get a few rows right. Slow, and never wrong."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..control import Control
+from .rows import BLUR
+
+
+def decide_exactly(z: Floats, control: Control) -> tuple[Floats | None, Indices]:
+    """A direction of clearance above BLUR that gets every row right, or else None and rows that none can.
+
+    Writing v = p - q with p, q >= 0 makes the clearance linear, so this is a matrix game: the rows
+    against the signed columns. Its value is positive exactly where such a direction exists.
+    """
+    exponents = np.frexp(np.abs(z).max(axis=0))[1].tolist()
+    scales = [Fraction(2) ** -exponent for exponent in exponents]
+    entries = [[Fraction(x) * scale for x, scale in zip(row, scales, strict=True)] for row in z.tolist()]
+    blur = Fraction(BLUR)
+    payoff = [[sign * row[k] - blur * abs(row[k]) for row in entries] for sign in (1, -1) for k in range(len(scales))]
+    denominator = max(entry.denominator for line in payoff for entry in line)
+    shift = 2 * denominator  # makes every payoff positive
+    value, row_mix, column_mix = _play([[int(x * denominator) + shift for x in line] for line in payoff], control)
+    if value <= shift:
+        return None, np.flatnonzero([share > 0 for share in row_mix])
+    exact = [(column_mix[k] - column_mix[k + len(scales)]) * scale for k, scale in enumerate(scales)]
+    return _as_floats(exact), np.empty(0, np.int64)
+
+
+def _play(payoff: list[list[int]], control: Control) -> tuple[Fraction, list[int], list[int]]:
+    """The value and both players' unnormalised mixes: maximise sum(y) with payoff @ y <= 1.
+
+    Integer pivoting keeps every entry whole, and Bland's rule cannot cycle.
+    """
+    height, width = len(payoff), len(payoff[0])
+    table = [[*line, 1] for line in payoff] + [[-1] * width + [0]]
+    free, basic, divisor = list(range(width)), list(range(width, width + height)), 1
+    while improving := [j for j in range(width) if table[-1][j] < 0]:
+        j = min(improving, key=free.__getitem__)
+        blocking = (i for i in range(height) if table[i][j] > 0)
+        i = min(blocking, key=lambda i: (Fraction(table[i][-1], table[i][j]), basic[i]))
+        pivot_line, pivot = table[i], table[i][j]
+        for r, line in enumerate(table):
+            control.check()
+            if r != i:
+                table[r] = [(x * pivot - line[j] * y) // divisor for x, y in zip(line, pivot_line, strict=True)]
+                table[r][j] = -line[j]
+        pivot_line[j], divisor = divisor, pivot
+        free[j], basic[i] = basic[i], free[j]
+    primal = {variable: table[i][-1] for i, variable in enumerate(basic)}
+    dual = {variable: table[-1][j] for j, variable in enumerate(free)}
+    value = Fraction(divisor, table[-1][-1])
+    return value, [primal.get(j, 0) for j in range(width)], [dual.get(width + i, 0) for i in range(height)]
+
+
+def _as_floats(exact: list[Fraction]) -> Floats:
+    """The nearest floats to the multiple whose sizes lie around 1."""
+    sizes = [x.numerator.bit_length() - x.denominator.bit_length() for x in exact if x]
+    shift = max((max(sizes) + min(sizes)) // 2, max(sizes) - 1000)
+    return np.array([float(x / Fraction(2) ** shift) for x in exact])

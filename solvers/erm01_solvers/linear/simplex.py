@@ -1,0 +1,159 @@
+"""A small dense dual simplex. It only proposes: callers check whatever they conclude from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Indices
+from ..jit import subroutine
+from .rows import BLUR
+
+
+class Simplex(NamedTuple):
+    """Room for a program in p variables and its depth t. Every array has p + 1 entries a side."""
+
+    basis: Indices  # a row's number, or -1 - k for a wall across axis k
+    normals: Floats
+    limits: Floats
+    inverse: Floats
+    point: Floats  # the variables, then t
+    mix: Floats  # the multipliers of the basis
+    scratch: Floats
+
+
+def new_simplex(variables: int) -> Simplex:
+    size = variables + 1
+    normals, inverse = np.empty((2, size, size))
+    limits, point, mix, scratch = np.empty((4, size))
+    return Simplex(np.empty(size, np.int64), normals, limits, inverse, point, mix, scratch)
+
+
+@subroutine
+def deepest_point(slopes: Floats, offsets: Floats, active: Flags, reach: float, floor: float, lp: Simplex) -> int:
+    """Maximise t with offsets[i] + slopes[i] @ u >= t on the active rows, and |u| <= reach.
+
+    t only falls on the way, and the search stops once it is below `floor`. Needs an active row.
+    Returns the number of pivots.
+    """
+    p, rows = len(lp.basis) - 1, len(active)
+    _start(slopes, offsets, active, reach, lp)
+    levels = lp.scratch
+    for pivots in range(60 * (p + 1)):
+        _solve_basis(lp)
+        if lp.point[p] < floor:
+            break
+        entering, worst = rows, -1e-14 * reach
+        for i in range(rows):
+            if active[i]:
+                slack = offsets[i] - lp.point[p]
+                for k in range(p):
+                    slack += slopes[i, k] * lp.point[k]
+                if slack < worst:
+                    entering, worst = i, slack
+        for k in range(p):
+            if reach - abs(lp.point[k]) < worst:
+                entering, worst = -1 - k, reach - abs(lp.point[k])
+        if entering == rows:
+            break
+        side = 1.0 if entering >= 0 or lp.point[-1 - entering] > 0 else -1.0
+        for j in range(p + 1):
+            levels[j] = lp.inverse[p, j] if entering >= 0 else side * lp.inverse[-1 - entering, j]
+        for k in range(p if entering >= 0 else 0):
+            for j in range(p + 1):
+                levels[j] -= slopes[entering, k] * lp.inverse[k, j]
+        leaving = _ratio_test(lp)
+        if leaving < 0 or lp.basis[leaving] == entering:
+            break
+        _set_constraint(slopes, offsets, reach, lp, leaving, entering, side)
+        for k in range(p + 1):
+            factor = lp.inverse[k, leaving] / levels[leaving]
+            for j in range(p + 1):
+                lp.inverse[k, j] -= factor * levels[j]
+            lp.inverse[k, leaving] = factor
+    _solve_basis(lp)
+    _refine_mix(lp)
+    return pivots + 1
+
+
+@subroutine
+def vanishes(z: Floats, rows: Indices, mix: Floats, count: int) -> bool:
+    """Whether this positive mix of rows is zero to within BLUR of its terms, in every column.
+
+    If so, no direction of clearance above BLUR gets them all right: the mix of their values
+    would exceed what that remainder can give.
+    """
+    for k in range(z.shape[1]):
+        remainder, size = 0.0, 0.0
+        for j in range(count):
+            term = mix[j] * z[rows[j], k]
+            if not mix[j] > 0 or (z[rows[j], k] != 0 and not 1e-290 < abs(term) < 1e290):
+                return False
+            remainder += term
+            size += abs(term)
+        if abs(remainder) > BLUR * size:
+            return False
+    return count > 0
+
+
+@subroutine
+def _start(slopes: Floats, offsets: Floats, active: Flags, reach: float, lp: Simplex) -> None:
+    """One row and the corner that is best for it make a basis with no negative multiplier."""
+    p, first = len(lp.basis) - 1, -1
+    for i in range(len(active)):
+        if active[i] and (first < 0 or offsets[i] < offsets[first]):
+            first = i
+    for k in range(p):
+        side = 1.0 if slopes[first, k] > 0 else -1.0
+        _set_constraint(slopes, offsets, reach, lp, k, -1 - k, side)
+        for j in range(p + 1):
+            lp.inverse[k, j] = side * (j == k)
+        lp.inverse[p, k] = abs(slopes[first, k])
+    _set_constraint(slopes, offsets, reach, lp, p, first, 1.0)
+    lp.inverse[p, p] = 1.0
+
+
+@subroutine
+def _set_constraint(
+    slopes: Floats, offsets: Floats, reach: float, lp: Simplex, place: int, which: int, side: float
+) -> None:
+    p = len(lp.basis) - 1
+    for k in range(p):
+        lp.normals[place, k] = -slopes[which, k] if which >= 0 else side * (k == -1 - which)
+    lp.normals[place, p] = which >= 0
+    lp.limits[place] = offsets[which] if which >= 0 else reach
+    lp.basis[place] = which
+
+
+@subroutine
+def _solve_basis(lp: Simplex) -> None:
+    size = len(lp.basis)
+    for k in range(size):
+        value = 0.0
+        for j in range(size):
+            value += lp.inverse[k, j] * lp.limits[j]
+        lp.point[k], lp.mix[k] = value, lp.inverse[size - 1, k]
+
+
+@subroutine
+def _ratio_test(lp: Simplex) -> int:
+    """Harris's rule: of the multipliers that reach zero about first, the one with the largest pivot."""
+    levels, step, leaving = lp.scratch, np.inf, -1
+    for j in range(len(levels)):
+        if levels[j] > 1e-11 and (abs(lp.mix[j]) + 1e-15) / levels[j] < step:
+            step = (abs(lp.mix[j]) + 1e-15) / levels[j]
+    for j in range(len(levels)):
+        if levels[j] > 1e-11 and lp.mix[j] <= step * levels[j] and (leaving < 0 or levels[j] > levels[leaving]):
+            leaving = j
+    return leaving
+
+
+@subroutine
+def _refine_mix(lp: Simplex) -> None:
+    size, residual = len(lp.basis), lp.scratch
+    for k in range(size):
+        residual[k] = k == size - 1
+        for j in range(size):
+            residual[k] -= lp.mix[j] * lp.normals[j, k]
+    for k in range(size):
+        for j in range(size):
+            lp.mix[j] += residual[k] * lp.inverse[k, j]

@@ -1,0 +1,1 @@
+"""Exact integer programs, and the back ends that run them."""
