@@ -1,0 +1,124 @@
+"""Run jobs in worker processes on this machine."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from .job import Answer, Deliver, Job, describe, error_record
+
+GRACE_SECONDS = 0.7  # after Ctrl-C, for running solves to hand in their best classifier
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+WORKER_DIED = "The worker process died, perhaps for lack of memory; run it again, with fewer --jobs."
+
+
+def run_in_processes(jobs: Iterator[Job], deliver: Deliver, count: int, threads: int) -> None:
+    workers = [_Worker(threads) for _ in range(count)]
+    idle = list(workers)
+    running: dict[Future[Answer], tuple[Job, _Worker]] = {}
+
+    def collect(**until: Any) -> None:
+        for future in wait(running, **until).done:
+            job, worker = running.pop(future)
+            idle.append(worker)
+            if answer := _answer(future):
+                deliver(job.index, answer)
+            elif not stopping:
+                deliver(job.index, Answer(error_record("The worker process was interrupted; run it again.")))
+
+    stopping = False
+    try:
+        for job in jobs:
+            worker = idle.pop()
+            running[worker.submit(job)] = job, worker
+            if not idle:
+                collect(return_when=FIRST_COMPLETED)
+        while running:
+            collect(return_when=FIRST_COMPLETED)
+    except KeyboardInterrupt:
+        stopping = True
+        for _, worker in running.values():
+            worker.interrupt()
+        collect(timeout=GRACE_SECONDS)
+        raise
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+def _answer(future: Future[Answer]) -> Answer | None:
+    """None where Ctrl-C came before there was anything to report."""
+    error = future.exception()
+    if error is None:
+        return future.result()
+    if isinstance(error, KeyboardInterrupt):
+        return None
+    return Answer(error_record(WORKER_DIED if isinstance(error, BrokenProcessPool) else describe(error)))
+
+
+class _Worker:
+    """A pool of one process, since a death in a larger pool fails every task that it holds."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._pool: Any = None
+
+    def submit(self, job: Job) -> Future[Answer]:
+        if self._pool:
+            with suppress(BrokenProcessPool):
+                return self._pool.submit(_run, job, self._threads)
+        self._start()
+        return self._pool.submit(_run, job, self._threads)
+
+    def interrupt(self) -> None:
+        # On Windows the console has already told every process.
+        if os.name == "posix" and self._pid.done() and not self._pid.exception():
+            with suppress(ProcessLookupError):
+                os.kill(self._pid.result(), signal.SIGINT)
+
+    def stop(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    def _start(self) -> None:
+        self.stop()
+        limits = dict.fromkeys(THREAD_LIMITS, str(self._threads))
+        self._pool = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=limits)
+        with _on_ctrl_c(signal.SIG_IGN):  # inherited, so that a starting worker prints no traceback
+            self._pid: Future[int] = self._pool.submit(os.getpid)
+
+
+@contextmanager
+def _on_ctrl_c(handler: Any) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _prepare(parent: int) -> None:
+    if os.name == "posix":
+        os.setpgid(0, 0)  # Ctrl-C then comes once, from the parent; a second one would abort the solve
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """A parent that was killed cannot stop its workers."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def _run(job: Job, threads: int) -> Answer:
+    with _on_ctrl_c(signal.default_int_handler):
+        return job.run(threads)

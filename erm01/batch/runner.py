@@ -1,0 +1,98 @@
+"""Skip what is finished, run the rest, and store each record as it arrives."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from erm01_solvers.control import available_cores
+
+from ..errors import InputError
+from ..files.source import read_source
+from .job import Answer, Deliver, Job, describe, error_record
+from .store import Entry, Store
+from .task import BatchOptions, Outcome, Record, Task
+
+UNFINISHED = ("error", "interrupted")
+
+
+def run_batch(
+    tasks: Sequence[Task],
+    options: BatchOptions | None = None,
+    on_outcome: Callable[[Outcome], None] | None = None,
+) -> list[Record]:
+    """One record for each task, in order. `on_outcome` sees each as soon as it is known and stored.
+
+    Ctrl-C raises KeyboardInterrupt, after `on_outcome` has seen what the running tasks had found.
+    """
+    options = options or BatchOptions()
+    ledger = _Ledger(tasks, None if options.out is None else Store(options.out), on_outcome)
+    if options.scheduler:
+        from .cluster import run_on_cluster
+
+        run_on_cluster(ledger.jobs(), ledger.deliver, options.scheduler, options.threads or 1)
+    elif runs_here(options, len(tasks)):
+        _run_here(ledger.jobs(), ledger.deliver, options.threads or available_cores())
+    else:
+        from .processes import run_in_processes
+
+        run_in_processes(ledger.jobs(), ledger.deliver, *share_cores(options, len(tasks), available_cores()))
+    return [ledger.records[index] for index in range(len(tasks))]
+
+
+def runs_here(options: BatchOptions, tasks: int) -> bool:
+    """Whether the tasks run in this process, and so can show their own progress."""
+    return not options.scheduler and min(options.jobs, tasks) <= 1
+
+
+def share_cores(options: BatchOptions, tasks: int, cores: int) -> tuple[int, int]:
+    """The number of workers, and the threads of each."""
+    workers = max(1, min(options.jobs, tasks, cores // (options.threads or 1)))
+    return workers, options.threads or cores // workers
+
+
+def _run_here(jobs: Iterator[Job], deliver: Deliver, threads: int) -> None:
+    for job in jobs:
+        answer = job.run(threads)
+        deliver(job.index, answer)
+        if answer.record.get("status") == "interrupted":  # the solver took the Ctrl-C meant for the batch
+            raise KeyboardInterrupt
+
+
+class _Ledger:
+    def __init__(
+        self, tasks: Sequence[Task], store: Store | None, on_outcome: Callable[[Outcome], None] | None
+    ) -> None:
+        self.records: dict[int, Record] = {}
+        self._tasks = tasks
+        self._store = store
+        self._on_outcome = on_outcome
+        self._entries: dict[int, Entry] = {}
+
+    def jobs(self) -> Iterator[Job]:
+        """The unfinished tasks. A file is read only when a worker is free for it."""
+        for index, task in enumerate(self._tasks):
+            try:
+                source = None if task.path is None else read_source(task.path)
+            except (InputError, OSError, MemoryError) as error:
+                self.deliver(index, Answer(error_record(describe(error))))
+                continue
+            if self._store:
+                content = source and hashlib.sha256(source.data).hexdigest()
+                self._entries[index] = Entry(task.name, json.loads(json.dumps(dict(task.options))), content)
+                if stored := self._store.find(self._entries[index]):
+                    self.deliver(index, stored, resumed=True)
+                    continue
+            yield Job(index, partial(task.work, source) if source else task.work)
+
+    def deliver(self, index: int, answer: Answer, resumed: bool = False) -> None:
+        name = {"instance": self._tasks[index].name}
+        record = self.records[index] = name | answer.record | name
+        store_error = None
+        if self._store and record.get("status") not in UNFINISHED:
+            try:
+                self._store.save(self._entries[index], Answer(record, answer.versions))
+            except OSError as error:
+                store_error = describe(error)
+        if self._on_outcome:
+            self._on_outcome(Outcome(index, record, resumed, store_error))

@@ -1,0 +1,39 @@
+"""What goes into a batch, and what comes out."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    work: Callable[..., Record]
+    options: Mapping[str, Any]  # as JSON: all that decides the record, apart from the file's content
+    path: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchOptions:
+    jobs: int = 1
+    threads: int | None = None  # for each task; by default its share of the cores
+    out: str | Path | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, count in (("jobs", self.jobs), ("threads", self.threads)):
+            if count is not None and count < 1:
+                raise InputError(f"{name} is {count}; use a whole number, 1 or more.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    index: int  # of the task
+    record: Record
+    resumed: bool = False
+    store_error: str | None = None

@@ -1,0 +1,161 @@
+"""The flags that several commands share. See `groups` for how a command takes them."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..batch import BatchOptions
+from ..errors import InputError
+from ..files.options import FileOptions, ReadOptions, RiskOptions
+from ..options import check_search_options
+
+_column = partial(typer.Option, rich_help_panel="Columns")
+_file = partial(typer.Option, rich_help_panel="File")
+_risk = partial(typer.Option, rich_help_panel="Risk")
+_search = partial(typer.Option, rich_help_panel="Search")
+_batch = partial(typer.Option, rich_help_panel="Batch")
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+Paths = Annotated[list[str], typer.Argument(help="Files, folders or globs; - is standard input.")]
+OneFile = Annotated[str, typer.Argument(help="A table; - is standard input.")]
+OutputFormat = Annotated[Format, typer.Option("--format", help="json prints one object a line.")]
+Family = Annotated[str, _search(metavar="linear|stump", help="The classifiers to choose from.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions:
+    """`asdict` of it gives the arguments of `solve`. The threads come from the batch."""
+
+    family: str
+    max_features: int | None
+    solver: str
+    time_limit: float | None
+
+
+def check_destination(path: Path, flag: str, inputs: Iterable[str | Path] = ()) -> None:
+    """Refuse a file that could not be written, or that would replace an input, before any work is done."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise typer.BadParameter(f"{flag} is {path}; name a file in a folder that exists.")
+    if path.is_file() and any(Path(given).exists() and path.samefile(given) for given in inputs):
+        raise typer.BadParameter(f"{flag} is {path}, which is also an input; name another file.")
+
+
+def _file_options(
+    sheet: Annotated[str | None, _file(metavar="NAME", help="The sheet of a workbook.")] = None,
+    decimal: Annotated[
+        str | None, _file(metavar=".|,", help="The decimal mark, where it is ambiguous.")
+    ] = None,
+    encoding: Annotated[str | None, _file(metavar="NAME", help="If not Unicode or Windows-1252.")] = None,
+) -> FileOptions:
+    return FileOptions(sheet=sheet, decimal=decimal, encoding=encoding)
+
+
+def _read_options(
+    file_options: FileOptions,
+    label: Annotated[str, _column(metavar="COLUMN", help="Marks the labelled positives.")] = "s",
+    positive: Annotated[str | None, _column(metavar="VALUE", help="The label of a positive row.")] = None,
+    truth: Annotated[
+        str | None, _column(metavar="COLUMN", help="The true class, for evaluation. Default: a two-valued y.")
+    ] = None,
+    features: Annotated[list[str] | None, _column(metavar="A,B", help="Default: all other columns.")] = None,
+    exclude: Annotated[list[str] | None, _column(metavar="A,B", help="Columns to leave out.")] = None,
+    one_hot: Annotated[
+        list[str] | None, _column(metavar="A,B", help="Encode as one column a category.")
+    ] = None,
+    drop_missing: Annotated[bool, _column("--drop-missing", help="Drop rows that lack a feature.")] = False,
+) -> ReadOptions:
+    return ReadOptions(
+        label=label,
+        positive=positive,
+        truth=truth,
+        features=tuple(features or ()),
+        exclude=tuple(exclude or ()),
+        one_hot=tuple(one_hot or ()),
+        drop_missing=drop_missing,
+        file=file_options,
+    )
+
+
+def _risk_options(
+    propensity: Annotated[
+        str | None,
+        _risk(
+            metavar="COLUMN|NUMBER",
+            help="The chance that a positive is labelled; 1 for fully labelled data, elkan-noto or sar-em "
+            "to estimate it. Default: the column named propensity.",
+        ),
+    ] = None,
+    prior: Annotated[float | None, _risk(help="The share of positives, in place of a propensity.")] = None,
+    sampling: Annotated[
+        str, _risk(metavar="single|case-control", help="Case-control sampling needs --prior.")
+    ] = "single",
+    sample_weight: Annotated[str | None, _risk(metavar="COLUMN", help="A weight for each row.")] = None,
+) -> RiskOptions:
+    if propensity is not None and prior is not None:
+        raise InputError("Both --propensity and --prior were given; give only one.")
+    if prior is not None and not 0 < prior <= 1:
+        raise InputError(f"--prior is {prior}; use the share of positives, a number in (0, 1].")
+    if sampling not in ("single", "case-control"):
+        raise InputError(f"--sampling is {sampling!r}; use single or case-control.")
+    if sampling == "case-control" and propensity is not None:
+        raise InputError("Case-control sampling has no propensity; give --prior in its place.")
+    chance = None if propensity is None else _number_or_name(propensity)
+    return RiskOptions(propensity=chance, prior=prior, sampling=sampling, sample_weight=sample_weight)
+
+
+def _number_or_name(propensity: str) -> float | str:
+    digits = propensity.strip().replace(",", ".")
+    try:
+        number = float(f"{digits[:-1].strip()}e-2" if digits.endswith("%") else digits)
+    except ValueError:
+        return propensity
+    if not 0 < number <= 1:
+        raise InputError(f"--propensity is {propensity}; use a number in (0, 1], or a column's name.")
+    return number
+
+
+def _search_options(
+    family: Family = "linear",
+    max_features: Annotated[int | None, _search(metavar="K", help="Use at most K columns.")] = None,
+    solver: Annotated[
+        str, _search(metavar="NAME", help="auto, bnb, sweep, milp, or milp: and scip, cp-sat or cbc.")
+    ] = "auto",
+    time_limit: Annotated[float, _search(metavar="SECONDS", help="For each solve; inf for none.")] = 60,
+) -> SearchOptions:
+    check_search_options(family, solver, max_features, time_limit, None)
+    limit = None if time_limit == math.inf else float(time_limit)
+    return SearchOptions(family=family, max_features=max_features, solver=solver, time_limit=limit)
+
+
+def _batch_options(
+    jobs: Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")] = 1,
+    threads: Annotated[
+        int | None, _batch(metavar="N", help="For each job. Default: its share of cores.")
+    ] = None,
+    out: Annotated[
+        Path | None, _batch(metavar="DIR", help="Store results here, and resume from them.")
+    ] = None,
+    scheduler: Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+) -> BatchOptions:
+    return BatchOptions(jobs=jobs, threads=threads, out=out, scheduler=scheduler)
+
+
+GROUPS: dict[type, Callable[..., Any]] = {
+    FileOptions: _file_options,
+    ReadOptions: _read_options,
+    RiskOptions: _risk_options,
+    SearchOptions: _search_options,
+    BatchOptions: _batch_options,
+}

@@ -1,0 +1,107 @@
+"""The records of `erm01 solve`, for people and for spreadsheets."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+from ..batch import Record
+from ..files.writing import write_csv
+from .console import note, print_table, printable
+
+CSV_FIELDS = (
+    *("instance", "status", "risk", "lower_bound", "gap", "true_error", "rule"),
+    *("n", "labelled", "predicted_positive", "features", "solver", "seconds", "error"),
+)
+STATUS_MEANINGS = {
+    "optimal": "no classifier of this family has a lower risk",
+    "time_limit": "the best so far; a longer --time-limit may improve or prove it",
+    "interrupted": "the best so far",
+    "unproved": "the search ended, but floating point could not close the gap",
+}
+NEGATIVE_RISK = "A negative risk is no fault: an unbiased estimate of the error can fall below 0, most of all where the rule overfits."
+CONSTANT = "The rule gives every row the same class: no split that was found has a lower estimated risk."
+
+
+def print_details(record: Record) -> None:
+    if record["status"] == "error":  # already told, on stderr
+        return
+    for name, value in _details(record):
+        print(f"{name:<12} {printable(value)}")
+    for remark in _remarks([record]):
+        print(remark)
+
+
+def print_summary(records: list[Record]) -> None:
+    header = (
+        "instance",
+        "status",
+        "risk",
+        "lower bound",
+        "true error",
+        "rows",
+        "seconds",
+        "rule",
+        "features",
+    )
+    print_table(header, map(_summary_row, records))
+    for remark in _remarks(records):
+        print(remark)
+
+
+def print_csv(records: list[Record]) -> None:
+    flat = (record | {"features": ", ".join(record.get("features", ()))} for record in records)
+    write_csv(sys.stdout, CSV_FIELDS, ([record.get(name) for name in CSV_FIELDS] for record in flat))
+
+
+def print_totals(records: list[Record], total: int) -> None:
+    counts = Counter(record["status"] for record in records)
+    unproved = len(records) - counts["optimal"] - counts["error"]
+    not_run = f", {total - len(records)} not run" if total > len(records) else ""
+    sys.stdout.flush()
+    note(
+        f"{total} instances: {counts['optimal']} proved, {unproved} unproved, {counts['error']} failed{not_run}."
+    )
+
+
+def _details(record: Record) -> Iterator[tuple[str, str]]:
+    yield "instance", record["instance"]
+    yield "rule", record["rule"]
+    yield "risk", _figure(record["risk"])
+    yield "lower bound", _figure(record["lower_bound"])
+    yield "status", f"{record['status']} ({STATUS_MEANINGS[record['status']]})"
+    if record["true_error"] is not None:
+        yield "true error", _figure(record["true_error"])
+    yield "time", f"{record['seconds']:.3f} s ({record['solver']})"
+    yield (
+        "rows",
+        f"{record['n']:,} ({record['labelled']:,} labelled, {record['predicted_positive']:,} called positive)",
+    )
+    yield "features", ", ".join(record["features"])
+    yield "columns", ", ".join(f"{role}: {name}" for role, name in record["columns"].items() if name)
+
+
+def _summary_row(record: Record) -> list[str]:
+    if record["status"] == "error":
+        return [record["instance"], "error", "", "", "", "", "", record["error"], ""]
+    figures = [_figure(record[name]) for name in ("risk", "lower_bound", "true_error")]
+    size_and_time = [f"{record['n']:,}", f"{record['seconds']:.2f}"]
+    return [
+        record["instance"],
+        record["status"],
+        *figures,
+        *size_and_time,
+        record["rule"],
+        ", ".join(record["features"]),
+    ]
+
+
+def _remarks(records: list[Record]) -> Iterator[str]:
+    solved = [record for record in records if record["status"] != "error"]
+    if any(record["risk"] < 0 for record in solved):
+        yield NEGATIVE_RISK
+    if any(record["predicted_positive"] in (0, record["n"]) for record in solved):
+        yield CONSTANT
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{value:.6g}"

@@ -1,0 +1,1 @@
+"""Instance files: bytes (`source`), a table (`formats`), then checked arrays (`reading`)."""
