@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError, PUWarning
@@ -68,8 +69,6 @@ def _slots(client: Any, threads: int) -> int:
 
 
 def _finished(futures: list[Any]) -> list[Any]:
-    try:
+    with suppress(TimeoutError, distributed.CancelledError):
         distributed.wait(futures, timeout=POLL_SECONDS, return_when="FIRST_COMPLETED")
-    except (TimeoutError, distributed.CancelledError):
-        pass
     return [future for future in futures if future.done()]

@@ -11,13 +11,15 @@ import typer
 from .. import __version__
 from ..batch.job import describe
 from ..errors import PUWarning
-from . import export, predict, solve
+from . import export, predict, rates, simulate, solve
 from .console import ExitCode, complain, warn
 from .groups import with_option_groups
 
 COMMANDS = {
     "solve": solve.solve,
     "predict": predict.predict,
+    "simulate": simulate.simulate,
+    "rates": rates.rates,
     "export": export.export,
 }
 

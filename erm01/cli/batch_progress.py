@@ -67,7 +67,7 @@ def run_with_progress(
     on_record: Callable[[Record], None] | None = None,
     line: LiveLine | None = None,
 ) -> BatchReport:
-    """Run the batch; Ctrl-C ends it early. `on_record` sees the records in the tasks' order, without delay."""
+    """Run the batch; Ctrl-C ends it early. `on_record` sees the records in the tasks' order."""
     line = line or LiveLine(len(tasks))
     report = BatchReport()
     early: dict[int, Record] = {}

@@ -18,7 +18,7 @@ STATUS_MEANINGS = {
     "interrupted": "the best so far",
     "unproved": "the search ended, but floating point could not close the gap",
 }
-NEGATIVE_RISK = "A negative risk is no fault: an unbiased estimate of the error can fall below 0, most of all where the rule overfits."
+NEGATIVE_RISK = "A negative risk is no fault: an unbiased estimate can fall below 0, mostly by overfitting."
 CONSTANT = "The rule gives every row the same class: no split that was found has a lower estimated risk."
 
 
@@ -58,9 +58,8 @@ def print_totals(records: list[Record], total: int) -> None:
     unproved = len(records) - counts["optimal"] - counts["error"]
     not_run = f", {total - len(records)} not run" if total > len(records) else ""
     sys.stdout.flush()
-    note(
-        f"{total} instances: {counts['optimal']} proved, {unproved} unproved, {counts['error']} failed{not_run}."
-    )
+    tally = f"{counts['optimal']} proved, {unproved} unproved, {counts['error']} failed{not_run}"
+    note(f"{total} instances: {tally}.")
 
 
 def _details(record: Record) -> Iterator[tuple[str, str]]:
@@ -72,10 +71,8 @@ def _details(record: Record) -> Iterator[tuple[str, str]]:
     if record["true_error"] is not None:
         yield "true error", _figure(record["true_error"])
     yield "time", f"{record['seconds']:.3f} s ({record['solver']})"
-    yield (
-        "rows",
-        f"{record['n']:,} ({record['labelled']:,} labelled, {record['predicted_positive']:,} called positive)",
-    )
+    counts = f"{record['labelled']:,} labelled, {record['predicted_positive']:,} called positive"
+    yield "rows", f"{record['n']:,} ({counts})"
     yield "features", ", ".join(record["features"])
     yield "columns", ", ".join(f"{role}: {name}" for role, name in record["columns"].items() if name)
 

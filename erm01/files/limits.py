@@ -6,6 +6,7 @@ MAX_BYTES = 2**31
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
+MAX_LINE_CHARACTERS = 2**22
 
 
 def check_size(size: int) -> None:

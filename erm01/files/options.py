@@ -35,7 +35,7 @@ class ReadOptions:
     exclude: tuple[str, ...] = ()
     one_hot: tuple[str, ...] = ()
     drop_missing: bool = False
-    file: FileOptions = FileOptions()  # noqa: RUF009 (frozen)
+    file: FileOptions = FileOptions()
 
 
 @dataclass(frozen=True, kw_only=True)

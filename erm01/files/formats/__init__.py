@@ -1,0 +1,54 @@
+"""One module for each file format. The content tells which it is, so a wrong suffix or none does no harm."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+
+from ...errors import InputError
+from ..limits import check_size
+from ..options import FileOptions
+from ..source import Source, decompressed
+from ..table import Table, loose
+from . import delimited, npz, parquet, svmlight, workbook
+
+ZIP = b"PK\x03\x04"
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+
+
+def read_table(source: Source, options: FileOptions, names: Sequence[str]) -> Table:
+    """`names` are columns that the caller expects. They show which row, and which sheet, is the header."""
+    data = decompressed(source.data)
+    if not data or data.isspace():
+        raise InputError("The file is empty; save or export it again.")
+    expected = {loose(part) for name in names for part in (name, *name.split(","))} - {""}
+    try:
+        return _read(source.name, data, options, expected)
+    except (InputError, MemoryError, ImportError, Warning):
+        raise
+    except Exception as error:  # each library has kinds of its own for a damaged file
+        raise InputError(f"The file is damaged or not a table ({error}); save or export it again.") from error
+
+
+def _read(name: str, data: bytes, options: FileOptions, expected: set[str]) -> Table:
+    if data.startswith(ZIP):
+        return _read_archive(data, options, expected)
+    if data.startswith(OLD_EXCEL):
+        return workbook.read_other(data, options.sheet, expected)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:1000]):
+        return parquet.read(data)
+    if svmlight.recognises(name, data):
+        return svmlight.read(data, expected)
+    return delimited.read(data, options.encoding, expected)
+
+
+def _read_archive(data: bytes, options: FileOptions, expected: set[str]) -> Table:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_size(sum(member.file_size for member in archive.infolist()))
+        members = archive.namelist()
+    if all(member.endswith(".npy") for member in members):
+        return npz.read(data)
+    if "xl/workbook.bin" in members or "content.xml" in members:
+        return workbook.read_other(data, options.sheet, expected)
+    if "[Content_Types].xml" in members:
+        return workbook.read_xlsx(data, options.sheet, expected)
+    raise InputError("This is a zip archive, not a table; unpack it first.")

@@ -1,0 +1,125 @@
+"""CSV, TSV and their relatives, in the encodings that editors and spreadsheets write."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from ...errors import InputError
+from ..limits import MAX_LINE_CHARACTERS, check_shape
+from ..table import Table
+from .grid import filled_rows, grid_table
+from .header import HEAD_ROWS, Row, find_header, looks_like_data, trimmed
+
+SEPARATORS = (",", ";", "\t", "|", " ")
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, which it begins with
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+NO_ROW = re.compile(r'(```\w*|"?sep=.?"?|\x1a)\s*')  # a code fence, Excel's hint, DOS's end of file
+SNIFFED_CHARACTERS = 2**18
+
+
+def read(data: bytes, encoding: str | None, expected: set[str]) -> Table:
+    check_shape(data.count(b"\n") - HEAD_ROWS, 1)
+    encoding = encoding or _encoding(data)
+    try:
+        sample = _sample(_lines(data, encoding))
+        if any("\0" in line for line in sample):
+            raise InputError("This is not a table in a known format; save it as CSV, Excel, Parquet or NPZ.")
+        separator = max(SEPARATORS, key=lambda separator: _fit(sample, separator, expected))
+        rows = filled_rows(_rows(_lines(data, encoding), separator))
+        # Semicolons are what spreadsheets write where 1.234 is a thousand and more.
+        return grid_table(rows, expected, is_sheet=False, usual_decimal=None if separator == ";" else ".")
+    except UnicodeError:
+        raise InputError(f"The text is not valid {encoding}; name its encoding with --encoding.") from None
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in MARKS:
+        if data.startswith(mark):
+            return encoding
+    start = data[:2000]
+    for zeros, encoding in ((start[1::2], "utf-16-le"), (start[::2], "utf-16-be")):
+        if 2 * zeros.count(0) > len(zeros):
+            return encoding
+    for encoding in ("utf-8", "cp1252"):
+        try:
+            data.isascii() or data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        return encoding
+    return "latin-1"  # Windows-1252 with its five unused bytes
+
+
+def _lines(data: bytes, encoding: str) -> Iterator[str]:
+    stream = io.TextIOWrapper(io.BytesIO(data), encoding=encoding, newline=None)
+    line = stream.readline(MAX_LINE_CHARACTERS).lstrip("\ufeff")
+    while line:
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise InputError(f"A line has {MAX_LINE_CHARACTERS:,} characters or more, which is the limit.")
+        yield "\n" if len(line) < 20 and NO_ROW.fullmatch(line) else line
+        line = stream.readline(MAX_LINE_CHARACTERS)
+
+
+def _sample(lines: Iterator[str]) -> list[str]:
+    sample: list[str] = []
+    size = 0
+    for line in islice(filter(str.strip, lines), HEAD_ROWS):
+        sample.append(line)
+        size += len(line)
+        if size > SNIFFED_CHARACTERS and len(sample) > 3:
+            break
+    return sample
+
+
+def _fit(sample: list[str], separator: str, expected: set[str]) -> tuple[int, bool, bool, int]:
+    """The right separator shows the expected names, and gives most rows the header's width."""
+    try:
+        head = list(filled_rows(_rows(iter(sample), separator)))
+    except InputError:
+        head = []
+    if not head:
+        return (0 if separator == "," else -1), False, False, 0
+    header = find_header(head, expected)
+    width = len(header.names)
+    body = [cells for _, cells in head[header.position + 1 :]]
+    fitting = sum(len(trimmed(cells)) <= width <= len(cells) for cells in body)
+    regular = 2 * fitting > len(body)
+    # Spaces also part the words of a title or a name, so they count only where the rows agree.
+    roughly = 2 * sum(len(cells) - width in (0, 1) for cells in body) > len(body)
+    if separator == " " and not roughly:
+        return -1, False, False, 0
+    return header.matches, regular, separator != " " or not header.matches, width
+
+
+def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(
+        map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
+    )
+    number = 1
+    try:
+        for cells in reader:
+            if reader.line_num > number:
+                _check_quotes(number, cells, separator)
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"Row {number} cannot be read ({error}); look for a quote that is not closed."
+        ) from None
+
+
+def _check_quotes(number: int, cells: list[str], separator: str) -> None:
+    """A cell may hold line breaks, but one that holds whole rows of numbers comes from a stray quote."""
+    for cell in cells:
+        for line in cell.split("\n")[1:]:
+            parts = line.split(separator)
+            if len(parts) >= max(2, len(cells)) and looks_like_data(parts):
+                raise InputError(
+                    f"Row {number} opens a quote that swallows the rows below; close or remove it."
+                )

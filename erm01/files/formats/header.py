@@ -1,0 +1,54 @@
+"""Find the header among titles, notes and data."""
+
+from dataclasses import dataclass
+
+from ..spelling import is_number
+from ..table import loose
+
+Row = tuple[int, list[str]]  # its number in the file, and its cells
+HEAD_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Header:
+    position: int  # among the rows searched
+    names: list[str]
+    matches: int  # how many of the expected names it holds
+
+
+def find_header(head: list[Row], expected: set[str]) -> Header:
+    """Of the rows above the data, the one with most expected names; then one of words; then the widest."""
+    candidates = []
+    rows_of_numbers = 0
+    for position, (_, cells) in enumerate(head):
+        # The first row of numbers may still be the header: pandas names columns 0, 1, 2.
+        rows_of_numbers += looks_like_data(cells)
+        if rows_of_numbers > 1:
+            break
+        names = _names(cells, len(head[-1][1]))
+        candidates.append(Header(position, names, len(expected.intersection(map(loose, names)))))
+    return max(candidates, key=lambda row: (row.matches, not any(map(is_number, row.names)), len(row.names)))
+
+
+def _names(cells: list[str], data_width: int) -> list[str]:
+    names = trimmed([" ".join(cell.split()) for cell in cells])
+    # numpy.savetxt writes its header as a comment.
+    if names[0] == "#" and len(names) == data_width + 1:
+        return names[1:]
+    return [names[0].removeprefix("# "), *names[1:]]
+
+
+def looks_like_data(cells: list[str]) -> bool:
+    filled = [cell for cell in map(str.strip, cells) if cell]
+    return len(filled) > 1 and 2 * sum(map(is_number, filled)) > len(filled)
+
+
+def is_blank(cells: list[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]

@@ -1,0 +1,132 @@
+"""Columns of text as numbers. The decimal mark is found from the cells, and never guessed."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from erm01_solvers.arrays import Flags, Floats
+
+from ..errors import InputError
+from .spelling import NO, YES, is_missing, is_number, number
+from .table import Column, Table, shown
+
+MARKS = (".", ",")
+EVIDENCE_CELLS = 1000
+
+
+class NotANumberError(InputError):
+    """Its message names the cell. The caller knows the cure."""
+
+
+class NumberReader:
+    def __init__(self, table: Table, decimal: str | None) -> None:
+        self._table = table
+        self._decimal = decimal
+
+    def read(self, column: Column) -> Floats:
+        """NaN where a value is missing."""
+        if not column.is_text:
+            return column.cells.astype(np.float64)
+        if column.stored is None:
+            return self._read_text(column)
+        values = np.empty(len(column.cells))
+        values[column.stored] = column.cells[column.stored].astype(np.float64)
+        values[~column.stored] = self._read_text(column.keeping(~column.stored))
+        return values
+
+    def _read_text(self, column: Column) -> Floats:
+        mark = self._decimal or self._mark_of(column)
+        if mark == "." and (values := _plain_numbers(column.cells)) is not None:
+            return values
+        cells = column.cells.tolist()
+        readings = {cell: np.nan if is_missing(cell) else number(cell, mark) for cell in set(cells)}
+        if unread := {cell for cell, value in readings.items() if value is None}:
+            raise _not_a_number(column, next(i for i, cell in enumerate(cells) if cell in unread), mark)
+        values = np.array([readings[cell] for cell in cells], dtype=np.float64)
+        _check_percentages(column, values)
+        return values
+
+    def _mark_of(self, column: Column) -> str:
+        """The first cell that only one mark can read decides; else the other columns do."""
+        ambiguous = None
+        for index, cell in _marked_cells(column):
+            marks = _possible_marks(cell)
+            if len(marks) == 1:
+                return marks[0]
+            if marks and ambiguous is None:
+                ambiguous = index
+        if ambiguous is None:
+            return "."
+        if len(self._marks_elsewhere) == 1:
+            return next(iter(self._marks_elsewhere))
+        cell = column.cells[ambiguous]
+        if not self._marks_elsewhere and self._table.usual_decimal and self._table.usual_decimal in cell:
+            return self._table.usual_decimal
+        readings = " or ".join(f"{number(cell, mark):g}" for mark in MARKS)
+        raise InputError(f"{column.holding(ambiguous)}, which is {readings}; give --decimal . or --decimal ,")
+
+    @cached_property
+    def _marks_elsewhere(self) -> set[str]:
+        found = set()
+        for column in self._table.columns:
+            if column.is_text and not column.unnamed:
+                sample = [_possible_marks(cell) for _, cell in islice(_marked_cells(column), EVIDENCE_CELLS)]
+                if all(sample):  # a column of words is no evidence
+                    found |= {marks[0] for marks in sample if len(marks) == 1}
+        return found
+
+
+def yes_or_no(column: Column) -> Floats | None:
+    """1, 0 and NaN for a column of yes/no or TRUE/FALSE; None for any other."""
+    if not column.is_text:
+        return None
+    cells = column.cells.tolist()
+    readings = {}
+    for cell in set(cells):
+        word = cell.casefold()
+        if word not in YES and word not in NO and not is_missing(cell):
+            return None
+        readings[cell] = 1.0 if word in YES else 0.0 if word in NO else np.nan
+    return np.array([readings[cell] for cell in cells])
+
+
+def containing(cells: np.ndarray, character: str) -> Flags:
+    return np.strings.find(cells, character) >= 0
+
+
+def _plain_numbers(cells: np.ndarray) -> Floats | None:
+    """The quick way, for what Python's `float` reads. That includes 1_000, which people mean as a code."""
+    try:
+        with np.errstate(over="ignore", under="ignore"):
+            values = cells.astype(np.float64)
+    except ValueError:
+        return None
+    return None if containing(cells, "_").any() else values
+
+
+def _marked_cells(column: Column) -> Iterator[tuple[int, str]]:
+    marked = containing(column.cells, ".") | containing(column.cells, ",")
+    if column.stored is not None:
+        marked &= ~column.stored
+    cells = ((int(index), column.cells[index]) for index in np.flatnonzero(marked))
+    return ((index, cell) for index, cell in cells if not is_missing(cell))
+
+
+def _possible_marks(cell: str) -> list[str]:
+    return [mark for mark in MARKS if number(cell, mark) is not None]
+
+
+def _not_a_number(column: Column, index: int, mark: str) -> InputError:
+    if is_number(column.cells[index]):
+        return InputError(
+            f"{column.holding(index)}, but the decimal mark is {shown(mark)}; use one mark throughout."
+        )
+    return NotANumberError(f"{column.holding(index)}, not a number")
+
+
+def _check_percentages(column: Column, values: Floats) -> None:
+    percent = containing(column.cells, "%")
+    if percent.any() and (bare := ~percent & (np.abs(values) > 1)).any():
+        raise InputError(f"{column.holding(bare.argmax())} among percentages; write % on all or on none.")

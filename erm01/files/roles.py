@@ -1,0 +1,95 @@
+"""Which column is the label, the propensity, the weight and the truth, and which are features."""
+
+from dataclasses import dataclass
+
+from ..errors import InputError
+from .labels import is_two_valued
+from .options import PROPENSITY_ESTIMATORS, ReadOptions, RiskOptions
+from .suspects import is_row_index, is_text_id
+from .table import Column, Table, warn
+
+PROPENSITY_NAMES = ("propensity", "propensity (%)", "propensity [%]", "propensity %", "propensity%")
+
+
+@dataclass(frozen=True)
+class Roles:
+    label: Column
+    propensity: Column | None
+    sample_weight: Column | None
+    truth: Column | None
+    features: list[Column]
+    one_hot: list[Column]
+
+
+def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles:
+    label = table.require(reading.label, "name the label column with --label")
+    chosen = _named(table, reading.features, "--features")
+    one_hot = _named(table, reading.one_hot, "--one-hot")
+    excluded = _excluded(table, reading.exclude)
+    usual_propensity = next(filter(None, map(table.find, PROPENSITY_NAMES)), None)
+    propensity = _propensity(table, risk, None if usual_propensity in excluded else usual_propensity)
+    weight = table.require(risk.sample_weight, "check --sample-weight") if risk.sample_weight else None
+    if reading.truth:
+        truth = table.require(reading.truth, "check --truth")
+    else:
+        truth = _usual_truth(table, {label, propensity, weight, *chosen, *one_hot, *excluded})
+    if label in chosen:
+        raise InputError(f"Column {label.name!r} is the label, so it cannot be in --features.")
+    taken = {label, propensity, usual_propensity, weight, truth, *excluded}
+    features = [c for c in chosen if c not in excluded] if chosen else _other_columns(table, taken, one_hot)
+    if not features:
+        raise InputError("No column is left as a feature; add one, or check --features and --exclude.")
+    if unused := [column for column in one_hot if column not in features]:
+        raise InputError(f"Column {unused[0].name!r} is not a feature, so it cannot be in --one-hot.")
+    for column in features:
+        table.find(column.name)  # refuses a name that two columns share
+    return Roles(label, propensity, weight, truth, features, one_hot)
+
+
+def _named(table: Table, lists: tuple[str, ...], flag: str) -> list[Column]:
+    return list(dict.fromkeys(table.require(name, f"check {flag}") for name in table.split_names(lists)))
+
+
+def _excluded(table: Table, lists: tuple[str, ...]) -> set[Column]:
+    """A name that is absent is no error, since the files of a batch may differ."""
+    excluded = set()
+    for name in table.split_names(lists):
+        excluded |= (found := set(table.find_all(name)))
+        if not found:
+            warn(f"There is no column {name!r} to exclude.")
+    return excluded
+
+
+def _propensity(table: Table, risk: RiskOptions, usual: Column | None) -> Column | None:
+    if risk.propensity is None:
+        return usual if risk.prior is None else None
+    if isinstance(risk.propensity, str) and risk.propensity not in PROPENSITY_ESTIMATORS:
+        return table.require(risk.propensity, "--propensity takes a column, a number, elkan-noto or sar-em")
+    return None
+
+
+def _usual_truth(table: Table, taken: set[Column | None]) -> Column | None:
+    column = next(iter(table.find_all("y")), None)
+    return column if column and column not in taken and is_two_valued(column) else None
+
+
+def _other_columns(table: Table, taken: set[Column | None], one_hot: list[Column]) -> list[Column]:
+    features = []
+    for column in table.columns:
+        if column in taken or (column is table.columns[0] and column.unnamed and is_row_index(column)):
+            continue
+        if column not in one_hot and (reason := _reason_to_leave_out(column)):
+            warn(f"Column {column.name!r} {reason}, and is left out.")
+        else:
+            features.append(column)
+    return features
+
+
+def _reason_to_leave_out(column: Column) -> str | None:
+    if column.unnamed:
+        return "has no name in the header"
+    if column.is_blank():
+        return "is empty"
+    if column.name.casefold() == "s" and is_two_valued(column):
+        return "looks like another label (name it in --features to use it)"
+    return "looks like an id" if is_text_id(column) else None

@@ -1,0 +1,50 @@
+"""Columns that are in the table, but should probably not be learnt from."""
+
+import re
+
+import numpy as np
+
+from erm01_solvers.arrays import Flags, Floats
+
+from .spelling import is_number
+from .table import Column, warn
+
+ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|idx|row|row.?(id|number|names?)|key|#)|.*[a-z]I[dD]"
+)
+COUNTER_ROWS = 10
+
+
+def has_id_name(column: Column) -> bool:
+    return bool(ID_NAME.fullmatch(column.name))
+
+
+def is_distinct(column: Column) -> bool:
+    return len(set(column.cells.tolist())) == len(column.cells)
+
+
+def is_text_id(column: Column) -> bool:
+    return has_id_name(column) and column.is_text and not is_number(column.cells[0]) and is_distinct(column)
+
+
+def is_row_index(column: Column) -> bool:
+    """For an unnamed column: R and pandas write row names or whole numbers there, never measurements."""
+    first = column.keeping(np.arange(len(column.rows)) < 100).text().tolist()
+    return all(cell.isdigit() or not is_number(cell) for cell in first)
+
+
+def warn_of_suspects(X: Floats, names: tuple[str, ...], classes: dict[str, Flags]) -> None:
+    for name, values in zip(names, X.T, strict=True):
+        counts_rows = len(values) >= COUNTER_ROWS and values[0] in (0, 1) and (np.diff(values) == 1).all()
+        if ID_NAME.fullmatch(name) or counts_rows:
+            warn(f"Column {name!r} looks like an id, but is used as a feature; --exclude leaves it out.")
+        elif copied := next((role for role, flags in classes.items() if _copies(values, flags)), None):
+            warn(f"Column {name!r} copies the {copied}, but is used as a feature; --exclude leaves it out.")
+
+
+def _copies(values: Floats, flags: Flags) -> bool:
+    """One value on the flagged rows, and one other on the rest."""
+    if flags.all() or not flags.any():
+        return False
+    flagged, other = values[flags.argmax()], values[flags.argmin()]
+    return bool(flagged != other and (values == np.where(flags, flagged, other)).all())
