@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from .classifiers import Classifier
+from .propensity.estimate import PropensityEstimate
 
 
 class Status(StrEnum):
@@ -15,7 +16,10 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """The best classifier found. No classifier of its family has a risk below `lower_bound`."""
+    """The best classifier found. No classifier of its family has a risk below `lower_bound`.
+
+    Where `estimated_propensity` is set, the risk and the bound hold for those estimates.
+    """
 
     classifier: Classifier
     risk: float
@@ -23,6 +27,7 @@ class Result:
     status: Status
     solver: str
     seconds: float
+    estimated_propensity: PropensityEstimate | None = None
 
     @property
     def gap(self) -> float:

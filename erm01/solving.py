@@ -1,9 +1,11 @@
 """From data to a verified result."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import inf
 from typing import Any
 
+from erm01_solvers.arrays import Floats
 from erm01_solvers.control import Control, available_cores
 from erm01_solvers.dispatch import minimise
 from erm01_solvers.solution import Cut, Solution, SolverUnavailableError
@@ -12,6 +14,7 @@ from .classifiers import Classifier, LinearClassifier, Stump
 from .errors import InputError
 from .inputs import as_features, require_length
 from .options import check_search_options
+from .propensity.estimation import resolve_propensity
 from .result import Progress, Result, Status
 from .risk import RiskTerms, risk_terms, warn_of_doubts
 
@@ -23,6 +26,7 @@ def solve(
     s: Any,
     *,
     propensity: Any = None,
+    propensity_features: Any = None,
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
@@ -40,6 +44,8 @@ def solve(
         s: 1 or True for a labelled positive; 0, -1 or False for an unlabelled row.
         propensity: The chance that a positive is labelled: a number, or one per row.
             It is ignored on unlabelled rows. 1 is plain 0-1 classification.
+            "elkan-noto" or "sar-em" estimates it first, outside the time limit.
+        propensity_features: For "sar-em", the names or positions of the columns that it depends on.
         prior: The share of positives, in place of a propensity.
         sampling: "single", or "case-control" where the labelled rows were drawn apart from
             the unlabelled ones. The latter needs a prior.
@@ -55,15 +61,42 @@ def solve(
         InputError: The data or an option cannot be used.
     """
     check_search_options(family, solver, max_features, time_limit, threads)
-    control = Control(inf if time_limit is None else float(time_limit), int(threads or available_cores()))
+    control = new_control(time_limit, threads)
     matrix, names = as_features(X)
+    with control.off_the_clock():
+        propensity, estimate = resolve_propensity(
+            X, s, propensity, propensity_features, sample_weight, prior=prior, sampling=sampling
+        )
     terms = risk_terms(s, propensity=propensity, prior=prior, sampling=sampling, sample_weight=sample_weight)
     require_length(len(terms.labelled), len(matrix), "s", "X")
     warn_of_doubts(terms, prior, sampling)
     if on_progress:
         _forward_progress(control, terms, on_progress)
+    result = solve_checked(
+        matrix, names, terms, control, family=family, solver=solver, max_features=max_features
+    )
+    return replace(result, estimated_propensity=estimate)
+
+
+def new_control(time_limit: float | None, threads: int | None) -> Control:
+    return Control(inf if time_limit is None else float(time_limit), int(threads or available_cores()))
+
+
+def solve_checked(
+    matrix: Floats,
+    names: tuple[str, ...] | None,
+    terms: RiskTerms,
+    control: Control,
+    *,
+    family: str,
+    solver: str,
+    max_features: int | None = None,
+) -> Result:
+    """`solve` after its checks and warnings."""
     try:
-        solution = minimise(matrix, terms.cost, control, family=family, solver=solver, max_features=max_features)
+        solution = minimise(
+            matrix, terms.cost, control, family=family, solver=solver, max_features=max_features
+        )
     except SolverUnavailableError as error:
         raise InputError(str(error)) from None
     classifier = _classifier(solution, matrix.shape[1], names)
@@ -96,7 +129,9 @@ def _classifier(solution: Solution, columns: int, names: tuple[str, ...] | None)
 def _status(risk: float, bound: float, control: Control) -> Status:
     tolerance = OPTIMAL_GAP * max(1.0, abs(risk))
     if bound > risk + tolerance:
-        raise RuntimeError(f"The bound {bound} exceeds the risk {risk} of a classifier. Please report this bug.")
+        raise RuntimeError(
+            f"The bound {bound} exceeds the risk {risk} of a classifier. Please report this bug."
+        )
     if risk - bound <= tolerance:
         return Status.OPTIMAL
     if control.interrupted:

@@ -1,0 +1,1 @@
+"""The exact minimiser against its rivals, on one data set."""

@@ -1,0 +1,122 @@
+"""A picture of a comparison: each method's risks and, for two columns, its boundary."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from erm01_solvers.arrays import Flags, Floats
+
+from ..classifiers import Classifier
+from ..errors import InputError
+from ..inputs import as_features, as_labels, require_length
+
+MOST_POINTS = 5000  # of each kind; more only hide one another
+COLOURS = {
+    "exact-linear": "black",
+    "logistic": "tab:blue",
+    "hinge": "tab:cyan",
+    "double-hinge": "tab:green",
+    "squared": "tab:purple",
+    "sigmoid": "tab:pink",
+    "naive": "tab:brown",
+    "elkan-noto": "tab:olive",
+    "exact-stump": "dimgrey",
+    "impurity-stump": "tab:red",
+}
+
+
+def plot_comparison(table: pd.DataFrame, X: Any = None, s: Any = None, *, title: str = "") -> Figure:
+    """Draw what `compare` returned. Given its X of two columns and s, draw the rows and every boundary too.
+
+    Save the figure with `.savefig(path)`.
+    """
+    if (X is None) != (s is None):
+        raise InputError("To draw the rows, give both X and s.")
+    matrix, names = (None, None) if X is None else as_features(X)
+    in_plane = matrix is not None and matrix.shape[1] == 2
+    height = max(5.5 if in_plane else 3.0, 1.6 + 0.3 * len(table))
+    figure = Figure(figsize=(15 if in_plane else 7, height), layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    if matrix is not None and in_plane:
+        labelled = as_labels(s)
+        require_length(len(labelled), len(matrix), "s", "X")
+        risks, plane = figure.subplots(1, 2, width_ratios=[1, 1.25])
+        _draw_rows(plane, matrix, labelled, names or ("x0", "x1"))
+        _draw_boundaries(plane, table)
+    else:
+        risks = figure.subplots()
+    _draw_risks(risks, table)
+    return figure
+
+
+def _draw_risks(axes: Axes, table: pd.DataFrame) -> None:
+    places = np.arange(len(table))
+    marks = [
+        axes.vlines(
+            table["lower_bound"], places - 0.5, places + 0.5, "black", lw=1, label="family's lower bound"
+        ),
+        axes.scatter(table["train_risk"], places - 0.2, color="black", s=22, label="training risk"),
+        axes.errorbar(
+            table["heldout_risk"],
+            places,
+            xerr=table["heldout_se"],
+            fmt="s",
+            markersize=5,
+            color="tab:blue",
+            label="held-out risk ± standard error",
+        ),
+    ]
+    if table["true_error"].notna().any():
+        label = "held-out true error"
+        marks.append(
+            axes.scatter(table["true_error"], places + 0.2, color="tab:orange", marker="D", s=22, label=label)
+        )
+    for place in places[::2]:
+        axes.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=0)
+    axes.set_yticks(places, table["method"], parse_math=False)
+    axes.set(ylim=(len(table) - 0.5, -0.5), xlabel="0-1 risk (less is better)")
+    axes.legend(handles=marks, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+
+
+def _draw_rows(axes: Axes, X: Floats, labelled: Flags, names: tuple[str, ...]) -> None:
+    for rows, label, colour, size in (
+        (~labelled, "unlabelled", "0.7", 18),
+        (labelled, "labelled", "tab:orange", 30),
+    ):
+        shown = np.random.default_rng(0).permutation(X[rows])[:MOST_POINTS]
+        label += f" ({len(shown):,} of {rows.sum():,})" if len(shown) < rows.sum() else ""
+        axes.scatter(shown[:, 0], shown[:, 1], s=size, color=colour, linewidths=0, label=label)
+    axes.set_xlabel(names[0], parse_math=False)
+    axes.set_ylabel(names[1], parse_math=False)
+    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())  # the boundaries must not widen the view
+
+
+def _draw_boundaries(axes: Axes, table: pd.DataFrame) -> None:
+    for method, classifier in zip(table["method"], table["classifier"], strict=True):
+        ends, exact = (
+            _visible_boundary(classifier, axes.get_xlim(), axes.get_ylim()),
+            method.startswith("exact"),
+        )
+        axes.plot(
+            *ends.T,
+            color=COLOURS.get(method.removeprefix("nn-")),
+            linestyle="--" if method.startswith("nn-") else "-",
+            linewidth=2.8 if exact else 1.3,
+            zorder=2 if exact else 3,
+            label=method if len(ends) else f"{method} (no boundary)",
+        )
+    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+
+
+def _visible_boundary(classifier: Classifier, xlim: tuple[float, float], ylim: tuple[float, float]) -> Floats:
+    """Where the boundary crosses the frame: two points, or none."""
+    corners = np.array([(xlim[0], ylim[0]), (xlim[1], ylim[0]), (xlim[1], ylim[1]), (xlim[0], ylim[1])])
+    scores = classifier.decision_function(corners)
+    following = np.roll(np.arange(4), -1)
+    start = np.flatnonzero((scores > 0) != (scores[following] > 0))
+    end = following[start]
+    along = scores[start] / (scores[start] - scores[end])
+    return corners[start] + along[:, None] * (corners[end] - corners[start])

@@ -1,0 +1,1 @@
+"""scikit-learn estimators: the exact minimiser and its rivals."""

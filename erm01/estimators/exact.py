@@ -1,0 +1,81 @@
+"""`solve` as a scikit-learn classifier."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+from sklearn.exceptions import ConvergenceWarning
+
+from ..classifiers import Classifier
+from ..options import check_search_options
+from ..result import Result, Status
+from ..solving import new_control, solve_checked
+from .base import RuleClassifier
+from .sample import Sample
+
+
+class ExactPUClassifier(RuleClassifier):
+    """The classifier of provably least unbiased 0-1 risk.
+
+    The parameters are the options of `erm01.solve`, but per-row propensities go to `fit`.
+    A fit that ends unproved gives a `ConvergenceWarning`.
+
+    Attributes:
+        result_: The `Result`, with the risk, the bound and the status.
+        classifier_: Its `LinearClassifier` or `Stump`.
+        coef_, intercept_: The same rule, of shapes (1, d) and (1,).
+        classes_: The two values of y. The second means labelled, and positive.
+        estimated_propensity_: A `PropensityEstimate`, or None.
+    """
+
+    def __init__(
+        self,
+        *,
+        propensity: float | str | None = None,
+        propensity_features: Any = None,
+        prior: float | None = None,
+        sampling: str = "single",
+        family: str = "linear",
+        max_features: int | None = None,
+        solver: str = "auto",
+        time_limit: float | None = 60,
+        threads: int | None = None,
+    ) -> None:
+        self.propensity = propensity
+        self.propensity_features = propensity_features
+        self.prior = prior
+        self.sampling = sampling
+        self.family = family
+        self.max_features = max_features
+        self.solver = solver
+        self.time_limit = time_limit
+        self.threads = threads
+
+    def _fit_rule(self, sample: Sample) -> Classifier:
+        check_search_options(self.family, self.solver, self.max_features, self.time_limit, self.threads)
+        result = solve_sample(
+            sample, self.family, self.solver, self.time_limit, self.threads, self.max_features
+        )
+        self.result_ = replace(result, estimated_propensity=self.estimated_propensity_)
+        if result.status != Status.OPTIMAL:
+            warnings.warn(
+                f"The classifier is not proved optimal ({result.status}): its risk is {result.risk:.6g} and "
+                f"the lower bound is {result.lower_bound:.6g}. Raise time_limit, or use fewer columns.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        return result.classifier
+
+
+def solve_sample(
+    sample: Sample,
+    family: str,
+    solver: str,
+    time_limit: float | None,
+    threads: int | None,
+    max_features: int | None = None,
+) -> Result:
+    sample, control = sample.weighed(), new_control(time_limit, threads)
+    return solve_checked(
+        sample.X, sample.names, sample.terms, control, family=family, solver=solver, max_features=max_features
+    )

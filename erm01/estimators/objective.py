@@ -1,0 +1,92 @@
+"""The penalised surrogate risk of a linear score, and its minimiser."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from erm01_solvers.arrays import Floats
+
+from .losses import LOSSES, Loss, ramp, ramp_derivatives
+from .newton import minimise_smooth
+
+# Each solve starts the next, with sharper corners. The last is within about 1e-6 of the true objective.
+WIDTHS = (1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6)
+
+
+@dataclass(frozen=True)
+class SurrogateRisk:
+    """(positive . loss(z) + negative . loss(-z) + penalty . v^2 / 2) / total, where z = rows @ v.
+
+    `negative` is below 0 on a labelled row. With `non_negative`, its sum counts only where above 0.
+    """
+
+    rows: Floats
+    positive: Floats
+    negative: Floats
+    penalty: Floats
+    loss: Loss = LOSSES["logistic"]
+    non_negative: bool = False
+    width: float = WIDTHS[0]
+
+    @cached_property
+    def _parts(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """The rows with positive weight, and the three weights over the total."""
+        total, kept = self.positive.sum() + self.negative.sum(), self.positive > 0
+        return self.rows[kept], self.positive[kept] / total, self.negative / total, self.penalty / total
+
+    def value(self, point: Floats) -> float:
+        positive_rows, positive, negative, penalty = self._parts
+        on_negatives = negative @ self.loss.value(self.rows @ -point, self.width)
+        if self.non_negative:
+            on_negatives = ramp(on_negatives, self.width)
+        on_positives = positive @ self.loss.value(positive_rows @ point, self.width)
+        return float(on_positives + on_negatives + penalty @ point**2 / 2)
+
+    def derivatives(self, point: Floats) -> tuple[Floats, Floats]:
+        positive_rows, positive, negative, penalty = self._parts
+        falling, hessian = self._sum_derivatives(self.rows, negative, -point)
+        if self.non_negative:
+            on_negatives = negative @ self.loss.value(self.rows @ -point, self.width)
+            slope, bend = ramp_derivatives(on_negatives, self.width)
+            falling, hessian = slope * falling, slope * hessian + bend * np.outer(falling, falling)
+        rising, curvature = self._sum_derivatives(positive_rows, positive, point)
+        return rising - falling + penalty * point, curvature + hessian + np.diag(penalty)
+
+    def _sum_derivatives(self, rows: Floats, weight: Floats, point: Floats) -> tuple[Floats, Floats]:
+        first, second = self.loss.derivatives(rows @ point, self.width)
+        return (weight * first) @ rows, (rows.T * (weight * second)) @ rows
+
+
+def ridge_penalty(rows: Floats, C: float) -> Floats:
+    """scikit-learn's convention: C times the summed loss, plus |coef|^2 / 2, with a free intercept."""
+    return np.append(np.full(rows.shape[1] - 1, 1 / C), 0.0)
+
+
+def best_direction(risk: SurrogateRisk) -> tuple[Floats, bool]:
+    """The coefficients and the intercept of least risk, and whether the search converged."""
+    origin = np.zeros(risk.rows.shape[1])
+    if not risk.positive.any():
+        return np.append(origin[:-1], -1.0), True
+    if risk.loss.linear_tail and risk.negative.sum() <= 0:
+        return np.append(origin[:-1], 1.0), True  # the risk falls for ever as the intercept grows
+    widths = WIDTHS if risk.loss.has_corners or risk.non_negative else WIDTHS[-1:]
+    stages = [replace(risk, width=width) for width in widths]
+    found = [_descend(stages, start) for start in _starts(risk, origin)]
+    return min(found, key=lambda end: stages[-1].value(end[0]))
+
+
+def _starts(risk: SurrogateRisk, origin: Floats) -> list[Floats]:
+    if risk.loss is not LOSSES["sigmoid"]:
+        return [origin]
+    # From the origin, the sigmoid loss can slide to a constant classifier and stay there.
+    least_squares, _ = minimise_smooth(replace(risk, loss=LOSSES["squared"], non_negative=False), origin)
+    starts = [origin, 4 * least_squares]
+    return [*starts, best_direction(replace(risk, non_negative=False))[0]] if risk.non_negative else starts
+
+
+def _descend(stages: list[SurrogateRisk], point: Floats) -> tuple[Floats, bool]:
+    converged = False
+    for stage in stages:
+        point, converged = minimise_smooth(stage, point)
+    return point, converged

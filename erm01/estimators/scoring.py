@@ -1,0 +1,95 @@
+"""One minus the held-out SAR risk. Accuracy against the labels would reward missing unlabelled positives."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils.metadata_routing import MetadataRequest
+from sklearn.utils.validation import column_or_1d
+
+from ..errors import InputError, PUWarning
+from ..inputs import require_length
+from ..risk import risk_terms
+
+HOW_TO_ROUTE = (
+    "Pass propensity= to this call. Inside a Pipeline, GridSearchCV or cross_validate, first call "
+    "sklearn.set_config(enable_metadata_routing=True), then use fit(X, y, propensity=e) "
+    "or cross_validate(..., params={'propensity': e})."
+)
+
+
+def sar_scorer(
+    *, propensity: float | None = None, prior: float | None = None, sampling: str = "single"
+) -> Any:
+    """A `scoring=` for any binary classifier: one minus the SAR risk on the held-out rows.
+
+    Give a constant propensity or a prior, or neither for per-row propensities, which come
+    through metadata routing. So does `sample_weight`.
+    """
+    require_constant(propensity)
+    if propensity is not None or prior is not None or sampling != "single":
+        # Searches turn a scorer's errors into NaN, so refuse bad options now.
+        risk_terms([0, 1], propensity=propensity, prior=prior, sampling=sampling)
+    return SarScorer(propensity, prior, sampling)
+
+
+@dataclass(frozen=True)
+class SarScorer:
+    propensity: float | None
+    prior: float | None
+    sampling: str
+
+    def __call__(
+        self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None
+    ) -> float:
+        if propensity is not None:
+            return sar_score(estimator, X, y, propensity=propensity, sample_weight=sample_weight)
+        if self.propensity is None and self.prior is None:
+            raise InputError(
+                f"No propensities reached the scorer. {HOW_TO_ROUTE} "
+                "A constant propensity or a prior goes in sar_scorer()."
+            )
+        options = {"propensity": self.propensity, "prior": self.prior, "sampling": self.sampling}
+        return sar_score(estimator, X, y, sample_weight=sample_weight, **options)
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        request = MetadataRequest(owner="sar_scorer")
+        request.score.add_request(param="propensity", alias=self.propensity is None and self.prior is None)
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        """Without routing, a search with several scorers asks each of them this."""
+        return True
+
+
+def sar_score(estimator: Any, X: Any, y: Any, **risk_options: Any) -> float:
+    predictions, labels, classes = estimator.predict(X), column_or_1d(y), estimator.classes_
+    if len(classes) != 2:
+        raise InputError(
+            f"The classifier has {len(classes)} classes; fit it on labelled and unlabelled rows."
+        )
+    if (unknown := ~np.isin(labels, classes)).any():
+        row = unknown.argmax()
+        raise InputError(
+            f"y, row {row} holds {labels[row]}; use the values that fit saw, {classes.tolist()}."
+        )
+    require_length(len(labels), len(predictions), "y", "X")
+    terms = risk_terms(labels == classes[1], **risk_options)
+    if not terms.positive.any():
+        warnings.warn(
+            "No held-out row is labelled, so this score only rewards calling rows negative. "
+            "Use stratified folds, or fewer of them.",
+            PUWarning,
+            stacklevel=3,
+        )
+    return 1 - terms.risk(predictions == classes[1])
+
+
+def require_constant(propensity: Any) -> None:
+    if np.ndim(propensity):
+        raise InputError(
+            "Per-row propensities must be split with their rows, so they cannot be set in advance: "
+            "give them to fit(X, y, propensity=e)."
+        )

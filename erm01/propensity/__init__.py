@@ -1,0 +1,1 @@
+"""Unknown propensities: estimate them, or see how much they matter."""

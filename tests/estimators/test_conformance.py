@@ -1,0 +1,22 @@
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from erm01 import ElkanNotoClassifier, ExactPUClassifier, ImpurityStumpClassifier, SurrogatePUClassifier
+
+
+@parametrize_with_checks(
+    [
+        ExactPUClassifier(propensity=0.3),
+        ExactPUClassifier(propensity=0.7, family="stump"),
+        SurrogatePUClassifier(propensity=0.95, cv=2),
+        SurrogatePUClassifier(propensity=0.95, loss="double-hinge", risk="non-negative", C=1),
+        ImpurityStumpClassifier(propensity=0.7),
+        ElkanNotoClassifier(cv=2),
+        ElkanNotoClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-12), cv=2),
+    ]
+)
+@pytest.mark.filterwarnings("ignore::erm01.PUWarning", "error::sklearn.exceptions.ConvergenceWarning")
+def test_scikit_learn_checks(estimator, check):
+    """Every exact fit must end proved, so no check depends on the clock."""
+    check(estimator)
