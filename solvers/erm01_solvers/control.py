@@ -5,7 +5,14 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from typing import TypeVar
+
+Outcome = TypeVar("Outcome")
+
+# Work is counted, never timed, so that runs repeat. A unit is roughly a nanosecond.
+LONG_WORK = 50_000_000
 
 
 class Stopped(Exception):
@@ -26,6 +33,7 @@ class Control:
         self.on_compile = on_compile
         self.interrupted = False
         self.timed_out = False
+        self._parent: Control | None = None
         self._began = time.perf_counter()
 
     @property
@@ -39,8 +47,32 @@ class Control:
     def check(self) -> None:
         """Raise `Stopped` after Ctrl-C or the time limit."""
         self.timed_out = self.timed_out or self.remaining <= 0
-        if self.interrupted or self.timed_out:
+        if self.interrupted or self.timed_out or (self._parent and self._parent.interrupted):
             raise Stopped
+
+    def patiently(self, task: Callable[[], Outcome], work: float) -> Outcome:
+        """Run a task that cannot look at the clock. A long one runs on a thread, abandoned at a stop."""
+        self.check()
+        if work < LONG_WORK:
+            return task()
+        future: Future[Outcome] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(task())
+            except BaseException as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run).start()
+        while not wait([future], timeout=0.05).done:
+            self.check()
+        return future.result()
+
+    def extended(self, seconds: float) -> "Control":
+        """A clock for finishing up, which runs this much past the limit or an earlier Ctrl-C."""
+        clock = Control(seconds + (0 if self.interrupted else max(self.remaining, 0)))
+        clock._parent = self if not self.interrupted else None
+        return clock
 
     def report(self, cost: float, bound: float) -> None:
         if self.on_bounds:

@@ -6,16 +6,17 @@ Each task is then issued from the same merged state in every run, so timing deci
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-Outcome = TypeVar("Outcome")
+from .control import Outcome
+
 TASKS_PER_THREAD = 4
 
 
 class Pipeline:
     def __init__(self, threads: int) -> None:
         self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
-        self._depth = threads * TASKS_PER_THREAD if threads > 1 else 1
+        self.depth = threads * TASKS_PER_THREAD if threads > 1 else 1
         self._pending: deque[tuple[Callable[[], Any], Callable[[Any], None]]] = deque()
 
     def __enter__(self) -> Self:
@@ -27,7 +28,7 @@ class Pipeline:
 
     @property
     def has_room(self) -> bool:
-        return len(self._pending) < self._depth
+        return len(self._pending) < self.depth
 
     @property
     def busy(self) -> bool:

@@ -10,12 +10,16 @@ from ..linear.separation import Separator
 
 REMEMBERED = 2000
 
+Branch = tuple[float, frozenset[int], frozenset[int]]  # its bound, the rows given up, the rows kept
+
 
 class CircuitSearch:
     """Least loss among the directions that get the `safe` rows right; only `free` rows may be given up.
 
     One row of every circuit is lost, so each branch gives up one of them and keeps those before it.
     """
+
+    name = "bnb"
 
     def __init__(
         self, separator: Separator, weight: Floats, incumbent: Incumbent, safe: Flags, free: Indices, lost: float
@@ -24,8 +28,12 @@ class CircuitSearch:
         self.in_play, self.fixed, self.lost = safe.copy(), safe, lost
         self.in_play[free] = True
         self.circuits: list[frozenset[int]] = []
-        self.branches: list[tuple[float, frozenset[int], frozenset[int]]] = [(lost, frozenset(), frozenset())]
+        self.branches: list[Branch] = [(lost, frozenset(), frozenset())]
         self.unresolved = np.inf  # the least bound of a branch whose direction floats cannot express
+
+    @property
+    def work(self) -> int:
+        return self.separator.work
 
     @property
     def bound(self) -> float:
@@ -40,7 +48,7 @@ class CircuitSearch:
 
     def _expand(
         self, inherited: float, given_up: frozenset[int], kept: frozenset[int]
-    ) -> list[tuple[float, frozenset[int], frozenset[int]]]:
+    ) -> list[Branch]:
         loss = self.lost + self.weight[list(given_up)].sum()
         left = np.where(self.in_play, self.weight, 0.0)
         left[list(given_up)] = 0

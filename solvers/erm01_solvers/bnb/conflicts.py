@@ -9,17 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..jit import subroutine
+from ..jit import allocator, subroutine
 from .lanes import WIDTH, load, magnitude, splat, store, tag_of_least, tagged, total, where_below
 from .state import Geometry, OpenRows, Singles
 
-BLOCK = 512
-LONGEST = 12
+BLOCK = 240  # rows searched together; a multiple of WIDTH
+LONGEST = 4  # partners of one seed
 BUCKETS = 16
 SPENT = np.float32(1e6)  # the offset of a row with no weight left
-# Added to each row's offset, of a row scaled to radius 1. The float32 error of a mix of LONGEST rows is
-# below (4 * LONGEST + WIDTH) * 2**-24 of the summed radii, an eighth of this.
-ROUNDING = 2.0**-15
+# Added to the offset of each row, scaled to radius 1. It is four times the float32 error of a mix, which
+# is below 2 * (2 * LONGEST + 8) * 2**-24 of the summed radii.
+ROUNDING = 2.0**-17
+# When to give up. These decide only the speed.
+PROGRESS = 0.65  # the share of the mix's highest value that one partner may leave
+YIELD = 0.9  # the share of the waiting seeds expected to succeed
+HOPE = 1.1  # how much better than the blocks so far the later ones may do
 
 
 class Table(NamedTuple):
@@ -32,13 +36,30 @@ class Table(NamedTuple):
     seeds: Indices
     counts: Indices
     members: Indices
+    parked: Singles  # the members' offsets, while they are out of the running
     mix: Singles
     half: Singles
 
 
+@allocator
+def new_table() -> Table:
+    return Table(
+        np.empty(BLOCK * WIDTH, np.float32),
+        np.empty(BLOCK * WIDTH, np.float32),
+        np.empty(BLOCK, np.float32),
+        np.empty(BLOCK),
+        np.empty(BLOCK, np.int64),
+        np.empty(BUCKETS + 2, np.int64),
+        np.empty(LONGEST, np.int64),
+        np.empty(LONGEST, np.float32),
+        np.empty(WIDTH, np.float32),
+        np.empty(WIDTH, np.float32),
+    )
+
+
 @subroutine
 def packed_weight(
-    geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, need: float, wrong: float, table: Table, P: Floats
+    geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, need: float, wrong: float, table: Table
 ) -> tuple[float, int]:
     """The bound and the work done. Gives up once `need` looks out of reach.
 
@@ -46,28 +67,30 @@ def packed_weight(
     """
     for k in range(WIDTH):
         table.half[k] = half[k] if k < len(half) else 0.0
-    blocks = (end - start - 1) // int(P[0]) + 1
+    # With few axes a row's partners lie close by, and short blocks are quicker to scan.
+    blocks = (end - start - 1) // min(BLOCK, max(48 * len(half) - 96, 48)) + 1
     packed, work, seen = 0.0, 0, 0.0
     for block in range(blocks):
         first, last = start + (end - start) * block // blocks, start + (end - start) * (block + 1) // blocks
-        seeds, here = _fill(geometry, rows, first, last, table, P)
-        later = (wrong - seen - here) * (min(packed / seen * P[1], 1.0) if block else 1.0)
+        seeds, here = _fill(geometry, rows, first, last, table)
+        later = (wrong - seen - here) * (min(packed / seen * HOPE, 1.0) if block else 1.0)
         seen += here
-        gained, steps = _pack_block(table, last - first, seeds, len(half), need - packed, later, P)
+        gained, steps = _pack_block(table, last - first, seeds, len(half), need - packed, later)
         packed += gained
-        work += 6 * (last - first) + steps * (12 + (last - first) * len(half) // 64)
-        if packed >= need or packed + (wrong - seen) * packed / (seen + 1e-300) * P[1] < need:
+        work += 15 * (last - first) + steps * (80 + (last - first) * len(half) // WIDTH)
+        if packed >= need or packed + (wrong - seen) * packed / (seen + 1e-300) * HOPE < need:
             break
     return packed, work
 
 
 @subroutine
-def _fill(geometry: Geometry, rows: OpenRows, first: int, last: int, table: Table, P: Floats) -> tuple[int, float]:
+def _fill(geometry: Geometry, rows: OpenRows, first: int, last: int, table: Table) -> tuple[int, float]:
     """Load a block, and list its seeds, the rows wrong at the centre, most wrong first."""
     rank, size, half = geometry.unit.shape[1], last - first, load(table.half, 0)
     for bucket in range(BUCKETS + 2):
         table.counts[bucket] = 0
-    wrong = 0.0
+    wrong, last_lanes = 0.0, (size - 1) // WIDTH * WIDTH
+    store(table.offsets, last_lanes, splat(SPENT))
     for j in range(size):
         row, shrink = rows.row[first + j], 1 / (rows.radius[first + j] + geometry.noise)
         store(table.slopes, j * WIDTH, load(geometry.singles, row * rank) * half * splat(np.float32(shrink)))
@@ -76,11 +99,9 @@ def _fill(geometry: Geometry, rows: OpenRows, first: int, last: int, table: Tabl
         wrong += table.left[j] * (table.offsets[j] < 0)
         table.counts[_bucket(table.offsets[j]) + 1] += 1
     for k in range(rank):
+        store(table.by_axis, k * BLOCK + last_lanes, splat(np.float32(0)))
         for j in range(size):
             table.by_axis[np.uint64(k * BLOCK + j)] = table.slopes[np.uint64(j * WIDTH + k)]
-    store(table.offsets, size, splat(SPENT))
-    for k in range(rank):
-        store(table.by_axis, k * BLOCK + size, splat(np.float32(0)))
     for bucket in range(BUCKETS):
         table.counts[bucket + 1] += table.counts[bucket]
     seeds = table.counts[BUCKETS]
@@ -93,24 +114,24 @@ def _fill(geometry: Geometry, rows: OpenRows, first: int, last: int, table: Tabl
 
 @subroutine
 def _bucket(offset: float) -> int:
-    return min(max(int((offset + 1) * BUCKETS), 0), BUCKETS)
+    return BUCKETS if offset >= 0 else min(max(int((offset + 1) * BUCKETS), 0), BUCKETS - 1)
 
 
 @subroutine
-def _pack_block(table: Table, size: int, seeds: int, rank: int, need: float, later: float, P: Floats) -> tuple[float, int]:
+def _pack_block(table: Table, size: int, seeds: int, rank: int, need: float, later: float) -> tuple[float, int]:
     waiting = 0.0
     for s in range(seeds):
         waiting += table.left[table.seeds[s]]
     packed, steps = 0.0, 0
     for s in range(seeds):
-        if packed >= need or packed + later + P[2] * waiting < need:
+        if packed >= need or packed + later + YIELD * waiting < need:
             break
-        seed = table.seeds[s if P[8] == 0 else seeds - 1 - s]
+        seed = table.seeds[s]
         offset = table.offsets[seed]
         waiting -= table.left[seed]
         table.offsets[seed] = SPENT
         while table.left[seed] > 0:
-            count, found = _pursue(table, seed, offset, size, rank, P)
+            count, found = _pursue(table, seed, offset, size, rank)
             steps += count
             if not found:
                 table.offsets[seed] = offset
@@ -130,37 +151,36 @@ def _pack_block(table: Table, size: int, seeds: int, rank: int, need: float, lat
 
 
 @subroutine
-def _pursue(table: Table, seed: int, offset: np.float32, size: int, rank: int, P: Floats) -> tuple[int, bool]:
+def _pursue(table: Table, seed: int, offset: np.float32, size: int, rank: int) -> tuple[int, bool]:
     """Add to the seed, one at a time, the row that most lowers the mix's highest value in the box.
 
     Returns how many partners it put in `table.members`, and whether they make a conflict with the seed.
     """
     mix = load(table.slopes, seed * WIDTH)
     radius, count, found = total(magnitude(mix)), 0, False
-    kept = table.mix
-    for _ in range(int(P[3])):
-        stretch = np.float32((P[4] if count == 0 else P[5]) / (radius + 1e-3))
+    for _ in range(LONGEST):
+        stretch = np.float32(0.8 / (radius + 0.7 * offset + 1e-3))
         mix, offset = mix * splat(stretch), offset * stretch
         before = offset + radius * stretch
         store(table.mix, 0, mix)
-        partner = _best_partner(table, offset, size, rank, np.float32(P[6]), np.float32(P[9]))
+        partner = _best_partner(table, offset, size, rank)
         if table.offsets[partner] > 2:
             break
         mix, offset = mix + load(table.slopes, partner * WIDTH), offset + table.offsets[partner]
         radius = total(magnitude(mix))
-        table.members[count], kept[WIDTH + count] = partner, table.offsets[partner]
+        table.members[count], table.parked[count] = partner, table.offsets[partner]
         table.offsets[partner] = SPENT
         count += 1
         found = offset + radius < 0
-        if found or offset > P[10] * radius or offset + radius > P[7] * before:
+        if found or offset > 0 or offset + radius > PROGRESS * before:
             break
     for j in range(count):
-        table.offsets[table.members[j]] = kept[WIDTH + j]
+        table.offsets[table.members[j]] = table.parked[j]
     return max(count, 1), found
 
 
 @subroutine
-def _best_partner(table: Table, offset: np.float32, size: int, rank: int, thrift: np.float32, flat: np.float32) -> int:
+def _best_partner(table: Table, offset: np.float32, size: int, rank: int) -> int:
     """The least useful row that completes a conflict, or else the row that comes nearest."""
     best, zero = splat(np.float32(1e9)), splat(np.float32(0))
     for j in range(0, size, WIDTH):
@@ -168,7 +188,8 @@ def _best_partner(table: Table, offset: np.float32, size: int, rank: int, thrift
         highest = offsets + splat(offset)
         for k in range(rank):
             highest = highest + magnitude(load(table.by_axis, k * BLOCK + j) + splat(table.mix[k]))
-        done = splat(np.float32(8)) + offsets * splat(-flat)
-        score = tagged(where_below(highest, zero, done, splat(np.float32(32)) + highest + offsets * splat(-thrift)), np.int32(j))
+        complete = splat(np.float32(8)) + offsets * splat(np.float32(-1))
+        partial = splat(np.float32(32)) + highest + offsets * splat(np.float32(-0.3))
+        score = tagged(where_below(highest, zero, complete, partial), np.int32(j))
         best = where_below(score, best, score, best)
     return tag_of_least(best)

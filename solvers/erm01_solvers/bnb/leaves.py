@@ -9,7 +9,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ..arrays import Flags, Floats, Indices
-from ..jit import subroutine
+from ..jit import allocator, subroutine
 from ..linear.separation import read_circuit
 from ..linear.simplex import Simplex, deepest_point
 from .state import Geometry, OpenRows
@@ -35,6 +35,22 @@ class Leaf(NamedTuple):
     branches: Indices  # (rows given up, rows that must be right)
 
 
+@allocator
+def new_leaf(rank: int, width: int) -> Leaf:
+    return Leaf(
+        np.empty((LEAF_ROWS, rank)),
+        np.empty(LEAF_ROWS),
+        np.empty((LEAF_ROWS, width)),
+        np.empty(LEAF_ROWS),
+        np.empty(LEAF_ROWS),
+        np.empty(LEAF_ROWS),
+        np.empty(LEAF_ROWS, np.bool_),
+        np.empty(rank + 1, np.int64),
+        np.empty(MOST_CONFLICTS, np.int64),
+        np.empty((LEAF_ROWS * (rank + 1), 2), np.int64),
+    )
+
+
 @subroutine
 def close_leaf(
     geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, need: float, leaf: Leaf, lp: Simplex
@@ -51,7 +67,7 @@ def close_leaf(
             return CLOSED, 0.0, work
         given_up, kept = leaf.branches[top - 1, 0], leaf.branches[top - 1, 1]
         loss, bound, shortest, spare = _bound(leaf, size, known, given_up, kept)
-        work += 10 + size + 2 * known
+        work += 30 + 2 * size + 6 * known
         if bound >= need:
             top -= 1
             continue
@@ -59,7 +75,7 @@ def close_leaf(
         conflict, depth = 0, 1.0
         if spare:
             conflict, depth = _find_conflict(leaf, size, spare, blur, lp)
-            work += 60 * len(half) + 2 * size * len(half)
+            work += (25 + size) * len(half) ** 2
         if conflict:
             if known == MOST_CONFLICTS:
                 break
@@ -124,7 +140,7 @@ def _find_conflict(leaf: Leaf, size: int, chosen: int, blur: float, lp: Simplex)
     """A checked conflict among the chosen rows, or 0; and the depth of their deepest point."""
     for j in range(size):
         leaf.active[j] = chosen >> j & 1
-    deepest_point(leaf.slopes, leaf.offsets, leaf.active[:size], 1.0, -np.inf, lp)
+    deepest_point(leaf.slopes, leaf.offsets, leaf.active[:size], 1.0, lp)
     depth, axes = lp.point[-1], len(lp.basis) - 1
     if depth > blur:
         return 0, depth

@@ -1,4 +1,4 @@
-"""Keep the pool of boxes, hand them to the kernel, and settle what it hands back."""
+"""Keep the pool of boxes, hand them to the kernel, and merge what it finds."""
 
 import heapq
 from collections.abc import Iterator
@@ -14,15 +14,14 @@ from ..linear.incumbent import TIE, Incumbent
 from ..linear.rows import Rows
 from ..linear.separation import Separator
 from ..pipeline import Pipeline
-from .boxes import BOUND, CENTRE_LOSS, END, FIELDS, FLAT_SIZE, KIND, LOST, ON_FLAT, OPEN, STALLED, START, explore, narrowed
+from ..prover import finish
+from .boxes import SIZE_CLASSES, Findings, explore, narrowed
 from .circuits import CircuitSearch
 from .layout import lay_out
-from .state import Members
+from .state import BOUND, CENTRE_LOSS, END, FIELDS, FLAT_SIZE, KIND, LOST, ON_FLAT, OPEN, START, Members
 
-FIRST_BUDGET, FULL_BUDGET = 100_000, 4_000_000
-REMEMBERED_FLATS = 20_000
-P = np.zeros(32)
-P[:18] = [128, 1.2, 0.9, 6, 1.0, 1.0, 0.0, 2.0, 0, 1.0, 0.0, 0.8, 1e9, 24, 2, 3, 24, 0]
+FIRST_BUDGET, FULL_BUDGET = 500_000, 15_000_000
+FLAT_MEMORY = 200_000  # rows, summed over the solved flats
 
 
 @dataclass(frozen=True)
@@ -41,27 +40,37 @@ class Task:
     scope: Scope = field(compare=False)
 
 
+@dataclass(frozen=True)
+class Report:
+    scope: Scope
+    found: Findings
+    loss: float
+    work: int
+    learnt: Floats
+
+
 class BoxSearch:
     """Every direction is a positive multiple of a point on a face of the cube [-1, 1]^rank."""
 
+    name = "bnb"
+
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> None:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
-        self.rows, self.view, self.geometry = lay_out(rows, incumbent.direction)
-        self.work = 0
+        layout = partial(lay_out, rows, incumbent.direction)
+        self.rows, self.view, self.geometry = control.patiently(layout, 50 * rows.z.size)
+        self.work = 500_000
         self._pool: list[Task] = []
         self._running: dict[int, float] = {}
         self._unresolved = np.inf
         self._serial = count()
-        self._pool_limit = int(np.clip(2e7 / len(rows), 64, 5000))
+        self._pool_limit = min(max(20_000_000 // len(rows), 64), 5000)
+        self._promise = np.full(SIZE_CLASSES, 0.6)
         self._flats: dict[bytes, Incumbent] = {}
+        self._flat_rows = 0
         self._separator = Separator(self.rows.z, control, self.view)
-        rank, everything = self.view.frame.rank, Scope(np.arange(len(rows), dtype=np.int32), 0.0)
-        for axis in range(rank):
-            for side in (1, -1):
-                box = np.zeros(FIELDS + 2 * rank)
-                box[FIELDS + rank :] = np.arange(rank) != axis
-                box[FIELDS + axis], box[FLAT_SIZE] = side, len(rows)
-                self._add(box, everything)
+        everything = Scope(np.arange(len(rows), dtype=np.int32), 0.0)
+        for face in _faces(self.view.frame.rank, len(rows)):
+            self._add(face, everything)
 
     @property
     def bound(self) -> float:
@@ -77,72 +86,66 @@ class BoxSearch:
             yield
 
     def _add(self, box: Floats, scope: Scope) -> None:
-        """Least bound first while the pool is small; after that newest first, which stops its growth."""
+        """Most promising first while the pool is small; after that newest first, which stops its growth."""
         serial = next(self._serial)
         crowded = len(self._pool) >= self._pool_limit
         priority = (-1.0, -serial) if crowded else (box[BOUND] + box[CENTRE_LOSS], serial)
         heapq.heappush(self._pool, Task(priority, box, scope))
 
     def _start(self, task: Task) -> None:
-        if task.box[BOUND] >= self.incumbent.cutoff:
-            return
-        budget = min(FIRST_BUDGET + self.work // 16, FULL_BUDGET) + 8 * len(task.scope.members)
-        ticket = next(self._serial)
-        self._running[ticket] = task.box[BOUND]
-        self.pipeline.submit(partial(self._run, task, self.incumbent.cutoff, budget), partial(self._merge, ticket, task))
+        if task.box[BOUND] < self.incumbent.cutoff:
+            ticket = next(self._serial)
+            self._running[ticket] = task.box[BOUND]
+            budget = min(FIRST_BUDGET + self.work // 32, FULL_BUDGET)
+            run = partial(self._run, task, self.incumbent.cutoff, budget, self._promise)
+            self.pipeline.submit(run, partial(self._merge, ticket, task))
 
-    def _run(self, task: Task, cutoff: float, budget: int) -> tuple:
-        scope = task.scope
+    def _run(self, task: Task, cutoff: float, budget: int, promise: Floats) -> Report:
+        scope, learning = task.scope, promise.copy()
         if len(scope.members) > 5000:
             members, lost = narrowed(self.geometry, scope.members, scope.lost, task.box)
             scope = Scope(members.copy(), lost, scope.trusting)
-        return scope, *explore(self.geometry, scope.members, scope.lost, task.box, cutoff, budget, scope.trusting, P)
+        budget += 30 * len(scope.members)
+        boxes, listed, point, loss, work = explore(
+            self.geometry, scope.members, scope.lost, task.box, cutoff, budget, scope.trusting, learning
+        )
+        return Report(scope, Findings(boxes, listed, point), loss, work, learning - promise)
 
-    def _merge(self, ticket: int, task: Task, outcome: tuple) -> None:
-        scope, boxes, listed, loss, point, work = outcome
-        self.work += work
-        if loss < self.incumbent.cutoff:
-            self.incumbent.offer(self.view.frame.direction(point))
-        if loss * (1 + TIE) < self.incumbent.loss:  # the kernel pruned by a point that did not recount
+    def _merge(self, ticket: int, task: Task, report: Report) -> None:
+        scope, found = report.scope, report.found
+        self.work += report.work + 30_000
+        self._promise = np.maximum(self._promise + report.learnt / self.pipeline.depth**0.5, 0.1)
+        if report.loss < self.incumbent.cutoff:
+            self.incumbent.offer(self.view.frame.direction(found.point))
+        if report.loss < self.incumbent.cutoff * (1 - TIE / 4):  # it pruned by a point that did not recount
             self._add(task.box, Scope(scope.members, scope.lost, trusting=False))
         else:
-            for box in boxes:
-                if box[KIND] == OPEN:
-                    self._add(box.copy(), scope)
-                elif box[BOUND] < self.incumbent.cutoff:
-                    self._settle(box.copy(), listed[int(box[START]) : int(box[END])], scope)
+            for box in found.boxes:
+                if box[BOUND] < self.incumbent.cutoff:
+                    self._take_back(box.copy(), found.listed[int(box[START]) : int(box[END])], scope)
         del self._running[ticket]
 
-    def _settle(self, box: Floats, open_rows: Members, scope: Scope) -> None:
-        if box[KIND] == ON_FLAT:
-            if not self._closes_flat(box, open_rows):
-                box[FLAT_SIZE] = len(open_rows)  # the flat may miss the box: go on halving
-                self._add(box, scope)
-            return
-        P[27] += 1
-        free = open_rows.astype(np.int64)
-        search = CircuitSearch(self._separator, self.rows.weight, self.incumbent, self._safe(box, open_rows), free, box[LOST])
-        for _ in search.steps():
-            pass
+    def _take_back(self, box: Floats, open_rows: Members, scope: Scope) -> None:
+        if box[KIND] == OPEN:
+            self._add(box, scope)
+        elif box[KIND] != ON_FLAT:
+            self._branch_on_circuits(box, open_rows)
+        elif not self._closes_flat(box, open_rows):
+            box[FLAT_SIZE] = len(open_rows)  # the flat may miss the box: go on halving
+            self._add(box, scope)
+
+    def _branch_on_circuits(self, box: Floats, open_rows: Members) -> None:
+        """Every point of the box gets its safe rows right, so all directions that do so cover the box."""
+        safe, free = self._safe(box, open_rows), open_rows.astype(np.int64)
+        search = CircuitSearch(self._separator, self.rows.weight, self.incumbent, safe, free, box[LOST])
+        finish(search)
         self._unresolved = min(self._unresolved, max(search.bound, box[BOUND]))
 
     def _closes_flat(self, box: Floats, open_rows: Members) -> bool:
-        """Solve the open rows alone. No direction, in the box or out of it, loses less on them."""
-        need, key = self.incumbent.loss - box[LOST], open_rows.tobytes()
-        best = self._flats.get(key)
-        if best is None or (best.direction is None and best.loss < need):
-            P[28] += 1
-            rows = self.rows.take(open_rows)
-            best = Incumbent(rows, need)
-            inner = BoxSearch(rows, best, self.control, Pipeline(1))
-            for _ in inner.steps():
-                pass
-            self.work += inner.work + 200_000
-            if inner.bound < best.cutoff:
-                return False
-            if len(self._flats) * max(len(key), 400) > 400 * REMEMBERED_FLATS:
-                self._flats.clear()
-            self._flats[key] = best
+        """No direction, in the box or out of it, loses less on the open rows than their own optimum."""
+        best = self._solve_alone(open_rows, self.incumbent.loss - box[LOST])
+        if best is None:
+            return False
         if best.direction is not None and box[LOST] + best.loss < self.incumbent.cutoff:
             right = self._safe(box, open_rows)
             right[open_rows] = best.rows.right(best.direction)
@@ -150,7 +153,31 @@ class BoxSearch:
                 self.incumbent.offer(direction)
         return bool(box[LOST] + best.loss >= self.incumbent.cutoff)
 
+    def _solve_alone(self, chosen: Members, ceiling: float) -> Incumbent | None:
+        key = chosen.tobytes()
+        best = self._flats.get(key)
+        if best is None or (best.direction is None and best.loss < ceiling):
+            best = Incumbent(self.rows.take(chosen.astype(np.int64)), ceiling)
+            inner = BoxSearch(best.rows, best, self.control, Pipeline(1))
+            finish(inner)
+            self.work += inner.work
+            if inner.bound < best.cutoff:
+                return None
+            if self._flat_rows > FLAT_MEMORY:
+                self._flats, self._flat_rows = {}, 0
+            self._flats[key] = best
+            self._flat_rows += len(chosen)
+        return best
+
     def _safe(self, box: Floats, open_rows: Members) -> Flags:
         safe = self.view.unit @ box[FIELDS : FIELDS + self.view.frame.rank] > 0
         safe[open_rows] = False
         return safe
+
+
+def _faces(rank: int, rows: int) -> Floats:
+    faces, axes = np.zeros((2 * rank, FIELDS + 2 * rank)), np.eye(rank)
+    faces[:, FIELDS : FIELDS + rank] = np.concatenate([axes, -axes])
+    faces[:, FIELDS + rank :] = np.concatenate([1 - axes, 1 - axes])
+    faces[:, FLAT_SIZE] = rows
+    return faces

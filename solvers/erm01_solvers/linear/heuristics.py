@@ -5,11 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .frame import View, whitened_frame
+from ..control import Control
+from .frame import View, centred_frame, whitened_frame
 from .rows import Rows
 from .walk import walk
 
+SAMPLE_ENTRIES = 100_000
+DESCENT_ROWS = 4000
 WALK_ROWS = 600
+WALK_SLICE = 20_000_000
 H = np.array([0.5, 0.1, 30.0, 2.0])
 
 
@@ -17,25 +21,42 @@ H = np.array([0.5, 0.1, 30.0, 2.0])
 class Heuristics:
     view: View
     weight: Floats
+    control: Control
 
     @classmethod
-    def on(cls, rows: Rows) -> "Heuristics":
-        sample = rows if len(rows) < 40_000 else rows.take(np.arange(0, len(rows), len(rows) // 20_000))
-        return cls(whitened_frame(sample.z).view(sample.z), sample.weight / sample.weight.mean())
+    def on(cls, rows: Rows, control: Control) -> "Heuristics":
+        width = rows.z.shape[1]
+        stride = len(rows) // max(SAMPLE_ENTRIES // width, 400 * width) + 1
+        sample = rows.take(np.arange(0, len(rows), stride)) if stride > 1 else rows
+        framed = whitened_frame if len(sample) > 2 * width else centred_frame
+        view = control.patiently(lambda: framed(sample.z).view(sample.z), 3 * sample.z.size * width)
+        return cls(view, sample.weight / np.sort(sample.weight)[len(sample) // 2], control)
+
+    @property
+    def step_work(self) -> int:
+        """The work of one step of `anneal`."""
+        return 1500 + min(len(self.weight), 2 * self._walk_rows) * (self.view.frame.rank + 12) // 4
+
+    @property
+    def _walk_rows(self) -> int:
+        return max(WALK_ROWS, 20 * self.view.frame.rank)
 
     def descend(self, attempt: int) -> Floats:
-        """Minimise a sigmoid loss that grows sharper, from a least-squares fit on resampled weights."""
-        rng = np.random.default_rng(attempt)
-        stride = len(self.weight) // 4000 + 1
+        """Newton steps on the logistic loss, then on a sigmoid, which lets go of outliers.
+
+        Later attempts resample the weights, and so start in other valleys.
+        """
+        rank = self.view.frame.rank
+        stride = len(self.weight) // max(DESCENT_ROWS, 200 * rank) + 1
         unit, weight = self.view.unit[attempt % stride :: stride], self.weight[attempt % stride :: stride]
-        weight = weight * rng.exponential(size=len(weight)) ** 2 if attempt else weight
-        point, ridge = np.zeros(unit.shape[1]), 1e-4 * np.eye(unit.shape[1])
-        for step in range(10):
-            score = np.clip(unit @ point, -30, 30)
-            wrong = 1 / (1 + np.exp(score))
-            pull = weight * (wrong if step < 3 else wrong * (1 - wrong))
-            curvature = (unit.T * (pull * (1 - wrong))) @ unit
-            point += np.linalg.solve(curvature + ridge * (1 + 1e-3 * curvature.trace()), pull @ unit)
+        weight = weight / weight.max()
+        if attempt:
+            weight = weight * np.random.default_rng(attempt).exponential(size=len(weight)) ** 2
+        point = np.zeros(rank)
+        for step in range(8):
+            wrong = 1 / (1 + np.exp(np.clip(unit @ point, -30, 30)))
+            pull = weight * (wrong if step < 4 else wrong * (1 - wrong))
+            point = point + self._newton_step(unit, pull, pull * (1 - wrong))
         return self.view.frame.direction(point)
 
     def anneal(self, direction: Floats, attempt: int, steps: int) -> Floats:
@@ -43,18 +64,43 @@ class Heuristics:
         point = self.view.frame.point(direction)
         unit, weight = self._near(point, rng)
         rank = len(point)
-        rates = np.ascontiguousarray(np.r_[unit, np.eye(rank)].T)
-        slack = 1e6 * point @ rates - np.r_[rng.uniform(1, 2, len(unit)), np.zeros(rank)]
-        heat = np.geomspace(H[0] * H[3] ** rng.uniform(-1, 1), H[1], steps)
-        walk(rates, slack, weight, heat, rng.uniform(size=steps), point)
+        rates = np.ascontiguousarray(np.concatenate([unit, np.eye(rank)]).T)
+        slack = 1e6 * point @ rates - np.concatenate([rng.uniform(1, 2, len(unit)), np.zeros(rank)])
+        heat = H[0] * H[3] ** rng.uniform(-1, 1) * (H[1] / H[0]) ** (np.arange(steps) / steps)
+        chance, least, stride = rng.uniform(size=steps), np.inf, WALK_SLICE // self.step_work + 1
+        for first in range(0, steps, stride):
+            self.control.check()
+            part = slice(first, first + stride)
+            least = walk(rates, slack, weight, heat[part], chance[part], least, point)
         return self.view.frame.direction(point)
 
+    def _newton_step(self, unit: Floats, pull: Floats, bend: Floats) -> Floats:
+        def solve() -> Floats:
+            curvature = (unit.T * bend) @ unit
+            ridge = (1e-7 * curvature.trace() + 1e-200) * np.eye(len(curvature))
+            return np.linalg.solve(curvature + ridge, pull @ unit)
+
+        return self.control.patiently(solve, unit.size * unit.shape[1] / 10)
+
     def _near(self, point: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """The rows nearest the hyperplane, and a reweighted sample of the others to hold it in place."""
-        unit, weight = self.view.unit, self.weight
-        if len(weight) <= 1.5 * WALK_ROWS:
+        """The rows nearest the hyperplane, and a thinning sample of the others to hold it in place."""
+        unit, weight, wanted = self.view.unit, self.weight, self._walk_rows
+        if len(weight) <= 1.5 * wanted:
             return unit, weight
         distance = np.abs(unit @ point) + 1e-12
-        chance = np.minimum(np.partition(distance, WALK_ROWS)[WALK_ROWS] / distance, 1) ** 3
-        chosen = np.flatnonzero(rng.uniform(size=len(weight)) < chance)[: 4 * WALK_ROWS]
+        chance = np.minimum(np.partition(distance, wanted)[wanted] / distance, 1) ** 3
+        chosen = np.flatnonzero(rng.uniform(size=len(weight)) < chance)[: 4 * wanted]
         return unit[chosen], weight[chosen]
+
+
+def interpolating(rows: Rows) -> Floats:
+    """Least squares for z . v = 1, which gets every row right where they are independent."""
+    points = rows.z * rows.z[:, -1:]
+    centre = np.append(points[0, :-1], 0)
+    with np.errstate(all="ignore"):
+        centred = np.nan_to_num(points - centre)
+        size = np.abs(centred).max(axis=0)
+        size[size == 0] = 1
+        direction = np.linalg.lstsq(centred / size, rows.z[:, -1], rcond=1e-11)[0] / size
+        direction[-1] -= direction @ centre
+    return direction

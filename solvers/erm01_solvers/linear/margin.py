@@ -6,28 +6,33 @@ import numpy as np
 
 from ..arrays import Floats
 from ..control import Control, Stopped
-from .frame import centred_frame
 from .rows import Rows
 from .separation import Separator
 
-GRACE = 0.25  # seconds that a solve which was cut short may spend here
+GRACE = 0.25  # seconds that this may run past the time limit or Ctrl-C
+MOST_WORK = 400_000_000
 
 
 def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
     """The margin is measured on the centred and scaled columns that the direction uses."""
-    used = np.append(np.flatnonzero(direction[:-1]), len(direction) - 1)
-    if len(used) <= 2:  # constants and stumps are already as wide as they can be
-        return direction
+    used = np.flatnonzero(direction[:-1])
+    if len(used) == 1 and abs(direction[used[0]]) == 1:
+        return direction  # a stump from the sweep, which cuts halfway
+    if not len(used) or len(used) >= len(rows):
+        return direction  # a constant; or a fit that gives every row the same margin
     right = rows.right(direction)
-    z = np.ascontiguousarray(rows.z[:, used]) if len(used) < len(direction) else rows.z
-    z = z * np.where(right, 1.0, -1.0)[:, None]
-    cut_short = control.interrupted or control.timed_out
+    z = rows.z if len(used) == len(direction) - 1 else np.ascontiguousarray(rows.z[:, [*used, -1]])
     with suppress(Stopped):
-        separator = Separator(z, Control(GRACE + (0 if cut_short else max(control.remaining, 0))))
+        separator = Separator(z * np.where(right, 1.0, -1.0)[:, None], control.extended(GRACE), None, MOST_WORK)
         found = separator.decide(np.ones(len(z), bool)).direction
         if found is not None:
-            wide = np.zeros(len(direction))
-            wide[used] = found
+            wide = _with_unit_coefficient(rows.embedded(found, used))
             if rows.loss(wide)[1] and np.array_equal(rows.right(wide), right):
                 return wide
     return direction
+
+
+def _with_unit_coefficient(direction: Floats) -> Floats:
+    """A largest coefficient of 1 reads best."""
+    with np.errstate(all="ignore"):
+        return direction / np.abs(direction[:-1]).max()

@@ -23,11 +23,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.weight)
 
-    def take(self, chosen: Indices | Flags) -> "Rows":
-        return Rows(self.z[chosen], self.weight[chosen])
+    def take(self, chosen: Indices) -> "Rows":
+        return Rows(self.z.take(chosen, axis=0), self.weight[chosen])
 
     def weighty(self) -> "Rows":
-        return self if self.weight.all() else self.take(self.weight > 0)
+        return self if self.weight.all() else self.take(np.flatnonzero(self.weight))
 
     def on_columns(self, columns: Indices) -> "Rows":
         """The rows as the given columns and the intercept see them."""
@@ -37,6 +37,12 @@ class Rows:
     def perfect_cost(self) -> float:
         """The cost of getting every row right. A direction's cost is this plus its loss."""
         return -float(self.weight[self.z[:, -1] > 0].sum())
+
+    def embedded(self, direction: Floats, columns: Indices) -> Floats:
+        """A direction on some columns and the intercept, as one on all of them."""
+        full = np.zeros(self.z.shape[1])
+        full[columns], full[-1] = direction[:-1], direction[-1]
+        return full
 
     def loss(self, direction: Floats) -> tuple[float, bool]:
         """The loss, and whether every row is clear of the hyperplane."""

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..control import Control
+from ..control import Control, Stopped
 from ..jit import kernel, subroutine
 from .frame import View, centred_frame
 from .rational import decide_exactly
 from .rows import BLUR
-from .simplex import Simplex, deepest_point, new_simplex, vanishes
+from .simplex import PIVOTS_PER_VARIABLE, Simplex, advance, new_simplex, start, vanishes
 
 SIMPLEX = "Tuple((i8[::1], f8[:, ::1], f8[::1], f8[:, ::1], f8[::1], f8[::1], f8[::1]))"
 ZERO_DEPTH = 1e-13
-CHEAP_ENTRIES = 400_000  # a program of this size takes some milliseconds
+WORKING_ROWS = 2000
+SLICE = 30_000_000  # work between looks at the clock
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ class Verdict:
 
 
 class Separator:
-    def __init__(self, z: Floats, control: Control, view: View | None = None) -> None:
-        self.z, self.control = z, control
-        self.view = view or centred_frame(z).view(z)
+    def __init__(self, z: Floats, control: Control, view: View | None = None, most_work: float = np.inf) -> None:
+        self.z, self.control, self.most_work = z, control, most_work
+        self.view = view or control.patiently(lambda: centred_frame(z).view(z), z.size * z.shape[1])
         self.work = 0
 
     def decide(self, chosen: Flags) -> Verdict:
@@ -43,24 +44,36 @@ class Separator:
         return self._decide_exactly(candidates, support if len(support) else candidates[:1])
 
     def _propose(self, candidates: Indices) -> tuple[Floats, Indices, bool]:
-        """Solve the program on a working set, adding the worst rows, so that each call is short."""
+        """Solve the program in short slices, on a working set that grows by the worst rows."""
         rank = self.view.frame.rank
-        batch = max(CHEAP_ENTRIES // rank**2, 2 * rank)
+        batch = max(WORKING_ROWS, 4 * rank)
         working = candidates[:: len(candidates) // batch + 1]
+        lp, support, pivots = Simplex(*_new_simplex(rank)), np.empty(rank + 1, np.int64), 0
         while True:
             self.control.check()
-            lp, support, unit = new_simplex(rank), np.empty(rank + 1, np.int64), self.view.unit[working]
-            count, confirmed, pivots = _probe(self.z[working], unit, self.view.length[working], tuple(lp), support)
-            self.work += pivots * len(working) * rank + 20_000
-            point, depth = lp.point[:-1], lp.point[-1]
-            if depth > ZERO_DEPTH and len(working) < len(candidates):
-                values = (self.view.unit @ point)[candidates]
-                worst = np.argpartition(values, batch // 4)[: batch // 4]
-                fresh = np.setdiff1d(candidates[worst[values[worst] < 0.99 * depth]], working)
-                if len(fresh):
+            each = (len(working) + 3 * rank) * rank
+            most, rows = SLICE // each + 1, (self.z[working], self.view.unit[working], self.view.length[working])
+            count, confirmed, taken = _probe(*rows, tuple(lp), support, pivots > 0, most)
+            pivots += taken + 1
+            self.work += taken * each + 30_000
+            if self.work > self.most_work:
+                raise Stopped
+            if pivots < PIVOTS_PER_VARIABLE * (rank + 10) and lp.point[-1] > ZERO_DEPTH:
+                if taken == most:
+                    continue
+                if len(working) < len(candidates) and len(fresh := self._shallow(candidates, working, lp)):
                     working = np.concatenate([working, fresh])
                     continue
-            return point, np.sort(working[support[:count]]), confirmed
+            return lp.point[:-1], np.sort(working[support[:count]]), confirmed
+
+    def _shallow(self, candidates: Indices, working: Indices, lp: Simplex) -> Indices:
+        """Rows outside the working set that fall furthest short of its depth."""
+        values = (self.view.unit @ lp.point[:-1])[candidates]
+        self.work += self.view.unit.size
+        short = np.flatnonzero(values < 0.99 * lp.point[-1])
+        if len(short) > WORKING_ROWS // 4:
+            short = short[np.argpartition(values[short], WORKING_ROWS // 4)[: WORKING_ROWS // 4]]
+        return candidates[short[~np.isin(candidates[short], working, kind="table")]]
 
     def _decide_exactly(self, candidates: Indices, working: Indices) -> Verdict:
         if _is_circuit(self.z[working]):
@@ -78,9 +91,9 @@ class Separator:
             working = np.concatenate([working, fresh])
 
     def _clearance(self, rows: Indices, direction: Floats) -> Floats:
-        z = self.z[rows]
-        with np.errstate(all="ignore"):
-            return np.nan_to_num(z @ direction / (np.abs(z) @ np.abs(direction)), nan=-1)
+        clearance = np.empty(len(rows))
+        _measure(self.z, rows, direction, clearance)
+        return clearance
 
 
 def _is_circuit(z: Floats) -> bool:
@@ -101,12 +114,21 @@ def read_circuit(z: Floats, length: Floats, lp: Simplex, support: Indices) -> tu
     return count, vanishes(z, support, lp.scratch, count)
 
 
-@kernel(f"(f8[:, ::1], f8[:, ::1], f8[::1], {SIMPLEX}, i8[::1])")
-def _probe(z: Floats, unit: Floats, length: Floats, room: tuple, support: Indices) -> tuple[int, bool, int]:
+@kernel("(i8,)")
+def _new_simplex(variables: int) -> tuple:
+    return new_simplex(variables)[:]
+
+
+@kernel(f"(f8[:, ::1], f8[:, ::1], f8[::1], {SIMPLEX}, i8[::1], b1, i8)")
+def _probe(
+    z: Floats, unit: Floats, length: Floats, room: tuple, support: Indices, resume: bool, most: int
+) -> tuple[int, bool, int]:
     lp, offsets, active = Simplex(*room), np.empty(len(z)), np.empty(len(z), np.bool_)
     for i in range(len(z)):
         offsets[i], active[i] = 0.0, True
-    pivots = deepest_point(unit, offsets, active, 1.0, ZERO_DEPTH / 100, lp)
+    if not resume:
+        start(unit, offsets, active, np.float64(1), lp)
+    pivots = advance(unit, offsets, active, np.float64(1), np.float64(ZERO_DEPTH / 100), most, lp)
     count, confirmed = read_circuit(z, length, lp, support)
     return count, confirmed, pivots
 
@@ -114,3 +136,13 @@ def _probe(z: Floats, unit: Floats, length: Floats, room: tuple, support: Indice
 @kernel("(f8[:, ::1], i8[::1], f8[::1])")
 def _vanishes(z: Floats, rows: Indices, mix: Floats) -> bool:
     return vanishes(z, rows, mix, len(rows))
+
+
+@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1])")
+def _measure(z: Floats, rows: Indices, direction: Floats, clearance: Floats) -> None:
+    for i in range(len(rows)):
+        value, size = 0.0, 0.0
+        for k in range(len(direction)):
+            value += z[rows[i], k] * direction[k]
+            size += abs(z[rows[i], k] * direction[k])
+        clearance[i] = value / size if 0 < size < np.inf else -1.0

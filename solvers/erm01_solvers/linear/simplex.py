@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..jit import subroutine
+from ..jit import allocator, subroutine
 from .rows import BLUR
+
+PIVOTS_PER_VARIABLE = 60
 
 
 class Simplex(NamedTuple):
@@ -21,24 +23,36 @@ class Simplex(NamedTuple):
     scratch: Floats
 
 
+@allocator
 def new_simplex(variables: int) -> Simplex:
     size = variables + 1
-    normals, inverse = np.empty((2, size, size))
-    limits, point, mix, scratch = np.empty((4, size))
-    return Simplex(np.empty(size, np.int64), normals, limits, inverse, point, mix, scratch)
+    return Simplex(
+        np.empty(size, np.int64),
+        np.empty((size, size)),
+        np.empty(size),
+        np.empty((size, size)),
+        np.empty(size),
+        np.empty(size),
+        np.empty(size),
+    )
 
 
 @subroutine
-def deepest_point(slopes: Floats, offsets: Floats, active: Flags, reach: float, floor: float, lp: Simplex) -> int:
-    """Maximise t with offsets[i] + slopes[i] @ u >= t on the active rows, and |u| <= reach.
+def deepest_point(slopes: Floats, offsets: Floats, active: Flags, reach: float, lp: Simplex) -> int:
+    """Maximise t with offsets[i] + slopes[i] @ u >= t on the active rows (one at least), and |u| <= reach.
 
-    t only falls on the way, and the search stops once it is below `floor`. Needs an active row.
     Returns the number of pivots.
     """
+    start(slopes, offsets, active, reach, lp)
+    return advance(slopes, offsets, active, reach, -np.inf, PIVOTS_PER_VARIABLE * len(lp.basis), lp)
+
+
+@subroutine
+def advance(slopes: Floats, offsets: Floats, active: Flags, reach: float, floor: float, most: int, lp: Simplex) -> int:
+    """Pivot until t, which only falls, is optimal or below `floor`; or `most` times. Returns the count."""
     p, rows = len(lp.basis) - 1, len(active)
-    _start(slopes, offsets, active, reach, lp)
-    levels = lp.scratch
-    for pivots in range(60 * (p + 1)):
+    levels, pivots = lp.scratch, 0
+    while pivots < most:
         _solve_basis(lp)
         if lp.point[p] < floor:
             break
@@ -70,9 +84,10 @@ def deepest_point(slopes: Floats, offsets: Floats, active: Flags, reach: float, 
             for j in range(p + 1):
                 lp.inverse[k, j] -= factor * levels[j]
             lp.inverse[k, leaving] = factor
+        pivots += 1
     _solve_basis(lp)
     _refine_mix(lp)
-    return pivots + 1
+    return pivots
 
 
 @subroutine
@@ -96,7 +111,7 @@ def vanishes(z: Floats, rows: Indices, mix: Floats, count: int) -> bool:
 
 
 @subroutine
-def _start(slopes: Floats, offsets: Floats, active: Flags, reach: float, lp: Simplex) -> None:
+def start(slopes: Floats, offsets: Floats, active: Flags, reach: float, lp: Simplex) -> None:
     """One row and the corner that is best for it make a basis with no negative multiplier."""
     p, first = len(lp.basis) - 1, -1
     for i in range(len(active)):

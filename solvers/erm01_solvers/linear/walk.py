@@ -22,12 +22,12 @@ class Corner(NamedTuple):
     nearest: Indices
 
 
-@kernel("(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], f8[::1])")
-def walk(rates: Floats, slack: Floats, weight: Floats, heat: Floats, chance: Floats, best: Floats) -> float:
-    """One step per temperature in `heat`. Puts the best point in `best`, and returns its loss."""
+@kernel("(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], f8, f8[::1])")
+def walk(rates: Floats, slack: Floats, weight: Floats, heat: Floats, chance: Floats, least: float, best: Floats) -> float:
+    """One step per temperature in `heat`. Returns the least loss so far, whose point is in `best`."""
     rank, rows = len(rates), len(weight)
     corner = Corner(rates, slack, np.empty(rows), np.empty(rows + 1, np.int64))
-    reach, least = np.empty(rank), np.inf
+    reach = np.empty(rank)
     for k in range(rank):
         reach[k] = 1.0
     for step in range(len(heat)):
