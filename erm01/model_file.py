@@ -11,7 +11,7 @@ import numpy as np
 from .classifiers import Classifier, LinearClassifier, Stump
 from .errors import InputError
 from .files.source import read_source
-from .files.writing import atomic_writer
+from .files.writing import write_json
 from .one_hot import OneHotClassifier, encoded_name
 from .result import Result
 
@@ -27,9 +27,8 @@ def save_model(
 ) -> None:
     """Write a classifier, or a result's. With an instance's `one_hot`, the model encodes those columns."""
     document = model_document(model.classifier if isinstance(model, Result) else model, one_hot)
-    _model(document)  # never write what could not be read back
-    with atomic_writer(path) as stream:
-        stream.write(json.dumps(document, indent=2, allow_nan=False) + "\n")
+    model_from_document(document)  # never write what could not be read back
+    write_json(path, document)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -39,7 +38,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         InputError: The file is not a model that this version reads.
     """
     try:
-        return _model(json.loads(read_source(path).data))
+        return model_from_document(json.loads(read_source(path).data))
     except InputError as error:
         raise InputError(f"{os.fspath(path)}: {error}") from None
     except (ValueError, RecursionError) as error:
@@ -71,12 +70,12 @@ def model_document(model: Model, one_hot: Categories | None = None) -> dict[str,
     }
 
 
-def _model(document: Any) -> Model:
+def model_from_document(document: Any) -> Model:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError("This is not an erm01 model; give a file from --save, or a .model.json from --out.")
     if document.get("version") != VERSION:
         raise InputError(
-            f"Its format version is {document.get('version')!r}, and this erm01 reads {VERSION}; upgrade erm01."
+            f"Its version is {document.get('version')!r}, and this erm01 reads {VERSION}; upgrade erm01."
         )
     classifier = _classifier(document)
     one_hot = _field(document, "one_hot", lambda value: _is_encoding(value, classifier.feature_names or ()))

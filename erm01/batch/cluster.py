@@ -6,9 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError, PUWarning
+from ..files.limits import MAX_BYTES
 from .job import Answer, Deliver, Job, describe, error_record
 
 try:
+    import dask
     import distributed
 except ImportError:
     raise InputError("--scheduler needs Dask; install it with: pip install 'dask[distributed]'") from None
@@ -20,10 +22,10 @@ WORKERS_DIED = "Every Dask worker that ran it died, perhaps for lack of memory; 
 
 def run_on_cluster(jobs: Iterator[Job], deliver: Deliver, address: str, threads: int) -> None:
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}); check the address.") from None
-    with client:
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": MAX_BYTES}):
         if not client.nthreads():
             warnings.warn(
                 f"Waiting for a worker; start one with: dask worker {address}", PUWarning, stacklevel=2

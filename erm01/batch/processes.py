@@ -6,11 +6,12 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
+from . import ctrl_c
 from .job import Answer, Deliver, Job, describe, error_record
 
 GRACE_SECONDS = 0.7  # after Ctrl-C, for running solves to hand in their best classifier
@@ -90,20 +91,8 @@ class _Worker:
         self.stop()
         limits = dict.fromkeys(THREAD_LIMITS, str(self._threads))
         self._pool = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=limits)
-        with _on_ctrl_c(signal.SIG_IGN):  # inherited, so that a starting worker prints no traceback
+        with ctrl_c.handled_by(signal.SIG_IGN):  # inherited, so that a starting worker prints no traceback
             self._pid: Future[int] = self._pool.submit(os.getpid)
-
-
-@contextmanager
-def _on_ctrl_c(handler: Any) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGINT, handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 def _prepare(parent: int) -> None:
@@ -120,5 +109,5 @@ def _exit_with(parent: int) -> None:
 
 
 def _run(job: Job, threads: int) -> Answer:
-    with _on_ctrl_c(signal.default_int_handler):
+    with ctrl_c.handled_by(signal.default_int_handler):
         return job.run(threads)

@@ -9,6 +9,7 @@ from erm01_solvers.control import available_cores
 
 from ..errors import InputError
 from ..files.source import read_source
+from . import ctrl_c
 from .job import Answer, Deliver, Job, describe, error_record
 from .store import Entry, Store
 from .task import BatchOptions, Outcome, Record, Task
@@ -52,11 +53,12 @@ def share_cores(options: BatchOptions, tasks: int, cores: int) -> tuple[int, int
 
 
 def _run_here(jobs: Iterator[Job], deliver: Deliver, threads: int) -> None:
-    for job in jobs:
-        answer = job.run(threads)
-        deliver(job.index, answer)
-        if answer.record.get("status") == "interrupted":  # the solver took the Ctrl-C meant for the batch
-            raise KeyboardInterrupt
+    with ctrl_c.overheard() as ctrl_c_came:
+        for job in jobs:
+            answer = job.run(threads)
+            deliver(job.index, answer)
+            if ctrl_c_came() or answer.record.get("status") == "interrupted":
+                raise KeyboardInterrupt
 
 
 class _Ledger:
@@ -78,7 +80,7 @@ class _Ledger:
                 self.deliver(index, Answer(error_record(describe(error))))
                 continue
             if self._store:
-                content = source and hashlib.sha256(source.data).hexdigest()
+                content = hashlib.sha256(source.data).hexdigest() if source else None
                 self._entries[index] = Entry(task.name, json.loads(json.dumps(dict(task.options))), content)
                 if stored := self._store.find(self._entries[index]):
                     self.deliver(index, stored, resumed=True)
@@ -91,7 +93,8 @@ class _Ledger:
         store_error = None
         if self._store and record.get("status") not in UNFINISHED:
             try:
-                self._store.save(self._entries[index], Answer(record, answer.versions))
+                with ctrl_c.postponed():
+                    self._store.save(self._entries[index], Answer(record, answer.versions))
             except OSError as error:
                 store_error = describe(error)
         if self._on_outcome:

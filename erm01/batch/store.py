@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files.writing import atomic_writer
+from ..files.writing import write_json
 from .job import Answer
 
 FORMAT = {"format": "erm01-result", "version": 1}
@@ -58,9 +58,9 @@ class Store:
     def save(self, entry: Entry, answer: Answer) -> None:
         # The result goes last: its presence says that the task is finished.
         if model := answer.record.get("classifier"):
-            _write(self.folder / f"{entry.stem}.model.json", model)
+            write_json(self.folder / f"{entry.stem}.model.json", model)
         header = {"input_sha256": entry.input_sha256, "options": entry.options, "versions": answer.versions}
-        _write(self._result_path(entry), FORMAT | header | {"result": answer.record})
+        write_json(self._result_path(entry), FORMAT | header | {"result": answer.record})
 
     def _result_path(self, entry: Entry) -> Path:
         return self.folder / f"{entry.stem}.json"
@@ -79,13 +79,6 @@ def _read(path: Path, entry: Entry) -> Answer | None:
     except (OSError, ValueError, KeyError, TypeError):
         pass
     return None
-
-
-def _write(path: Path, document: Any) -> None:
-    text = json.dumps(document, indent=2, allow_nan=False) + "\n"
-    if not (path.is_file() and path.read_bytes() == text.encode()):
-        with atomic_writer(path) as stream:
-            stream.write(text)
 
 
 def _digest(value: Any) -> str:

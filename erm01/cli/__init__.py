@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -11,13 +12,15 @@ import typer
 from .. import __version__
 from ..batch.job import describe
 from ..errors import PUWarning
-from . import export, predict, rates, simulate, solve
+from . import compare, export, predict, rates, sensitivity, simulate, solve
 from .console import ExitCode, complain, warn
 from .groups import with_option_groups
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "solve": solve.solve,
     "predict": predict.predict,
+    "compare": compare.compare,
+    "sensitivity": sensitivity.sensitivity,
     "simulate": simulate.simulate,
     "rates": rates.rates,
     "export": export.export,

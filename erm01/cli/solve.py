@@ -12,8 +12,9 @@ from ..batch import BatchOptions, Record, Task
 from ..batch.runner import runs_here
 from ..files.options import ReadOptions, RiskOptions
 from ..files.paths import expand_paths
-from ..files.writing import atomic_writer
+from ..files.writing import write_json
 from .batch_progress import LiveLine, run_with_progress
+from .estimation import PropensityFeatures, check_propensity_features
 from .options import Format, OutputFormat, Paths, SearchOptions, check_destination
 from .solve_record import solve_record
 from .solve_report import print_csv, print_details, print_summary, print_totals
@@ -26,6 +27,7 @@ def solve(
     save: Annotated[Path | None, typer.Option(metavar="MODEL.json", help="Save the classifier.")] = None,
     reading: ReadOptions,
     risk: RiskOptions,
+    propensity_features: PropensityFeatures = None,
     search: SearchOptions,
     batch: BatchOptions,
 ) -> None:
@@ -33,25 +35,43 @@ def solve(
 
     Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
     """
+    if risk.sampling == "case-control" and risk.prior is None:
+        raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
     files = expand_paths(paths)
+    check_propensity_features(propensity_features, risk)
     if save:
         _check_save(save, files)
     line = LiveLine(len(files))
     on_progress = line.show if runs_here(batch, len(files)) else None
-    work = partial(solve_record, reading=reading, risk=risk, search=search, on_progress=on_progress)
+    work = partial(
+        solve_record,
+        reading=reading,
+        risk=risk,
+        search=search,
+        on_progress=on_progress,
+        propensity_features=propensity_features,
+    )
     options = {"command": "solve", **asdict(reading), **asdict(risk), **asdict(search)}
+    options["propensity_features"] = propensity_features
     tasks = [Task(file, work, options, path=file) for file in files]
     report = run_with_progress(tasks, batch, _print_json if output == Format.JSON else None, line)
-    if output == Format.CSV:
-        print_csv(report.records)
-    elif output == Format.TABLE and report.records:
-        print_summary(report.records) if len(files) > 1 else print_details(report.records[0])
-    if len(files) > 1:
-        print_totals(report.records, len(files))
-    if save and report.records and (model := report.records[0].get("classifier")):
-        with atomic_writer(save) as stream:
-            print(json.dumps(model, indent=2), file=stream)
+    try:
+        _print_report(report.records, len(files), output)
+    finally:  # a closed pipe must not cost the model
+        if save and report.records and (model := report.records[0].get("classifier")):
+            write_json(save, model)
     raise typer.Exit(report.exit_code)
+
+
+def _print_report(records: list[Record], total: int, output: Format) -> None:
+    if output == Format.CSV:
+        print_csv(records)
+    elif output == Format.TABLE and total > 1:
+        print_summary(records)
+    elif output == Format.TABLE and records:
+        print_details(records[0])
+    if total > 1:
+        print_totals(records, total)
 
 
 def _check_save(save: Path, files: list[str]) -> None:

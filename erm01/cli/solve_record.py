@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..batch import Record
 from ..files.options import ReadOptions, RiskOptions
 from ..files.source import Source
+from .estimation import estimate_record, named_features
 from .options import SearchOptions
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def solve_record(
     risk: RiskOptions,
     search: SearchOptions,
     threads: int,
+    propensity_features: list[str] | None = None,
     on_progress: Callable[["Progress"], None] | None = None,
 ) -> Record:
     from ..files.instance import risk_arguments
@@ -32,6 +34,7 @@ def solve_record(
 
     instance = load_instance(source, reading, risk)
     options = risk_arguments(instance, risk) | asdict(search)
+    options["propensity_features"] = named_features(instance, propensity_features)
     result = solve(instance.named_X, instance.s, **options, threads=threads, on_progress=on_progress)
     return _record(result, instance, risk)
 
@@ -53,6 +56,7 @@ def _record(result: "Result", instance: "Instance", risk: RiskOptions) -> Record
         "predicted_positive": int(predictions.sum()),
         "features": list(instance.features),
         "columns": instance.columns,
+        "estimated_propensity": estimate_record(result.estimated_propensity),
         "classifier": model_document(result.classifier, instance.one_hot),
         "solver": result.solver,
         "seconds": result.seconds,

@@ -7,10 +7,20 @@ from collections.abc import Iterator
 from ..batch import Record
 from ..files.writing import write_csv
 from .console import note, print_table, printable
+from .estimation import estimated_by
 
 CSV_FIELDS = (
     *("instance", "status", "risk", "lower_bound", "gap", "true_error", "rule"),
-    *("n", "labelled", "predicted_positive", "features", "solver", "seconds", "error"),
+    *(
+        "n",
+        "labelled",
+        "predicted_positive",
+        "features",
+        "solver",
+        "seconds",
+        "estimated_propensity",
+        "error",
+    ),
 )
 STATUS_MEANINGS = {
     "optimal": "no classifier of this family has a lower risk",
@@ -49,7 +59,11 @@ def print_summary(records: list[Record]) -> None:
 
 
 def print_csv(records: list[Record]) -> None:
-    flat = (record | {"features": ", ".join(record.get("features", ()))} for record in records)
+    flat = (
+        record
+        | {"features": ", ".join(record.get("features", ())), "estimated_propensity": estimated_by(record)}
+        for record in records
+    )
     write_csv(sys.stdout, CSV_FIELDS, ([record.get(name) for name in CSV_FIELDS] for record in flat))
 
 
@@ -98,6 +112,11 @@ def _remarks(records: list[Record]) -> Iterator[str]:
         yield NEGATIVE_RISK
     if any(record["predicted_positive"] in (0, record["n"]) for record in solved):
         yield CONSTANT
+    for record in solved:
+        if estimate := record["estimated_propensity"]:
+            yield printable(
+                estimate["note"] if len(records) == 1 else f"{record['instance']}: {estimate['note']}"
+            )
 
 
 def _figure(value: float | None) -> str:

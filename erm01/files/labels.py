@@ -11,8 +11,8 @@ from .spelling import BLANKS, NO, SPREADSHEET_ERRORS, YES, number
 from .table import Column, listed, shown, warn
 
 Value = str | float  # "" for a blank
-POSITIVE = {1.0, "positive", "pos", *YES}
-NOT_POSITIVE = {0.0, -1.0, "negative", "neg", "unlabelled", "unlabeled", *NO}
+POSITIVE: set[Value] = {1.0, "positive", "pos", *YES}
+NOT_POSITIVE: set[Value] = {0.0, -1.0, "negative", "neg", "unlabelled", "unlabeled", *NO}
 
 
 @dataclass(frozen=True)
@@ -122,5 +122,5 @@ def _value(cell: str) -> Value:
     word = cell.strip().casefold()
     if word in BLANKS:
         return ""
-    readings = (number(word, mark) for mark in ".,")
-    return next((reading for reading in readings if reading is not None), word)
+    readings = [reading for mark in ".," if (reading := number(word, mark)) is not None]
+    return min(readings, key=abs) if readings else word  # as a label, 1,000 and 1.000 are both 1

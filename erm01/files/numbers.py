@@ -9,7 +9,7 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..errors import InputError
-from .spelling import NO, YES, is_missing, is_number, number
+from .spelling import YES, YES_AND_NO, is_missing, is_number, number
 from .table import Column, Table, shown
 
 MARKS = (".", ",")
@@ -83,13 +83,12 @@ def yes_or_no(column: Column) -> Floats | None:
     if not column.is_text:
         return None
     cells = column.cells.tolist()
-    readings = {}
-    for cell in set(cells):
-        word = cell.casefold()
-        if word not in YES and word not in NO and not is_missing(cell):
-            return None
-        readings[cell] = 1.0 if word in YES else 0.0 if word in NO else np.nan
-    return np.array([readings[cell] for cell in cells])
+    words = {cell: cell.casefold() for cell in set(cells) if not is_missing(cell)}
+    distinct = set(words.values())
+    if not any(distinct <= set(pair) for pair in YES_AND_NO):
+        return None
+    readings = {cell: float(word in YES) for cell, word in words.items()}
+    return np.array([readings.get(cell, np.nan) for cell in cells])
 
 
 def containing(cells: np.ndarray, character: str) -> Flags:

@@ -19,7 +19,7 @@ from .roles import Roles, assign_roles
 from .source import STANDARD_INPUT, Source, read_source
 from .spelling import hundredth
 from .suspects import warn_of_suspects
-from .table import Column
+from .table import Column, Table
 
 TEXT_CURE = "correct it, leave the column out with --exclude COLUMN, or encode it with --one-hot COLUMN"
 
@@ -87,6 +87,10 @@ def naming_file(path: str | os.PathLike[str]) -> Iterator[None]:
 
 def load_instance(source: Source, reading: ReadOptions, risk: RiskOptions) -> Instance:
     table = read_table(source, reading.file, [reading.label, "propensity", *reading.features])
+    return instance_of(table, reading, risk)
+
+
+def instance_of(table: Table, reading: ReadOptions, risk: RiskOptions) -> Instance:
     roles = assign_roles(table, reading, risk)
     numbers = NumberReader(table, reading.file.decimal)
     s = read_label(roles.label, reading.positive)

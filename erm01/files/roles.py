@@ -1,11 +1,12 @@
 """Which column is the label, the propensity, the weight and the truth, and which are features."""
 
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from ..errors import InputError
 from .labels import is_two_valued
 from .options import PROPENSITY_ESTIMATORS, ReadOptions, RiskOptions
-from .suspects import is_row_index, is_text_id
+from .suspects import is_notes, is_row_index, is_text_id
 from .table import Column, Table, warn
 
 PROPENSITY_NAMES = ("propensity", "propensity (%)", "propensity [%]", "propensity %", "propensity%")
@@ -29,6 +30,7 @@ def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles
     usual_propensity = next(filter(None, map(table.find, PROPENSITY_NAMES)), None)
     propensity = _propensity(table, risk, None if usual_propensity in excluded else usual_propensity)
     weight = table.require(risk.sample_weight, "check --sample-weight") if risk.sample_weight else None
+    truth: Column | None
     if reading.truth:
         truth = table.require(reading.truth, "check --truth")
     else:
@@ -75,8 +77,8 @@ def _usual_truth(table: Table, taken: set[Column | None]) -> Column | None:
 
 def _other_columns(table: Table, taken: set[Column | None], one_hot: list[Column]) -> list[Column]:
     features = []
-    for column in table.columns:
-        if column in taken or (column is table.columns[0] and column.unnamed and is_row_index(column)):
+    for column in dropwhile(lambda column: column.unnamed and is_row_index(column), table.columns):
+        if column in taken:
             continue
         if column not in one_hot and (reason := _reason_to_leave_out(column)):
             warn(f"Column {column.name!r} {reason}, and is left out.")
@@ -90,6 +92,8 @@ def _reason_to_leave_out(column: Column) -> str | None:
         return "has no name in the header"
     if column.is_blank():
         return "is empty"
+    if is_notes(column):
+        return "holds notes (--one-hot would encode them)"
     if column.name.casefold() == "s" and is_two_valued(column):
         return "looks like another label (name it in --features to use it)"
     return "looks like an id" if is_text_id(column) else None

@@ -7,8 +7,9 @@ BLANKS = frozenset(
     ("", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "?", ".", "-", "--", "\u2013", "\u2014")
 )
 SPREADSHEET_ERRORS = frozenset(("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"))
-YES = frozenset(("true", "yes", "t", "y"))
-NO = frozenset(("false", "no", "f", "n"))
+YES_AND_NO = (("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n"))
+YES = frozenset(yes for yes, _ in YES_AND_NO)
+NO = frozenset(no for _, no in YES_AND_NO)
 
 _LOOKALIKES = str.maketrans("\u2212\uff0d\uff0b\uff0e\uff05\u00a0\u202f\u2009\u2019", "--+.%   '")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)

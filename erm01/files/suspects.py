@@ -12,7 +12,10 @@ from .table import Column, warn
 ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|idx|row|row.?(id|number|names?)|key|#)|.*[a-z]I[dD]"
 )
+NOTES_NAME = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
+# In fewer rows, these patterns arise by chance.
 COUNTER_ROWS = 10
+COPY_ROWS = 5
 
 
 def has_id_name(column: Column) -> bool:
@@ -25,6 +28,12 @@ def is_distinct(column: Column) -> bool:
 
 def is_text_id(column: Column) -> bool:
     return has_id_name(column) and column.is_text and not is_number(column.cells[0]) and is_distinct(column)
+
+
+def is_notes(column: Column) -> bool:
+    if not (NOTES_NAME.fullmatch(column.name) and column.is_text):
+        return False
+    return not any(map(is_number, set(column.cells.tolist())))
 
 
 def is_row_index(column: Column) -> bool:
@@ -44,7 +53,7 @@ def warn_of_suspects(X: Floats, names: tuple[str, ...], classes: dict[str, Flags
 
 def _copies(values: Floats, flags: Flags) -> bool:
     """One value on the flagged rows, and one other on the rest."""
-    if flags.all() or not flags.any():
+    if len(flags) < COPY_ROWS or flags.all() or not flags.any():
         return False
     flagged, other = values[flags.argmax()], values[flags.argmin()]
     return bool(flagged != other and (values == np.where(flags, flagged, other)).all())

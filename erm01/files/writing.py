@@ -1,6 +1,7 @@
 """Files that appear whole or not at all, and CSV that a spreadsheet will not run."""
 
 import csv
+import json
 import os
 import re
 import uuid
@@ -31,6 +32,18 @@ def atomic_writer(path: str | os.PathLike[str]) -> Iterator[TextIO]:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_json(path: str | os.PathLike[str], document: Any) -> None:
+    """A file that already holds this document is left alone."""
+    text = json.dumps(document, indent=2, allow_nan=False) + "\n"
+    if not (
+        os.path.isfile(path)
+        and os.path.getsize(path) == len(text)
+        and Path(path).read_bytes() == text.encode()
+    ):
+        with atomic_writer(path) as stream:
+            stream.write(text)
 
 
 def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -4,8 +4,10 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from ...errors import InputError
 from ..limits import MAX_LINE_CHARACTERS, check_shape
@@ -79,28 +81,28 @@ def _sample(lines: Iterator[str]) -> list[str]:
 
 def _fit(sample: list[str], separator: str, expected: set[str]) -> tuple[int, bool, bool, int]:
     """The right separator shows the expected names, and gives most rows the header's width."""
-    try:
-        head = list(filled_rows(_rows(iter(sample), separator)))
-    except InputError:
-        head = []
+    head: list[Row] = []
+    with suppress(csv.Error):
+        head.extend(filled_rows(enumerate(_reader(sample, separator))))
     if not head:
-        return (0 if separator == "," else -1), False, False, 0
+        return -1, False, False, 0
     header = find_header(head, expected)
     width = len(header.names)
     body = [cells for _, cells in head[header.position + 1 :]]
-    fitting = sum(len(trimmed(cells)) <= width <= len(cells) for cells in body)
-    regular = 2 * fitting > len(body)
     # Spaces also part the words of a title or a name, so they count only where the rows agree.
-    roughly = 2 * sum(len(cells) - width in (0, 1) for cells in body) > len(body)
-    if separator == " " and not roughly:
+    if separator == " " and 2 * sum(len(cells) - width in (0, 1) for cells in body) <= len(body):
         return -1, False, False, 0
+    regular = 2 * sum(len(trimmed(cells)) <= width <= len(cells) for cells in body) > len(body)
     return header.matches, regular, separator != " " or not header.matches, width
 
 
+def _reader(lines: Iterable[str], separator: str) -> Any:
+    lines = map(str.strip, lines) if separator == " " else lines
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
 def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
-    reader = csv.reader(
-        map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
-    )
+    reader = _reader(lines, separator)
     number = 1
     try:
         for cells in reader:
@@ -109,9 +111,7 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
             yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"Row {number} cannot be read ({error}); look for a quote that is not closed."
-        ) from None
+        raise InputError(f"Row {number} cannot be read ({error}); look for an unclosed quote.") from None
 
 
 def _check_quotes(number: int, cells: list[str], separator: str) -> None:

@@ -14,6 +14,7 @@ from .header import HEAD_ROWS, Row, find_header, is_blank, looks_like_data, trim
 
 CHUNK_CELLS = 2**16  # Python's strings take several times the memory of numpy's, so few exist at once
 FOOTER_ROWS = 20
+DISTINCT_IDS = 10
 TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
@@ -54,30 +55,32 @@ def _without_units(body: list[Row]) -> list[Row]:
     above_numbers = [
         cell.strip() for cell, below in zip(first, second, strict=False) if is_number(below.strip())
     ]
-    words = [cell for cell in above_numbers if not is_missing(cell) and cell.casefold() not in YES | NO]
-    if not words or any(is_number(cell.strip()) for cell in first):
+    if not any(map(_may_be_unit, above_numbers)) or any(is_number(cell.strip()) for cell in first):
         return body
-    warn(f"Row {number} holds words such as {shown(words[0])} above numbers, so it is left out as units.")
+    warn(f"Row {number} ({shown(' '.join(first).strip())}) is taken for a row of units, and left out.")
     return body[1:]
+
+
+def _may_be_unit(cell: str) -> bool:
+    return cell == "-" or not (is_missing(cell) or cell.casefold() in YES | NO)
 
 
 def _with_unnamed_columns(names: list[str], body: list[Row], is_sheet: bool) -> list[str]:
     if is_sheet:
         return names + [""] * (max((len(cells) for _, cells in body), default=0) - len(names))
-    # R's write.table gives the row names no header cell.
-    if (
-        body
-        and all(len(cells) == len(names) + 1 for _, cells in body)
-        and any(c[-1].strip() for _, c in body)
-    ):
-        firsts = [cells[0].strip() for _, cells in body]
-        if firsts == [str(row + 1) for row in range(len(firsts))] or _are_row_names(firsts):
-            return ["", *names]
-    return names
+    return ["", *names] if _has_row_names(len(names), body) else names
 
 
-def _are_row_names(cells: list[str]) -> bool:
-    return len(set(cells)) == len(cells) and not any(map(is_number, cells))
+def _has_row_names(width: int, body: list[Row]) -> bool:
+    """R's write.table gives them no header cell, so every row is one cell longer."""
+    if any(len(cells) != width + 1 for _, cells in body) or not any(cells[-1].strip() for _, cells in body):
+        return False
+    firsts = [cells[0].strip() for _, cells in body]
+    if len(set(firsts)) < len(firsts) or any(is_number(cell) and not cell.isdigit() for cell in firsts):
+        return False
+    if firsts != [str(row + 1) for row in range(len(firsts))] and any(map(is_number, firsts)):
+        warn("Each row has one cell more than the header; the first is taken for a row name, and left out.")
+    return True
 
 
 def _without_footer(rows: Iterator[Row], body: list[Row]) -> Iterator[Row]:
@@ -86,19 +89,23 @@ def _without_footer(rows: Iterator[Row], body: list[Row]) -> Iterator[Row]:
         yield last.popleft()
         last.append(row)
     footer = []
-    while len(last) > 1 and _is_footer(last[-1][1], body[0][1]):
+    while len(last) > 1 and _is_footer(last[-1][1], body):
         footer.append(last.pop())
     yield from last
     for number, cells in reversed(footer):
         warn(f"Row {number} ({shown(' '.join(cells).strip())}) is taken for a note or a total, and left out.")
 
 
-def _is_footer(cells: list[str], first_row: list[str]) -> bool:
-    filled = [cell for cell in map(str.strip, cells) if cell]
-    if filled[0].casefold().rstrip(":") in TOTALS:
-        return not any(cell.strip().casefold() in TOTALS for cell in first_row)
-    is_words = not is_number(filled[0]) and not is_missing(filled[0])
-    return len(filled) == 1 and is_words and sum(bool(cell.strip()) for cell in first_row) > 1
+def _is_footer(cells: list[str], body: list[Row]) -> bool:
+    filled = [(position, cell) for position, cell in enumerate(map(str.strip, cells)) if cell]
+    position, first = filled[0]
+    if first.casefold().rstrip(":") in TOTALS:
+        # Below ids or numbers it is a total, but below "good" and "poor", "average" is data.
+        above = [row[position].strip() for _, row in body if position < len(row) and row is not cells]
+        words = [cell for cell in above if not is_missing(cell) and not is_number(cell)]
+        return len(set(words)) == len(words) and first not in words and not 0 < len(words) < DISTINCT_IDS
+    is_note = len(filled) == 1 and not is_number(first) and not is_missing(first)
+    return is_note and sum(bool(cell.strip()) for cell in body[0][1]) > 1
 
 
 def _of_width(rows: Iterator[Row], width: int, is_sheet: bool) -> Iterator[Row]:

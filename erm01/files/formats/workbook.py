@@ -30,15 +30,15 @@ def read_xlsx(data: bytes, sheet: str | None, expected: set[str]) -> Table:
     """With openpyxl, which streams, and tells #DIV/0! from a blank."""
     import openpyxl
 
-    warnings.filterwarnings("ignore", module="openpyxl")  # of styles and extensions, which do not matter here
-    with closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
-        for page in book.worksheets:
-            page.reset_dimensions()  # some programs state too small a size, which would cut the table short
-        sheets = [
-            _Sheet(page.title, page.sheet_state == "visible", partial(page.iter_rows, values_only=True))
-            for page in book.worksheets
-        ]
-        return _table(sheets, sheet, expected)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # it warns of styles and extensions
+        with closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
+            return _table([_xlsx_sheet(page) for page in book.worksheets], sheet, expected)
+
+
+def _xlsx_sheet(page: Any) -> _Sheet:
+    page.reset_dimensions()  # some programs state too small a size, which would cut the table short
+    return _Sheet(page.title, page.sheet_state == "visible", partial(page.iter_rows, values_only=True))
 
 
 def read_other(data: bytes, sheet: str | None, expected: set[str]) -> Table:

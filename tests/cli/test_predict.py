@@ -1,0 +1,85 @@
+import pytest
+
+from cli_support import write_instance
+from erm01 import LinearClassifier, load_model, save_model
+
+
+@pytest.fixture
+def predict(cli, tmp_path):
+    save_model(LinearClassifier([1, 0, -1], 0, ("a", "unused", "b")), tmp_path / "model.json")
+
+    def predict(text, *flags):
+        (tmp_path / "new.csv").write_text(text)
+        return cli("predict", "model.json", "new.csv", *flags)
+
+    return predict
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "output"),
+    [
+        ("B;other;A\n1,5;x;2\n\n3;y;2\n", [], "row,prediction\n2,1\n4,0\n"),
+        ("a,b,Patient ID\n2,1,007\n1,2,=A1\n", [], "Patient ID,prediction\n007,1\n'=A1,0\n"),
+        (",a,b\n5,2,1\n9,1,2\n", [], "id,prediction\n5,1\n9,0\n"),
+        (
+            "name,a,b\nAda,2,1\nBo,,2\nCy,0,2\n",
+            ["--id", "name", "--drop-missing"],
+            "name,prediction\nAda,1\nCy,0\n",
+        ),
+        ("a,b\n2,1\n", ["--format", "json"], '{"row": 2, "prediction": 1}\n'),
+    ],
+)
+def test_columns_are_matched_by_name_and_an_id_is_kept(predict, text, flags, output):
+    assert predict(text, *flags).out == output
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,c\n1,2\n", "new.csv: There is no column 'b'"),
+        ("a,b\n1,2\n3,\n", "new.csv: Row 3, column 'b' is blank"),
+    ],
+)
+def test_a_file_that_does_not_fit_is_refused(predict, text, message):
+    run = predict(text)
+    assert (run.code, run.out) == (1, "")
+    assert message in run.err
+
+
+def test_predictions_equal_the_librarys(cli, tmp_path):
+    X, *_ = write_instance(tmp_path / "a.csv", columns=3)
+    cli("solve", "a.csv", "--save", "model.json")
+    rows = cli("predict", "model.json", "a.csv", "--format", "json").records
+    assert [row["prediction"] for row in rows] == load_model("model.json").predict(X).tolist()
+
+
+def test_categories_are_encoded_as_when_solving(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("colour,s\nred,1\nblue,0\ngreen,0\nred,1\n")
+    cli(
+        "solve",
+        "a.csv",
+        "--one-hot",
+        "colour",
+        "--propensity",
+        "1",
+        "--family",
+        "stump",
+        "--save",
+        "model.json",
+    )
+    (tmp_path / "new.csv").write_text("colour\nred\nlight pink\ngreen\n")
+    run = cli("predict", "model.json", "new.csv")
+    assert run.out == "row,prediction\n2,1\n3,0\n4,0\n"
+    assert "'light pink', a category that the model has not seen" in run.err
+
+
+def test_one_column_with_decimal_commas(cli, tmp_path):
+    save_model(LinearClassifier([1], -1.7, ("x",)), tmp_path / "model.json")
+    (tmp_path / "new.csv").write_text("x\n1,5\n2,1\n")
+    assert cli("predict", "model.json", "new.csv").out == "row,prediction\n2,0\n3,1\n"
+
+
+def test_a_feature_that_an_svmlight_file_omits_is_zero(cli, tmp_path):
+    save_model(LinearClassifier([1, -1], 0, ("x1", "x2")), tmp_path / "model.json")
+    (tmp_path / "new.svm").write_text("0 1:1\n0 1:-1\n")
+    assert cli("predict", "model.json", "new.svm").out == "row,prediction\n1,1\n2,0\n"

@@ -1,0 +1,38 @@
+"""Start-up time is mostly imports, so these tests hold what is imported."""
+
+import subprocess
+import sys
+
+import pytest
+
+from cli_support import write_instance
+
+HEAVY = {"pandas", "pyarrow", "sklearn", "joblib", "matplotlib", "openpyxl", "distributed", "ortools", "pulp"}
+LISTING = """
+import atexit, sys
+from erm01.cli import main
+atexit.register(lambda: print(*sys.modules))
+main()
+"""
+
+
+def imported(*arguments):
+    run = subprocess.run(
+        [sys.executable, "-c", LISTING, *arguments], capture_output=True, text=True, check=True
+    )
+    return set(run.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["solve", "--help"], ["--version"]])
+def test_help_loads_no_solver(arguments):
+    modules = imported(*arguments)
+    assert "erm01.cli.solve" in modules
+    assert not modules & (HEAVY | {"numpy", "numba", "scipy", "erm01_solvers.dispatch"})
+
+
+@pytest.mark.parametrize(("family", "unneeded"), [("stump", {"numba", "scipy"}), ("linear", set())])
+def test_one_csv_loads_only_what_it_needs(tmp_path, family, unneeded):
+    write_instance(tmp_path / "a.csv")
+    modules = imported("solve", str(tmp_path / "a.csv"), "--family", family)
+    assert "erm01.solving" in modules
+    assert not modules & (HEAVY | unneeded | {"rich"})

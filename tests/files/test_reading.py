@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+
+from erm01 import InputError, PUWarning, read_instance, solve
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*lines, **options):
+        (tmp_path / "data.csv").write_text("\n".join(lines))
+        return read_instance(tmp_path / "data.csv", **options)
+
+    return read
+
+
+def test_a_two_valued_y_is_the_truth_and_any_other_a_feature(read):
+    instance = read("x,y,s", "1,1,1", "2,1,0", "3,0,0")
+    assert (instance.features, instance.truth.tolist()) == (("x",), [True, True, False])
+    assert instance.columns == {"label": "s", "propensity": None, "sample_weight": None, "truth": "y"}
+    instance = read("x,y,s", "1,1,1", "2,0.5,0", "3,0,0")
+    assert (instance.features, instance.truth) == (("x", "y"), None)
+    assert read("x,y,s", "1,1,1", "2,1,0", "3,0,0", features="x,y").truth is None
+
+
+def test_a_labelled_row_of_the_negative_class_is_told(read):
+    with pytest.warns(PUWarning, match="Row 3, column 'y' holds '0', the negative class"):
+        read("x,y,s", "1,1,1", "2,0,1", "3,0,0")
+
+
+def test_the_labelled_rows_show_which_named_class_is_positive(read):
+    with pytest.warns(PUWarning, match="'M' is taken as positive"):
+        assert read("x,y,s", "1,B,0", "2,M,1", "3,M,0").truth.tolist() == [False, True, True]
+
+
+def test_an_incomplete_truth_gives_no_true_error(read):
+    with pytest.warns(PUWarning, match="Row 3, column 'y' is blank"):
+        assert read("x,y,s", "1,1,1", "2,,0", "3,0,0").truth is None
+
+
+def test_columns_can_be_named(read):
+    lines = "a,b,c,Known,e,w,class", "1,2,3,sick,0.5,2,sick", "4,5,6,well,,1,sick", "7,8,9,,,0,well"
+    options = {
+        "label": "known",
+        "positive": "Sick",
+        "propensity": "e",
+        "sample_weight": "w",
+        "truth": "class",
+    }
+    instance = read(*lines, **options, exclude=["b"])
+    assert instance.X.tolist() == [[1, 3], [4, 6], [7, 9]]
+    assert (instance.s.tolist(), instance.truth.tolist()) == ([True, False, False], [True, True, False])
+    assert (instance.propensity[0], instance.sample_weight.tolist()) == (0.5, [2, 1, 0])
+    assert read(*lines, **options, features=["c", "a"]).X[0].tolist() == [3, 1]
+
+
+def test_an_unused_label_or_propensity_column_is_no_feature(read):
+    with pytest.warns(PUWarning, match="'s' looks like another label"):
+        instance = read("x,s,propensity,y", "1,1,0.5,1", "2,0,0.5,1", "3,0,0.5,0", label="y", propensity=1)
+    assert (instance.features, instance.propensity, instance.truth) == (("x",), 1, None)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"features": "widht"}, "no column 'widht'.*Did you mean 'width'"),
+        ({"features": "s"}, "is the label"),
+        ({"exclude": "width,w"}, "No column is left"),
+        ({"positive": "ill"}, "No row of column 's' holds 'ill'; its values are '1', '0'"),
+        ({"sample_weight": "w"}, "Row 3, column 'w' holds '-1'"),
+        ({"propensity": "e"}, "no column 'e'"),
+        ({"one_hot": "s"}, "not a feature"),
+        ({"decimal": ";"}, "--decimal"),
+        ({"encoding": "klingon"}, "--encoding"),
+    ],
+)
+def test_an_option_that_does_not_fit_is_refused(read, options, message):
+    with pytest.raises(InputError, match=message):
+        read("width,w,s", "1,1,1", "2,-1,0", **options)
+
+
+def test_excluding_an_absent_column_warns(read):
+    with pytest.warns(PUWarning, match="no column 'id' to exclude"):
+        read("x,s", "1,1", exclude="id")
+
+
+def test_categories_and_yes_no_features(read):
+    instance = read("colour,smokes,s", "red,yes,1", "None,No,0", "red,no,0", "blue,YES,0", one_hot="colour")
+    assert instance.features == ("colour=None", "colour=blue", "colour=red", "smokes")
+    assert instance.X.tolist() == [[0, 0, 1, 1], [1, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 1]]
+
+
+def test_dropped_rows_leave_every_column_aligned(read):
+    lines = "x,kind,s,propensity,y", "1,a,1,0.1,1", "NA,b,1,,1", "3,,0,,0", "4,a,1,0.4,1", "5,a,0,,0"
+    with pytest.warns(PUWarning, match="Dropped 2 of 5 rows .* row 3, column 'x'"):
+        instance = read(*lines, drop_missing=True, one_hot="kind")
+    assert instance.X.tolist() == [[1, 1], [4, 1], [5, 1]]
+    assert instance.truth.tolist() == [True, True, False]
+    np.testing.assert_array_equal(instance.propensity, [0.1, 0.4, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("patientId", lambda row: row * 7, "looks like an id"),
+        ("X", lambda row: row + 1, "looks like an id"),
+        ("flag", lambda row: 5 - row % 2, "copies the label"),
+    ],
+)
+def test_a_suspect_feature_draws_a_warning(read, name, value, message):
+    with pytest.warns(PUWarning, match=f"'{name}' {message}"):
+        instance = read(f"{name},acid,s", *(f"{value(row)},{row % 3},{row % 2}" for row in range(12)))
+    assert instance.features == (name, "acid")
+
+
+def test_the_rule_keeps_the_names(read):
+    instance = read("age,height,s", "1,9,0", "2,7,0", "4,8,1")
+    result = solve(instance.named_X, instance.s, propensity=1, family="stump")
+    assert str(result.classifier) == "positive if age > 3"
+    assert result.classifier.predict(instance.named_X[["height", "age"]]).tolist() == [0, 0, 1]
