@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .. import __version__
-from ..errors import InputError, PUWarning
+from ..errors import InputError
 from .task import Record
 
 LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "ortools", "pulp")
@@ -86,7 +86,7 @@ class _WarningCollector:
 
     def _install(self) -> None:
         self._installed.enter_context(warnings.catch_warnings())
-        warnings.simplefilter("always", PUWarning)
+        warnings.simplefilter("always", UserWarning)  # ours, and ConvergenceWarning
         show_as_usual = warnings.showwarning
 
         def show(message: Any, *details: Any, **more: Any) -> None:

@@ -106,7 +106,7 @@ def _draw_boundaries(axes: Axes, table: pd.DataFrame) -> None:
             linestyle="--" if method.startswith("nn-") else "-",
             linewidth=2.8 if exact else 1.3,
             zorder=2 if exact else 3,
-            label=method if len(ends) else f"{method} (no boundary)",
+            label=method if len(ends) else f"{method} (none in view)",
         )
     axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
 

@@ -1,27 +1,24 @@
 """One row for each method: what it achieves on the training rows, and on rows it has not seen."""
 
 import time
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 
 from ..classifiers import Classifier
 from ..errors import InputError
-from ..estimators.exact import solve_sample
 from ..estimators.sample import Sample
-from ..options import OWN_SOLVER, check_search_options
 from ..propensity.estimate import PropensityEstimate
 from ..propensity.estimation import resolve_propensity
 from ..result import Result, Status
 from ..risk import warn_of_doubts
 from ..solving import OPTIMAL_GAP
+from .fitting import fit_exact, fit_exact_in_fold, fit_rival
 from .held_out import HeldOut, cross_validation, separate_rows
-from .methods import Rival, chosen_rivals
+from .plan import Contest, planned
 
 
 def compare(
@@ -55,14 +52,19 @@ def compare(
         time_limit: For each exact fit. The other options are those of `solve`.
 
     Returns:
-        `method` and `family`; `train_risk`; the family's `lower_bound` and `status`; `gap`, the
-        training risk less the proved optimum, or else that bound;
-        `heldout_risk` with `heldout_se`; `true_error` on the held-out
-        rows; the `seconds` of one fit; `rule` in words; and `classifier`.
-        `attrs["estimated_propensity"]` is a `PropensityEstimate`, or None.
+        `method` and `family`; `train_risk`; the family's `lower_bound` and `status`; `gap`, the training
+        risk less the proved optimum, or else less that bound; `heldout_risk` with `heldout_se`;
+        `true_error` on the held-out rows; the `seconds` of one fit; `rule` in words; and `classifier`.
+        `attrs` holds the `estimated_propensity` and the number of `folds` used, each None if there is none.
     """
-    rivals = chosen_rivals(methods, family, sampling)
-    searches = {name: _search(name, rivals, solver, time_limit, threads) for name in rivals}
+    contests = planned(
+        methods=methods,
+        family=family,
+        sampling=sampling,
+        solver=solver,
+        time_limit=time_limit,
+        threads=threads,
+    )
     options: dict[str, Any] = {"prior": prior, "sampling": sampling}
     propensity, estimate = resolve_propensity(X, s, propensity, propensity_features, sample_weight, **options)
     sample = Sample.checked(X, s, propensity=propensity, sample_weight=sample_weight, **options)
@@ -73,20 +75,9 @@ def compare(
         held_out = cross_validation(sample, truth, folds, seed)
     else:
         held_out = separate_rows(test, sample, partial(_test_propensity, propensity, estimate))
-    table = pd.DataFrame(
-        [row for name in rivals for row in _family_rows(sample, held_out, rivals[name], searches[name])]
-    )
-    table.attrs["estimated_propensity"] = estimate
+    table = pd.DataFrame([row for contest in contests for row in _rows(contest, sample, held_out)])
+    table.attrs = {"estimated_propensity": estimate, "folds": held_out.splits and len(held_out.splits)}
     return table
-
-
-def _search(
-    family: str, families: Mapping[str, Any], solver: str, time_limit: float | None, threads: int | None
-) -> dict[str, Any]:
-    if solver != OWN_SOLVER[family] and solver in [OWN_SOLVER[other] for other in families]:
-        solver = "auto"  # it names the other family's solver
-    check_search_options(family, solver, None, time_limit, threads)
-    return {"family": family, "solver": solver, "time_limit": time_limit, "threads": threads}
 
 
 def _test_propensity(propensity: Any, estimate: PropensityEstimate | None, X: Any) -> Any:
@@ -97,16 +88,16 @@ def _test_propensity(propensity: Any, estimate: PropensityEstimate | None, X: An
     return propensity
 
 
-def _family_rows(
-    sample: Sample, held_out: HeldOut, rivals: dict[str, Rival], search: dict[str, Any]
-) -> Iterator[dict[str, Any]]:
-    exact = _solved(sample, search)
+def _rows(contest: Contest, sample: Sample, held_out: HeldOut) -> Iterator[dict[str, Any]]:
+    exact = fit_exact(contest, sample)
 
-    def row(method: str, classifier: Classifier, seconds: float, refit: Rival) -> dict[str, Any]:
+    def row(
+        method: str, classifier: Classifier, seconds: float, refit: Callable[[Sample], Classifier]
+    ) -> dict[str, Any]:
         risk = sample.terms.risk(classifier.predict(sample.X) == 1)
         return {
             "method": method,
-            "family": search["family"],
+            "family": contest.family,
             "train_risk": risk,
             "lower_bound": exact.lower_bound,
             "gap": _gap(risk, exact),
@@ -117,35 +108,14 @@ def _family_rows(
             "classifier": classifier,
         }
 
-    yield row(
-        f"exact-{search['family']}", exact.classifier, exact.seconds, partial(_solved_fold, search=search)
-    )
-    for method, rival in rivals.items():
+    yield row(f"exact-{contest.family}", exact.classifier, exact.seconds, partial(fit_exact_in_fold, contest))
+    for method in contest.rivals:
         began = time.perf_counter()
-        classifier = rival(sample)
-        yield row(method, classifier, time.perf_counter() - began, rival)
+        classifier = fit_rival(method, sample)
+        yield row(method, classifier, time.perf_counter() - began, partial(fit_rival, method))
 
 
 def _gap(risk: float, exact: Result) -> float:
     """From the proved optimum, or else from the bound. Tied optima differ by the rounding of their sums."""
     gap = risk - (exact.risk if exact.status == Status.OPTIMAL else exact.lower_bound)
     return 0.0 if abs(gap) <= OPTIMAL_GAP * max(1, abs(risk)) else gap
-
-
-def _solved(sample: Sample, search: dict[str, Any]) -> Result:
-    result = solve_sample(sample, **search)
-    if result.status == Status.INTERRUPTED:
-        raise KeyboardInterrupt  # Ctrl-C means the whole comparison, not this one fit
-    return result
-
-
-def _solved_fold(sample: Sample, search: dict[str, Any]) -> Classifier:
-    result = _solved(sample, search)
-    if result.status != Status.OPTIMAL:
-        warnings.warn(
-            f"exact-{search['family']} ended unproved in a fold, so its held-out figures are those of the "
-            "best classifier found. Raise the time limit, or use fewer columns.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
-    return result.classifier

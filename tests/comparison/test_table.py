@@ -6,7 +6,7 @@ from sklearn.model_selection import StratifiedKFold
 import erm01
 from erm01 import InputError, PUWarning
 from erm01.comparison.held_out import standard_error
-from erm01.comparison.methods import METHODS
+from erm01.comparison.plan import METHODS
 from erm01.estimators.sample import Sample
 from pu_samples import draw, with_labels
 

@@ -1,0 +1,99 @@
+"""The work of `erm01 compare` on one file: its bytes in, its JSON record out."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from ..batch import Record
+from ..files.options import ReadOptions, RiskOptions
+from ..files.source import Source
+from .estimation import estimate_record, named_features
+from .studies import Study
+
+if TYPE_CHECKING:
+    from erm01_solvers.arrays import Floats
+
+    from ..files.instance import Instance
+
+FIGURES = ("train_risk", "gap", "heldout_risk", "heldout_se", "true_error", "seconds")
+
+
+def _remarks(record: Record) -> Iterator[str]:
+    held_out = f"{record['folds']}-fold cross-validation" if record["folds"] else "the test file"
+    yield f"The held-out risk and any true error are from {held_out}."
+    for row in record["methods"]:
+        if row["method"].startswith("exact-"):
+            reference = (
+                "this optimum" if row["status"] == "optimal" else f"the bound {row['lower_bound']:.4f}"
+            )
+            yield f"{row['method']} ({row['status']}; its family's gaps are from {reference}): {row['rule']}"
+    if record["estimated_propensity"]:
+        yield record["estimated_propensity"]["note"]
+
+
+COMPARISON = Study(
+    rows_key="methods",
+    table_fields=("method", *FIGURES),
+    csv_fields=("method", "family", "status", "lower_bound", *FIGURES, "rule", "estimated_propensity"),
+    remarks=_remarks,
+)
+
+
+def compare_record(
+    source: Source,
+    *,
+    reading: ReadOptions,
+    risk: RiskOptions,
+    test: Source | None,
+    propensity_features: list[str] | None,
+    **settings: Any,
+) -> Record:
+    from ..comparison.table import compare
+    from ..files.instance import risk_arguments
+    from ..files.reading import load_instance
+
+    instance = load_instance(source, reading, risk)
+    table = compare(
+        instance.named_X,
+        instance.s,
+        **risk_arguments(instance, risk),
+        propensity_features=named_features(instance, propensity_features),
+        truth=instance.truth,
+        test=None if test is None else _test_rows(test, instance, reading, risk),
+        **settings,
+    )
+    estimate = estimate_record(table.attrs["estimated_propensity"])
+    return COMPARISON.record(table, instance, folds=table.attrs["folds"], estimated_propensity=estimate)
+
+
+def _test_rows(source: Source, train: "Instance", reading: ReadOptions, risk: RiskOptions) -> dict[str, Any]:
+    from ..files.reading import load_instance, naming_file
+    from ..one_hot import source_columns
+
+    features = tuple(source_columns(train.features, train.one_hot))
+    with naming_file(source.name):
+        test = load_instance(source, replace(reading, features=features), risk)
+    return {
+        "X": _encoded_as_in_training(test, train),
+        "s": test.s,
+        "propensity": None if isinstance(test.propensity, str) else test.propensity,
+        "sample_weight": test.sample_weight,
+        "truth": test.truth,
+    }
+
+
+def _encoded_as_in_training(test: "Instance", train: "Instance") -> "Floats":
+    """Both files' columns are in one order, but may differ in letter case and in their categories."""
+    import numpy as np
+
+    from ..one_hot import encoded_name, indicators, source_columns
+
+    blocks = []
+    for name, own in zip(*(source_columns(i.features, i.one_hot) for i in (train, test)), strict=True):
+        if name in train.one_hot:
+            levels = test.one_hot[own]
+            codes = test.named_X[[encoded_name(own, level) for level in levels]].values.argmax(axis=1)
+            blocks.append(indicators(name, np.array(levels, dtype=object)[codes], train.one_hot[name]))
+        else:
+            blocks.append(test.named_X[[own]].values)
+    return np.hstack(blocks)

@@ -1,0 +1,95 @@
+"""`erm01 sensitivity`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from ..batch import BatchOptions, Record, Task
+from ..files.options import ReadOptions, RiskOptions
+from ..files.paths import expand_paths
+from ..files.source import Source
+from .options import Format, OutputFormat, Paths, SearchOptions
+from .studies import Study
+
+_risk = partial(typer.Option, rich_help_panel="Risk")
+
+
+def sensitivity(
+    paths: Paths,
+    *,
+    output: OutputFormat = Format.TABLE,
+    propensities: Annotated[
+        str | None, _risk(metavar="A,B", help="Constant propensities. Default: 0.1 to 1, where possible.")
+    ] = None,
+    priors: Annotated[str | None, _risk(metavar="A,B", help="Shares of positives, in their place.")] = None,
+    sampling: Annotated[
+        str, _risk(metavar="single|case-control", help="Case-control sampling takes priors.")
+    ] = "single",
+    sample_weight: Annotated[str | None, _risk(metavar="COLUMN", help="A weight for each row.")] = None,
+    reading: ReadOptions,
+    search: SearchOptions,
+    batch: BatchOptions,
+) -> None:
+    """Show how the optimal rule moves over a range of priors or constant propensities.
+
+    Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
+    """
+    _check_usage(propensities, priors, sampling)
+    settings = {
+        "propensities": _shares(propensities, "--propensities"),
+        "priors": _shares(priors, "--priors"),
+        "sampling": sampling,
+        **asdict(search),
+    }
+    work = partial(_sweep_record, reading=reading, weight_column=sample_weight, **settings)
+    options = {"command": "sensitivity", **asdict(reading), "sample_weight": sample_weight, **settings}
+    tasks = [Task(file, work, options, path=file) for file in expand_paths(paths)]
+    raise typer.Exit(SWEEP.run(tasks, batch, output).exit_code)
+
+
+def _check_usage(propensities: str | None, priors: str | None, sampling: str) -> None:
+    if propensities is not None and priors is not None:
+        raise typer.BadParameter("Both --propensities and --priors were given; give only one.")
+    if sampling not in ("single", "case-control"):
+        raise typer.BadParameter(f"--sampling is {sampling!r}; use single or case-control.")
+    if sampling == "case-control" and propensities is not None:
+        raise typer.BadParameter("Case-control sampling has no propensity; give --priors in its place.")
+
+
+def _shares(listed: str | None, flag: str) -> list[float] | None:
+    if listed is None:
+        return None
+    try:
+        shares = [float(part) for part in listed.split(",")]
+    except ValueError:
+        shares = []
+    if not shares or not all(0 < share <= 1 for share in shares):
+        raise typer.BadParameter(f"{flag} is {listed!r}; use numbers in (0, 1], such as 0.2,0.4,0.6.")
+    return shares
+
+
+def _sweep_record(
+    source: Source, *, reading: ReadOptions, weight_column: str | None, **settings: Any
+) -> Record:
+    from ..files.reading import load_instance
+    from ..propensity.sensitivity import sensitivity as sweep
+
+    # Any number keeps the reader from taking a propensity column, which the sweep replaces.
+    instance = load_instance(source, reading, RiskOptions(propensity=1.0, sample_weight=weight_column))
+    table = sweep(instance.named_X, instance.s, sample_weight=instance.sample_weight, **settings)
+    return SWEEP.record(table, instance)
+
+
+def _remarks(_: Record) -> Iterator[str]:
+    yield "changed is the share of rows called otherwise than one step before."
+
+
+SWEEP = Study(
+    rows_key="steps",
+    table_fields=("propensity", "prior", "risk", "status", "positive_share", "changed", "rule"),
+    csv_fields=("propensity", "prior", "risk", "lower_bound", "status", "positive_share", "changed", "rule"),
+    remarks=_remarks,
+)

@@ -1,0 +1,148 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import erm01
+from erm01.cli import app
+from pu_samples import draw, with_labels
+
+QUICK = ("--methods", "squared,impurity-stump", "--folds", "2")
+FIGURES = ["train_risk", "gap", "heldout_risk", "heldout_se", "true_error"]
+
+
+def table_of(seed=0, names=("size", "age")):
+    X, s, e, y = draw(columns=len(names), seed=seed)
+    return pd.DataFrame(X, columns=list(names)).assign(s=s, propensity=e, y=y)
+
+
+def run(*arguments, **options):
+    return CliRunner().invoke(app, ["compare", *arguments], **options)
+
+
+def record_of(*arguments):
+    done = run(*arguments, "--format", "json")
+    assert done.exit_code == 0, done.output
+    return json.loads(done.stdout)
+
+
+def figures(record):
+    return pd.DataFrame(record["methods"])[FIGURES].to_numpy()
+
+
+@pytest.fixture(autouse=True)
+def rows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table_of().to_csv("a.csv", index=False)
+    return table_of()
+
+
+def test_every_format_holds_the_librarys_figures(rows):
+    options = {"propensity": rows["propensity"], "truth": rows["y"], "folds": 2}
+    expected = erm01.compare(
+        rows[["size", "age"]], rows["s"], methods=["squared", "impurity-stump"], **options
+    )
+    record = record_of("a.csv", *QUICK)
+    assert (record["status"], record["features"], record["folds"]) == ("optimal", ["size", "age"], 2)
+    assert figures(record) == pytest.approx(expected[FIGURES].to_numpy())
+    flat = pd.read_csv(io.StringIO(run("a.csv", *QUICK, "--format", "csv").stdout))
+    assert flat[FIGURES].to_numpy() == pytest.approx(expected[FIGURES].to_numpy())
+    lines = [line.split()[:6] for line in run("a.csv", *QUICK).stdout.splitlines()]
+    for _, row in expected.iterrows():
+        assert [row["method"], *(f"{row[name]:.4f}" for name in FIGURES)] in lines
+
+
+def test_a_test_file_is_encoded_as_the_training_file_was():
+    kinds = {"train": ["a", "b", "c"], "test": ["b", "c", "d"]}
+    for name, levels in kinds.items():
+        rows = pd.DataFrame({"kind": levels * 10, "size": 1.0})
+        rows = rows.assign(s=(rows["kind"] == "b").astype(int), y=rows["kind"].isin(["b", "d"]).astype(int))
+        (rows if name == "train" else rows.iloc[:, ::-1].rename(columns=str.upper)).to_csv(
+            f"{name}.csv", index=False
+        )
+    record = record_of(
+        "train.csv", "--test", "test.csv", "--one-hot", "kind", "--propensity", "1", "--family", "stump"
+    )
+    exact = record["methods"][0]
+    assert (record["folds"], exact["heldout_risk"], exact["true_error"]) == (None, 0, pytest.approx(1 / 3))
+    assert any("'d', a category that the model has not seen" in message for message in record["warnings"])
+
+
+def test_it_resumes_until_the_test_file_changes():
+    arguments = ("a.csv", *QUICK, "--test", "b.csv", "--out", "results")
+    table_of(1).to_csv("b.csv", index=False)
+    first = record_of(*arguments)
+    again = run(*arguments, "--format", "json", "--plot", "drawn.svg")
+    assert json.loads(again.stdout) == first and "already finished" in again.stderr
+    assert "labelled" in Path("drawn.svg").read_text(encoding="utf-8")
+    table_of(2).to_csv("b.csv", index=False)
+    assert figures(record_of(*arguments)) != pytest.approx(figures(first))
+
+
+def test_a_folder_in_worker_processes_survives_a_bad_file():
+    X, s = with_labels(1)
+    pd.DataFrame(X).add_prefix("x").assign(s=s, propensity=0.5).to_csv("lone.csv", index=False)
+    command = [sys.executable, "-m", "erm01", "compare", ".", "--family", "stump", "--format", "json"]
+    done = subprocess.run([*command, "--jobs", "2"], capture_output=True, text=True)
+    good, bad = map(json.loads, done.stdout.splitlines())
+    assert (done.returncode, bad["status"]) == (1, "error")
+    assert "at least two labelled rows" in done.stderr and "Traceback" not in done.stderr
+    assert figures(good) == pytest.approx(figures(record_of("a.csv", "--family", "stump")))
+
+
+def test_on_a_cluster():
+    distributed = pytest.importorskip("distributed")
+    table_of(1).to_csv("b.csv", index=False)
+    arguments = ("a.csv", *QUICK, "--test", "b.csv")
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        remote = record_of(*arguments, "--scheduler", cluster.scheduler_address)
+    assert figures(remote) == pytest.approx(figures(record_of(*arguments, "--threads", "1")))
+
+
+def test_an_unproved_search_exits_with_3():
+    table_of(names="abcdefgh").to_csv("wide.csv", index=False)
+    done = run("wide.csv", *QUICK, "--time-limit", "0")
+    assert done.exit_code == 3
+    assert "gaps are from the bound" in done.stdout
+
+
+def test_users_text_stays_text():
+    table_of(names=("=SUM(A1)[/b]", r"$\broken{$")).to_csv("=odd.csv", index=False)
+    arguments = ("=odd.csv", "--family", "stump")
+    assert "=SUM(A1)[/b]" in run(*arguments, "--plot", "odd.png").stdout
+    assert Path("odd.png").exists()
+    cells = np.ravel(list(csv.reader(io.StringIO(run(*arguments, "--format", "csv").stdout))))
+    assert "'=odd.csv" in cells and not any(cell.startswith("=") for cell in cells)
+
+
+def test_a_plot_from_standard_input_says_what_it_lacks():
+    done = run("-", "--family", "stump", "--plot", "piped.png", input=Path("a.csv").read_bytes())
+    assert done.exit_code == 0 and Path("piped.png").exists()
+    assert "no rows or boundaries" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--methods", "svm"], "'svm'"),
+        (["--family", "tree"], "'tree'"),
+        (["--folds", "1"], "folds"),
+        (["--time-limit", "-1"], "time_limit"),
+        (["--plot", "picture.txt"], "picture.txt"),
+        (["b.csv", "--plot", "picture.png"], "one instance"),
+        (["--test", "absent.csv"], "absent.csv"),
+        (["--propensity-features", "age"], "needs"),
+    ],
+)
+def test_wrong_usage(arguments, message):
+    done = run("a.csv", *arguments)
+    assert done.exit_code == 2 and message in done.stderr
