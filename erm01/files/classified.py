@@ -16,6 +16,8 @@ def read_classified(path: str, reading: ReadOptions) -> Instance:
     classes = table.require(reading.label, "name the class column with --truth")
     for row, cell in enumerate(classes.text().tolist()):
         if cell.strip().casefold() in BLANKS:  # as a PU label it would pass for unlabelled, and so negative
-            raise InputError(f"{classes.holding(row)}; give every row its class, or remove the row.")
+            raise InputError(
+                f"{classes.holding(row)}, so its class is missing; fill it in or remove the row."
+            )
     # With the truth named, another column called y stays a feature.
     return instance_of(table, replace(reading, truth=reading.label), RiskOptions(propensity=1.0))

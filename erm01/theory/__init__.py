@@ -3,7 +3,9 @@
 from .assouad import Assouad
 from .bounds import cannings_condition, critical_margin, minimax_lower_bound, upper_rate
 from .distributions import Gaussians, Massart
+from .experiment import rates
 from .labelling import Labelling
+from .results import Rates
 from .simulation import Sample, hide_labels, simulate
 from .vc import vc_dimension, vc_upper_bound
 
@@ -12,11 +14,13 @@ __all__ = [
     "Gaussians",
     "Labelling",
     "Massart",
+    "Rates",
     "Sample",
     "cannings_condition",
     "critical_margin",
     "hide_labels",
     "minimax_lower_bound",
+    "rates",
     "simulate",
     "upper_rate",
     "vc_dimension",

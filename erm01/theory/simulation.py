@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from erm01_solvers.arrays import Flags, Floats
 
 from ..errors import InputError
+from ..files.limits import check_shape
 from ..inputs import as_features, as_labels, require_length
 from .checks import check_count
 from .distributions import Distribution
 from .labelling import Labelling, propensities
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 ROLES = ("s", "propensity", "y")
-MOST_VALUES = 10**9  # 8 GB: more is a slip of the keyboard
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,10 +31,8 @@ class Sample:
     eta: Floats | None  # P(Y = 1 | x), where a distribution gives it
     feature_names: tuple[str, ...]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The columns of an instance file. A feature named like one of the last three gets a prefix."""
-        import pandas as pd
-
         features = pd.DataFrame(self.X, columns=_clear_of_roles(self.feature_names))
         return features.assign(s=self.s, propensity=self.propensity, y=self.y)
 
@@ -74,8 +70,7 @@ def hide_labels(X: Any, y: Any, *, labelling: Labelling | None = None, seed: int
 def check_size(n: int, d: int) -> None:
     check_count("n", n)
     check_count("d", d)
-    if int(n) * int(d) > MOST_VALUES:
-        raise InputError(f"n * d is {int(n) * int(d):,}, above the limit of {MOST_VALUES:,}; use fewer rows.")
+    check_shape(int(n), int(d) + len(ROLES))  # what is written can be read back
 
 
 def _labelled(

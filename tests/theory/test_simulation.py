@@ -85,7 +85,7 @@ def test_a_feature_never_takes_the_name_of_a_role():
         (lambda: Labelling("logistic", steepness=0), "steepness is 0"),
         (lambda: Labelling("boundary", steepness=-1), "above 0"),
         (lambda: simulate(Massart(), 0), "n is 0"),
-        (lambda: simulate(Massart(), 10**12), "above the limit"),
+        (lambda: simulate(Massart(), 10**12), "which is the limit"),
         (lambda: simulate(Massart(), 9, seed=-1), "seed is -1"),
         (lambda: simulate("massart", 9), "give Massart"),
         (lambda: simulate(Massart(), 9, labelling="logistic"), "give one like"),

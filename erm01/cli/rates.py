@@ -1,0 +1,118 @@
+"""`erm01 rates`."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import InputError
+from .batch_progress import run_with_progress
+from .console import ExitCode, note
+from .options import Format, OutputFormat, check_destination
+from .theory_options import (
+    BayesFamily,
+    DistributionName,
+    LabellingName,
+    Seed,
+    Separation,
+    Steepness,
+    wrong_usage,
+)
+
+FIGURE_TYPES = (".png", ".svg", ".pdf")
+
+_grid = partial(typer.Option, metavar="A,B", rich_help_panel="Grid")
+_batch = partial(typer.Option, rich_help_panel="Batch")
+
+
+def rates(
+    *,
+    distribution: DistributionName = "massart",
+    family: BayesFamily = "linear",
+    labelling: LabellingName = "constant",
+    n: Annotated[str, _grid("--n", help="The rows of a sample.")] = "250,500,1000,2000,4000,8000",
+    propensity: Annotated[str, _grid(help="The least propensity e_m.")] = "0.5",
+    margin: Annotated[
+        str | None, _grid(help="Massart's h. Default: 0.8. For assouad it is at least h', the default there.")
+    ] = None,
+    d: Annotated[str, _grid("--d", help="The number of features.")] = "2,3",
+    separation: Separation = None,
+    steepness: Steepness = 2.0,
+    method: Annotated[
+        str, _grid(help="sar (true propensities), scar (class prior), naive (unlabelled as negative).")
+    ] = "sar",
+    repeats: Annotated[int, _grid(metavar="N", help="Samples for each cell.")] = 200,
+    seed: Seed = 0,
+    output: OutputFormat = Format.TABLE,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a .png, .svg or .pdf.")] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AXIS", help="Plot against n, propensity, margin or d. Default: the first to vary."
+        ),
+    ] = None,
+    time_limit: Annotated[float, _batch(metavar="SECONDS", help="For each solve; inf for none.")] = 60,
+    jobs: Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")] = 1,
+    out: Annotated[
+        Path | None, _batch(metavar="DIR", help="Store the tables and the figure here, and resume from it.")
+    ] = None,
+    scheduler: Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+) -> None:
+    """Measure how the excess risk falls with n, the propensity, the margin and d, beside the theory.
+
+    Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
+    """
+    import pandas as pd
+
+    from ..theory.design import grid
+    from ..theory.experiment import Experiment, batch_options
+    from ..theory.results import figure_axis
+    from .rates_report import print_rates
+
+    with wrong_usage():
+        cells = grid(
+            distribution,
+            family=family,
+            labelling=labelling,
+            steepness=steepness,
+            separation=separation,
+            n=_listed("--n", n, int),
+            propensity=_listed("--propensity", propensity, float),
+            margin=None if margin is None else _listed("--margin", margin, float),
+            d=_listed("--d", d, int),
+        )
+        experiment = Experiment(cells, _listed("--method", method, str.strip), repeats, seed, time_limit)
+        batch = batch_options(jobs, out, scheduler)
+        figure_axis(pd.DataFrame(cells), against)
+    if plot:
+        _check_plot(plot)
+    report = run_with_progress(experiment.tasks(), batch)
+    if report.interrupted:
+        raise typer.Exit(report.exit_code)
+    result = experiment.collect(report.records)
+    print_rates(result, output)
+    if out:
+        result.save(out, against)
+        note(f"Wrote rates.csv, slopes.csv, runs.csv and rates.png in {out}.")
+    if plot:
+        result.figure(against).savefig(plot)
+    if not (out or plot) and output == Format.TABLE:
+        note("Add --out DIR to keep the tables and the figure.")
+    unproved = report.exit_code == ExitCode.PROVED and result.table["unproved"].any()
+    raise typer.Exit(ExitCode.UNPROVED if unproved else report.exit_code)
+
+
+def _listed(flag: str, text: str, parse: Callable[[str], Any]) -> list[Any]:
+    try:
+        return [parse(part) for part in text.split(",")]
+    except ValueError:
+        kind = "whole numbers" if parse is int else "numbers"
+        raise InputError(f"{flag} is {text!r}; give {kind} with commas between them.") from None
+
+
+def _check_plot(plot: Path) -> None:
+    check_destination(plot, "--plot")
+    if plot.suffix.lower() not in FIGURE_TYPES:
+        raise typer.BadParameter(f"--plot is {plot}; end its name in .png, .svg or .pdf.")

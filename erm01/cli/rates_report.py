@@ -1,0 +1,97 @@
+"""The result of `erm01 rates`, for people and for programs."""
+
+import json
+import sys
+from typing import Any
+
+import pandas as pd
+
+from ..files.writing import write_csv
+from ..theory.results import Rates, plain_rows
+from .console import print_table
+from .options import Format
+
+HEADINGS = {"propensity": "e_m", "margin": "h", "vc": "V"}
+THEORY = (
+    "Theorem 1's constant is unknown, so its rate is no numeric guarantee.\n"
+    "The lower bound is on the worst distribution, so another may lie below it."
+)
+
+
+def print_rates(result: Rates, output: Format) -> None:
+    header, rows = list(result.table.columns), plain_rows(result.table)
+    if output == Format.CSV:
+        write_csv(sys.stdout, header, rows)
+    elif output == Format.JSON:
+        sys.stdout.writelines(json.dumps(dict(zip(header, row, strict=True))) + "\n" for row in rows)
+    else:
+        _print_for_people(result.table, result.slopes)
+    sys.stdout.flush()
+
+
+def _print_for_people(table: pd.DataFrame, slopes: pd.DataFrame) -> None:
+    axes = ["method", "n", "propensity", "margin", "d"]
+    varying = [name for name in axes if table[name].nunique() > 1]
+    first = table.iloc[0]
+    fixed = [f"{HEADINGS.get(name, name)} = {_shown(first[name])}" for name in axes if name not in varying]
+    print(f"{first['distribution']}, {first['family']}, {first['labelling']} labelling", *fixed, sep=", ")
+    if first["distribution"] == "assouad":
+        print("Each row is the family's worst member, at the larger of h and h'.")
+    print()
+    _print_cells(table, varying)
+    if len(slopes):
+        print()
+        _print_slopes(slopes, varying)
+    print(f"\n{THEORY}")
+
+
+def _print_cells(table: pd.DataFrame, varying: list[str]) -> None:
+    places = [*varying, "vc"]
+    counts = ["unproved", "failed"] if table["failed"].any() else ["unproved"]
+    header = [*_headings(places), "excess risk", "95% interval", "Theorem 1", "lower bound", *counts]
+    print_table(
+        header,
+        (
+            [
+                *(_shown(row[name]) for name in places),
+                *_estimate(row, "excess_risk", ".3g"),
+                *(_shown(row[name], ".3g") for name in ("upper_rate", "minimax_lower_bound")),
+                *(_shown(row[name]) for name in counts),
+            ]
+            for _, row in table.iterrows()
+        ),
+    )
+
+
+def _print_slopes(slopes: pd.DataFrame, varying: list[str]) -> None:
+    if (slopes["cells"] > 2).any():  # slopes through two cells would crowd out the better ones
+        slopes = slopes[slopes["cells"] > 2]
+    places = [name for name in varying if slopes[name].notna().any()]
+    header = ["against", *_headings(places), "log-log slope", "95% interval", "Theorem 1", "lower bound"]
+    print_table(
+        header,
+        (
+            [
+                *_headings([row["against"]]),
+                *(_shown(row[name]) for name in places),
+                *_estimate(row, "slope", "z.2f"),
+                *(_shown(row[name], "z.2f") for name in ("upper_rate_slope", "minimax_lower_bound_slope")),
+            ]
+            for _, row in slopes.iterrows()
+        ),
+    )
+
+
+def _headings(names: list[str]) -> list[str]:
+    return [HEADINGS.get(name, name) for name in names]
+
+
+def _estimate(row: pd.Series, name: str, digits: str) -> list[str]:
+    interval = "-" if pd.isna(row["high"]) else f"{row['low']:{digits}} to {row['high']:{digits}}"
+    return [_shown(row[name], digits), interval]
+
+
+def _shown(value: Any, digits: str = "g") -> str:
+    if pd.isna(value):
+        return "-"
+    return format(value, digits) if isinstance(value, float) else str(value)
