@@ -8,7 +8,7 @@ import sklearn
 from typer.testing import CliRunner
 
 import erm01
-from erm01.cli import app
+from erm01.cli.commands import app
 
 ROOT = Path(__file__).parents[1]
 

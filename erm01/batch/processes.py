@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -14,52 +14,56 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 from . import ctrl_c
 from .job import Answer, Deliver, Job, describe, error_record
 
-GRACE_SECONDS = 0.7  # after Ctrl-C, for running solves to hand in their best classifier
+GRACE_SECONDS = 0.6  # after Ctrl-C, for running solves to hand in their best classifier
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 WORKER_DIED = "The worker process died, perhaps for lack of memory; run it again, with fewer --jobs."
 
 
 def run_in_processes(jobs: Iterator[Job], deliver: Deliver, count: int, threads: int) -> None:
-    workers = [_Worker(threads) for _ in range(count)]
-    idle = list(workers)
     running: dict[Future[Answer], tuple[Job, _Worker]] = {}
 
-    def collect(**until: Any) -> None:
-        for future in wait(running, **until).done:
+    def collect(stopping: bool = False) -> None:
+        finished = wait(running, GRACE_SECONDS) if stopping else wait(running, return_when=FIRST_COMPLETED)
+        for future in finished.done:
             job, worker = running.pop(future)
             idle.append(worker)
-            if answer := _answer(future):
-                deliver(job.index, answer)
-            elif not stopping:
-                deliver(job.index, Answer(error_record("The worker process was interrupted; run it again.")))
+            if not (stopping and future.exception()):  # a job that Ctrl-C cut off has nothing to report
+                deliver(job.index, _answer(future))
 
-    stopping = False
+    with _workers(count, threads) as idle:
+        try:
+            for job in jobs:
+                worker = idle.pop()
+                running[worker.submit(job)] = job, worker
+                if not idle:
+                    collect()
+            while running:
+                collect()
+        except KeyboardInterrupt:
+            for _, worker in running.values():
+                worker.interrupt()
+            collect(stopping=True)
+            raise
+
+
+@contextmanager
+def _workers(count: int, threads: int) -> Iterator[list["_Worker"]]:
+    other_threads = set(threading.enumerate())
+    workers = [_Worker(threads) for _ in range(count)]
     try:
-        for job in jobs:
-            worker = idle.pop()
-            running[worker.submit(job)] = job, worker
-            if not idle:
-                collect(return_when=FIRST_COMPLETED)
-        while running:
-            collect(return_when=FIRST_COMPLETED)
-    except KeyboardInterrupt:
-        stopping = True
-        for _, worker in running.values():
-            worker.interrupt()
-        collect(timeout=GRACE_SECONDS)
-        raise
+        yield list(workers)
     finally:
         for worker in workers:
             worker.stop()
+        # The pools' threads free their semaphores last. An exit before that is reported as a leak.
+        for thread in set(threading.enumerate()) - other_threads:
+            thread.join(0.05)
 
 
-def _answer(future: Future[Answer]) -> Answer | None:
-    """None where Ctrl-C came before there was anything to report."""
+def _answer(future: Future[Answer]) -> Answer:
     error = future.exception()
     if error is None:
         return future.result()
-    if isinstance(error, KeyboardInterrupt):
-        return None
     return Answer(error_record(WORKER_DIED if isinstance(error, BrokenProcessPool) else describe(error)))
 
 

@@ -38,7 +38,7 @@ class NumberReader:
 
     def _read_text(self, column: Column) -> Floats:
         mark = self._decimal or self._mark_of(column)
-        if mark == "." and (values := _plain_numbers(column.cells)) is not None:
+        if (values := _plain_numbers(column.cells, mark)) is not None:
             return values
         cells = column.cells.tolist()
         readings = {cell: np.nan if is_missing(cell) else number(cell, mark) for cell in set(cells)}
@@ -95,22 +95,32 @@ def containing(cells: np.ndarray, character: str) -> Flags:
     return np.strings.find(cells, character) >= 0
 
 
-def _plain_numbers(cells: np.ndarray) -> Floats | None:
+def _plain_numbers(cells: np.ndarray, mark: str) -> Floats | None:
     """The quick way, for what Python's `float` reads. That includes 1_000, which people mean as a code."""
+    if containing(cells, "_").any() or (mark == "," and containing(cells, ".").any()):
+        return None
+    if mark == ",":
+        cells = np.strings.replace(cells, ",", ".")
+    filled = (cells != "") & (cells != "NA")
+    values = np.full(len(cells), np.nan)
     try:
         with np.errstate(over="ignore", under="ignore"):
-            values = cells.astype(np.float64)
+            values[filled] = (cells if filled.all() else cells[filled]).astype(np.float64)
     except ValueError:
         return None
-    return None if containing(cells, "_").any() else values
+    return values
 
 
 def _marked_cells(column: Column) -> Iterator[tuple[int, str]]:
-    marked = containing(column.cells, ".") | containing(column.cells, ",")
-    if column.stored is not None:
-        marked &= ~column.stored
-    cells = ((int(index), column.cells[index]) for index in np.flatnonzero(marked))
-    return ((index, cell) for index, cell in cells if not is_missing(cell))
+    """Block by block, since the first few usually settle the matter."""
+    for start in range(0, len(column.cells), EVIDENCE_CELLS):
+        block = slice(start, start + EVIDENCE_CELLS)
+        marked = containing(column.cells[block], ".") | containing(column.cells[block], ",")
+        if column.stored is not None:
+            marked &= ~column.stored[block]
+        for index in (start + np.flatnonzero(marked)).tolist():
+            if not is_missing(column.cells[index]):
+                yield index, column.cells[index]
 
 
 def _possible_marks(cell: str) -> list[str]:

@@ -1,0 +1,64 @@
+"""The commands, and how their errors are told. Each imports numpy and the solvers only when it runs."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from ..batch.job import describe
+from ..errors import PUWarning
+from . import compare, export, predict, rates, sensitivity, simulate, solve
+from .console import ExitCode, complain, warn
+from .groups import with_option_groups
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "solve": solve.solve,
+    "predict": predict.predict,
+    "compare": compare.compare,
+    "sensitivity": sensitivity.sensitivity,
+    "simulate": simulate.simulate,
+    "rates": rates.rates,
+    "export": export.export,
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(with_option_groups(_command))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"erm01 {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the classifier of provably least 0-1 risk from positive and unlabelled data."""
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                errors="backslashreplace"
+            )  # a name that the terminal cannot show is no failure
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", PUWarning)
+            warnings.showwarning = lambda message, *_, **__: warn(str(message))
+            app(prog_name="erm01")
+    except Exception as error:
+        if os.environ.get("ERM01_TRACEBACK"):
+            raise
+        complain(describe(error))
+        sys.exit(ExitCode.FAILED)
