@@ -32,11 +32,12 @@ def contrast(draws: list[pd.DataFrame], fresh: pd.DataFrame) -> pd.DataFrame:
     """The first draw is the shipped file."""
     tables = [compared(rows, fresh) for rows in draws]
     errors = pd.concat([table["true_error"] for table in tables], axis=1)
+    summary = errors.agg(["mean", "sem"], axis=1)
     return pd.DataFrame(
         {
             "training risk": tables[0]["train_risk"].map("{:.3f}".format),
             "true error": tables[0]["true_error"].map("{:.3f}".format),
-            "mean true error": [f"{row.mean():.3f} ± {row.sem():.3f}" for _, row in errors.iterrows()],
+            "mean true error": [f"{mean:.3f} ± {spread:.3f}" for mean, spread in summary.to_numpy()],
             "beats exact-linear": errors.lt(errors.loc["exact-linear"]).sum(axis=1),
         }
     )
@@ -64,7 +65,7 @@ def recovery() -> pd.DataFrame:
 
 def print_markdown(title: str, table: pd.DataFrame) -> None:
     flat = table.reset_index()
-    lines = [flat.columns, ["---"] * flat.shape[1], *flat.itertuples(index=False)]
+    lines = [flat.columns.tolist(), ["---"] * flat.shape[1], *flat.to_numpy().tolist()]
     print(title, "", *(f"| {' | '.join(map(str, cells))} |" for cells in lines), "", sep="\n", flush=True)
 
 
