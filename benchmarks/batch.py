@@ -44,7 +44,8 @@ def time_batches(folder: Path, instances: int, jobs: int) -> None:
     single = statistics.median(timed_solve(file)[0] for file in files[:SINGLE_RUNS])
     print(f"one file, one command: {single:.2f} s (median of {SINGLE_RUNS})")
     stored = ("--jobs", jobs, "--out", folder / "results")
-    for name, flags in (("--jobs 1", ()), (f"--jobs {jobs} --out", stored)):
+    runs = {"--jobs 1": (), f"--jobs {jobs}": ("--jobs", jobs), f"--jobs {jobs} --out": stored}
+    for name, flags in runs.items():
         wall, solving = timed_solve(*files, *flags)
         print(f"{instances} files, {name}: {wall:.2f} s, with {solving:.2f} s of solves in all")
     print(f"{instances} files, resumed: {timed_solve(*files, *stored)[0]:.2f} s")

@@ -1,6 +1,7 @@
 """Categories as columns of 0 and 1, the same way when solving and when predicting."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -73,9 +74,9 @@ def source_columns(features: Sequence[str], one_hot: Mapping[str, Sequence[str]]
 
 
 def categories_of(cells: np.ndarray) -> np.ndarray:
-    """Each cell as text, "" where missing. 3 and 3.0 are one category, as are TRUE and True."""
+    """Each cell as text, "" where missing. Spacing, 3 or 3.0, and TRUE or True make no difference."""
     texts = ["" if cell is None else str(cell) for cell in cells.tolist()]
-    names = {text: _category(text.strip()) for text in set(texts)}
+    names = {text: _category(" ".join(unicodedata.normalize("NFC", text).split())) for text in set(texts)}
     return np.array([names[text] for text in texts], dtype=object)
 
 

@@ -46,6 +46,8 @@ def read_features(
             [encoded_name(name, level) for level in categories[name]] if name in one_hot else [name]
         )
     ]
+    for name, levels in categories.items():
+        _warn_of_near_twins(name, levels)
     check_shape(int(kept.sum()), len(names))
     if len(set(names)) < len(names):
         raise InputError(f"Two columns are named {Counter(names).most_common(1)[0][0]!r}; rename one.")
@@ -68,6 +70,14 @@ def _numbers(column: Column, numbers: NumberReader, text_cure: str) -> Floats:
             f"{column.holding(np.isinf(values).argmax())}, which is infinite; replace it or drop the row."
         )
     return values
+
+
+def _warn_of_near_twins(name: str, levels: Sequence[str]) -> None:
+    first_spelling: dict[str, str] = {}
+    for level in levels:
+        if (twin := first_spelling.setdefault(level.casefold(), level)) != level:
+            warn(f"Column {name!r} holds both {twin!r} and {level!r}, which count as two categories.")
+            return
 
 
 def _as_argument(name: str) -> str:

@@ -1,5 +1,6 @@
 """The label column and the truth column, as flags."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -119,7 +120,7 @@ def _named_label(column: Column, values: _Values, positive: str) -> Flags:
 
 
 def _value(cell: str) -> Value:
-    word = cell.strip().casefold()
+    word = " ".join(unicodedata.normalize("NFC", cell).split()).casefold()
     if word in BLANKS:
         return ""
     readings = [reading for mark in ".," if (reading := number(word, mark)) is not None]

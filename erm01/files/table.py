@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -92,7 +93,7 @@ class Table:
 
 
 def loose(name: str) -> str:
-    return re.sub(r"[\s_\ufeff\u200b]+", " ", name).strip().casefold()
+    return re.sub(r"[\s_\ufeff\u200b]+", " ", unicodedata.normalize("NFC", name)).strip().casefold()
 
 
 def number_text(number: float) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 
 import dask
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 from batch_work import die, hang_once, squares
 from cli_support import wait_until, without_time, write_instance
@@ -61,6 +61,18 @@ def test_a_task_that_kills_every_worker_is_one_error(address):
     records = run_batch([Task("fatal", die, {}), *squares(range(4))], BatchOptions(scheduler=address))
     assert "worker that ran it died" in records[0]["error"]
     assert records[1:] == run_batch(squares(range(4)))
+
+
+def test_a_lost_scheduler_leaves_an_error_row_for_each_unfinished_task(address, monkeypatch):
+    def unreachable(_):
+        raise OSError("Timed out")
+
+    def lose_scheduler(_):
+        monkeypatch.setattr(Client, "nthreads", unreachable)
+
+    records = run_batch(squares(range(8)), BatchOptions(scheduler=address), lose_scheduler)
+    assert len(records) == 8 and any(record["status"] == "optimal" for record in records)
+    assert "scheduler went away" in records[-1]["error"]
 
 
 def test_a_malformed_address_is_refused():

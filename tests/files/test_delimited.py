@@ -60,6 +60,7 @@ SAVED_AGAIN = {
         name: CLEAN.encode(name)
         for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
     },
+    "decomposed accents": CLEAN.replace("ö", "o\u0308"),
     "gzip": gzip.compress(CLEAN.encode()),
     "title": "Trial 7, as of March; all sites\n\n" + CLEAN,
     "title and semicolons": "Size, area, s and more\n\n" + SEMICOLONS,

@@ -91,6 +91,13 @@ def test_categories_and_yes_no_features(read):
     assert instance.X.tolist() == [[0, 0, 1, 1], [1, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 1]]
 
 
+def test_categories_that_look_the_same_are_one_and_near_twins_are_told(read):
+    instance = read("city,s", "S\u00e3o Paulo,1", "Sa\u0303o\u00a0Paulo,0", one_hot="city")
+    assert instance.one_hot == {"city": ("S\u00e3o Paulo",)}
+    with pytest.warns(PUWarning, match="both 'Rome' and 'rome'"):
+        read("city,s", "Rome,1", "rome,0", one_hot="city")
+
+
 def test_dropped_rows_leave_every_column_aligned(read):
     lines = "x,kind,s,propensity,y", "1,a,1,0.1,1", "NA,b,1,,1", "3,,0,,0", "4,a,1,0.4,1", "5,a,0,,0"
     with pytest.warns(PUWarning, match="Dropped 2 of 5 rows .* row 3, column 'x'"):

@@ -31,7 +31,7 @@ def read(data: bytes, encoding: str | None, expected: set[str]) -> Table:
     encoding = encoding or _encoding(data)
     try:
         sample = _sample(_lines(data, encoding))
-        if any("\0" in line for line in sample):
+        if "".join(sample).count("\0") > 2:  # a stray one or two may sit in a text cell
             raise InputError("This is not a table in a known format; save it as CSV, Excel, Parquet or NPZ.")
         separator = max(SEPARATORS, key=lambda separator: _fit(sample, separator, expected))
         rows = filled_rows(_rows(_lines(data, encoding), separator))

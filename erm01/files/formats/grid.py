@@ -12,7 +12,7 @@ from ..spelling import NO, YES, is_missing, is_number
 from ..table import TEXT, Column, Table, shown, warn
 from .header import HEAD_ROWS, Row, find_header, is_blank, looks_like_data, trimmed
 
-CHUNK_CELLS = 2**16  # Python's strings take several times the memory of numpy's, so few exist at once
+CHUNK_CELLS = 2**13  # Python's strings take several times the memory of numpy's, so few exist at once
 FOOTER_ROWS = 20
 DISTINCT_IDS = 10
 TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
@@ -23,7 +23,7 @@ class StoredNumber(str):
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if not is_blank(row[1]))
+    return (row for row in rows if any(map(str.strip, row[1])))
 
 
 def grid_table(
@@ -133,9 +133,8 @@ def _columns(names: list[str], rows: Iterator[Row], is_sheet: bool) -> list[Colu
         count += len(chunk)
         check_shape(count, len(names))
         numbers.append(np.array([number for number, _ in chunk], dtype=np.int64))
-        texts.append(
-            np.array([cell.strip() for _, cells in chunk for cell in cells], TEXT).reshape(len(chunk), -1)
-        )
+        stripped = list(map(str.strip, chain.from_iterable(cells for _, cells in chunk)))
+        texts.append(np.array(stripped, dtype=TEXT).reshape(len(chunk), -1))
         if is_sheet:
             stored.append(
                 np.array([[isinstance(cell, StoredNumber) for cell in cells] for _, cells in chunk])

@@ -1,5 +1,6 @@
 """Find the header among titles, notes and data."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from ..spelling import is_number
@@ -31,7 +32,7 @@ def find_header(head: list[Row], expected: set[str]) -> Header:
 
 
 def _names(cells: list[str], data_width: int) -> list[str]:
-    names = trimmed([" ".join(cell.split()) for cell in cells])
+    names = trimmed([" ".join(unicodedata.normalize("NFC", cell).split()) for cell in cells])
     # numpy.savetxt writes its header as a comment.
     if names[0] == "#" and len(names) == data_width + 1:
         return names[1:]
