@@ -123,6 +123,7 @@ def test_what_is_left_out_is_told(read, content, message):
         ("x,label\n1,0\n", "no column 's'; .*--label. The columns are 'x', 'label'"),
         ("x,x,s\n1,2,0\n", "2 columns are named 'x'"),
         ("x,z,s\n1,2,1\n3,4\n", "Row 3 has 2 cells, but the header has 3"),
+        ("id,x,s\n#1,2,1\n#2,4\n", "Row 3 has 2 cells"),
         ("x,s\n1,5,1\n2,5,0\n7,1\n", "Row 2 has 3 cells"),
         ('x,s,z\n1,0,"a\n2,1,3\n4,0,5\n', "Row 2 opens a quote"),
         ("x;s\n1,234;1\n7;0\n", "Row 2, column 'x' holds '1,234', which is 1234 or 1.234; give --decimal"),

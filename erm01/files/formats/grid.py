@@ -119,11 +119,16 @@ def _of_width(rows: Iterator[Row], width: int, is_sheet: bool) -> Iterator[Row]:
         elif is_sheet:
             warn(f"Row {number} has a cell to the right of the table, which is left out.")
             yield number, cells[:width]
-        elif not cells[0].startswith("#") or is_missing(cells[0]):
+        elif not _is_comment(cells):
             raise InputError(
                 f"Row {number} has {len(cells)} cells, but the header has {width}; give every row one cell "
                 "for each column, and put quotes around a cell that holds the separator."
             )
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """Not a broken row whose id is #1001, or whose first cell is #N/A."""
+    return cells[0].startswith("#") and not any(is_number(cell.strip()) for cell in cells[1:])
 
 
 def _columns(names: list[str], rows: Iterator[Row], is_sheet: bool) -> list[Column]:
