@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .estimators.impurity_stump import ImpurityStumpClassifier as ImpurityStumpClassifier
     from .estimators.scoring import sar_scorer as sar_scorer
     from .estimators.surrogate import SurrogatePUClassifier as SurrogatePUClassifier
+    from .exporting import export as export
     from .files.instance import Instance as Instance
     from .files.reading import read_instance as read_instance
     from .model_file import load_model as load_model
@@ -48,6 +49,7 @@ _HOMES = {
     "SurrogatePUClassifier": "estimators.surrogate",
     "compare": "comparison.table",
     "estimate_propensity": "propensity.estimation",
+    "export": "exporting",
     "load_model": "model_file",
     "plot_comparison": "comparison.plot",
     "read_instance": "files.reading",

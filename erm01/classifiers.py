@@ -99,7 +99,9 @@ def _matched_columns(X: Any, classifier: Classifier) -> Floats:
     given = column_names(X)
     if given and classifier.feature_names and given != classifier.feature_names:
         if missing := [name for name in classifier.feature_names if name not in given]:
-            raise InputError(f"X lacks the column {missing[0]!r}, which the classifier was fitted on; add it.")
+            raise InputError(
+                f"X lacks the column {missing[0]!r}, which the classifier was fitted on; add it."
+            )
         labels = dict(zip(given, X.columns, strict=True))
         X = X[[labels[name] for name in classifier.feature_names]]
     matrix, _ = as_features(X)

@@ -11,7 +11,9 @@ def check_search_options(
     family: str, solver: str, max_features: int | None, time_limit: float | None, threads: int | None
 ) -> None:
     check_family(family)
-    known = isinstance(solver, str) and (solver in ("auto", "milp", OWN_SOLVER[family]) or solver[:5] == "milp:")
+    known = isinstance(solver, str) and (
+        solver in ("auto", "milp", OWN_SOLVER[family]) or solver[:5] == "milp:"
+    )
     if not known:
         raise InputError(
             f"solver is {solver!r}; for the {family} family use 'auto', {OWN_SOLVER[family]!r}, 'milp', "

@@ -19,7 +19,7 @@ def stump_rule(name: str, threshold: float, positive_above: bool, values: Floats
 
 
 def linear_rule(coef: Floats, intercept: float, names: Sequence[str], X: Floats | None) -> str:
-    used = np.flatnonzero(coef)
+    used = np.flatnonzero(coef).tolist()
     if not len(used):
         return _constant_rule(intercept > 0)
     if X is not None:

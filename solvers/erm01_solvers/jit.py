@@ -17,8 +17,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fastmath: it would void the error bounds that the proofs rest on.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_SOURCES = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-_DIGEST = zlib.crc32(b"".join(source for source in _SOURCES if b"jit import" in source or b"numba" in source))
+_njit: Any = numba.njit  # its stubs lack the options used here
+_DIGEST = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 _waiting: list[tuple[Any, str]] = []
 _lock = threading.Lock()
 
@@ -38,12 +38,12 @@ def kernel(signature: str) -> Callable[[Function], Function]:
 
 def subroutine(function: Function) -> Function:
     """A compiled function that only kernels call. It allocates nothing, so it counts no references."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
 def allocator(function: Function) -> Function:
     """A subroutine that makes arrays."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def load_kernels(control: Control) -> None:
@@ -72,12 +72,12 @@ class _Announcer(event.Listener):
 def _cached(function: Callable[..., Any]) -> Any:
     """numba tries the package's folder and the user's cache; failing both, use a private temporary one."""
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return _njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:
         config: Any = numba.config
         chosen, config.CACHE_DIR = config.CACHE_DIR, _private_folder()
         try:
-            return numba.njit(cache=bool(config.CACHE_DIR), **_OPTIONS)(function)
+            return _njit(cache=bool(config.CACHE_DIR), **_OPTIONS)(function)
         finally:
             config.CACHE_DIR = chosen
 

@@ -1,31 +1,95 @@
-"""The exact methods for linear classifiers, by name."""
+"""The exact methods for linear classifiers, by name, and how `auto` chooses between them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from .bnb.circuits import CircuitSearch
+from .bnb.ladder import LadderedSearch
 from .bnb.lanes import WIDTH
-from .bnb.search import BoxSearch
 from .control import Control
+from .linear.dependence import independent_columns
 from .linear.incumbent import Incumbent
 from .linear.rows import Rows
 from .linear.separation import Separator
+from .milp.backend import Backend
+from .milp.cover import CoverSearch
 from .pipeline import Pipeline
-from .prover import Prover
+from .prover import MakeProver, Prover
+
+# By the number of independent columns: with up to this many lost rows, the cover model is the faster.
+# Below these widths the boxes always are; above them, never.
+LOST_ROWS_FOR_MILP = {9: 5, 10: 10, 11: 14}
+TRIAL_WORK = 250_000_000
 
 
+@dataclass(frozen=True)
 class Method:
-    name = "bnb"
-
-    def prepare(self, control): pass
-
-    def scouting(self, columns): return 0.05 if columns < 9 else 0.3 if columns < 16 else 2
-
-    def prover(self, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
-        if rows.z.shape[1] <= WIDTH:
-            return BoxSearch(rows, incumbent, control, pipeline)
-        nothing = np.zeros(len(rows), bool)
-        return CircuitSearch(Separator(rows.z, control), rows.weight, incumbent, nothing, np.arange(len(rows)), 0.0)
+    name: str
+    prover: MakeProver
+    backend: Backend | None = None
 
 
-def method_named(solver):
-    return Method()
+def method_named(solver: str) -> Method:
+    if not solver.startswith("milp"):
+        return Method("bnb", _branch_and_bound if solver == "bnb" else _automatic)
+    backend = Backend.named(solver)
+    return Method(
+        backend.name, lambda rows, best, control, _: CoverSearch(rows, best, control, backend), backend
+    )
+
+
+def _branch_and_bound(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
+    if rows.z.shape[1] <= WIDTH or _columns(rows, control) < WIDTH:
+        return LadderedSearch(rows, incumbent, control, pipeline)
+    nothing, everything = np.zeros(len(rows), bool), np.arange(len(rows))
+    return CircuitSearch(Separator(rows.z, control), rows.weight, incumbent, nothing, everything, 0.0)
+
+
+def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
+    if rows.z.shape[1] <= min(LOST_ROWS_FOR_MILP) or (columns := _columns(rows, control)) < min(
+        LOST_ROWS_FOR_MILP
+    ):
+        return LadderedSearch(rows, incumbent, control, pipeline)
+    if columns > max(LOST_ROWS_FOR_MILP):
+        return CoverSearch(rows, incumbent, control, Backend.named("milp"))
+    return Trial(LadderedSearch(rows, incumbent, control, pipeline), LOST_ROWS_FOR_MILP[columns])
+
+
+def _columns(rows: Rows, control: Control) -> int:
+    kept, _ = control.patiently(lambda: independent_columns(rows.z), rows.z.size * rows.z.shape[1])
+    return len(kept) - 1
+
+
+class Trial:
+    """Search boxes for a while. If the incumbent then loses few rows, hand it to the cover model."""
+
+    def __init__(self, boxes: LadderedSearch, few_rows: int) -> None:
+        self.boxes, self.few_rows = boxes, few_rows
+        self.cover: CoverSearch | None = None
+
+    @property
+    def name(self) -> str:
+        return (self.cover or self.boxes).name
+
+    @property
+    def work(self) -> int:
+        return self.boxes.work + (self.cover.work if self.cover else 0)
+
+    @property
+    def bound(self) -> float:
+        return max(self.boxes.bound, self.cover.bound if self.cover else 0.0)
+
+    def steps(self) -> Iterator[None]:
+        boxes = self.boxes
+        for _ in boxes.steps():
+            yield
+            if boxes.work > TRIAL_WORK and self._lost_rows() <= self.few_rows:
+                self.cover = CoverSearch(boxes.rows, boxes.incumbent, boxes.control, Backend.named("milp"))
+                yield from self.cover.steps()
+                return
+
+    def _lost_rows(self) -> float:
+        """About how many rows an optimum gives up: the lightest are the likeliest."""
+        return self.boxes.incumbent.loss / float(np.median(self.boxes.rows.weight[:1000]))

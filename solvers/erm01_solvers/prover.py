@@ -1,7 +1,12 @@
 """What every exact method for linear classifiers offers its driver."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Protocol
+
+from .control import Control
+from .linear.incumbent import Incumbent
+from .linear.rows import Rows
+from .pipeline import Pipeline
 
 
 class Prover(Protocol):
@@ -19,6 +24,9 @@ class Prover(Protocol):
         ...
 
     def steps(self) -> Iterator[None]: ...
+
+
+MakeProver = Callable[[Rows, Incumbent, Control, Pipeline], Prover]
 
 
 def finish(prover: Prover) -> None:

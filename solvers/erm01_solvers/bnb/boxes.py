@@ -34,7 +34,6 @@ from .state import (
 
 DEEPEST = 400
 MOST_HANDED_BACK = 200
-SIZE_CLASSES = 64
 SUCCESS_RATE = 0.75  # at which a search for conflicts only just pays
 
 
@@ -46,6 +45,12 @@ class Room(NamedTuple):
     lp: Simplex
     scratch: Floats
     promise: Floats  # by size class: the share of the wrong open weight that conflicts tend to prove
+
+
+def first_promise(rank: int) -> Floats:
+    """With few axes, halving closes large boxes sooner than conflicts do."""
+    sizes = 2 ** (np.arange(64) / 2)
+    return np.where(sizes < (64 if rank < 5 else 1000 if rank == 5 else np.inf), 0.6, 0.0)
 
 
 class Findings(NamedTuple):

@@ -22,7 +22,13 @@ class CircuitSearch:
     name = "bnb"
 
     def __init__(
-        self, separator: Separator, weight: Floats, incumbent: Incumbent, safe: Flags, free: Indices, lost: float
+        self,
+        separator: Separator,
+        weight: Floats,
+        incumbent: Incumbent,
+        safe: Flags,
+        free: Indices,
+        lost: float,
     ) -> None:
         self.separator, self.weight, self.incumbent = separator, weight, incumbent
         self.in_play, self.fixed, self.lost = safe.copy(), safe, lost
@@ -46,9 +52,7 @@ class CircuitSearch:
             self.branches[-1:] = self._expand(bound, given_up, kept) if bound < self.incumbent.cutoff else []
             yield
 
-    def _expand(
-        self, inherited: float, given_up: frozenset[int], kept: frozenset[int]
-    ) -> list[Branch]:
+    def _expand(self, inherited: float, given_up: frozenset[int], kept: frozenset[int]) -> list[Branch]:
         loss = self.lost + self.weight[list(given_up)].sum()
         left = np.where(self.in_play, self.weight, 0.0)
         left[list(given_up)] = 0
@@ -76,7 +80,7 @@ class CircuitSearch:
         ]
 
     def _new_circuit(self, chosen: Flags, kept: frozenset[int]) -> frozenset[int] | None:
-        """The rows of a new circuit that may be given up; None, after offering a direction, if there is none."""
+        """A new circuit's rows that may be given up. Where there is none, offers a direction."""
         verdict = self.separator.decide(chosen)
         if verdict.direction is not None:
             self.incumbent.offer(verdict.direction)

@@ -59,7 +59,14 @@ def new_table() -> Table:
 
 @subroutine
 def packed_weight(
-    geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, need: float, wrong: float, table: Table
+    geometry: Geometry,
+    rows: OpenRows,
+    start: int,
+    end: int,
+    half: Floats,
+    need: float,
+    wrong: float,
+    table: Table,
 ) -> tuple[float, int]:
     """The bound and the work done. Gives up once `need` looks out of reach.
 
@@ -67,8 +74,7 @@ def packed_weight(
     """
     for k in range(WIDTH):
         table.half[k] = half[k] if k < len(half) else 0.0
-    # With few axes a row's partners lie close by, and short blocks are quicker to scan.
-    blocks = (end - start - 1) // min(BLOCK, max(48 * len(half) - 96, 48)) + 1
+    blocks = (end - start - 1) // BLOCK + 1
     packed, work, seen = 0.0, 0, 0.0
     for block in range(blocks):
         first, last = start + (end - start) * block // blocks, start + (end - start) * (block + 1) // blocks
@@ -118,7 +124,9 @@ def _bucket(offset: float) -> int:
 
 
 @subroutine
-def _pack_block(table: Table, size: int, seeds: int, rank: int, need: float, later: float) -> tuple[float, int]:
+def _pack_block(
+    table: Table, size: int, seeds: int, rank: int, need: float, later: float
+) -> tuple[float, int]:
     waiting = 0.0
     for s in range(seeds):
         waiting += table.left[table.seeds[s]]

@@ -4,9 +4,11 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context among the caller's arguments
 
 WIDTH = 16
 TAG_MASK = 1023
@@ -43,6 +45,14 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any
 def _spread(builder: Any, value: Any) -> Any:
     blank = ir.Constant(ir.VectorType(value.type, WIDTH), None)
     return builder.shuffle_vector(builder.insert_element(blank, value, _INT(0)), blank, _INTS(None))
+
+
+@intrinsic
+def lowest_bit(_: Any, mask: Any) -> Any:
+    """The position of the lowest set bit."""
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.cttz(
+        values[0], ir.IntType(1)(0)
+    )
 
 
 @intrinsic

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..linear.frame import Frame, View, whitened_frame, whitening
+from ..linear.frame import Frame, View, whitened_frame
 from ..linear.rows import Rows
 from .conflicts import BLOCK
 from .lanes import WIDTH
@@ -11,6 +11,7 @@ from .lines import find_lines
 from .state import Geometry
 
 SAMPLE = 2000
+ROWS_IN_CACHE = 20_000
 # A row's value and radius are updated once per halving, and each update rounds.
 DRIFT = 1e-13
 
@@ -19,19 +20,28 @@ def lay_out(rows: Rows, direction: Floats | None) -> tuple[Rows, View, tuple]:
     frame = _aimed(whitened_frame(rows.z), rows.z[:: len(rows) // SAMPLE + 1].copy(), direction)
     view = frame.view(rows.z)
     order, line = find_lines(rows.z) or (None, np.empty(0, np.int64))
-    if order is None and len(rows) > BLOCK and frame.rank > 2:
+    if order is None and len(rows) > (BLOCK if frame.rank > 4 else ROWS_IN_CACHE) and frame.rank > 2:
         order = _neighbours_together(view.unit * rows.z[:, -1:])
     if order is not None:
-        rows, view = rows.take(order), View(frame, view.unit.take(order, axis=0), view.length[order], view.noise)
+        rows, view = (
+            rows.take(order),
+            View(frame, view.unit.take(order, axis=0), view.length[order], view.noise),
+        )
     singles = np.zeros(view.unit.size + WIDTH, np.float32)
     singles[:-WIDTH] = view.unit.ravel()
-    return rows, view, tuple(Geometry(view.unit, singles, rows.weight, rows.z, view.length, line, view.noise + DRIFT))
+    return (
+        rows,
+        view,
+        tuple(Geometry(view.unit, singles, rows.weight, rows.z, view.length, line, view.noise + DRIFT)),
+    )
 
 
 def _aimed(frame: Frame, sample: Floats, direction: Floats | None) -> Frame:
     """Point the first axis at the incumbent, and even out the rows near its hyperplane over the others."""
     rank = frame.rank
-    generic = np.linalg.qr(np.eye(rank) + 0.05 * np.sin(np.arange(1, rank**2 + 1) ** 2).reshape(rank, rank))[0]
+    generic = np.linalg.qr(np.eye(rank) + 0.05 * np.sin(np.arange(1, rank**2 + 1) ** 2).reshape(rank, rank))[
+        0
+    ]
     if direction is not None and rank > 2:
         frame = frame.mixed(np.linalg.qr(np.c_[frame.point(direction), np.eye(rank)])[0])
         unit = frame.view(sample).unit
@@ -46,7 +56,7 @@ def _aimed(frame: Frame, sample: Floats, direction: Floats | None) -> Frame:
 
 
 def _neighbours_together(points: Floats) -> Indices:
-    """Z-order over all axes but the first, so that a block of open rows holds likely conflicts."""
+    """Z-order over all axes but the first, so that a box's open rows, and their conflicts, lie together."""
     axes = points.shape[1] - 1
     bits = 16 // axes
     key = np.zeros(len(points), np.uint16)

@@ -6,12 +6,12 @@ Halving cannot close a box on a flat where dependent rows meet. This can.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ..arrays import Flags, Floats, Indices
 from ..jit import allocator, subroutine
 from ..linear.separation import read_circuit
 from ..linear.simplex import Simplex, deepest_point
+from .lanes import lowest_bit
 from .state import Geometry, OpenRows
 
 LEAF_ROWS = 40
@@ -53,7 +53,14 @@ def new_leaf(rank: int, width: int) -> Leaf:
 
 @subroutine
 def close_leaf(
-    geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, need: float, leaf: Leaf, lp: Simplex
+    geometry: Geometry,
+    rows: OpenRows,
+    start: int,
+    end: int,
+    half: Floats,
+    need: float,
+    leaf: Leaf,
+    lp: Simplex,
 ) -> tuple[int, float, int]:
     """Look for a point of the box that loses less than `need` of the open weight.
 
@@ -124,12 +131,12 @@ def _bound(leaf: Leaf, size: int, known: int, given_up: int, kept: int) -> tuple
         choices = leaf.conflicts[c] & ~kept
         share, count, rest = np.inf, 0, choices
         while rest:
-            share, count, rest = min(share, leaf.left[trailing_zeros(rest)]), count + 1, rest & rest - 1
+            share, count, rest = min(share, leaf.left[lowest_bit(rest)]), count + 1, rest & rest - 1
         if count < fewest:
             shortest, fewest = choices, count
         bound, rest = bound + share, choices
         while rest:
-            j, rest = trailing_zeros(rest), rest & rest - 1
+            j, rest = lowest_bit(rest), rest & rest - 1
             leaf.left[j] -= share
             spent |= (leaf.left[j] <= 0) << j
     return loss, bound, shortest, (1 << size) - 1 & ~spent

@@ -19,7 +19,8 @@ def find_lines(z: Floats) -> tuple[Indices, Indices] | None:
     None where few rows share a line.
     """
     sample = z[:: len(z) // SAMPLE + 1]
-    steps = (np.diff(np.sort(sample[:, :-1] * sample[:, -1:], axis=0), axis=0) > 0).sum(axis=0)
+    ordered = np.sort(sample[:, :-1] * sample[:, -1:], axis=0)
+    steps = (ordered[1:] > ordered[:-1]).sum(axis=0)
     finest = int(steps.argmax())
     if np.delete(steps, finest).max(initial=0) > len(sample) / 12:
         return None

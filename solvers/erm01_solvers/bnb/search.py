@@ -15,7 +15,7 @@ from ..linear.rows import Rows
 from ..linear.separation import Separator
 from ..pipeline import Pipeline
 from ..prover import finish
-from .boxes import SIZE_CLASSES, Findings, explore, narrowed
+from .boxes import Findings, explore, first_promise, narrowed
 from .circuits import CircuitSearch
 from .layout import lay_out
 from .state import BOUND, CENTRE_LOSS, END, FIELDS, FLAT_SIZE, KIND, LOST, ON_FLAT, OPEN, START, Members
@@ -54,9 +54,16 @@ class BoxSearch:
 
     name = "bnb"
 
-    def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> None:
+    def __init__(
+        self,
+        rows: Rows,
+        incumbent: Incumbent,
+        control: Control,
+        pipeline: Pipeline,
+        aim: Floats | None = None,
+    ) -> None:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
-        layout = partial(lay_out, rows, incumbent.direction)
+        layout = partial(lay_out, rows, incumbent.direction if aim is None else aim)
         self.rows, self.view, self.geometry = control.patiently(layout, 50 * rows.z.size)
         self.work = 500_000
         self._pool: list[Task] = []
@@ -64,7 +71,7 @@ class BoxSearch:
         self._unresolved = np.inf
         self._serial = count()
         self._pool_limit = min(max(20_000_000 // len(rows), 64), 5000)
-        self._promise = np.full(SIZE_CLASSES, 0.6)
+        self._promise = first_promise(self.view.frame.rank)
         self._flats: dict[bytes, Incumbent] = {}
         self._flat_rows = 0
         self._separator = Separator(self.rows.z, control, self.view)
@@ -114,7 +121,9 @@ class BoxSearch:
     def _merge(self, ticket: int, task: Task, report: Report) -> None:
         scope, found = report.scope, report.found
         self.work += report.work + 30_000
-        self._promise = np.maximum(self._promise + report.learnt / self.pipeline.depth**0.5, 0.1)
+        self._promise = np.clip(
+            self._promise + report.learnt / self.pipeline.depth**0.5, self._promise / 2, 1
+        )
         if report.loss < self.incumbent.cutoff:
             self.incumbent.offer(self.view.frame.direction(found.point))
         if report.loss < self.incumbent.cutoff * (1 - TIE / 4):  # it pruned by a point that did not recount

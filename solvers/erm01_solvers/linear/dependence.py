@@ -19,8 +19,11 @@ def independent_columns(z: Floats) -> tuple[Indices, float]:
     everything = np.arange(z.shape[1])
     if len(z) > SAMPLE and not _relations(z[:: len(z) // SAMPLE + 1]):
         return everything, 0.0
-    scaled = _scaled(z)
     relations = _relations(z)
+    scaled = np.ldexp(z, -np.frexp(np.abs(z).max(axis=0))[1]) if relations else z
+    # Entries this far below their column's largest would underflow in the check.
+    usable = ~((np.abs(scaled) < 1e-250) & (z != 0)).any(axis=0) if relations else everything
+    relations = {column: relation for column, relation in relations.items() if usable[relation != 0].all()}
     blurs = {column: _blur(scaled, relation) for column, relation in relations.items()}
     dropped = [column for column, blur in blurs.items() if blur <= BLUR]
     if len(dropped) > 1:
@@ -29,47 +32,59 @@ def independent_columns(z: Floats) -> tuple[Indices, float]:
     return np.delete(everything, dropped), max((blurs[column] for column in dropped), default=0.0)
 
 
-def _scaled(z: Floats) -> Floats:
-    """Columns scaled by powers of two. Where that would round an entry, they stay as they are."""
-    exponents = np.frexp(np.abs(z).max(axis=0))[1]
-    scaled = np.ldexp(z, -exponents)
-    return scaled if not ((np.abs(scaled) < 1e-250) & (z != 0)).any() else z
-
-
 def _relations(z: Floats) -> dict[int, Floats]:
-    """For each column that the intercept and earlier columns nearly span: the mix that makes it vanish."""
-    width = z.shape[1]
-    order = np.roll(np.arange(width), 1)
-    unit = np.ldexp(z, -np.frexp(np.abs(z).max(axis=0))[1])[:, order]
-    triangle = np.linalg.qr(unit, mode="r")
-    lengths = np.linalg.norm(triangle, axis=0)
-    if len(triangle) == width and (np.abs(triangle.diagonal()) > 1e-12 * lengths).all():
-        return {}
-    kept, relations = [0], {}
-    for j in range(1, width):
-        mix = np.linalg.lstsq(triangle[:, kept], triangle[:, j], rcond=1e-15)[0]
-        if np.linalg.norm(triangle[:, kept] @ mix - triangle[:, j]) > 1e-12 * lengths[j]:
-            kept.append(j)
-            continue
-        used = np.array(kept)[np.abs(mix) > 1e-11 * np.abs(mix).max()]
-        relation = np.zeros(width)
-        relation[j] = -1
-        for _ in range(2 if len(used) else 0):  # the second pass refines the first
-            relation[used] -= np.linalg.lstsq(unit[:, used], unit @ relation, rcond=1e-15)[0]
-        relations[int(order[j])] = np.roll(relation, -1)
+    """For each column that the intercept and other columns nearly span: the mix that makes it vanish."""
+    points = np.ldexp(z[:, :-1] * z[:, -1:], -np.frexp(np.abs(z[:, :-1]).max(axis=0))[1])
+    centre = points[0]
+    centred, sizes = points - centre, np.linalg.norm(points, axis=0) + 1e-300
+    spreads = np.linalg.norm(centred, axis=0) + 1e-300
+    triangle: Floats = np.asarray(np.linalg.qr(centred / spreads, mode="r"))
+    kept = _spanning(triangle, 1e-12 * sizes / spreads)
+    relations = {}
+    if len(dependent := np.setdiff1d(np.arange(len(sizes)), kept)):
+        inverse = np.linalg.pinv(centred[:, kept] / spreads[kept], rcond=1e-15) / spreads[kept, None]
+        mixes = inverse @ centred[:, dependent]
+        mixes += inverse @ (centred[:, dependent] - centred[:, kept] @ mixes)  # refines the first fit
+        # Terms that are only noise would spoil the rows on which all the true ones are zero.
+        mixes[np.abs(mixes) * spreads[kept, None] < 1e-14 * sizes[dependent]] = 0
+        for column, mix in zip(dependent.tolist(), mixes.T, strict=True):
+            relation = np.zeros(len(sizes))
+            relation[kept], relation[column] = mix, -1
+            shift = -relation @ centre
+            shift *= abs(shift) > 1e-14 * (np.abs(relation) @ np.abs(centre))
+            relations[column] = np.append(relation, 2 * shift)  # the scaled intercept is 1/2
     return relations
 
 
+def _spanning(triangle: Floats, tolerance: Floats) -> Indices:
+    """Gram-Schmidt, with the least precise columns last, so that those are the ones to go."""
+    height, width = triangle.shape
+    if height == width and np.linalg.svd(triangle, compute_uv=False)[-1] > tolerance.max():
+        return np.arange(width)
+    basis = np.empty((height, height))
+    kept: list[int] = []
+    for column in np.argsort(np.frexp(tolerance)[1] // 4, kind="stable").tolist():
+        rest, known = triangle[:, column], basis[: len(kept)]
+        for _ in range(2):
+            rest = rest - known @ rest @ known
+        if len(kept) < height and (size := np.linalg.norm(rest)) > tolerance[column]:
+            basis[len(kept)] = rest / size
+            kept.append(column)
+    return np.array(sorted(kept), np.int64)
+
+
 def _blur(scaled: Floats, relation: Floats) -> float:
-    if np.count_nonzero(relation) == 1:
-        return np.inf if (scaled @ relation).any() else 0.0
-    if np.abs(scaled).max() > 1:
-        return np.inf
-    size = np.abs(scaled) @ np.abs(relation)
-    share = np.abs(scaled @ relation)[size > 0] / size[size > 0]
-    return float(share.max() + np.count_nonzero(relation) * _ROUNDING)
+    terms = scaled[:, relation != 0] * relation[relation != 0]
+    size = np.abs(terms).sum(axis=1)
+    share = np.abs(terms.sum(axis=1))[size > 0] / size[size > 0]
+    return float(share.max() + terms.shape[1] * _ROUNDING) if len(share) else 0.0
 
 
 def _holds_noise(scaled: Floats, column: int, relation: Floats) -> bool:
     entries = np.abs(scaled[:, column])
-    return bool(((entries > 0) & (entries < 1e-12 * (np.abs(scaled) @ np.abs(relation)))).any())
+    return bool(
+        (
+            (entries > 0)
+            & (entries < 1e-12 * (np.abs(scaled[:, relation != 0]) @ np.abs(relation[relation != 0])))
+        ).any()
+    )

@@ -55,7 +55,7 @@ class Frame:
             point = np.linalg.solve(self.mixing, kept / self.scale)
             point /= np.abs(point).max()
             point /= np.linalg.norm(point)
-        return point if np.isfinite(point).all() else np.eye(self.rank)[-1]
+        return np.asarray(point if np.isfinite(point).all() else np.eye(self.rank)[-1], np.float64)
 
 
 @dataclass(frozen=True)

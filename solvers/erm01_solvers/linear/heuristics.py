@@ -14,7 +14,8 @@ SAMPLE_ENTRIES = 100_000
 DESCENT_ROWS = 4000
 WALK_ROWS = 600
 WALK_SLICE = 20_000_000
-H = np.array([0.5, 0.1, 30.0, 2.0])
+FIRST_HEAT, LAST_HEAT = 0.5, 0.1  # in typical weights
+MAGNIFICATION = 1e6  # of the walk's point, so that its levels only break ties
 
 
 @dataclass(frozen=True)
@@ -51,22 +52,38 @@ class Heuristics:
         unit, weight = self.view.unit[attempt % stride :: stride], self.weight[attempt % stride :: stride]
         weight = weight / weight.max()
         if attempt:
-            weight = weight * np.random.default_rng(attempt).exponential(size=len(weight)) ** 2
+            weight = weight * np.random.default_rng(attempt).exponential(size=len(weight))
         point = np.zeros(rank)
-        for step in range(8):
-            wrong = 1 / (1 + np.exp(np.clip(unit @ point, -30, 30)))
-            pull = weight * (wrong if step < 4 else wrong * (1 - wrong))
-            point = point + self._newton_step(unit, pull, pull * (1 - wrong))
+        for _ in range(3):
+            wrong = _sigmoid(-unit @ point)
+            point = point + self._newton_step(unit, weight * wrong, weight * wrong * (1 - wrong))
+        for _ in range(8):
+            point = self._sigmoid_step(unit, weight, 1.3 * point)
         return self.view.frame.direction(point)
 
+    def _sigmoid_step(self, unit: Floats, weight: Floats, point: Floats) -> Floats:
+        """Turn the point, keeping its length, which is the sigmoid's sharpness."""
+        wrong = _sigmoid(-unit @ point)
+        slope = weight * wrong * (1 - wrong)
+        step = self._newton_step(unit, slope, slope / 2)
+        trials = point[:, None] + step[:, None] * np.array([0, 0.25, 1, 2.5])
+        trials *= np.linalg.norm(point) / (np.linalg.norm(trials, axis=0) + 1e-300)
+        return trials[:, np.argmin(weight @ _sigmoid(-unit @ trials))]
+
     def anneal(self, direction: Floats, attempt: int, steps: int) -> Floats:
+        if self.view.frame.rank == 1:
+            return direction
         rng = np.random.default_rng(attempt)
         point = self.view.frame.point(direction)
         unit, weight = self._near(point, rng)
         rank = len(point)
-        rates = np.ascontiguousarray(np.concatenate([unit, np.eye(rank)]).T)
-        slack = 1e6 * point @ rates - np.concatenate([rng.uniform(1, 2, len(unit)), np.zeros(rank)])
-        heat = H[0] * H[3] ** rng.uniform(-1, 1) * (H[1] / H[0]) ** (np.arange(steps) / steps)
+        tracked = np.concatenate([unit, np.eye(rank)])
+        edges = np.linalg.qr(np.c_[point, np.eye(rank)])[0][:, 1:]
+        rates = np.ascontiguousarray((tracked @ edges).T)
+        slack = MAGNIFICATION * tracked @ point - np.concatenate(
+            [rng.uniform(1, 2, len(unit)), np.zeros(rank)]
+        )
+        heat = FIRST_HEAT * 2.5 ** rng.uniform(-1, 1) * (LAST_HEAT / FIRST_HEAT) ** (np.arange(steps) / steps)
         chance, least, stride = rng.uniform(size=steps), np.inf, WALK_SLICE // self.step_work + 1
         for first in range(0, steps, stride):
             self.control.check()
@@ -104,3 +121,7 @@ def interpolating(rows: Rows) -> Floats:
         direction = np.linalg.lstsq(centred / size, rows.z[:, -1], rcond=1e-11)[0] / size
         direction[-1] -= direction @ centre
     return direction
+
+
+def _sigmoid(score: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(score, -30, 30)))

@@ -23,7 +23,9 @@ def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
     right = rows.right(direction)
     z = rows.z if len(used) == len(direction) - 1 else np.ascontiguousarray(rows.z[:, [*used, -1]])
     with suppress(Stopped):
-        separator = Separator(z * np.where(right, 1.0, -1.0)[:, None], control.extended(GRACE), None, MOST_WORK)
+        separator = Separator(
+            z * np.where(right, 1.0, -1.0)[:, None], control.extended(GRACE), None, MOST_WORK
+        )
         found = separator.decide(np.ones(len(z), bool)).direction
         if found is not None:
             wide = _with_unit_coefficient(rows.embedded(found, used))

@@ -19,10 +19,16 @@ def decide_exactly(z: Floats, control: Control) -> tuple[Floats | None, Indices]
     scales = [Fraction(2) ** -exponent for exponent in exponents]
     entries = [[Fraction(x) * scale for x, scale in zip(row, scales, strict=True)] for row in z.tolist()]
     blur = Fraction(BLUR)
-    payoff = [[sign * row[k] - blur * abs(row[k]) for row in entries] for sign in (1, -1) for k in range(len(scales))]
+    payoff = [
+        [sign * row[k] - blur * abs(row[k]) for row in entries]
+        for sign in (1, -1)
+        for k in range(len(scales))
+    ]
     denominator = max(entry.denominator for line in payoff for entry in line)
     shift = 2 * denominator  # makes every payoff positive
-    value, row_mix, column_mix = _play([[int(x * denominator) + shift for x in line] for line in payoff], control)
+    value, row_mix, column_mix = _play(
+        [[int(x * denominator) + shift for x in line] for line in payoff], control
+    )
     if value <= shift:
         return None, np.flatnonzero([share > 0 for share in row_mix])
     exact = [(column_mix[k] - column_mix[k + len(scales)]) * scale for k, scale in enumerate(scales)]
@@ -45,7 +51,9 @@ def _play(payoff: list[list[int]], control: Control) -> tuple[Fraction, list[int
         for r, line in enumerate(table):
             control.check()
             if r != i:
-                table[r] = [(x * pivot - line[j] * y) // divisor for x, y in zip(line, pivot_line, strict=True)]
+                table[r] = [
+                    (x * pivot - line[j] * y) // divisor for x, y in zip(line, pivot_line, strict=True)
+                ]
                 table[r][j] = -line[j]
         pivot_line[j], divisor = divisor, pivot
         free[j], basic[i] = basic[i], free[j]

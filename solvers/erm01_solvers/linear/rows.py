@@ -50,7 +50,8 @@ class Rows:
 
     def right(self, direction: Floats) -> Flags:
         with np.errstate(all="ignore"):
-            return self.z @ direction > 0
+            values = self.z @ direction
+        return (values > 0) | ((values == 0) & (self.z[:, -1] < 0))
 
 
 def signed_rows(X: Floats, cost: Floats) -> Rows:
@@ -63,7 +64,9 @@ def signed_rows(X: Floats, cost: Floats) -> Rows:
 
 
 @kernel("(f8[:, ::1], u8[:, ::1], f8[::1], i4[::1], f8[:, ::1], f8[::1])")
-def _merge(points: Floats, bits: np.ndarray, cost: Floats, slots: np.ndarray, z: Floats, weight: Floats) -> int:
+def _merge(
+    points: Floats, bits: np.ndarray, cost: Floats, slots: np.ndarray, z: Floats, weight: Floats
+) -> int:
     rows, columns = points.shape
     count, mask = 0, len(slots) - 1
     for i in range(rows):
@@ -102,7 +105,8 @@ def _recount(z: Floats, weight: Floats, direction: Floats) -> tuple[float, bool]
             value += z[i, k] * direction[k]
             size += abs(z[i, k] * direction[k])
         clear &= abs(value) > CLEAR * size + 1e-320
-        term = weight[i] * (not value > 0) - carry  # Kahan's summation
+        right = value > 0 or (value == 0 and z[i, -1] < 0)  # a row on a stump's threshold is negative
+        term = weight[i] * (not right) - carry  # Kahan's summation
         carry = (loss + term - loss) - term
         loss += term
     return loss, clear

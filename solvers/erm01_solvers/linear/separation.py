@@ -25,7 +25,9 @@ class Verdict:
 
 
 class Separator:
-    def __init__(self, z: Floats, control: Control, view: View | None = None, most_work: float = np.inf) -> None:
+    def __init__(
+        self, z: Floats, control: Control, view: View | None = None, most_work: float = np.inf
+    ) -> None:
         self.z, self.control, self.most_work = z, control, most_work
         self.view = view or control.patiently(lambda: centred_frame(z).view(z), z.size * z.shape[1])
         self.work = 0
@@ -52,7 +54,10 @@ class Separator:
         while True:
             self.control.check()
             each = (len(working) + 3 * rank) * rank
-            most, rows = SLICE // each + 1, (self.z[working], self.view.unit[working], self.view.length[working])
+            most, rows = (
+                SLICE // each + 1,
+                (self.z[working], self.view.unit[working], self.view.length[working]),
+            )
             count, confirmed, taken = _probe(*rows, tuple(lp), support, pivots > 0, most)
             pivots += taken + 1
             self.work += taken * each + 30_000

@@ -48,14 +48,14 @@ def deepest_point(slopes: Floats, offsets: Floats, active: Flags, reach: float, 
 
 
 @subroutine
-def advance(slopes: Floats, offsets: Floats, active: Flags, reach: float, floor: float, most: int, lp: Simplex) -> int:
+def advance(
+    slopes: Floats, offsets: Floats, active: Flags, reach: float, floor: float, most: int, lp: Simplex
+) -> int:
     """Pivot until t, which only falls, is optimal or below `floor`; or `most` times. Returns the count."""
     p, rows = len(lp.basis) - 1, len(active)
-    levels, pivots = lp.scratch, 0
-    while pivots < most:
-        _solve_basis(lp)
-        if lp.point[p] < floor:
-            break
+    pivots = 0
+    _solve_basis(lp)
+    while pivots < most and lp.point[p] >= floor:
         entering, worst = rows, -1e-14 * reach
         for i in range(rows):
             if active[i]:
@@ -70,24 +70,41 @@ def advance(slopes: Floats, offsets: Floats, active: Flags, reach: float, floor:
         if entering == rows:
             break
         side = 1.0 if entering >= 0 or lp.point[-1 - entering] > 0 else -1.0
-        for j in range(p + 1):
-            levels[j] = lp.inverse[p, j] if entering >= 0 else side * lp.inverse[-1 - entering, j]
-        for k in range(p if entering >= 0 else 0):
-            for j in range(p + 1):
-                levels[j] -= slopes[entering, k] * lp.inverse[k, j]
-        leaving = _ratio_test(lp)
+        leaving = leaving_place(slopes, entering, side, lp)
         if leaving < 0 or lp.basis[leaving] == entering:
             break
-        _set_constraint(slopes, offsets, reach, lp, leaving, entering, side)
-        for k in range(p + 1):
-            factor = lp.inverse[k, leaving] / levels[leaving]
-            for j in range(p + 1):
-                lp.inverse[k, j] -= factor * levels[j]
-            lp.inverse[k, leaving] = factor
+        swap_in(slopes, offsets, reach, lp, leaving, entering, side)
         pivots += 1
-    _solve_basis(lp)
-    _refine_mix(lp)
+    refine_mix(lp)
     return pivots
+
+
+@subroutine
+def leaving_place(slopes: Floats, entering: int, side: float, lp: Simplex) -> int:
+    """The place in the basis that a constraint would take, or -1. Leaves its column in `lp.scratch`."""
+    p, levels = len(lp.basis) - 1, lp.scratch
+    for j in range(p + 1):
+        levels[j] = lp.inverse[p, j] if entering >= 0 else side * lp.inverse[-1 - entering, j]
+    for k in range(p if entering >= 0 else 0):
+        slope = slopes[entering, k]
+        for j in range(p + 1):
+            levels[j] -= slope * lp.inverse[k, j]
+    return _ratio_test(lp)
+
+
+@subroutine
+def swap_in(
+    slopes: Floats, offsets: Floats, reach: float, lp: Simplex, place: int, entering: int, side: float
+) -> None:
+    """Pivot on the column that `leaving_place` has just made."""
+    levels = lp.scratch
+    _set_constraint(slopes, offsets, reach, lp, place, entering, side)
+    for k in range(len(levels)):
+        factor = lp.inverse[k, place] / levels[place]
+        for j in range(len(levels)):
+            lp.inverse[k, j] -= factor * levels[j]
+        lp.inverse[k, place] = factor
+    _solve_basis(lp)
 
 
 @subroutine
@@ -157,13 +174,17 @@ def _ratio_test(lp: Simplex) -> int:
         if levels[j] > 1e-11 and (abs(lp.mix[j]) + 1e-15) / levels[j] < step:
             step = (abs(lp.mix[j]) + 1e-15) / levels[j]
     for j in range(len(levels)):
-        if levels[j] > 1e-11 and lp.mix[j] <= step * levels[j] and (leaving < 0 or levels[j] > levels[leaving]):
+        if (
+            levels[j] > 1e-11
+            and lp.mix[j] <= step * levels[j]
+            and (leaving < 0 or levels[j] > levels[leaving])
+        ):
             leaving = j
     return leaving
 
 
 @subroutine
-def _refine_mix(lp: Simplex) -> None:
+def refine_mix(lp: Simplex) -> None:
     size, residual = len(lp.basis), lp.scratch
     for k in range(size):
         residual[k] = k == size - 1

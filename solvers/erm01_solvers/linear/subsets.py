@@ -1,6 +1,6 @@
 """The best direction on at most k columns: every subset is searched under one shared incumbent."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
@@ -8,14 +8,13 @@ import numpy as np
 
 from ..arrays import Indices
 from ..control import Control
+from ..methods import Method
 from ..pipeline import Pipeline
-from ..prover import Prover
+from ..prover import MakeProver, Prover
 from .incumbent import Incumbent
 from .rows import Rows
 
 QUICK_WORK = 20_000_000
-
-MakeProver = Callable[[Rows, Incumbent, Control, Pipeline], Prover]
 
 
 class Subset:
@@ -24,7 +23,9 @@ class Subset:
     def __init__(self, whole: Rows, columns: Indices, ceiling: float) -> None:
         self.columns = columns
         merged = whole.on_columns(columns)
-        self.floor = max(float(whole.weight.sum() - merged.weight.sum()) / 2, 0.0) if len(merged) < len(whole) else 0.0
+        self.floor = (
+            max(float(whole.weight.sum() - merged.weight.sum()) / 2, 0.0) if len(merged) < len(whole) else 0.0
+        )
         self.rows, self.best = merged.weighty(), Incumbent(merged, ceiling - self.floor)
         self.prover: Prover | None = None
 
@@ -45,9 +46,9 @@ class SubsetSearch:
     """Most subsets fall at once to the shared incumbent, so each first gets a short try on a thread."""
 
     def __init__(
-        self, incumbent: Incumbent, size: int, make: MakeProver, name: str, control: Control, pipeline: Pipeline
+        self, incumbent: Incumbent, size: int, method: Method, control: Control, pipeline: Pipeline
     ) -> None:
-        self.incumbent, self.size, self.make, self.name = incumbent, size, make, name
+        self.incumbent, self.size, self.make, self.name = incumbent, size, method.prover, method.name
         self.control, self.pipeline = control, pipeline
         self.work = 0
         self.bound = 0.0  # until the last subset is done, any of the others may be perfect

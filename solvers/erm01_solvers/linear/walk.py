@@ -16,36 +16,44 @@ NEAREST = 24
 
 
 class Corner(NamedTuple):
-    rates: Floats  # (rank, n + rank): how each row's slack, and then each coordinate, moves along each edge
+    rates: (
+        Floats  # (rank - 1, n + rank): how each row's slack, and then each coordinate, moves along each edge
+    )
     slack: Floats  # (n + rank,): the rows' slacks, and then the point
     distance: Floats
     nearest: Indices
 
 
 @kernel("(f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[::1], f8, f8[::1])")
-def walk(rates: Floats, slack: Floats, weight: Floats, heat: Floats, chance: Floats, least: float, best: Floats) -> float:
+def walk(
+    rates: Floats, slack: Floats, weight: Floats, heat: Floats, chance: Floats, least: float, best: Floats
+) -> float:
     """One step per temperature in `heat`. Returns the least loss so far, whose point is in `best`."""
-    rank, rows = len(rates), len(weight)
+    edges, rows = len(rates), len(weight)
     corner = Corner(rates, slack, np.empty(rows), np.empty(rows + 1, np.int64))
-    reach = np.empty(rank)
-    for k in range(rank):
+    reach = np.empty(edges)
+    for k in range(edges):
         reach[k] = 1.0
     for step in range(len(heat)):
-        edge = int(chance[step] * rank)
-        loss, row, reach[edge] = _choose(corner, weight, edge, heat[step], chance[step] * rank - edge, reach[edge])
+        edge = int(chance[step] * edges)
+        loss, row, reach[edge] = _choose(
+            corner, weight, edge, heat[step], chance[step] * edges - edge, reach[edge]
+        )
         if row < 0:
             continue
         reach[edge] *= abs(rates[edge, row])
         _pivot(corner, edge, row)
         if loss < least:
             least = loss
-            for k in range(rank):
+            for k in range(len(best)):
                 best[k] = slack[rows + k]
     return least
 
 
 @subroutine
-def _choose(corner: Corner, weight: Floats, edge: int, heat: float, chance: float, reach: float) -> tuple[float, int, float]:
+def _choose(
+    corner: Corner, weight: Floats, edge: int, heat: float, chance: float, reach: float
+) -> tuple[float, int, float]:
     """Draw the next corner from the nearest ones on the edge: its loss, its new row, and how far to look."""
     rates, slack, distance, nearest = corner.rates[edge], corner.slack, corner.distance, corner.nearest
     rows = len(weight)

@@ -1,0 +1,94 @@
+"""Write the instances in this folder, and their optimal risks: python -m instances.make"""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+
+import erm01
+
+from .contrasts import CONTRASTS
+
+FOLDER = Path(__file__).parent
+
+
+def labelled(features: pd.DataFrame, y: Any, seed: int = 0) -> pd.DataFrame:
+    """A simulated SAR labelling: the propensity rises from 0.3 to 0.9 with the first column's rank."""
+    rank = (features.iloc[:, 0].rank() - 1) / (len(features) - 1)
+    propensity = (0.3 + 0.6 * rank).round(3)
+    s = np.asarray(y, bool) & (np.random.default_rng(seed).uniform(size=len(features)) < propensity)
+    return features.assign(s=s.astype(int), propensity=propensity, y=np.asarray(y, int))
+
+
+def real(load: Callable[..., Any], positive: str, columns: list[str]) -> pd.DataFrame:
+    bunch = load(as_frame=True)
+    features = bunch.data.rename(columns=lambda name: name.removesuffix(" (cm)").replace(" ", "_"))
+    return labelled(features[columns], bunch.target == list(bunch.target_names).index(positive))
+
+
+def gaussians(rows: int, columns: int) -> pd.DataFrame:
+    random = np.random.default_rng(columns)
+    y = random.uniform(size=rows) < 0.4
+    X = random.normal(size=(rows, columns)) + np.outer(y, np.full(columns, 2.5 / columns**0.5))
+    return labelled(_named(X.round(3)), y)
+
+
+def ratings() -> pd.DataFrame:
+    random = np.random.default_rng(1)
+    X = random.integers(1, 6, (300, 4))
+    return labelled(_named(X), X @ [2, 1, -1, 1] + 2 * random.logistic(size=300) > 10)
+
+
+def threshold() -> pd.DataFrame:
+    random = np.random.default_rng(2)
+    X = random.uniform(size=(500, 3)).round(3)
+    return labelled(_named(X), (X[:, 1] > 0.6) != (random.uniform(size=500) < 0.1))
+
+
+def _named(X: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(X, columns=[f"x{j + 1}" for j in range(X.shape[1])])
+
+
+_cancer = partial(real, datasets.load_breast_cancer, "malignant")
+_IRIS = ["sepal_length", "sepal_width", "petal_length", "petal_width"]
+INSTANCES: dict[str, Callable[[], pd.DataFrame]] = {
+    "breast_cancer": partial(_cancer, ["worst_radius", "worst_texture", "worst_concave_points"]),
+    "breast_cancer_means": partial(
+        _cancer, ["mean_radius", "mean_texture", "mean_smoothness", "mean_concavity", "mean_symmetry"]
+    ),
+    "iris_versicolor": partial(real, datasets.load_iris, "versicolor", _IRIS),
+    "iris_virginica": partial(real, datasets.load_iris, "virginica", _IRIS),
+    "wine_first": partial(real, datasets.load_wine, "class_0", ["alcohol", "flavanoids", "proline"]),
+    "wine_second": partial(real, datasets.load_wine, "class_1", ["alcohol", "malic_acid", "ash", "hue"]),
+    "gaussians_2d": partial(gaussians, 1000, 2),
+    "gaussians_6d": partial(gaussians, 200, 6),
+    "ratings": ratings,
+    "threshold": threshold,
+    **CONTRASTS,
+}
+
+
+def optimal_risk(path: Path, family: str) -> float:
+    instance = erm01.read_instance(path)
+    result = erm01.solve(instance.X, instance.s, propensity=instance.propensity, family=family)
+    if result.status != "optimal":
+        raise SystemExit(f"{path} was not proved.")
+    return round(result.risk, 12)
+
+
+def main() -> None:
+    optima = {}
+    for name, make in INSTANCES.items():
+        path = FOLDER / f"{name}.csv"
+        make().to_csv(path, index=False)
+        optima[name] = {family: optimal_risk(path, family) for family in ("linear", "stump")}
+    (FOLDER / "optima.json").write_text(json.dumps(optima, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import erm01
+
+FOLDER = Path(__file__).parent.parent / "instances"
+OPTIMA = json.loads((FOLDER / "optima.json").read_text())
+
+
+def test_every_instance_has_its_optimum_and_its_credit():
+    assert {path.stem for path in FOLDER.glob("*.csv")} == set(OPTIMA)
+    assert all(f"`{name}`" in (FOLDER / "README.md").read_text() for name in OPTIMA)
+
+
+@pytest.mark.filterwarnings("ignore::erm01.PUWarning")
+@pytest.mark.parametrize("name", OPTIMA)
+@pytest.mark.parametrize(("family", "solver"), [("linear", "auto"), ("stump", "sweep"), ("stump", "milp")])
+def test_the_recorded_risk_is_proved(name, family, solver):
+    instance = erm01.read_instance(FOLDER / f"{name}.csv")
+    result = erm01.solve(instance.X, instance.s, propensity=instance.propensity, family=family, solver=solver)
+    assert result.status == "optimal"
+    assert result.risk == pytest.approx(OPTIMA[name][family], abs=1e-11)
