@@ -51,7 +51,7 @@ def test_more_rows_than_a_leaf_holds(threads, rounded):
 
 
 def test_large_flats_are_solved_on_their_own(monkeypatch):
-    """Most rows lie on two slanted lines, so no halving and no bound on axis-parallel lines can close them."""
+    """Most rows lie on two slanted lines, which neither halving nor the bound on lines can close."""
     solved, solve = [], BoxSearch._solve_alone
     monkeypatch.setattr(BoxSearch, "_solve_alone", lambda *arguments: solved.append(1) or solve(*arguments))
     for seed in range(3):
