@@ -28,7 +28,7 @@ print(f"{rows:,} x {columns}, {result.status} after {result.seconds:.0f} s: peak
 
 
 def threads() -> None:
-    for rows, columns in [(10_000, 4), (2000, 5), (300, 7)]:
+    for rows, columns in [(50_000, 4), (5000, 5), (700, 7)]:
         solve = partial(erm01.solve, *gaussians(rows, columns), propensity=1)
         pairs = [[timed(partial(solve, threads=count))[1] for count in (1, 2)] for _ in range(3)]
         one, two = np.median(pairs, axis=0)

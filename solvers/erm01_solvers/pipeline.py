@@ -24,7 +24,7 @@ class Pipeline:
 
     def __exit__(self, *_: object) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            self._pool.shutdown(wait=False, cancel_futures=True)  # a running task is short, and harmless
 
     @property
     def has_room(self) -> bool:

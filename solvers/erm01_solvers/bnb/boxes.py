@@ -47,6 +47,15 @@ class Room(NamedTuple):
     promise: Floats  # by size class: the share of the wrong open weight that conflicts tend to prove
 
 
+def faces(rank: int, rows: int) -> Floats:
+    """Every direction is a positive multiple of a point on a face of the cube [-1, 1]^rank."""
+    boxes, axes = np.zeros((2 * rank, FIELDS + 2 * rank)), np.eye(rank)
+    boxes[:, FIELDS : FIELDS + rank] = np.concatenate([axes, -axes])
+    boxes[:, FIELDS + rank :] = np.concatenate([1 - axes, 1 - axes])
+    boxes[:, FLAT_SIZE] = rows
+    return boxes
+
+
 def first_promise(rank: int) -> Floats:
     """With few axes, halving closes large boxes sooner than conflicts do."""
     sizes = 2 ** (np.arange(64) / 2)

@@ -1,5 +1,7 @@
 """Choose the frame and the order of the rows for a box search. Only the speed depends on either."""
 
+from functools import cache
+
 import numpy as np
 
 from ..arrays import Floats, Indices
@@ -27,21 +29,25 @@ def lay_out(rows: Rows, direction: Floats | None) -> tuple[Rows, View, tuple]:
             rows.take(order),
             View(frame, view.unit.take(order, axis=0), view.length[order], view.noise),
         )
+    return rows, view, geometry_of(rows, view, line)
+
+
+def geometry_of(rows: Rows, view: View, line: Indices) -> tuple:
+    """As a plain tuple, which numba dispatches on far sooner than a named one."""
     singles = np.zeros(view.unit.size + WIDTH, np.float32)
     singles[:-WIDTH] = view.unit.ravel()
-    return (
-        rows,
-        view,
-        tuple(Geometry(view.unit, singles, rows.weight, rows.z, view.length, line, view.noise + DRIFT)),
-    )
+    return tuple(Geometry(view.unit, singles, rows.weight, rows.z, view.length, line, view.noise + DRIFT))
+
+
+@cache
+def generic_rotation(rank: int) -> Floats:
+    """A slight turn, so that no row's hyperplane runs along the walls of the boxes."""
+    return np.linalg.qr(np.eye(rank) + 0.05 * np.sin(np.arange(1, rank**2 + 1) ** 2).reshape(rank, rank))[0]
 
 
 def _aimed(frame: Frame, sample: Floats, direction: Floats | None) -> Frame:
     """Point the first axis at the incumbent, and even out the rows near its hyperplane over the others."""
     rank = frame.rank
-    generic = np.linalg.qr(np.eye(rank) + 0.05 * np.sin(np.arange(1, rank**2 + 1) ** 2).reshape(rank, rank))[
-        0
-    ]
     if direction is not None and rank > 2:
         frame = frame.mixed(np.linalg.qr(np.c_[frame.point(direction), np.eye(rank)])[0])
         unit = frame.view(sample).unit
@@ -51,8 +57,7 @@ def _aimed(frame: Frame, sample: Floats, direction: Floats | None) -> Frame:
         variances = np.maximum(variances, 1e-3 * variances[-1]) + 1e-300
         mixing[1:, 1:] = 0.45 * axes / np.sqrt(variances / variances.mean())
         frame = frame.mixed(mixing)
-    # No row's hyperplane may run along the walls of the boxes.
-    return frame.mixed(generic)
+    return frame.mixed(generic_rotation(rank))
 
 
 def _neighbours_together(points: Floats) -> Indices:

@@ -15,7 +15,7 @@ from ..linear.rows import Rows
 from ..linear.separation import Separator
 from ..pipeline import Pipeline
 from ..prover import finish
-from .boxes import Findings, explore, first_promise, narrowed
+from .boxes import Findings, explore, faces, first_promise, narrowed
 from .circuits import CircuitSearch
 from .layout import lay_out
 from .state import BOUND, CENTRE_LOSS, END, FIELDS, FLAT_SIZE, KIND, LOST, ON_FLAT, OPEN, START, Members
@@ -50,8 +50,6 @@ class Report:
 
 
 class BoxSearch:
-    """Every direction is a positive multiple of a point on a face of the cube [-1, 1]^rank."""
-
     name = "bnb"
 
     def __init__(
@@ -76,7 +74,7 @@ class BoxSearch:
         self._flat_rows = 0
         self._separator = Separator(self.rows.z, control, self.view)
         everything = Scope(np.arange(len(rows), dtype=np.int32), 0.0)
-        for face in _faces(self.view.frame.rank, len(rows)):
+        for face in faces(self.view.frame.rank, len(rows)):
             self._add(face, everything)
 
     @property
@@ -182,11 +180,3 @@ class BoxSearch:
         safe = self.view.unit @ box[FIELDS : FIELDS + self.view.frame.rank] > 0
         safe[open_rows] = False
         return safe
-
-
-def _faces(rank: int, rows: int) -> Floats:
-    faces, axes = np.zeros((2 * rank, FIELDS + 2 * rank)), np.eye(rank)
-    faces[:, FIELDS : FIELDS + rank] = np.concatenate([axes, -axes])
-    faces[:, FIELDS + rank :] = np.concatenate([1 - axes, 1 - axes])
-    faces[:, FLAT_SIZE] = rows
-    return faces

@@ -41,7 +41,8 @@ def _relations(z: Floats) -> dict[int, Floats]:
     triangle: Floats = np.asarray(np.linalg.qr(centred / spreads, mode="r"))
     kept = _spanning(triangle, 1e-12 * sizes / spreads)
     relations = {}
-    if len(dependent := np.setdiff1d(np.arange(len(sizes)), kept)):
+    if len(kept) < len(sizes):
+        dependent = np.delete(np.arange(len(sizes)), kept)
         inverse = np.linalg.pinv(centred[:, kept] / spreads[kept], rcond=1e-15) / spreads[kept, None]
         mixes = inverse @ centred[:, dependent]
         mixes += inverse @ (centred[:, dependent] - centred[:, kept] @ mixes)  # refines the first fit

@@ -70,7 +70,10 @@ class View:
 
 def centred_frame(z: Floats) -> Frame:
     """Independent columns, each centred and scaled by figures that outliers do not move."""
-    columns, blur = independent_columns(z)
+    return located_frame(z, *independent_columns(z))
+
+
+def located_frame(z: Floats, columns: Indices, blur: float) -> Frame:
     sample = _sample(z)
     points = sample[:, columns] * sample[:, -1:]
     centre = np.sort(points, axis=0)[len(points) // 2].copy()

@@ -9,7 +9,7 @@ from ..control import Control, Stopped
 from .rows import Rows
 from .separation import Separator
 
-GRACE = 0.25  # seconds that this may run past the time limit or Ctrl-C
+GRACE = 0.15  # seconds that this may run past the time limit or Ctrl-C
 MOST_WORK = 400_000_000
 
 

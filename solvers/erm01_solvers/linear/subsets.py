@@ -7,6 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from ..arrays import Indices
+from ..bnb.lanes import WIDTH
+from ..bnb.screen import Screen
 from ..control import Control
 from ..methods import Method
 from ..pipeline import Pipeline
@@ -15,6 +17,7 @@ from .incumbent import Incumbent
 from .rows import Rows
 
 QUICK_WORK = 20_000_000
+MOST_POSTPONED = 1000
 
 
 class Subset:
@@ -23,16 +26,13 @@ class Subset:
     def __init__(self, whole: Rows, columns: Indices, ceiling: float) -> None:
         self.columns = columns
         merged = whole.on_columns(columns)
-        self.floor = (
-            max(float(whole.weight.sum() - merged.weight.sum()) / 2, 0.0) if len(merged) < len(whole) else 0.0
-        )
+        self.floor = max(float(whole.weight.sum() - merged.weight.sum()) / 2, 0.0)
         self.rows, self.best = merged.weighty(), Incumbent(merged, ceiling - self.floor)
         self.prover: Prover | None = None
 
     @property
-    def bound(self) -> float:
-        """Infinite once nothing here can beat `best`."""
-        return self.floor + self.prover.bound if self.prover else np.inf
+    def work(self) -> int:
+        return 200_000 + 20 * self.rows.z.size + (self.prover.work if self.prover else 0)
 
     def steps(self, make: MakeProver, control: Control, pipeline: Pipeline) -> Iterator[None]:
         if not len(self.rows):
@@ -48,60 +48,67 @@ class SubsetSearch:
     def __init__(
         self, incumbent: Incumbent, size: int, method: Method, control: Control, pipeline: Pipeline
     ) -> None:
-        self.incumbent, self.size, self.make, self.name = incumbent, size, method.prover, method.name
+        self.incumbent, self.method, self.name = incumbent, method, method.name
         self.control, self.pipeline = control, pipeline
         self.work = 0
         self.bound = 0.0  # until the last subset is done, any of the others may be perfect
+        self._columns = _varying_columns(incumbent)
+        self._size = min(size, len(self._columns))
+        by_boxes = method.backend is None and self._size < WIDTH
+        self._screen = Screen(incumbent.rows, self._size) if by_boxes else None
         self._unresolved = np.inf
-        self._hard: list[Indices] = []
+        self._postponed: list[Indices] = []
 
     def steps(self) -> Iterator[None]:
-        for columns in self._subsets():
+        for columns in combinations(self._columns, self._size) if self._size else ():
             while not self.pipeline.has_room:
                 self.pipeline.merge_oldest()
             self.control.check()
-            self.pipeline.submit(partial(self._try, columns, self.incumbent.loss), self._merge)
+            self.pipeline.submit(partial(self._try, np.sort(columns), self.incumbent.loss), self._merge)
             yield
-            yield from self._finish_hard(leaving=1000)
+            yield from self._finish_postponed(leaving=MOST_POSTPONED)
         while self.pipeline.busy:
             self.pipeline.merge_oldest()
-        yield from self._finish_hard(leaving=0)
+        yield from self._finish_postponed(leaving=0)
         self.bound = self._unresolved
 
-    def _subsets(self) -> Iterator[Indices]:
-        """Those that share the incumbent's columns first. A constant column adds nothing to a subset."""
-        assert self.incumbent.direction is not None
-        z = self.incumbent.rows.z
-        varying = np.flatnonzero((z[:, :-1] * z[:, -1:] != z[0, :-1] * z[0, -1]).any(axis=0))
-        ordered = varying[np.argsort(self.incumbent.direction[varying] == 0, kind="stable")]
-        if len(ordered):
-            yield from (np.sort(columns) for columns in combinations(ordered, min(self.size, len(ordered))))
-
     def _try(self, columns: Indices, ceiling: float) -> tuple[Subset, bool]:
+        """The subset, and whether its search ended."""
         subset = Subset(self.incumbent.rows, columns, ceiling)
-        for _ in subset.steps(self.make, self.control, Pipeline(1)):
-            if subset.prover and subset.prover.work > QUICK_WORK:
+        if self._screen and self._screen.rules_out(subset.rows, columns, subset.best.cutoff):
+            return subset, True
+        for _ in subset.steps(self.method.prover, self.control, Pipeline(1)):
+            if subset.work > QUICK_WORK:
                 return subset, False
         return subset, True
 
     def _merge(self, outcome: tuple[Subset, bool]) -> None:
         subset, finished = outcome
-        self.work += subset.prover.work if subset.prover else 50_000
+        self.work += subset.work
         self._adopt(subset)
         if not finished:
-            self._hard.append(subset.columns)
+            self._postponed.append(subset.columns)
         elif subset.prover and subset.prover.bound < subset.best.cutoff:
-            self._unresolved = min(self._unresolved, subset.bound)
+            self._unresolved = min(self._unresolved, subset.floor + subset.prover.bound)
 
-    def _finish_hard(self, leaving: int) -> Iterator[None]:
-        while len(self._hard) > leaving:
-            subset, before = Subset(self.incumbent.rows, self._hard.pop(0), self.incumbent.loss), self.work
-            for _ in subset.steps(self.make, self.control, self.pipeline):
+    def _finish_postponed(self, leaving: int) -> Iterator[None]:
+        while len(self._postponed) > leaving:
+            subset, counted = Subset(self.incumbent.rows, self._postponed.pop(0), self.incumbent.loss), 0
+            for _ in subset.steps(self.method.prover, self.control, self.pipeline):
                 self._adopt(subset)
-                self.work = max(self.work, before + (subset.prover.work if subset.prover else 0))
+                self.work, counted = self.work + subset.work - counted, subset.work
                 yield
+            self.work -= counted
             self._merge((subset, True))
 
     def _adopt(self, subset: Subset) -> None:
         if subset.best.direction is not None and subset.floor + subset.best.loss < self.incumbent.cutoff:
             self.incumbent.offer(self.incumbent.rows.embedded(subset.best.direction, subset.columns))
+
+
+def _varying_columns(incumbent: Incumbent) -> list[int]:
+    """The incumbent's own come first. A constant column adds nothing to a subset."""
+    assert incumbent.direction is not None
+    points = incumbent.rows.z[:, :-1] * incumbent.rows.z[:, -1:]
+    varying = np.flatnonzero((points != points[0]).any(axis=0))
+    return list(varying[np.argsort(incumbent.direction[varying] == 0, kind="stable")])

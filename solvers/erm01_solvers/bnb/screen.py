@@ -1,0 +1,34 @@
+"""Rule out a subset of columns with the least preparation. Most subsets need no more."""
+
+import numpy as np
+
+from ..arrays import Indices
+from ..linear.frame import Frame, located_frame, whitening
+from ..linear.rows import Rows
+from .boxes import explore, faces, first_promise
+from .layout import generic_rotation, geometry_of
+
+BUDGET = 1_000_000  # for each face
+
+
+class Screen:
+    def __init__(self, whole: Rows, size: int) -> None:
+        self.located = located_frame(whole.z, np.arange(whole.z.shape[1]), 0.0)
+        self.rank = size + 1
+        self.rotation, self.promise = generic_rotation(self.rank), first_promise(self.rank)
+        self.faces = faces(self.rank, len(whole))
+
+    def rules_out(self, rows: Rows, columns: Indices, cutoff: float) -> bool:
+        """Whether one short search of each face shows that no direction loses less than `cutoff`."""
+        kept, rank = np.append(columns, -1), self.rank
+        frame = Frame(
+            rank, np.arange(rank), self.located.centre[kept], self.located.scale[kept], np.eye(rank), 0.0
+        )
+        frame = frame.mixed(whitening(frame.view(rows.z[:1000]).unit) @ self.rotation)
+        geometry = geometry_of(rows, frame.view(rows.z), np.empty(0, np.int64))
+        members, promise = np.arange(len(rows), dtype=np.int32), self.promise.copy()
+        for face in self.faces:
+            left_over, _, _, loss, _ = explore(geometry, members, 0.0, face, cutoff, BUDGET, True, promise)
+            if len(left_over) or loss < cutoff:
+                return False
+        return True
