@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from .control import Outcome
 
-TASKS_PER_THREAD = 4
+TASKS_PER_THREAD = 6
 
 
 class Pipeline:

@@ -20,7 +20,7 @@ from .circuits import CircuitSearch
 from .layout import lay_out
 from .state import BOUND, CENTRE_LOSS, END, FIELDS, FLAT_SIZE, KIND, LOST, ON_FLAT, OPEN, START, Members
 
-FIRST_BUDGET, FULL_BUDGET = 500_000, 15_000_000
+FIRST_BUDGET, FULL_BUDGET = 500_000, 30_000_000
 FLAT_MEMORY = 200_000  # rows, summed over the solved flats
 
 
@@ -46,7 +46,7 @@ class Report:
     found: Findings
     loss: float
     work: int
-    learnt: Floats
+    learnt: Floats  # the promise of each size class, or 0 where nothing was learnt
 
 
 class BoxSearch:
@@ -101,7 +101,7 @@ class BoxSearch:
         if task.box[BOUND] < self.incumbent.cutoff:
             ticket = next(self._serial)
             self._running[ticket] = task.box[BOUND]
-            budget = min(FIRST_BUDGET + self.work // 32, FULL_BUDGET)
+            budget = min(FIRST_BUDGET + self.work // 64, FULL_BUDGET)
             run = partial(self._run, task, self.incumbent.cutoff, budget, self._promise)
             self.pipeline.submit(run, partial(self._merge, ticket, task))
 
@@ -114,14 +114,12 @@ class BoxSearch:
         boxes, listed, point, loss, work = explore(
             self.geometry, scope.members, scope.lost, task.box, cutoff, budget, scope.trusting, learning
         )
-        return Report(scope, Findings(boxes, listed, point), loss, work, learning - promise)
+        return Report(scope, Findings(boxes, listed, point), loss, work, learning * (learning != promise))
 
     def _merge(self, ticket: int, task: Task, report: Report) -> None:
         scope, found = report.scope, report.found
         self.work += report.work + 30_000
-        self._promise = np.clip(
-            self._promise + report.learnt / self.pipeline.depth**0.5, self._promise / 2, 1
-        )
+        self._promise = np.where(report.learnt > 0, (self._promise + report.learnt) / 2, self._promise)
         if report.loss < self.incumbent.cutoff:
             self.incumbent.offer(self.view.frame.direction(found.point))
         if report.loss < self.incumbent.cutoff * (1 - TIE / 4):  # it pruned by a point that did not recount
