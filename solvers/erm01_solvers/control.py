@@ -63,7 +63,7 @@ class Control:
             except BaseException as error:
                 future.set_exception(error)
 
-        threading.Thread(target=run).start()
+        threading.Thread(target=run, daemon=True).start()
         while not wait([future], timeout=0.05).done:
             self.check()
         return future.result()

@@ -52,8 +52,8 @@ def test_more_rows_than_a_leaf_holds(threads, rounded):
 
 def test_large_flats_are_solved_on_their_own(monkeypatch):
     """Most rows lie on two slanted lines, which neither halving nor the bound on lines can close."""
-    solved, solve = [], BoxSearch._solve_alone
-    monkeypatch.setattr(BoxSearch, "_solve_alone", lambda *arguments: solved.append(1) or solve(*arguments))
+    solved, solve = [], BoxSearch._search_within
+    monkeypatch.setattr(BoxSearch, "_search_within", lambda *arguments: solved.append(1) or solve(*arguments))
     for seed in range(3):
         rng = np.random.default_rng(seed)
         along = np.arange(110.0) // 2

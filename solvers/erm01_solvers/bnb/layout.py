@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..linear.frame import Frame, View, whitened_frame
+from ..linear.frame import Frame, View, centred_frame, located_frame, whitened
 from ..linear.rows import Rows
 from .conflicts import BLOCK
 from .lanes import WIDTH
@@ -18,8 +18,12 @@ ROWS_IN_CACHE = 20_000
 DRIFT = 1e-13
 
 
-def lay_out(rows: Rows, direction: Floats | None) -> tuple[Rows, View, tuple]:
-    frame = _aimed(whitened_frame(rows.z), rows.z[:: len(rows) // SAMPLE + 1].copy(), direction)
+def lay_out(rows: Rows, direction: Floats | None, within: Frame | None) -> tuple[Rows, View, tuple]:
+    """`within` is the frame of a search over more rows. Its columns hold for these rows too."""
+    frame = centred_frame(rows.z)
+    if within and frame.rank > within.rank:
+        frame = located_frame(rows.z, within.columns, within.blur)
+    frame = _aimed(whitened(frame, rows.z), rows.z[:: len(rows) // SAMPLE + 1].copy(), direction)
     view = frame.view(rows.z)
     order, line = find_lines(rows.z) or (None, np.empty(0, np.int64))
     if order is None and len(rows) > (BLOCK if frame.rank > 4 else ROWS_IN_CACHE) and frame.rank > 2:
@@ -34,6 +38,8 @@ def lay_out(rows: Rows, direction: Floats | None) -> tuple[Rows, View, tuple]:
 
 def geometry_of(rows: Rows, view: View, line: Indices) -> tuple:
     """As a plain tuple, which numba dispatches on far sooner than a named one."""
+    if view.frame.rank > WIDTH:
+        raise ValueError(f"The box kernels take at most {WIDTH} axes.")
     singles = np.zeros(view.unit.size + WIDTH, np.float32)
     singles[:-WIDTH] = view.unit.ravel()
     return tuple(Geometry(view.unit, singles, rows.weight, rows.z, view.length, line, view.noise + DRIFT))

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..control import Control
+from ..linear.frame import Frame
 from ..linear.incumbent import TIE, Incumbent
 from ..linear.rows import Rows
 from ..linear.separation import Separator
@@ -17,11 +18,11 @@ from ..pipeline import Pipeline
 from ..prover import finish
 from .boxes import Findings, explore, faces, first_promise, narrowed
 from .circuits import CircuitSearch
+from .flats import Flats
 from .layout import lay_out
 from .state import BOUND, CENTRE_LOSS, END, FIELDS, FLAT_SIZE, KIND, LOST, ON_FLAT, OPEN, START, Members
 
 FIRST_BUDGET, FULL_BUDGET = 500_000, 30_000_000
-FLAT_MEMORY = 200_000  # rows, summed over the solved flats
 
 
 @dataclass(frozen=True)
@@ -59,23 +60,27 @@ class BoxSearch:
         control: Control,
         pipeline: Pipeline,
         aim: Floats | None = None,
+        within: Frame | None = None,
     ) -> None:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
-        layout = partial(lay_out, rows, incumbent.direction if aim is None else aim)
-        self.rows, self.view, self.geometry = control.patiently(layout, 50 * rows.z.size)
-        self.work = 500_000
+        layout = partial(lay_out, rows, incumbent.direction if aim is None else aim, within)
+        self.rows, self.view, self.geometry = control.patiently(layout, (50 + rows.z.shape[1]) * rows.z.size)
+        self._work = 500_000
         self._pool: list[Task] = []
         self._running: dict[int, float] = {}
         self._unresolved = np.inf
         self._serial = count()
         self._pool_limit = min(max(20_000_000 // len(rows), 64), 5000)
         self._promise = first_promise(self.view.frame.rank)
-        self._flats: dict[bytes, Incumbent] = {}
-        self._flat_rows = 0
         self._separator = Separator(self.rows.z, control, self.view)
+        self._flats = Flats(self.rows, incumbent, self._separator, self._search_within)
         everything = Scope(np.arange(len(rows), dtype=np.int32), 0.0)
         for face in faces(self.view.frame.rank, len(rows)):
             self._add(face, everything)
+
+    @property
+    def work(self) -> int:
+        return self._work + self._separator.work
 
     @property
     def bound(self) -> float:
@@ -118,7 +123,7 @@ class BoxSearch:
 
     def _merge(self, ticket: int, task: Task, report: Report) -> None:
         scope, found = report.scope, report.found
-        self.work += report.work + 30_000
+        self._work += report.work + 30_000
         self._promise = np.where(report.learnt > 0, (self._promise + report.learnt) / 2, self._promise)
         if report.loss < self.incumbent.cutoff:
             self.incumbent.offer(self.view.frame.direction(found.point))
@@ -135,8 +140,10 @@ class BoxSearch:
             self._add(box, scope)
         elif box[KIND] != ON_FLAT:
             self._branch_on_circuits(box, open_rows)
-        elif not self._closes_flat(box, open_rows):
-            box[FLAT_SIZE] = len(open_rows)  # the flat may miss the box: go on halving
+        elif not self._flats.close(
+            open_rows.astype(np.int64), box[LOST], partial(self._safe, box, open_rows)
+        ):
+            box[FLAT_SIZE] = len(open_rows)  # go on halving
             self._add(box, scope)
 
     def _branch_on_circuits(self, box: Floats, open_rows: Members) -> None:
@@ -146,33 +153,11 @@ class BoxSearch:
         finish(search)
         self._unresolved = min(self._unresolved, max(search.bound, box[BOUND]))
 
-    def _closes_flat(self, box: Floats, open_rows: Members) -> bool:
-        """No direction, in the box or out of it, loses less on the open rows than their own optimum."""
-        best = self._solve_alone(open_rows, self.incumbent.loss - box[LOST])
-        if best is None:
-            return False
-        if best.direction is not None and box[LOST] + best.loss < self.incumbent.cutoff:
-            right = self._safe(box, open_rows)
-            right[open_rows] = best.rows.right(best.direction)
-            if (direction := self._separator.decide(right).direction) is not None:
-                self.incumbent.offer(direction)
-        return bool(box[LOST] + best.loss >= self.incumbent.cutoff)
-
-    def _solve_alone(self, chosen: Members, ceiling: float) -> Incumbent | None:
-        key = chosen.tobytes()
-        best = self._flats.get(key)
-        if best is None or (best.direction is None and best.loss < ceiling):
-            best = Incumbent(self.rows.take(chosen.astype(np.int64)), ceiling)
-            inner = BoxSearch(best.rows, best, self.control, Pipeline(1))
-            finish(inner)
-            self.work += inner.work
-            if inner.bound < best.cutoff:
-                return None
-            if self._flat_rows > FLAT_MEMORY:
-                self._flats, self._flat_rows = {}, 0
-            self._flats[key] = best
-            self._flat_rows += len(chosen)
-        return best
+    def _search_within(self, best: Incumbent) -> bool:
+        inner = BoxSearch(best.rows, best, self.control, Pipeline(1), within=self.view.frame)
+        finish(inner)
+        self._work += inner.work
+        return inner.bound >= best.cutoff
 
     def _safe(self, box: Floats, open_rows: Members) -> Flags:
         safe = self.view.unit @ box[FIELDS : FIELDS + self.view.frame.rank] > 0

@@ -6,30 +6,29 @@ from ..arrays import Floats, Indices
 from .rows import BLUR
 
 SAMPLE = 2000
-_ROUNDING = np.finfo(float).eps
+_ROUNDING = 2.0**-53
 
 
 def independent_columns(z: Floats) -> tuple[Indices, float]:
     """The columns to keep (the last, the intercept, among them), and the blur that dropping the others adds.
 
-    A column goes only where a relation `a` has |z_i . a| <= BLUR * |z_i| . |a| on every row. Moving each
-    entry by that share makes the relation exact, and flips no row for a direction of clearance 1e-12.
-    The kept columns are then known only to within the blur, and searches must allow for it.
+    Columns go only where moving each entry by at most BLUR of itself makes all their relations exact at
+    once. That flips no row for a direction of clearance 1e-12. The kept columns are then known only to
+    within the blur, and searches must allow for it.
     """
     everything = np.arange(z.shape[1])
-    if len(z) > SAMPLE and not _relations(z[:: len(z) // SAMPLE + 1]):
+    hopeless = len(z) > SAMPLE and not _relations(z[:: len(z) // SAMPLE + 1])
+    if hopeless or not (relations := _relations(z)):
         return everything, 0.0
-    relations = _relations(z)
-    scaled = np.ldexp(z, -np.frexp(np.abs(z).max(axis=0))[1]) if relations else z
+    scaled = np.ldexp(z, -np.frexp(np.abs(z).max(axis=0))[1])
     # Entries this far below their column's largest would underflow in the check.
-    usable = ~((np.abs(scaled) < 1e-250) & (z != 0)).any(axis=0) if relations else everything
-    relations = {column: relation for column, relation in relations.items() if usable[relation != 0].all()}
-    blurs = {column: _blur(scaled, relation) for column, relation in relations.items()}
-    dropped = [column for column, blur in blurs.items() if blur <= BLUR]
-    if len(dropped) > 1:
-        # Two relations may pull one row two ways, where an entry is mere noise beside its relation.
-        dropped = [column for column in dropped if not _holds_noise(scaled, column, relations[column])]
-    return np.delete(everything, dropped), max((blurs[column] for column in dropped), default=0.0)
+    usable = ~((np.abs(scaled) < 1e-250) & (z != 0)).any(axis=0)
+    blurs = {j: _blur(scaled, {j: a}) for j, a in relations.items() if usable[a != 0].all()}
+    alone = [j for j, blur in blurs.items() if blur <= BLUR]
+    for dropped in (alone, [j for j in alone if blurs[j] == 0], alone[:1]):
+        if dropped and (blur := _blur(scaled, {j: relations[j] for j in dropped})) <= BLUR:
+            return np.delete(everything, dropped), 2 * blur  # the intercept's move shifts the others too
+    return everything, 0.0
 
 
 def _relations(z: Floats) -> dict[int, Floats]:
@@ -74,18 +73,26 @@ def _spanning(triangle: Floats, tolerance: Floats) -> Indices:
     return np.array(sorted(kept), np.int64)
 
 
-def _blur(scaled: Floats, relation: Floats) -> float:
-    terms = scaled[:, relation != 0] * relation[relation != 0]
-    size = np.abs(terms).sum(axis=1)
-    share = np.abs(terms.sum(axis=1))[size > 0] / size[size > 0]
-    return float(share.max() + terms.shape[1] * _ROUNDING) if len(share) else 0.0
-
-
-def _holds_noise(scaled: Floats, column: int, relation: Floats) -> bool:
-    entries = np.abs(scaled[:, column])
-    return bool(
-        (
-            (entries > 0)
-            & (entries < 1e-12 * (np.abs(scaled[:, relation != 0]) @ np.abs(relation[relation != 0])))
-        ).any()
-    )
+def _blur(scaled: Floats, relations: dict[int, Floats]) -> float:
+    """The largest share by which a kept entry must move; 0 where the dropped ones can do all the moving."""
+    mixes = np.array(list(relations.values()))
+    involved = mixes.any(axis=0)
+    own, rows, mixes = np.abs(scaled[:, list(relations)]), scaled[:, involved], mixes[:, involved]
+    sizes = np.abs(rows) @ np.abs(mixes.T)
+    misses, doubt = rows @ mixes.T, np.count_nonzero(mixes, axis=1) * _ROUNDING
+    hard = np.flatnonzero((np.abs(misses) + doubt * sizes > BLUR * own).any(axis=1))
+    own, rows, sizes = own[hard], np.abs(rows[hard]), sizes[hard] + 1e-300
+    shares = misses[hard] / sizes
+    if len(relations) == 1 or not len(hard):
+        return float((np.abs(shares) + doubt).max(initial=0))
+    if ((own > 0) & (own < 1e-12 * sizes)).any():  # too slight for the pseudo-inverse to see
+        return np.inf
+    blur = 0.0
+    for part in np.array_split(np.arange(len(hard)), len(hard) * mixes.size // 1_000_000 + 1):
+        # Each row's least move solves its own small system, one equation a relation.
+        inverse = np.linalg.pinv(mixes * rows[part, None, :] / sizes[part, :, None], rcond=1e-14)
+        moves = np.abs(inverse @ shares[part, :, None])[..., 0] + np.abs(inverse) @ doubt
+        blur = max(blur, float(moves.max(initial=0)))
+        if blur > BLUR:
+            break
+    return blur

@@ -10,6 +10,9 @@ from .dependence import independent_columns
 
 SAMPLE = 1000
 MOST_STRETCH = 1e6  # of one whitening pass
+EVEN_ENOUGH = 2.5  # a pass that stretches less is the last
+MOST_PASSES = 16
+MOST_NOISE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -86,12 +89,19 @@ def located_frame(z: Floats, columns: Indices, blur: float) -> Frame:
     return Frame(z.shape[1], columns, centre, scale, np.eye(len(columns)), blur)
 
 
-def whitened_frame(z: Floats) -> Frame:
-    """A frame in which the rows' directions spread about evenly."""
-    frame, sample = centred_frame(z), _sample(z)
-    for _ in range(2):
-        frame = frame.mixed(whitening(frame.view(sample).unit))
-    return frame
+def whitened(frame: Frame, z: Floats) -> Frame:
+    """The frame, mixed so that the rows' directions spread about evenly.
+
+    Where nearly all rows lie in a thin slab, that takes many passes. Where the slab has no thickness it
+    never ends, and only magnifies rounding, so the first two passes stand.
+    """
+    sample, frames = _sample(z), [frame]
+    while len(frames) <= MOST_PASSES and (view := frames[-1].view(sample)).noise < MOST_NOISE:
+        mixing = whitening(view.unit)
+        frames.append(frames[-1].mixed(mixing))
+        if np.abs(mixing).max() < EVEN_ENOUGH:
+            return frames[-1]
+    return frames[min(2, len(frames) - 1)]
 
 
 def whitening(unit: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..control import Control
-from .frame import View, centred_frame, whitened_frame
+from .frame import View, centred_frame, whitened
 from .rows import Rows
 from .walk import walk
 
@@ -29,8 +29,7 @@ class Heuristics:
         width = rows.z.shape[1]
         stride = len(rows) // max(SAMPLE_ENTRIES // width, 400 * width) + 1
         sample = rows.take(np.arange(0, len(rows), stride)) if stride > 1 else rows
-        framed = whitened_frame if len(sample) > 2 * width else centred_frame
-        view = control.patiently(lambda: framed(sample.z).view(sample.z), 3 * sample.z.size * width)
+        view = control.patiently(lambda: _view(sample.z), 3 * sample.z.size * width)
         return cls(view, sample.weight / np.sort(sample.weight)[len(sample) // 2], control)
 
     @property
@@ -78,8 +77,9 @@ class Heuristics:
         unit, weight = self._near(point, rng)
         rank = len(point)
         tracked = np.concatenate([unit, np.eye(rank)])
-        edges = np.linalg.qr(np.c_[point, np.eye(rank)])[0][:, 1:]
-        rates = np.ascontiguousarray((tracked @ edges).T)
+        # The first edges are the axes at right angles to the point, by a Householder reflection.
+        mirror = point + np.copysign(np.arange(rank) == 0, point[0])
+        rates = np.ascontiguousarray(tracked.T[1:] - np.outer(mirror[1:] / abs(mirror[0]), tracked @ mirror))
         slack = MAGNIFICATION * tracked @ point - np.concatenate(
             [rng.uniform(1, 2, len(unit)), np.zeros(rank)]
         )
@@ -121,6 +121,11 @@ def interpolating(rows: Rows) -> Floats:
         direction = np.linalg.lstsq(centred / size, rows.z[:, -1], rcond=1e-11)[0] / size
         direction[-1] -= direction @ centre
     return direction
+
+
+def _view(z: Floats) -> View:
+    frame = centred_frame(z)
+    return (whitened(frame, z) if len(z) > 2 * z.shape[1] else frame).view(z)
 
 
 def _sigmoid(score: Floats) -> Floats:

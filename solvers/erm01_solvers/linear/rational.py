@@ -17,18 +17,18 @@ def decide_exactly(z: Floats, control: Control) -> tuple[Floats | None, Indices]
     """
     exponents = np.frexp(np.abs(z).max(axis=0))[1].tolist()
     scales = [Fraction(2) ** -exponent for exponent in exponents]
-    entries = [[Fraction(x) * scale for x, scale in zip(row, scales, strict=True)] for row in z.tolist()]
-    blur = Fraction(BLUR)
-    payoff = [
-        [sign * row[k] - blur * abs(row[k]) for row in entries]
-        for sign in (1, -1)
-        for k in range(len(scales))
-    ]
-    denominator = max(entry.denominator for line in payoff for entry in line)
-    shift = 2 * denominator  # makes every payoff positive
-    value, row_mix, column_mix = _play(
-        [[int(x * denominator) + shift for x in line] for line in payoff], control
-    )
+    blur, plus, minus = Fraction(BLUR), [], []
+    for column, scale in zip(z.T.tolist(), scales, strict=True):
+        control.check()
+        entries = [Fraction(x) * scale for x in column]
+        plus.append([x - blur * abs(x) for x in entries])
+        minus.append([-x - blur * abs(x) for x in entries])
+    denominator = max(entry.denominator for line in plus + minus for entry in line)
+    shift, payoff = 2 * denominator, []  # the shift makes every payoff positive
+    for line in plus + minus:
+        control.check()
+        payoff.append([int(x * denominator) + shift for x in line])
+    value, row_mix, column_mix = _play(payoff, control)
     if value <= shift:
         return None, np.flatnonzero([share > 0 for share in row_mix])
     exact = [(column_mix[k] - column_mix[k + len(scales)]) * scale for k, scale in enumerate(scales)]

@@ -1,6 +1,7 @@
 """For a set of rows: a direction that gets them all right, or a circuit among them. Both are checked."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -81,7 +82,9 @@ class Separator:
         return candidates[short[~np.isin(candidates[short], working, kind="table")]]
 
     def _decide_exactly(self, candidates: Indices, working: Indices) -> Verdict:
-        if _is_circuit(self.z[working]):
+        if self.control.patiently(
+            partial(_is_circuit, self.z[working]), 5 * len(working) ** 2 * self.z.shape[1]
+        ):
             return Verdict(None, working)
         while True:
             direction, circuit = decide_exactly(self.z[working], self.control)
@@ -104,7 +107,9 @@ class Separator:
 def _is_circuit(z: Floats) -> bool:
     """Try a mix fitted in the rows' own units, where the check is made."""
     sizes = np.abs(z).max(axis=0)
-    mix = np.abs(np.linalg.svd(z / np.where(sizes > 0, sizes, 1))[0][:, -1])
+    mix = np.abs(
+        np.linalg.svd(z / np.where(sizes > 0, sizes, 1), full_matrices=len(z) > len(sizes))[0][:, -1]
+    )
     return _vanishes(z, np.arange(len(z)), np.ascontiguousarray(mix))
 
 

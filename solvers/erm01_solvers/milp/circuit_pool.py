@@ -29,7 +29,7 @@ class CircuitPool:
         return len(self.lengths)
 
     def add(self, circuits: Iterable[Indices]) -> int:
-        fresh = {key: rows for rows in map(np.sort, circuits) if (key := rows.tobytes()) not in self._seen}
+        fresh = {key: rows for rows in map(np.unique, circuits) if (key := rows.tobytes()) not in self._seen}
         self._seen.update(fresh)
         self.members = np.concatenate([self.members, *fresh.values()])
         self.lengths = np.append(self.lengths, np.array([len(rows) for rows in fresh.values()], np.int64))

@@ -61,6 +61,8 @@ def _solved(built: Any, request: Request, parameters: str) -> Any:
     solver.set_solver_specific_parameters(parameters)
     solver.set_time_limit_in_seconds(request.seconds)
     solver.solve(built)
+    if solver.status() == helper.SolveStatus.MODEL_INVALID:
+        raise ValueError(f"{request.solver} refused the model: {solver.status_string()}")
     return solver
 
 

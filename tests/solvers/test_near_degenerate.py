@@ -1,0 +1,50 @@
+"""Medium instances on which rounding once broke a proof."""
+
+import numpy as np
+import pytest
+
+import erm01
+from erm01_solvers.control import Control
+from erm01_solvers.jit import load_kernels
+from erm01_solvers.linear.separation import Separator
+from erm01_solvers.milp.circuit_pool import CircuitPool
+
+
+@pytest.mark.parametrize("solver", ["bnb", "milp"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_two_nearly_dependent_columns_may_differ_by_the_signal(seed, solver):
+    rng = np.random.default_rng(seed)
+    start, length = rng.integers(5 * 10**8, 2 * 10**9, 60), rng.integers(10**6, 10**7, 60)
+    length[-15:] = rng.integers(10**8, 10**9, 15)
+    s = (rng.integers(0, 2, 60) == 1) | (np.arange(60) >= 45)
+    X = np.c_[start, start + length, length, length + np.where(s, 1e-4, -1e-4) * (np.arange(60) < 45)]
+    assert np.array_equal(X @ [0, 0, -1, 1 + 4e-12] > 0, s)
+    assert erm01.solve(X, s, propensity=1, solver=solver).risk == 0
+
+
+@pytest.mark.parametrize("seed", [13, 29])
+def test_many_columns_of_low_rank_written_with_14_digits(seed):
+    rng = np.random.default_rng(seed)
+    rank = rng.integers(4, 7)
+    plain = rng.integers(0, 3, (400, rank)) * 1.0
+    X = np.char.mod("%.13e", plain @ rng.normal(size=(rank, 60))).astype(float)
+    s = (plain - plain.mean(axis=0)) @ rng.normal(size=rank) + 2 * rng.normal(size=400) > 0
+    result, right = (erm01.solve(rows, s, propensity=1, solver="bnb", time_limit=3) for rows in (X, plain))
+    assert right.status == "optimal"
+    assert result.lower_bound <= right.risk
+
+
+@pytest.mark.parametrize("jitter", [1e-6, 1e-9])
+def test_a_jittered_grid_is_proved(jitter):
+    rng = np.random.default_rng(0)
+    grid, noise = rng.integers(0, 3, (500, 2)), rng.normal(size=(500, 2))
+    s = grid.sum(axis=1) - 2 + rng.normal(size=500) > 0
+    result, coarser = (erm01.solve(grid + size * noise, s, propensity=1) for size in (jitter, 1e-4))
+    assert (result.status, result.risk) == ("optimal", coarser.risk)
+
+
+def test_a_circuit_lists_each_row_once():
+    load_kernels(Control())
+    pool = CircuitPool(Separator(np.array([[0.0, 1], [1, -1], [2, 1]]), Control()))
+    pool.add([np.array([2, 0, 1, 2]), np.array([0, 1, 2])])
+    assert pool.members.tolist() == [0, 1, 2]
