@@ -38,8 +38,8 @@ def _check_usage(file: str, to: Path, family: str, margin: float) -> None:
     check_destination(to, "--to", [file])
     if to.suffix.lower() not in (".mps", ".lp"):
         raise typer.BadParameter(f"--to is {to}; end the name in .mps or .lp.")
-    if not margin > 0:
-        raise typer.BadParameter(f"--margin is {margin}; use a number above 0.")
+    if not 0 < margin < 1:
+        raise typer.BadParameter(f"--margin is {margin}; use a number between 0 and 1.")
     try:
         check_family(family)
     except InputError as error:

@@ -15,8 +15,10 @@ def test_the_command_writes_what_the_library_does(cli, tmp_path, name, family):
     assert (run.code, run.out, written) == (0, f"{sentence}\n", (tmp_path / name).read_text())
 
 
-@pytest.mark.parametrize("flags", [["--to", "model.txt"], ["--to", "model.lp", "--margin", "0"], []])
+@pytest.mark.parametrize(
+    "flags", ["--to model.txt", "--to model.lp --margin 0", "--to model.lp --margin 1", ""]
+)
 def test_wrong_usage_writes_nothing(cli, tmp_path, flags):
     write_instance(tmp_path / "a.csv")
-    assert cli("export", "a.csv", *flags).code == 2
+    assert cli("export", "a.csv", *flags.split()).code == 2
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
