@@ -28,9 +28,10 @@ print(f"{rows:,} x {columns}, {result.status} after {result.seconds:.0f} s: peak
 
 
 def threads() -> None:
+    """Many pairs, since on shared cores the same work can take half as long again from run to run."""
     for rows, columns in [(50_000, 4), (5000, 5), (700, 7)]:
         solve = partial(erm01.solve, *gaussians(rows, columns), propensity=1)
-        pairs = [[timed(partial(solve, threads=count))[1] for count in (1, 2)] for _ in range(3)]
+        pairs = [[timed(partial(solve, threads=count))[1] for count in (1, 2)] for _ in range(9)]
         one, two = np.median(pairs, axis=0)
         print(f"{rows} x {columns}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times")
 
