@@ -4,8 +4,10 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import combinations
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -28,12 +30,20 @@ print(f"{rows:,} x {columns}, {result.status} after {result.seconds:.0f} s: peak
 
 
 def threads() -> None:
-    """Many pairs, since on shared cores the same work can take half as long again from run to run."""
-    for rows, columns in [(50_000, 4), (5000, 5), (700, 7)]:
-        solve = partial(erm01.solve, *gaussians(rows, columns), propensity=1)
-        pairs = [[timed(partial(solve, threads=count))[1] for count in (1, 2)] for _ in range(9)]
-        one, two = np.median(pairs, axis=0)
-        print(f"{rows} x {columns}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times")
+    """Two separate one-thread solves at once show the most that the machine's second core can give."""
+    with ProcessPoolExecutor(2, get_context("spawn"), warm_up, ("bnb",)) as pool:
+        for rows, columns in [(50_000, 4), (5000, 5), (700, 7)]:
+            seconds = partial(_seconds_to_prove, rows, columns)
+            rounds = [(seconds(1), seconds(2), np.mean(list(pool.map(seconds, [1, 1])))) for _ in range(7)]
+            one, two, apart = np.median(rounds, axis=0)
+            print(
+                f"{rows} x {columns}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times;",
+                f"two processes: {2 * one / apart:.2f} times",
+            )
+
+
+def _seconds_to_prove(rows: int, columns: int, threads: int) -> float:
+    return erm01.solve(*gaussians(rows, columns), propensity=1, threads=threads).seconds
 
 
 def memory() -> None:

@@ -23,7 +23,7 @@ from erm01_solvers.milp.worker import borrowed
 
 from .common import gaussians, timed, warm_up
 
-GENERATED = [(50, 2, 2.0), (500, 3, 2.0), (200, 4, 2.0), (100, 7, 2.0), (150, 9, 3.0), (200, 15, 3.0)]
+GENERATED = [(50, 2), (500, 3), (200, 4), (200, 7), (150, 10), (150, 15), (200, 25)]
 PEER_REACH = 3e9  # the peer takes about n^d steps, and cannot be stopped
 
 
@@ -43,8 +43,8 @@ class Outcome:
 
 def cases(folder: Path | None) -> Iterator[Case]:
     if folder is None:
-        for rows, columns, distance in GENERATED:
-            yield Case(f"gaussians, distance {distance:g}", *gaussians(rows, columns, 0, distance), 1)
+        for rows, columns in GENERATED:
+            yield Case("gaussians", *gaussians(rows, columns), 1)
         return
     for path in sorted(folder.glob("*.csv")):
         instance = erm01.read_instance(path)

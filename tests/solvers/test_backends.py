@@ -67,11 +67,11 @@ def test_auto_names_the_method_that_gave_the_proof():
     assert erm01.solve(*narrow, propensity=1).solver == "bnb"
     assert erm01.solve(*narrow, propensity=1, family="stump").solver == "sweep"
     result = erm01.solve(*wide, propensity=1)
-    assert (result.solver, result.status, result.risk > 0) == ("milp:scip", "optimal", True)
+    assert (result.solver, result.status, result.risk > 0) == ("milp:cp-sat", "optimal", True)
 
 
 def test_auto_hands_over_after_its_trial(monkeypatch):
     monkeypatch.setattr("erm01_solvers.methods.TRIAL_WORK", 0)
     X, s = overlapping(70, 9, distance=1.8)
     result, by_boxes = erm01.solve(X, s, propensity=1), erm01.solve(X, s, propensity=1, solver="bnb")
-    assert (result.solver, result.status, result.risk) == ("milp:scip", "optimal", by_boxes.risk)
+    assert (result.solver, result.status, result.risk) == ("milp:cp-sat", "optimal", by_boxes.risk)

@@ -11,7 +11,7 @@ from ..control import Control, Stopped
 from .model import Answer, Model, Request
 from .worker import borrowed
 
-DEFAULT = "scip"
+DEFAULT = "cp-sat"
 ON_ORTOOLS = ("glop", "scip", "cp-sat")
 GRACE = 0.4  # seconds in which a back end may report after the time limit
 FLOAT_RANGE = 2.0**23  # what the objective is scaled to, so that absolute tolerances are tiny beside it
