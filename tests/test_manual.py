@@ -1,0 +1,69 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import sklearn
+from typer.testing import CliRunner
+
+import erm01
+from erm01.cli.commands import app
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(language, page="docs/guide.md"):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return "".join(re.findall(rf"```{language}\n(.*?)```", text, flags=re.DOTALL))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.fixture(autouse=True)
+def in_a_checkout(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "instances", tmp_path / "instances")
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_guide_runs_and_shows_what_its_text_says():
+    names = {}
+    with sklearn.config_context():  # the guide turns routing on
+        exec(blocks("python"), names)
+    held_out = names["comparison"].set_index("method")["heldout_risk"]
+    assert names["model"].result_.status == "optimal"
+    assert names["estimated"].estimated_propensity.values[names["X"]["x1"] > 10].min().round(2) == 0.02
+    assert held_out["logistic"] > held_out["exact-linear"] + 0.1
+    assert isinstance(names["search"].best_estimator_["pu"], erm01.ExactPUClassifier)
+    assert names["predictions"].tolist() == [0, 1]
+    assert Path("comparison.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_commands_of_the_guide_run():
+    for line in blocks("sh").splitlines():
+        run = CliRunner().invoke(app, shlex.split(line)[1:])
+        assert run.exit_code == 0, run.output
+    assert Path("comparison.svg").exists() and Path("model.json").exists()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_first_examples_end_in_a_proof(page):
+    names = {}
+    exec(blocks("python", page), names)
+    assert names["result"].status == "optimal"
+
+
+def test_the_readme_shows_what_its_first_command_prints():
+    arguments = re.search(r"bin/erm01 (.*)", blocks("sh", "README.md"))[1]
+    assert blocks("text", "README.md") in CliRunner().invoke(app, shlex.split(arguments)).output
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("[di]*/*.md"))], ids=lambda p: p.stem)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
