@@ -57,18 +57,24 @@ def _relations(z: Floats) -> dict[int, Floats]:
 
 
 def _spanning(triangle: Floats, tolerance: Floats) -> Indices:
-    """Gram-Schmidt, with the least precise columns last, so that those are the ones to go."""
+    """Gram-Schmidt, next on the column that adds the most beyond its rounding.
+
+    So the least precise columns are the ones to go, and their relations have small terms.
+    """
     height, width = triangle.shape
     if height == width and np.linalg.svd(triangle, compute_uv=False)[-1] > tolerance.max():
         return np.arange(width)
-    basis = np.empty((height, height))
+    basis, unexplained = np.empty((height, height)), np.ones(width)
+    waiting = np.ones(width, bool)
     kept: list[int] = []
-    for column in np.argsort(np.frexp(tolerance)[1] // 4, kind="stable").tolist():
-        rest, known = triangle[:, column], basis[: len(kept)]
+    while waiting.any() and len(kept) < height:
+        column = int(np.argmax(np.where(waiting, np.sqrt(np.abs(unexplained)) / tolerance, -1)))
+        rest, known, waiting[column] = triangle[:, column], basis[: len(kept)], False
         for _ in range(2):
             rest = rest - known @ rest @ known
-        if len(kept) < height and (size := np.linalg.norm(rest)) > tolerance[column]:
+        if (size := np.linalg.norm(rest)) > tolerance[column]:
             basis[len(kept)] = rest / size
+            unexplained -= (basis[len(kept)] @ triangle) ** 2
             kept.append(column)
     return np.array(sorted(kept), np.int64)
 
