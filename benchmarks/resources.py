@@ -35,7 +35,7 @@ def threads() -> None:
         for rows, columns in [(50_000, 4), (5000, 5), (700, 7)]:
             seconds = partial(_seconds_to_prove, rows, columns)
             rounds = [(seconds(1), seconds(2), np.mean(list(pool.map(seconds, [1, 1])))) for _ in range(7)]
-            one, two, apart = np.median(rounds, axis=0)
+            one, two, apart = np.median(np.array(rounds), axis=0)
             print(
                 f"{rows} x {columns}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times;",
                 f"two processes: {2 * one / apart:.2f} times",

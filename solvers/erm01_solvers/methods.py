@@ -9,7 +9,7 @@ from .bnb.circuits import CircuitSearch
 from .bnb.ladder import LadderedSearch
 from .bnb.lanes import WIDTH
 from .control import Control
-from .linear.dependence import independent_columns
+from .linear.dependence import find_dependence
 from .linear.incumbent import Incumbent
 from .linear.rows import Rows
 from .linear.separation import Separator
@@ -58,8 +58,7 @@ def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pip
 
 
 def _columns(rows: Rows, control: Control) -> int:
-    kept, _ = control.patiently(lambda: independent_columns(rows.z), rows.z.size * rows.z.shape[1])
-    return len(kept) - 1
+    return len(control.patiently(lambda: find_dependence(rows.z), rows.z.size * rows.z.shape[1]).columns) - 1
 
 
 class Trial:

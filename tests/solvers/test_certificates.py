@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import erm01
+from erm01_solvers.bnb.lines import find_lines
 from erm01_solvers.control import Control
-from erm01_solvers.linear.dependence import independent_columns
+from erm01_solvers.linear.dependence import find_dependence
+from erm01_solvers.linear.frame import centred_frame
 from erm01_solvers.linear.rational import decide_exactly
 
 
@@ -24,12 +26,30 @@ def test_a_gap_of_rounding_gives_a_circuit(gap):
     assert (direction, circuit.tolist()) == (None, [0, 1, 2])
 
 
-@pytest.mark.parametrize(("offset", "kept"), [(0, 3), (1e-10, 4)])
-def test_a_column_goes_only_if_every_row_agrees(offset, kept):
+def with_a_sum(offset):
     X = np.random.default_rng(0).uniform(1, 2, (5000, 2))
-    z = np.c_[X, X.sum(axis=1), np.ones(5000)]
-    z[1234, 2] += offset
-    assert len(independent_columns(z)[0]) == kept
+    return np.c_[X, X.sum(axis=1) + offset, np.ones(5000)]
+
+
+@pytest.mark.parametrize(("offset", "kept"), [(0, 3), (2e-12, 4), (1e-10, 4)])
+def test_a_column_goes_only_if_the_rows_agree(offset, kept):
+    assert len(find_dependence(with_a_sum(offset * (np.arange(5000) % 3 - 1))).columns) == kept
+
+
+def test_a_row_that_disagrees_may_be_right_in_any_direction():
+    z = with_a_sum(1e-10 * (np.arange(5000) == 1234))
+    view = centred_frame(z).view(z)
+    assert np.flatnonzero(view.slack(z)).tolist() == [1234]
+    assert view.slack(z)[1234] > np.abs(view.unit[1234]).sum()
+
+
+def test_a_line_holds_derived_columns_but_no_row_that_is_off_it():
+    age, flag = np.arange(60.0) // 2, np.arange(60) % 2
+    z = np.c_[age, flag, 0.1 * age + flag, np.ones(60)]
+    z[20, 2] += 1e-11
+    order, line = find_lines(z, rank=3)
+    assert order.tolist() == [*range(0, 60, 2), *range(1, 60, 2)]
+    assert np.bincount(line).tolist() == [10, 1, 19, 30]
 
 
 def test_the_hyperplane_keeps_away_from_the_rows():

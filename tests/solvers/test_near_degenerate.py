@@ -2,10 +2,15 @@
 
 import numpy as np
 import pytest
+from sklearn.preprocessing import scale
 
 import erm01
+from awkward import overlapping
 from erm01_solvers.control import Control
 from erm01_solvers.jit import load_kernels
+from erm01_solvers.linear.dependence import find_dependence
+from erm01_solvers.linear.driver import best_hyperplane
+from erm01_solvers.linear.rows import signed_rows
 from erm01_solvers.linear.separation import Separator
 from erm01_solvers.milp.circuit_pool import CircuitPool
 
@@ -32,6 +37,33 @@ def test_many_columns_of_low_rank_written_with_14_digits(seed):
     result, right = (erm01.solve(rows, s, propensity=1, solver="bnb", time_limit=3) for rows in (X, plain))
     assert right.status == "optimal"
     assert result.lower_bound <= right.risk
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_derived_columns_change_nothing_after_a_scaler(seed):
+    plain, s = overlapping(400, 3, seed)
+    plain = plain.round(2)
+    X = np.c_[plain, plain.sum(axis=1), plain[:, 0] - plain[:, 1], 1.8 * plain[:, 0] + 32]
+    result, right = (erm01.solve(rows, s, propensity=1) for rows in (scale(X), plain))
+    assert (result.status, result.risk) == ("optimal", right.risk)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_dropped_column_may_still_decide_a_stray_row(seed):
+    """A copy of a column differs on one row, and only that difference gets the row right."""
+    rng = np.random.default_rng(seed)
+    plain = np.r_[[[-1e-6, 0], [0, 1], [0, -1]], rng.normal(size=(60, 2))]
+    plain[3:, 0] += np.sign(plain[3:, 0])
+    X = np.c_[plain, plain[:, 0]]
+    X[0, 2] += 1e-14
+    known = X @ [1 - 1e10, 0, 1e10] - 5e-5 > 0
+    cost = np.where(known, -1.0, 1.0)
+    cost[-3:] *= -1
+    load_kernels(Control())
+    assert len(find_dependence(signed_rows(X, cost).z).columns) == 3
+    solution = best_hyperplane(X, cost, Control(), "bnb", None, heuristics=False)
+    found = cost[X @ solution.classifier[:-1] + solution.classifier[-1] > 0].sum()
+    assert solution.bound == found <= cost[known].sum()
 
 
 @pytest.mark.parametrize("jitter", [1e-6, 1e-9])

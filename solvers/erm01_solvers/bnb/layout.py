@@ -22,10 +22,10 @@ def lay_out(rows: Rows, direction: Floats | None, within: Frame | None) -> tuple
     """`within` is the frame of a search over more rows. Its columns hold for these rows too."""
     frame = centred_frame(rows.z)
     if within and frame.rank > within.rank:
-        frame = located_frame(rows.z, within.columns, within.blur)
+        frame = located_frame(rows.z, within.dependence)
     frame = _aimed(whitened(frame, rows.z), rows.z[:: len(rows) // SAMPLE + 1].copy(), direction)
     view = frame.view(rows.z)
-    order, line = find_lines(rows.z) or (None, np.empty(0, np.int64))
+    order, line = find_lines(rows.z, frame.rank) or (None, np.empty(0, np.int64))
     if order is None and len(rows) > (BLOCK if frame.rank > 4 else ROWS_IN_CACHE) and frame.rank > 2:
         order = _neighbours_together(view.unit * rows.z[:, -1:])
     if order is not None:
@@ -42,7 +42,8 @@ def geometry_of(rows: Rows, view: View, line: Indices) -> tuple:
         raise ValueError(f"The box kernels take at most {WIDTH} axes.")
     singles = np.zeros(view.unit.size + WIDTH, np.float32)
     singles[:-WIDTH] = view.unit.ravel()
-    return tuple(Geometry(view.unit, singles, rows.weight, rows.z, view.length, line, view.noise + DRIFT))
+    slack, noise = view.slack(rows.z), view.noise + DRIFT
+    return tuple(Geometry(view.unit, singles, rows.weight, rows.z, view.length, line, slack, noise))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A lower bound from rows that differ in one column only, which ordinal data is full of.
+"""A lower bound from rows that differ only in one column and those derived from it, as in ordinal data.
 
 A hyperplane cuts such a line of rows at one point at most, so the best single cut bounds the line's loss.
 Conflicts cannot see this: the mixes of such rows are zero, not negative.
@@ -6,29 +6,61 @@ Conflicts cannot see this: the mixes of such rows are zero, not negative.
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Flags, Floats, Indices
 from ..jit import subroutine
+from ..linear.rows import BLUR
 from .state import Geometry, OpenRows
 
 SAMPLE = 1000
 
 
-def find_lines(z: Floats) -> tuple[Indices, Indices] | None:
+def find_lines(z: Floats, rank: int) -> tuple[Indices, Indices] | None:
     """An order that puts each line's rows together and in sequence, and in it each row's line number.
 
     None where few rows share a line.
     """
     sample = z[:: len(z) // SAMPLE + 1]
-    ordered = np.sort(sample[:, :-1] * sample[:, -1:], axis=0)
+    sample = sample[:, :-1] * sample[:, -1:]
+    ordered = np.sort(sample, axis=0)
     steps = (ordered[1:] > ordered[:-1]).sum(axis=0)
-    finest = int(steps.argmax())
-    if np.delete(steps, finest).max(initial=0) > len(sample) / 12:
+    coarsest_first = np.argsort(-steps, kind="stable")[::-1]
+    place = len(steps) - 1 if rank > len(steps) else _last_independent(sample[:, coarsest_first], rank - 1)
+    fixed, along, derived = (
+        np.sort(coarsest_first[:place]),
+        coarsest_first[place],
+        coarsest_first[place + 1 :],
+    )
+    if steps[fixed].max(initial=0) > len(sample) / 12:
         return None
     points = z[:, :-1] * z[:, -1:]
-    others = np.delete(points, finest, axis=1)
-    order = np.lexsort([points[:, finest], *others.T])
-    others = others[order]
-    return order, np.r_[0, np.cumsum((others[1:] != others[:-1]).any(axis=1))]
+    order = np.lexsort([points[:, along], *points[:, fixed].T])
+    points = points[order]
+    starts = np.r_[True, (points[1:, fixed] != points[:-1, fixed]).any(axis=1)]
+    if len(derived):
+        astray = _off_their_lines(points[:, along], points[:, derived], starts)
+        starts |= astray | np.roll(astray, 1)
+    return order, np.cumsum(starts) - 1
+
+
+def _last_independent(points: Floats, independent: int) -> int:
+    """The column by which that many independent ones have come. Only the speed depends on the answer."""
+    scaled = points / (np.abs(points).max(axis=0) + 1e-300)
+    centred = scaled - scaled[0]
+    added = np.abs(np.diag(np.linalg.qr(centred / (np.linalg.norm(centred, axis=0) + 1e-300), mode="r")))
+    return min(int(np.searchsorted(np.cumsum(added > 1e-6), independent)), points.shape[1] - 1)
+
+
+def _off_their_lines(position: Floats, derived: Floats, starts: Flags) -> Flags:
+    """The rows that a move of BLUR does not put on the line between their group's first and last."""
+    group, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
+    first, last = firsts[group], np.r_[firsts[1:], len(starts)][group] - 1
+    with np.errstate(all="ignore"):
+        span = position[last] - position[first]
+        rise = ((position - position[first]) / np.where(span > 0, span, 1))[:, None] * (
+            derived[last] - derived[first]
+        )
+        miss = np.abs(derived[first] + rise - derived) + 1e-15 * (np.abs(derived[first]) + np.abs(rise))
+        return np.asarray(~((miss <= BLUR * np.abs(derived)).all(axis=1) & np.isfinite(span)))
 
 
 @subroutine

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Indices
+from ..linear.dependence import Dependence
 from ..linear.frame import Frame, located_frame, whitening
 from ..linear.rows import Rows
 from .boxes import explore, faces, first_promise
@@ -13,7 +14,7 @@ BUDGET = 1_000_000  # for each face
 
 class Screen:
     def __init__(self, whole: Rows, size: int) -> None:
-        self.located = located_frame(whole.z, np.arange(whole.z.shape[1]), 0.0)
+        self.located = located_frame(whole.z, Dependence(np.arange(whole.z.shape[1])))
         self.rank = size + 1
         self.rotation, self.promise = generic_rotation(self.rank), first_promise(self.rank)
         self.faces = faces(self.rank, len(whole))
@@ -21,9 +22,8 @@ class Screen:
     def rules_out(self, rows: Rows, columns: Indices, cutoff: float) -> bool:
         """Whether one short search of each face shows that no direction loses less than `cutoff`."""
         kept, rank = np.append(columns, -1), self.rank
-        frame = Frame(
-            rank, np.arange(rank), self.located.centre[kept], self.located.scale[kept], np.eye(rank), 0.0
-        )
+        centre, scale = self.located.centre[kept], self.located.scale[kept]
+        frame = Frame(rank, Dependence(np.arange(rank)), centre, scale, np.eye(rank))
         frame = frame.mixed(whitening(frame.view(rows.z[:1000]).unit) @ self.rotation)
         geometry = geometry_of(rows, frame.view(rows.z), np.empty(0, np.int64))
         members, promise = np.arange(len(rows), dtype=np.int32), self.promise.copy()

@@ -20,7 +20,20 @@ from .boxes import Findings, explore, faces, first_promise, narrowed
 from .circuits import CircuitSearch
 from .flats import Flats
 from .layout import lay_out
-from .state import BOUND, CENTRE_LOSS, END, FIELDS, FLAT_SIZE, KIND, LOST, ON_FLAT, OPEN, START, Members
+from .state import (
+    BOUND,
+    CENTRE_LOSS,
+    END,
+    FIELDS,
+    FLAT_SIZE,
+    KIND,
+    LOST,
+    ON_FLAT,
+    OPEN,
+    START,
+    Geometry,
+    Members,
+)
 
 FIRST_BUDGET, FULL_BUDGET = 500_000, 30_000_000
 
@@ -148,7 +161,8 @@ class BoxSearch:
 
     def _branch_on_circuits(self, box: Floats, open_rows: Members) -> None:
         """Every point of the box gets its safe rows right, so all directions that do so cover the box."""
-        safe, free = self._safe(box, open_rows), open_rows.astype(np.int64)
+        safe = self._safe(box, open_rows)
+        free = np.union1d(open_rows, np.flatnonzero(self._passed(box) & ~safe)).astype(np.int64)
         search = CircuitSearch(self._separator, self.rows.weight, self.incumbent, safe, free, box[LOST])
         finish(search)
         self._unresolved = min(self._unresolved, max(search.bound, box[BOUND]))
@@ -160,6 +174,17 @@ class BoxSearch:
         return inner.bound >= best.cutoff
 
     def _safe(self, box: Floats, open_rows: Members) -> Flags:
-        safe = self.view.unit @ box[FIELDS : FIELDS + self.view.frame.rank] > 0
+        """A stray row that passed only by its slack is not safe."""
+        safe, geometry = self._passed(box), Geometry(*self.geometry)
+        strays = np.flatnonzero(geometry.slack)
+        centre, half = np.split(box[FIELDS:], 2)
+        least = geometry.unit[strays] @ centre - np.abs(geometry.unit[strays]) @ half
+        safe[strays] &= least > geometry.slack[strays] + geometry.noise
         safe[open_rows] = False
         return safe
+
+    def _passed(self, box: Floats) -> Flags:
+        """Of the rows that are not open, those that the kernel did not count as lost."""
+        geometry = Geometry(*self.geometry)
+        values = geometry.unit @ box[FIELDS : FIELDS + self.view.frame.rank]
+        return values > (-geometry.slack if len(geometry.slack) else 0)

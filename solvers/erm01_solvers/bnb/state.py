@@ -20,10 +20,11 @@ class Geometry(NamedTuple):
     z: Floats  # the rows in their own units, where circuits are confirmed
     length: Floats
     line: Indices  # each row's line; empty where there are none
+    slack: Floats  # added to each row's value, in its favour, for the dropped columns; or empty
     noise: float  # bounds the error of `value` and `radius` together
 
 
-GEOMETRY = "Tuple((f8[:, ::1], f4[::1], f8[::1], f8[:, ::1], f8[::1], i8[::1], f8))"
+GEOMETRY = "Tuple((f8[:, ::1], f4[::1], f8[::1], f8[:, ::1], f8[::1], i8[::1], f8[::1], f8))"
 
 
 class OpenRows(NamedTuple):

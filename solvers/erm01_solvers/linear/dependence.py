@@ -1,104 +1,117 @@
-"""Find the columns that the others explain, up to rounding."""
+"""Drop the columns that the others explain, and bound what that does to each row.
+
+A row is explained where moving each entry by at most BLUR of itself makes all the relations exact at once.
+That flips it for no direction of clearance 1e-12. A stray row needs more, as where centring has left
+its entries near zero but not their rounding errors.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Indices
+from .relations import propose_relations
 from .rows import BLUR
 
 SAMPLE = 2000
+# Strays are counted by the share of directions that may flip each. These decide only the speed.
+MOST_DOUBT, DOUBT_PER_ROW = 2.0, 0.001
 _ROUNDING = 2.0**-53
+_CLEARANCE_LEFT = 0.75e-12  # of 1e-12, once a row has been moved by BLUR
 
 
-def independent_columns(z: Floats) -> tuple[Indices, float]:
-    """The columns to keep (the last, the intercept, among them), and the blur that dropping the others adds.
+@dataclass(frozen=True)
+class Relations:
+    dropped: Indices
+    mixes: Floats  # (dropped, width): each makes the scaled rows vanish, and is -1 on its own column
+    exponents: Indices
 
-    Columns go only where moving each entry by at most BLUR of itself makes all their relations exact at
-    once. That flips no row for a direction of clearance 1e-12. The kept columns are then known only to
-    within the blur, and searches must allow for it.
-    """
-    everything = np.arange(z.shape[1])
-    hopeless = len(z) > SAMPLE and not _relations(z[:: len(z) // SAMPLE + 1])
-    if hopeless or not (relations := _relations(z)):
-        return everything, 0.0
-    scaled = np.ldexp(z, -np.frexp(np.abs(z).max(axis=0))[1])
+    def blurs(self, z: Floats) -> Floats:
+        """For each row, the share by which a kept entry must move; 0 where the dropped ones can do it all."""
+        rows = np.abs(np.ldexp(z, -self.exponents))
+        misses, sizes, doubt = self._misses(z)
+        own, blurs = rows[:, self.dropped], np.zeros(len(z))
+        hard = np.flatnonzero((np.abs(misses) + doubt * sizes > BLUR * own).any(axis=1))
+        if len(self.dropped) == 1:
+            blurs[hard] = (np.abs(misses[hard]) / sizes[hard] + doubt)[:, 0]
+            return blurs
+        for part in np.array_split(hard, len(hard) * self.mixes.size // 1_000_000 + 1):
+            # Each row's least move solves its own small system, one equation a relation.
+            size = sizes[part, :, None] + 1e-300
+            system = self.mixes * rows[part, None, :] / size
+            inverse = np.linalg.pinv(system, rcond=1e-14)
+            moves = np.abs(inverse @ (misses[part, :, None] / size))[..., 0] + np.abs(inverse) @ doubt
+            # The inverse takes equations for equal that differ only by a very slight entry of their own.
+            merged = np.einsum("rjk,rkj->rj", system, inverse) < 1 - 1e-6
+            slight = (own[part] > 0) & (own[part] < 1e-12 * sizes[part])
+            blurs[part] = np.where((merged & slight).any(axis=1), np.inf, moves.max(axis=1, initial=0))
+        return blurs
+
+    def sway(self, strays: Floats, anchors: Floats) -> Floats:
+        """The most that each dropped column adds to each stray's value, as a share of its anchor's value.
+
+        The anchor is an explained row. Its clearance limits the coefficient on that column.
+        """
+        misses, sizes, doubt = self._misses(strays)
+        entries = np.abs(np.ldexp(anchors, -self.exponents)[np.arange(len(anchors)), self.dropped])
+        with np.errstate(all="ignore"):
+            return np.asarray((np.abs(misses) + doubt * sizes) / entries / _CLEARANCE_LEFT)
+
+    def _misses(self, z: Floats) -> tuple[Floats, Floats, Floats]:
+        """What each relation leaves of each row, its terms' size, and its rounding as a share of that."""
+        scaled = np.ldexp(z, -self.exponents)
+        doubt = (np.count_nonzero(self.mixes, axis=1) + 1) * _ROUNDING
+        return scaled @ self.mixes.T, np.abs(scaled) @ np.abs(self.mixes.T), doubt
+
+
+@dataclass(frozen=True)
+class Dependence:
+    columns: Indices  # those kept, with the intercept last
+    blur: float = 0.0  # the share of itself by which a kept entry of an explained row is uncertain
+    relations: Relations | None = None  # given, with an anchor for each, only where some rows stray
+    anchors: Floats | None = None
+
+    def strays(self, z: Floats) -> tuple[Indices, Floats]:
+        """Which of these rows stray, and their sway."""
+        assert self.relations and self.anchors is not None
+        strays = np.flatnonzero(~(2 * self.relations.blurs(z) <= self.blur))
+        return strays, self.relations.sway(z[strays], self.anchors)
+
+
+def find_dependence(z: Floats) -> Dependence:
+    independent = Dependence(np.arange(z.shape[1]))
+    hopeless = len(z) > SAMPLE and not propose_relations(z[:: len(z) // SAMPLE + 1])
+    if hopeless or not (proposed := propose_relations(z)):
+        return independent
+    exponents = np.frexp(np.abs(z).max(axis=0))[1].astype(np.int64)
     # Entries this far below their column's largest would underflow in the check.
-    usable = ~((np.abs(scaled) < 1e-250) & (z != 0)).any(axis=0)
-    blurs = {j: _blur(scaled, {j: a}) for j, a in relations.items() if usable[a != 0].all()}
-    alone = [j for j, blur in blurs.items() if blur <= BLUR]
-    for dropped in (alone, [j for j in alone if blurs[j] == 0], alone[:1]):
-        if dropped and (blur := _blur(scaled, {j: relations[j] for j in dropped})) <= BLUR:
-            return np.delete(everything, dropped), 2 * blur  # the intercept's move shifts the others too
-    return everything, 0.0
+    usable = ~((np.abs(np.ldexp(z, -exponents)) < 1e-250) & (z != 0)).any(axis=0)
+
+    def without(dropped: list[int]) -> Dependence | None:
+        return _checked(z, Relations(np.array(dropped), np.array([proposed[j] for j in dropped]), exponents))
+
+    candidates = [j for j, mix in proposed.items() if usable[mix != 0].all()]
+    if candidates and (found := without(candidates)):
+        return found
+    alone = {j: found for j in candidates if (found := without([j]))}
+    exact = [j for j, found in alone.items() if not found.blur and not found.relations]
+    for dropped in (list(alone), exact, list(alone)[:1]):
+        if 0 < len(dropped) < len(candidates) and (found := without(dropped)):
+            return found
+    return independent
 
 
-def _relations(z: Floats) -> dict[int, Floats]:
-    """For each column that the intercept and other columns nearly span: the mix that makes it vanish."""
-    points = np.ldexp(z[:, :-1] * z[:, -1:], -np.frexp(np.abs(z[:, :-1]).max(axis=0))[1])
-    centre = points[0]
-    centred, sizes = points - centre, np.linalg.norm(points, axis=0) + 1e-300
-    spreads = np.linalg.norm(centred, axis=0) + 1e-300
-    triangle: Floats = np.asarray(np.linalg.qr(centred / spreads, mode="r"))
-    kept = _spanning(triangle, 1e-12 * sizes / spreads)
-    relations = {}
-    if len(kept) < len(sizes):
-        dependent = np.delete(np.arange(len(sizes)), kept)
-        inverse = np.linalg.pinv(centred[:, kept] / spreads[kept], rcond=1e-15) / spreads[kept, None]
-        mixes = inverse @ centred[:, dependent]
-        mixes += inverse @ (centred[:, dependent] - centred[:, kept] @ mixes)  # refines the first fit
-        # Terms that are only noise would spoil the rows on which all the true ones are zero.
-        mixes[np.abs(mixes) * spreads[kept, None] < 1e-14 * sizes[dependent]] = 0
-        for column, mix in zip(dependent.tolist(), mixes.T, strict=True):
-            relation = np.zeros(len(sizes))
-            relation[kept], relation[column] = mix, -1
-            shift = -relation @ centre
-            shift *= abs(shift) > 1e-14 * (np.abs(relation) @ np.abs(centre))
-            relations[column] = np.append(relation, 2 * shift)  # the scaled intercept is 1/2
-    return relations
-
-
-def _spanning(triangle: Floats, tolerance: Floats) -> Indices:
-    """Gram-Schmidt, next on the column that adds the most beyond its rounding.
-
-    So the least precise columns are the ones to go, and their relations have small terms.
-    """
-    height, width = triangle.shape
-    if height == width and np.linalg.svd(triangle, compute_uv=False)[-1] > tolerance.max():
-        return np.arange(width)
-    basis, unexplained = np.empty((height, height)), np.ones(width)
-    waiting = np.ones(width, bool)
-    kept: list[int] = []
-    while waiting.any() and len(kept) < height:
-        column = int(np.argmax(np.where(waiting, np.sqrt(np.abs(unexplained)) / tolerance, -1)))
-        rest, known, waiting[column] = triangle[:, column], basis[: len(kept)], False
-        for _ in range(2):
-            rest = rest - known @ rest @ known
-        if (size := np.linalg.norm(rest)) > tolerance[column]:
-            basis[len(kept)] = rest / size
-            unexplained -= (basis[len(kept)] @ triangle) ** 2
-            kept.append(column)
-    return np.array(sorted(kept), np.int64)
-
-
-def _blur(scaled: Floats, relations: dict[int, Floats]) -> float:
-    """The largest share by which a kept entry must move; 0 where the dropped ones can do all the moving."""
-    mixes = np.array(list(relations.values()))
-    involved = mixes.any(axis=0)
-    own, rows, mixes = np.abs(scaled[:, list(relations)]), scaled[:, involved], mixes[:, involved]
-    sizes = np.abs(rows) @ np.abs(mixes.T)
-    misses, doubt = rows @ mixes.T, np.count_nonzero(mixes, axis=1) * _ROUNDING
-    hard = np.flatnonzero((np.abs(misses) + doubt * sizes > BLUR * own).any(axis=1))
-    own, rows, sizes = own[hard], np.abs(rows[hard]), sizes[hard] + 1e-300
-    shares = misses[hard] / sizes
-    if len(relations) == 1 or not len(hard):
-        return float((np.abs(shares) + doubt).max(initial=0))
-    if ((own > 0) & (own < 1e-12 * sizes)).any():  # too slight for the pseudo-inverse to see
-        return np.inf
-    blur = 0.0
-    for part in np.array_split(np.arange(len(hard)), len(hard) * mixes.size // 1_000_000 + 1):
-        # Each row's least move solves its own small system, one equation a relation.
-        inverse = np.linalg.pinv(mixes * rows[part, None, :] / sizes[part, :, None], rcond=1e-14)
-        moves = np.abs(inverse @ shares[part, :, None])[..., 0] + np.abs(inverse) @ doubt
-        blur = max(blur, float(moves.max(initial=0)))
-        if blur > BLUR:
-            break
-    return blur
+def _checked(z: Floats, relations: Relations) -> Dependence | None:
+    """None where the strays would leave a search too much in doubt."""
+    columns, blurs = np.delete(np.arange(z.shape[1]), relations.dropped), relations.blurs(z)
+    explained = blurs <= BLUR
+    blur = 2 * float(blurs[explained].max(initial=0))  # the intercept's move shifts the others too
+    if explained.all():
+        return Dependence(columns, blur)
+    if not explained.any():
+        return None
+    anchors = z[np.where(explained[:, None], np.abs(z[:, relations.dropped]), -1).argmax(axis=0)]
+    doubt = np.fmin(relations.sway(z[~explained], anchors).sum(axis=1), 1).sum()
+    if doubt > MOST_DOUBT + DOUBT_PER_ROW * len(z):
+        return None
+    return Dependence(columns, blur, relations, anchors)

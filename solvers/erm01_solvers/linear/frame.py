@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..jit import kernel
-from .dependence import independent_columns
+from .dependence import Dependence, find_dependence
 
 SAMPLE = 1000
 MOST_STRETCH = 1e6  # of one whitening pass
@@ -20,23 +20,26 @@ class Frame:
     """Maps a row z to `((z[columns] - sign * centre) * scale) @ mixing`, and then to unit length."""
 
     width: int
-    columns: Indices
+    dependence: Dependence
     centre: Floats
     scale: Floats
     mixing: Floats
-    blur: float  # the share of itself by which a kept entry is uncertain
+
+    @property
+    def columns(self) -> Indices:
+        return self.dependence.columns
 
     @property
     def rank(self) -> int:
         return len(self.columns)
 
     def mixed(self, mixing: Floats) -> "Frame":
-        return Frame(self.width, self.columns, self.centre, self.scale, self.mixing @ mixing, self.blur)
+        return Frame(self.width, self.dependence, self.centre, self.scale, self.mixing @ mixing)
 
     def view(self, z: Floats) -> "View":
         unit, length = np.empty((len(z), self.rank)), np.empty(len(z))
-        mixing = np.ascontiguousarray(self.mixing.T)
-        noise = _transform(z, self.columns, self.centre, self.scale, mixing, self.blur, unit, length)
+        mixing, blur = np.ascontiguousarray(self.mixing.T), self.dependence.blur
+        noise = _transform(z, self.columns, self.centre, self.scale, mixing, blur, unit, length)
         return View(self, unit, length, noise)
 
     def direction(self, point: Floats) -> Floats:
@@ -70,14 +73,27 @@ class View:
     length: Floats  # (n,): what each row was divided by
     noise: float  # bounds the error of unit[i] @ point, for points in [-1, 1]
 
+    def slack(self, z: Floats) -> Floats:
+        """What dropped columns may add to that error on each of these same rows; empty if none stray."""
+        dependence = self.frame.dependence
+        if dependence.anchors is None:
+            return np.empty(0)
+        (strays, sway), anchors = dependence.strays(z), self.frame.view(dependence.anchors)
+        sizes = np.abs(anchors.unit).sum(axis=1)
+        slack = np.zeros(len(z))
+        with np.errstate(all="ignore"):
+            values = np.where(sizes > 0, anchors.length * (sizes + anchors.noise), np.inf)
+            slack[strays] = np.fmin(sway @ values / self.length[strays], self.frame.rank + 1)
+        return slack
+
 
 def centred_frame(z: Floats) -> Frame:
     """Independent columns, each centred and scaled by figures that outliers do not move."""
-    return located_frame(z, *independent_columns(z))
+    return located_frame(z, find_dependence(z))
 
 
-def located_frame(z: Floats, columns: Indices, blur: float) -> Frame:
-    sample = _sample(z)
+def located_frame(z: Floats, dependence: Dependence) -> Frame:
+    sample, columns = _sample(z), dependence.columns
     points = sample[:, columns] * sample[:, -1:]
     centre = np.sort(points, axis=0)[len(points) // 2].copy()
     centre[-1] = 0
@@ -86,7 +102,7 @@ def located_frame(z: Floats, columns: Indices, blur: float) -> Frame:
     spread = distances[np.minimum((ties + len(points)) // 2, len(points) - 1), np.arange(len(columns))]
     spread = np.where(spread > 0, spread, np.abs(centre) + (centre == 0))
     scale = np.ldexp(1.0, np.clip(-np.frexp(spread)[1], -1000, 1000))
-    return Frame(z.shape[1], columns, centre, scale, np.eye(len(columns)), blur)
+    return Frame(z.shape[1], dependence, centre, scale, np.eye(len(columns)))
 
 
 def whitened(frame: Frame, z: Floats) -> Frame:
