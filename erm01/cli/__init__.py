@@ -2,7 +2,11 @@
 
 import atexit
 import gc
+import os
 import sys
+from contextlib import suppress
+
+from erm01_solvers.control import long_task_is_running
 
 from .console import ExitCode
 
@@ -20,3 +24,16 @@ def main() -> None:
         run()
     except KeyboardInterrupt:
         sys.exit(ExitCode.INTERRUPTED)
+
+
+def program() -> None:
+    """`main` in a process of its own, which need not wait for the work that a stop abandoned."""
+    try:
+        main()
+    except SystemExit as stop:
+        if not long_task_is_running():
+            raise
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(int(stop.code or 0))

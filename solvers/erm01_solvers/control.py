@@ -13,6 +13,7 @@ Outcome = TypeVar("Outcome")
 
 # Work is counted, never timed, so that runs repeat. A unit is roughly a nanosecond.
 LONG_WORK = 50_000_000
+LONG_TASK = "erm01 long task"
 
 
 class Stopped(Exception):
@@ -63,7 +64,8 @@ class Control:
             except BaseException as error:
                 future.set_exception(error)
 
-        threading.Thread(target=run, daemon=True).start()
+        # No daemon: BLAS crashes if the process unloads it under a running call.
+        threading.Thread(target=run, name=LONG_TASK).start()
         while not wait([future], timeout=0.05).done:
             self.check()
         return future.result()
@@ -107,6 +109,11 @@ class Control:
             yield
         finally:
             signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def long_task_is_running() -> bool:
+    """One that was abandoned delays the interpreter's exit until it ends."""
+    return any(thread.name == LONG_TASK for thread in threading.enumerate())
 
 
 def available_cores() -> int:

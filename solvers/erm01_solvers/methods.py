@@ -58,7 +58,9 @@ def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pip
 
 
 def _columns(rows: Rows, control: Control) -> int:
-    return len(control.patiently(lambda: find_dependence(rows.z), rows.z.size * rows.z.shape[1]).columns) - 1
+    """How many are independent; or how many there are, where too many are for boxes."""
+    z = rows.z
+    return len(control.patiently(lambda: find_dependence(z, WIDTH), z.size * z.shape[1] ** 2).columns) - 1
 
 
 class Trial:

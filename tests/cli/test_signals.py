@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -79,3 +81,15 @@ def test_a_terminal_shows_the_bounds_and_ctrl_c_gives_the_best_so_far(tmp_path):
     assert (process.returncode, record["status"], stored(tmp_path / "results")) == (130, "interrupted", [])
     predictions = erm01.load_model(tmp_path / "model.json").predict(X)
     assert record["lower_bound"] < record["risk"] == erm01.sar_risk(predictions, s, propensity=propensity)
+
+
+def test_the_program_does_not_wait_for_abandoned_work():
+    script = """
+import threading
+from erm01.cli import program
+from erm01_solvers.control import LONG_TASK
+threading.Thread(target=threading.Event().wait, name=LONG_TASK).start()
+program()
+"""
+    run = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, timeout=60)
+    assert (run.returncode, run.stdout.split()[-1].decode()) == (0, erm01.__version__)

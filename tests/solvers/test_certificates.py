@@ -5,7 +5,7 @@ import erm01
 from erm01_solvers.bnb.lines import find_lines
 from erm01_solvers.control import Control
 from erm01_solvers.linear.dependence import find_dependence
-from erm01_solvers.linear.frame import centred_frame
+from erm01_solvers.linear.frame import located_frame
 from erm01_solvers.linear.rational import decide_exactly
 
 
@@ -38,7 +38,7 @@ def test_a_column_goes_only_if_the_rows_agree(offset, kept):
 
 def test_a_row_that_disagrees_may_be_right_in_any_direction():
     z = with_a_sum(1e-10 * (np.arange(5000) == 1234))
-    view = centred_frame(z).view(z)
+    view = located_frame(z, find_dependence(z)).view(z)
     assert np.flatnonzero(view.slack(z)).tolist() == [1234]
     assert view.slack(z)[1234] > np.abs(view.unit[1234]).sum()
 

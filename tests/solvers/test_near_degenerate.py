@@ -80,3 +80,11 @@ def test_a_circuit_lists_each_row_once():
     pool = CircuitPool(Separator(np.array([[0.0, 1], [1, -1], [2, 1]]), Control()))
     pool.add([np.array([2, 0, 1, 2]), np.array([0, 1, 2])])
     assert pool.members.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("columns", [30, 1500])
+def test_many_columns_of_low_rank_are_proved(columns):
+    plain, s = overlapping(60, 3, distance=2)
+    X = plain @ np.random.default_rng(1).normal(size=(3, columns))
+    result, right = (erm01.solve(rows, s, propensity=1) for rows in (X, plain))
+    assert (result.status, result.risk) == ("optimal", right.risk)

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..linear.frame import Frame, View, centred_frame, located_frame, whitened
+from ..linear.dependence import find_dependence
+from ..linear.frame import Frame, View, located_frame, whitened
 from ..linear.rows import Rows
 from .conflicts import BLOCK
 from .lanes import WIDTH
@@ -20,9 +21,10 @@ DRIFT = 1e-13
 
 def lay_out(rows: Rows, direction: Floats | None, within: Frame | None) -> tuple[Rows, View, tuple]:
     """`within` is the frame of a search over more rows. Its columns hold for these rows too."""
-    frame = centred_frame(rows.z)
-    if within and frame.rank > within.rank:
-        frame = located_frame(rows.z, within.dependence)
+    dependence = find_dependence(rows.z)
+    if within and len(dependence.columns) > within.rank:
+        dependence = within.dependence
+    frame = located_frame(rows.z, dependence)
     frame = _aimed(whitened(frame, rows.z), rows.z[:: len(rows) // SAMPLE + 1].copy(), direction)
     view = frame.view(rows.z)
     order, line = find_lines(rows.z, frame.rank) or (None, np.empty(0, np.int64))

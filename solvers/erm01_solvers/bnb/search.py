@@ -77,7 +77,9 @@ class BoxSearch:
     ) -> None:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
         layout = partial(lay_out, rows, incumbent.direction if aim is None else aim, within)
-        self.rows, self.view, self.geometry = control.patiently(layout, (50 + rows.z.shape[1]) * rows.z.size)
+        self.rows, self.view, self.geometry = control.patiently(
+            layout, (50 + rows.z.shape[1] ** 2) * rows.z.size
+        )
         self._work = 500_000
         self._pool: list[Task] = []
         self._running: dict[int, float] = {}

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices
-from .relations import propose_relations
+from .relations import propose_relations, spanning_columns
 from .rows import BLUR
 
-SAMPLE = 2000
+WIDEST, MOST_WORK = 1000, 500_000_000  # past these, the check would cost more than it saves
 # Strays are counted by the share of directions that may flip each. These decide only the speed.
 MOST_DOUBT, DOUBT_PER_ROW = 2.0, 0.001
 _ROUNDING = 2.0**-53
@@ -23,28 +23,22 @@ _CLEARANCE_LEFT = 0.75e-12  # of 1e-12, once a row has been moved by BLUR
 @dataclass(frozen=True)
 class Relations:
     dropped: Indices
-    mixes: Floats  # (dropped, width): each makes the scaled rows vanish, and is -1 on its own column
+    involved: Indices  # sorted, with the dropped columns among them
+    mixes: Floats  # (dropped, involved): each makes the scaled rows vanish, and is -1 on its own column
     exponents: Indices
 
     def blurs(self, z: Floats) -> Floats:
         """For each row, the share by which a kept entry must move; 0 where the dropped ones can do it all."""
-        rows = np.abs(np.ldexp(z, -self.exponents))
-        misses, sizes, doubt = self._misses(z)
-        own, blurs = rows[:, self.dropped], np.zeros(len(z))
-        hard = np.flatnonzero((np.abs(misses) + doubt * sizes > BLUR * own).any(axis=1))
+        rows, blurs = self._scaled(z), np.zeros(len(z))
+        misses, sizes = self._misses(rows)
+        hard = np.flatnonzero((np.abs(misses) + self._doubt * sizes > BLUR * self._own(rows)).any(axis=1))
         if len(self.dropped) == 1:
-            blurs[hard] = (np.abs(misses[hard]) / sizes[hard] + doubt)[:, 0]
-            return blurs
-        for part in np.array_split(hard, len(hard) * self.mixes.size // 1_000_000 + 1):
-            # Each row's least move solves its own small system, one equation a relation.
-            size = sizes[part, :, None] + 1e-300
-            system = self.mixes * rows[part, None, :] / size
-            inverse = np.linalg.pinv(system, rcond=1e-14)
-            moves = np.abs(inverse @ (misses[part, :, None] / size))[..., 0] + np.abs(inverse) @ doubt
-            # The inverse takes equations for equal that differ only by a very slight entry of their own.
-            merged = np.einsum("rjk,rkj->rj", system, inverse) < 1 - 1e-6
-            slight = (own[part] > 0) & (own[part] < 1e-12 * sizes[part])
-            blurs[part] = np.where((merged & slight).any(axis=1), np.inf, moves.max(axis=1, initial=0))
+            blurs[hard] = (np.abs(misses[hard]) / sizes[hard] + self._doubt)[:, 0]
+        elif len(hard):
+            distinct, copies = _distinct(rows[hard] * z[hard, -1:] + 0.0)
+            work = len(distinct) * len(self.dropped) * self.mixes.size
+            parts = np.array_split(distinct, len(distinct) * self.mixes.size // 1_000_000 + 1)
+            blurs[hard] = np.inf if work > MOST_WORK else np.concatenate([*map(self._joint, parts)])[copies]
         return blurs
 
     def sway(self, strays: Floats, anchors: Floats) -> Floats:
@@ -52,16 +46,37 @@ class Relations:
 
         The anchor is an explained row. Its clearance limits the coefficient on that column.
         """
-        misses, sizes, doubt = self._misses(strays)
-        entries = np.abs(np.ldexp(anchors, -self.exponents)[np.arange(len(anchors)), self.dropped])
+        misses, sizes = self._misses(self._scaled(strays))
+        entries = np.diag(self._own(self._scaled(anchors)))
         with np.errstate(all="ignore"):
-            return np.asarray((np.abs(misses) + doubt * sizes) / entries / _CLEARANCE_LEFT)
+            return np.asarray((np.abs(misses) + self._doubt * sizes) / entries / _CLEARANCE_LEFT)
 
-    def _misses(self, z: Floats) -> tuple[Floats, Floats, Floats]:
-        """What each relation leaves of each row, its terms' size, and its rounding as a share of that."""
-        scaled = np.ldexp(z, -self.exponents)
-        doubt = (np.count_nonzero(self.mixes, axis=1) + 1) * _ROUNDING
-        return scaled @ self.mixes.T, np.abs(scaled) @ np.abs(self.mixes.T), doubt
+    def _joint(self, rows: Floats) -> Floats:
+        """Each row's least move solves its own small system, one equation a relation."""
+        (misses, sizes), own = self._misses(rows), self._own(rows)
+        divisor = sizes[..., None] + 1e-300
+        system = self.mixes * np.abs(rows[:, None, :]) / divisor
+        inverse = np.linalg.pinv(system, rcond=1e-14)
+        moves = np.abs(inverse @ (misses[..., None] / divisor))[..., 0] + np.abs(inverse) @ self._doubt
+        # The inverse takes equations for equal that differ only by a very slight entry of their own.
+        merged = np.einsum("rjk,rkj->rj", system, inverse) < 1 - 1e-6
+        slight = (own > 0) & (own < 1e-12 * sizes)
+        return np.where((merged & slight).any(axis=1), np.inf, moves.max(axis=1, initial=0))
+
+    @property
+    def _doubt(self) -> Floats:
+        """The rounding of each relation's miss, as a share of the size of its terms."""
+        return np.asarray((np.count_nonzero(self.mixes, axis=1) + 1) * _ROUNDING)
+
+    def _scaled(self, z: Floats) -> Floats:
+        return np.ldexp(z[:, self.involved], -self.exponents)
+
+    def _own(self, rows: Floats) -> Floats:
+        return np.abs(rows[:, np.searchsorted(self.involved, self.dropped)])
+
+    def _misses(self, rows: Floats) -> tuple[Floats, Floats]:
+        """What each relation leaves of each scaled row, and the size of its terms."""
+        return rows @ self.mixes.T, np.abs(rows) @ np.abs(self.mixes.T)
 
 
 @dataclass(frozen=True)
@@ -78,25 +93,29 @@ class Dependence:
         return strays, self.relations.sway(z[strays], self.anchors)
 
 
-def find_dependence(z: Floats) -> Dependence:
-    independent = Dependence(np.arange(z.shape[1]))
-    hopeless = len(z) > SAMPLE and not propose_relations(z[:: len(z) // SAMPLE + 1])
-    if hopeless or not (proposed := propose_relations(z)):
+def find_dependence(z: Floats, most_columns: float = np.inf) -> Dependence:
+    """Drops nothing where more than `most_columns` would be left, the intercept among them."""
+    independent, columns = Dependence(np.arange(z.shape[1])), spanning_columns(z)
+    if len(columns) == z.shape[1] or len(columns) > most_columns or z.shape[1] > WIDEST:
         return independent
+    others, mixes = propose_relations(z, columns)
     exponents = np.frexp(np.abs(z).max(axis=0))[1].astype(np.int64)
     # Entries this far below their column's largest would underflow in the check.
-    usable = ~((np.abs(np.ldexp(z, -exponents)) < 1e-250) & (z != 0)).any(axis=0)
+    unusable = ((np.abs(np.ldexp(z, -exponents)) < 1e-250) & (z != 0)).any(axis=0)
 
-    def without(dropped: list[int]) -> Dependence | None:
-        return _checked(z, Relations(np.array(dropped), np.array([proposed[j] for j in dropped]), exponents))
+    def without(chosen: list[int]) -> Dependence | None:
+        involved = np.flatnonzero(mixes[chosen].any(axis=0))
+        return _checked(
+            z, Relations(others[chosen], involved, mixes[chosen][:, involved], exponents[involved])
+        )
 
-    candidates = [j for j, mix in proposed.items() if usable[mix != 0].all()]
+    candidates = np.flatnonzero(~mixes[:, unusable].any(axis=1)).tolist()
     if candidates and (found := without(candidates)):
         return found
     alone = {j: found for j in candidates if (found := without([j]))}
     exact = [j for j, found in alone.items() if not found.blur and not found.relations]
-    for dropped in (list(alone), exact, list(alone)[:1]):
-        if 0 < len(dropped) < len(candidates) and (found := without(dropped)):
+    for chosen in (list(alone), exact, list(alone)[:1]):
+        if 0 < len(chosen) < len(candidates) and (found := without(chosen)):
             return found
     return independent
 
@@ -115,3 +134,10 @@ def _checked(z: Floats, relations: Relations) -> Dependence | None:
     if doubt > MOST_DOUBT + DOUBT_PER_ROW * len(z):
         return None
     return Dependence(columns, blur, relations, anchors)
+
+
+def _distinct(rows: Floats) -> tuple[Floats, Indices]:
+    """One-hot columns repeat a few patterns over many rows."""
+    keys = np.ascontiguousarray(rows).view(f"V{8 * rows.shape[1]}")[:, 0]
+    _, firsts, copies = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[firsts], copies

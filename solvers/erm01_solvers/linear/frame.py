@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..jit import kernel
-from .dependence import Dependence, find_dependence
+from .dependence import Dependence
+from .relations import spanning_columns
 
 SAMPLE = 1000
 MOST_STRETCH = 1e6  # of one whitening pass
@@ -87,12 +88,13 @@ class View:
         return slack
 
 
-def centred_frame(z: Floats) -> Frame:
-    """Independent columns, each centred and scaled by figures that outliers do not move."""
-    return located_frame(z, find_dependence(z))
+def rough_frame(z: Floats) -> Frame:
+    """For proposals only: its columns are unchecked, so its noise bounds nothing."""
+    return located_frame(z, Dependence(spanning_columns(z)))
 
 
 def located_frame(z: Floats, dependence: Dependence) -> Frame:
+    """The kept columns, each centred and scaled by figures that outliers do not move."""
     sample, columns = _sample(z), dependence.columns
     points = sample[:, columns] * sample[:, -1:]
     centre = np.sort(points, axis=0)[len(points) // 2].copy()

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..control import Control
-from .frame import View, centred_frame, whitened
+from .frame import View, rough_frame, whitened
 from .rows import Rows
 from .walk import walk
 
@@ -124,7 +124,7 @@ def interpolating(rows: Rows) -> Floats:
 
 
 def _view(z: Floats) -> View:
-    frame = centred_frame(z)
+    frame = rough_frame(z)
     return (whitened(frame, z) if len(z) > 2 * z.shape[1] else frame).view(z)
 
 

@@ -4,30 +4,40 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 
+SAMPLE = 2000
 
-def propose_relations(z: Floats) -> dict[int, Floats]:
-    """For each column that the intercept and other columns nearly span: the mix that makes it vanish."""
-    points = np.ldexp(z[:, :-1] * z[:, -1:], -np.frexp(np.abs(z[:, :-1]).max(axis=0))[1])
-    centre = points[0]
-    centred, sizes = points - centre, np.linalg.norm(points, axis=0) + 1e-300
-    spreads = np.linalg.norm(centred, axis=0) + 1e-300
+
+def spanning_columns(z: Floats) -> Indices:
+    """Columns that span the others to within about 1e-12, with the intercept last."""
+    if len(z) > SAMPLE and len(columns := spanning_columns(z[:: len(z) // SAMPLE + 1])) == z.shape[1]:
+        return columns
+    _, centred, sizes, spreads = _centred(z)
     triangle: Floats = np.asarray(np.linalg.qr(centred / spreads, mode="r"))
-    kept = _spanning(triangle, 1e-12 * sizes / spreads)
-    relations = {}
-    if len(kept) < len(sizes):
-        dependent = np.delete(np.arange(len(sizes)), kept)
-        inverse = np.linalg.pinv(centred[:, kept] / spreads[kept], rcond=1e-15) / spreads[kept, None]
-        mixes = inverse @ centred[:, dependent]
-        mixes += inverse @ (centred[:, dependent] - centred[:, kept] @ mixes)  # refines the first fit
-        # Terms that are only noise would spoil the rows on which all the true ones are zero.
-        mixes[np.abs(mixes) * spreads[kept, None] < 1e-14 * sizes[dependent]] = 0
-        for column, mix in zip(dependent.tolist(), mixes.T, strict=True):
-            relation = np.zeros(len(sizes))
-            relation[kept], relation[column] = mix, -1
-            shift = -relation @ centre
-            shift *= abs(shift) > 1e-14 * (np.abs(relation) @ np.abs(centre))
-            relations[column] = np.append(relation, 2 * shift)  # the scaled intercept is 1/2
-    return relations
+    return np.append(_spanning(triangle, 1e-12 * sizes / spreads), len(sizes))
+
+
+def propose_relations(z: Floats, columns: Indices) -> tuple[Indices, Floats]:
+    """The other columns, and for each a mix that makes the scaled rows nearly vanish."""
+    centre, centred, sizes, spreads = _centred(z)
+    kept, others = columns[:-1], np.delete(np.arange(z.shape[1]), columns)
+    inverse = np.linalg.pinv(centred[:, kept] / spreads[kept], rcond=1e-15) / spreads[kept, None]
+    fits = inverse @ centred[:, others]
+    fits += inverse @ (centred[:, others] - centred[:, kept] @ fits)  # refines the first fit
+    # Terms that are only noise would spoil the rows on which all the true ones are zero.
+    fits[np.abs(fits) * spreads[kept, None] < 1e-14 * sizes[others]] = 0
+    mixes = np.zeros((len(others), len(sizes)))
+    mixes[:, kept], mixes[np.arange(len(others)), others] = fits.T, -1
+    shifts = -mixes @ centre
+    shifts *= np.abs(shifts) > 1e-14 * (np.abs(mixes) @ np.abs(centre))
+    return others, np.c_[mixes, 2 * shifts]  # the scaled intercept is 1/2
+
+
+def _centred(z: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """On columns scaled to below 1: the first point, the points less it, and the lengths before and after."""
+    points = np.ldexp(z[:, :-1] * z[:, -1:], -np.frexp(np.abs(z[:, :-1]).max(axis=0))[1])
+    centred = points - points[0]
+    sizes, spreads = (np.linalg.norm(each, axis=0) + 1e-300 for each in (points, centred))
+    return points[0], centred, sizes, spreads
 
 
 def _spanning(triangle: Floats, tolerance: Floats) -> Indices:

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Indices
 from ..control import Control, Stopped
 from ..jit import kernel, subroutine
-from .frame import View, centred_frame
+from .frame import View, rough_frame
 from .rational import decide_exactly
 from .rows import BLUR
 from .simplex import PIVOTS_PER_VARIABLE, Simplex, advance, new_simplex, start, vanishes
@@ -30,7 +30,7 @@ class Separator:
         self, z: Floats, control: Control, view: View | None = None, most_work: float = np.inf
     ) -> None:
         self.z, self.control, self.most_work = z, control, most_work
-        self.view = view or control.patiently(lambda: centred_frame(z).view(z), z.size * z.shape[1])
+        self.view = view or control.patiently(lambda: rough_frame(z).view(z), z.size * z.shape[1])
         self.work = 0
 
     def decide(self, chosen: Flags) -> Verdict:
