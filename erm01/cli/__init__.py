@@ -6,6 +6,7 @@ import os
 import sys
 from contextlib import suppress
 
+from erm01_solvers import process
 from erm01_solvers.control import long_task_is_running
 
 from .console import ExitCode
@@ -28,6 +29,7 @@ def main() -> None:
 
 def program() -> None:
     """`main` in a process of its own, which need not wait for the work that a stop abandoned."""
+    process.claim()
     try:
         main()
     except SystemExit as stop:

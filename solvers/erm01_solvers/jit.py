@@ -12,6 +12,7 @@ import numba
 from numba.core import event
 
 from .control import Control
+from .process import skip_numbas_blas_probe
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,6 +50,7 @@ def allocator(function: Function) -> Function:
 def load_kernels(control: Control) -> None:
     """Compile, or read from the cache, each kernel that has been imported."""
     with _lock, event.install_listener("numba:compile", _Announcer(control)):
+        skip_numbas_blas_probe()
         while _waiting:
             dispatcher, signature = _waiting[-1]
             dispatcher.compile(signature)

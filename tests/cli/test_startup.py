@@ -10,9 +10,9 @@ from cli_support import write_instance
 HEAVY = {"pandas", "pyarrow", "sklearn", "joblib", "matplotlib", "openpyxl", "distributed", "ortools", "pulp"}
 LISTING = """
 import atexit, sys
-from erm01.cli import main
+from erm01.cli import program
 atexit.register(lambda: print(*sys.modules))
-main()
+program()
 """
 
 
@@ -30,7 +30,9 @@ def test_help_loads_no_solver(arguments):
     assert not modules & (HEAVY | {"numpy", "numba", "scipy", "erm01_solvers.dispatch"})
 
 
-@pytest.mark.parametrize(("family", "unneeded"), [("stump", {"numba", "scipy"}), ("linear", set())])
+@pytest.mark.parametrize(
+    ("family", "unneeded"), [("stump", {"numba", "scipy"}), ("linear", {"scipy.linalg"})]
+)
 def test_one_csv_loads_only_what_it_needs(tmp_path, family, unneeded):
     write_instance(tmp_path / "a.csv")
     modules = imported("solve", str(tmp_path / "a.csv"), "--family", family)
