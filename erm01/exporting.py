@@ -2,7 +2,6 @@
 
 import json
 import os
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from erm01_solvers.milp.writers import lp_lines, mps_lines
 from .errors import InputError
 from .files.writing import atomic_writer
 from .inputs import as_features, require_length
-from .options import check_family
+from .options import check_family, check_margin
 from .propensity.estimation import resolve_propensity
 from .risk import risk_terms
 
@@ -46,8 +45,7 @@ def export(
     writer = WRITERS.get(Path(path).suffix.lower())
     if writer is None:
         raise InputError(f"The path is {os.fspath(path)!r}; end it in .mps or .lp.")
-    if not (isinstance(margin, Real) and 0 < margin < 1):
-        raise InputError(f"margin is {margin!r}; use a number between 0 and 1.")
+    check_margin(margin)
     matrix, names = as_features(X)
     propensity, _ = resolve_propensity(
         X, s, propensity, propensity_features, sample_weight, prior=prior, sampling=sampling

@@ -29,3 +29,8 @@ def check_search_options(
 def check_family(family: str) -> None:
     if family not in tuple(OWN_SOLVER):
         raise InputError(f"family is {family!r}; use 'linear' or 'stump'.")
+
+
+def check_margin(margin: object, name: str = "margin") -> None:
+    if not (isinstance(margin, Real) and 0 < float(margin) < 1):
+        raise InputError(f"{name} is {margin!r}; use a number between 0 and 1.")

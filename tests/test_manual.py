@@ -9,13 +9,9 @@ from typer.testing import CliRunner
 
 import erm01
 from erm01.cli.commands import app
+from manual import ROOT, blocks
 
-ROOT = Path(__file__).parents[1]
-
-
-def blocks(language, page="docs/guide.md"):
-    text = (ROOT / page).read_text(encoding="utf-8")
-    return "".join(re.findall(rf"```{language}\n(.*?)```", text, flags=re.DOTALL))
+GUIDE = "docs/guide.md"
 
 
 def anchors(page):
@@ -32,7 +28,7 @@ def in_a_checkout(tmp_path, monkeypatch):
 def test_the_guide_runs_and_shows_what_its_text_says():
     names = {}
     with sklearn.config_context():  # the guide turns routing on
-        exec(blocks("python"), names)
+        exec(blocks("python", GUIDE), names)
     held_out = names["comparison"].set_index("method")["heldout_risk"]
     assert names["model"].result_.status == "optimal"
     assert names["estimated"].estimated_propensity.values[names["X"]["x1"] > 10].min().round(2) == 0.02
@@ -43,7 +39,7 @@ def test_the_guide_runs_and_shows_what_its_text_says():
 
 
 def test_the_commands_of_the_guide_run():
-    for line in blocks("sh").splitlines():
+    for line in blocks("sh", GUIDE).splitlines():
         run = CliRunner().invoke(app, shlex.split(line)[1:])
         assert run.exit_code == 0, run.output
     assert Path("comparison.svg").exists() and Path("model.json").exists()

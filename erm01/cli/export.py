@@ -9,7 +9,7 @@ import erm01
 
 from ..errors import InputError
 from ..files.options import ReadOptions, RiskOptions
-from ..options import check_family
+from ..options import check_family, check_margin
 from .options import Family, OneFile, check_destination
 
 
@@ -38,9 +38,8 @@ def _check_usage(file: str, to: Path, family: str, margin: float) -> None:
     check_destination(to, "--to", [file])
     if to.suffix.lower() not in (".mps", ".lp"):
         raise typer.BadParameter(f"--to is {to}; end the name in .mps or .lp.")
-    if not 0 < margin < 1:
-        raise typer.BadParameter(f"--margin is {margin}; use a number between 0 and 1.")
     try:
+        check_margin(margin, "--margin")
         check_family(family)
     except InputError as error:
         raise typer.BadParameter(str(error)) from None

@@ -2,22 +2,19 @@
 
 import re
 import shlex
-from pathlib import Path
 
 from erm01.cli import batch_progress, rates
+from manual import ROOT, blocks
 
-DOCS = Path(__file__).parents[2] / "docs"
-MANUAL = (DOCS / "theory.md").read_text(encoding="utf-8")
-
-
-def blocks(language):
-    return "".join(re.findall(rf"```{language}\n(.*?)```", MANUAL, flags=re.DOTALL))
+DOCS = ROOT / "docs"
+PAGE = DOCS / "theory.md"
+MANUAL = PAGE.read_text(encoding="utf-8")
 
 
 def test_the_python_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec(blocks("python"), names)
+    exec(blocks("python", PAGE), names)
     assert 0 < names["excess"] < 0.1
     assert (tmp_path / "results" / "slopes.csv").exists()
 
@@ -26,7 +23,7 @@ def test_the_commands_are_accepted(cli, tmp_path, monkeypatch):
     # The measurements take minutes, so each stops where its solving would start.
     monkeypatch.setattr(rates, "run_with_progress", lambda *_: batch_progress.BatchReport(interrupted=True))
     (tmp_path / "docs" / "figures").mkdir(parents=True)
-    for line in blocks("sh").replace("\\\n", "").splitlines():
+    for line in blocks("sh", PAGE).replace("\\\n", "").splitlines():
         _, command, *arguments = shlex.split(line, comments=True)
         assert cli(command, *arguments).code == {"rates": 130, "simulate": 0}[command], line
 

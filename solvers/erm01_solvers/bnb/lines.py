@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Indices
 from ..jit import subroutine
+from ..linear.relations import centred_columns
 from ..linear.rows import BLUR
 from .state import Geometry, OpenRows
 
@@ -20,11 +21,10 @@ def find_lines(z: Floats, rank: int) -> tuple[Indices, Indices] | None:
     None where few rows share a line.
     """
     sample = z[:: len(z) // SAMPLE + 1]
-    sample = sample[:, :-1] * sample[:, -1:]
-    ordered = np.sort(sample, axis=0)
+    ordered = np.sort(sample[:, :-1] * sample[:, -1:], axis=0)
     steps = (ordered[1:] > ordered[:-1]).sum(axis=0)
     coarsest_first = np.argsort(-steps, kind="stable")[::-1]
-    place = len(steps) - 1 if rank > len(steps) else _last_independent(sample[:, coarsest_first], rank - 1)
+    place = len(steps) - 1 if rank > len(steps) else _last_independent(sample, coarsest_first, rank - 1)
     fixed, along, derived = (
         np.sort(coarsest_first[:place]),
         coarsest_first[place],
@@ -42,12 +42,11 @@ def find_lines(z: Floats, rank: int) -> tuple[Indices, Indices] | None:
     return order, np.cumsum(starts) - 1
 
 
-def _last_independent(points: Floats, independent: int) -> int:
-    """The column by which that many independent ones have come. Only the speed depends on the answer."""
-    scaled = points / (np.abs(points).max(axis=0) + 1e-300)
-    centred = scaled - scaled[0]
-    added = np.abs(np.diag(np.linalg.qr(centred / (np.linalg.norm(centred, axis=0) + 1e-300), mode="r")))
-    return min(int(np.searchsorted(np.cumsum(added > 1e-6), independent)), points.shape[1] - 1)
+def _last_independent(z: Floats, order: Indices, independent: int) -> int:
+    """The place in `order` by which that many independent columns have come. It decides only the speed."""
+    _, centred, _, spreads = centred_columns(z)
+    added = np.abs(np.diag(np.linalg.qr((centred / spreads)[:, order], mode="r")))
+    return min(int(np.searchsorted(np.cumsum(added > 1e-6), independent)), len(order) - 1)
 
 
 def _off_their_lines(position: Floats, derived: Floats, starts: Flags) -> Flags:

@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Indices
 from ..control import Control
 from ..linear.frame import Frame
 from ..linear.incumbent import TIE, Incumbent
@@ -156,15 +156,15 @@ class BoxSearch:
         elif box[KIND] != ON_FLAT:
             self._branch_on_circuits(box, open_rows)
         elif not self._flats.close(
-            open_rows.astype(np.int64), box[LOST], partial(self._safe, box, open_rows)
+            open_rows.astype(np.int64), box[LOST], lambda: self._passed(box, open_rows)[0]
         ):
             box[FLAT_SIZE] = len(open_rows)  # go on halving
             self._add(box, scope)
 
     def _branch_on_circuits(self, box: Floats, open_rows: Members) -> None:
         """Every point of the box gets its safe rows right, so all directions that do so cover the box."""
-        safe = self._safe(box, open_rows)
-        free = np.union1d(open_rows, np.flatnonzero(self._passed(box) & ~safe)).astype(np.int64)
+        safe, doubtful = self._passed(box, open_rows)
+        free = np.concatenate([open_rows, doubtful])
         search = CircuitSearch(self._separator, self.rows.weight, self.incumbent, safe, free, box[LOST])
         finish(search)
         self._unresolved = min(self._unresolved, max(search.bound, box[BOUND]))
@@ -175,18 +175,14 @@ class BoxSearch:
         self._work += inner.work
         return inner.bound >= best.cutoff
 
-    def _safe(self, box: Floats, open_rows: Members) -> Flags:
-        """A stray row that passed only by its slack is not safe."""
-        safe, geometry = self._passed(box), Geometry(*self.geometry)
-        strays = np.flatnonzero(geometry.slack)
-        centre, half = np.split(box[FIELDS:], 2)
-        least = geometry.unit[strays] @ centre - np.abs(geometry.unit[strays]) @ half
-        safe[strays] &= least > geometry.slack[strays] + geometry.noise
+    def _passed(self, box: Floats, open_rows: Members) -> tuple[Flags, Indices]:
+        """The rows neither open nor lost: those that are safe, and strays that passed only by their slack."""
+        geometry, (centre, half) = Geometry(*self.geometry), np.split(box[FIELDS:], 2)
+        values = geometry.unit @ centre
+        safe = values > (-geometry.slack if len(geometry.slack) else 0)
         safe[open_rows] = False
-        return safe
-
-    def _passed(self, box: Floats) -> Flags:
-        """Of the rows that are not open, those that the kernel did not count as lost."""
-        geometry = Geometry(*self.geometry)
-        values = geometry.unit @ box[FIELDS : FIELDS + self.view.frame.rank]
-        return values > (-geometry.slack if len(geometry.slack) else 0)
+        strays = np.flatnonzero(geometry.slack)
+        least = values[strays] - np.abs(geometry.unit[strays]) @ half
+        doubtful = strays[safe[strays] & ~(least > geometry.slack[strays] + geometry.noise)]
+        safe[doubtful] = False
+        return safe, doubtful

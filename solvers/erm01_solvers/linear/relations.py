@@ -11,14 +11,14 @@ def spanning_columns(z: Floats) -> Indices:
     """Columns that span the others to within about 1e-12, with the intercept last."""
     if len(z) > SAMPLE and len(columns := spanning_columns(z[:: len(z) // SAMPLE + 1])) == z.shape[1]:
         return columns
-    _, centred, sizes, spreads = _centred(z)
+    _, centred, sizes, spreads = centred_columns(z)
     triangle: Floats = np.asarray(np.linalg.qr(centred / spreads, mode="r"))
     return np.append(_spanning(triangle, 1e-12 * sizes / spreads), len(sizes))
 
 
 def propose_relations(z: Floats, columns: Indices) -> tuple[Indices, Floats]:
     """The other columns, and for each a mix that makes the scaled rows nearly vanish."""
-    centre, centred, sizes, spreads = _centred(z)
+    centre, centred, sizes, spreads = centred_columns(z)
     kept, others = columns[:-1], np.delete(np.arange(z.shape[1]), columns)
     inverse = np.linalg.pinv(centred[:, kept] / spreads[kept], rcond=1e-15) / spreads[kept, None]
     fits = inverse @ centred[:, others]
@@ -32,7 +32,7 @@ def propose_relations(z: Floats, columns: Indices) -> tuple[Indices, Floats]:
     return others, np.c_[mixes, 2 * shifts]  # the scaled intercept is 1/2
 
 
-def _centred(z: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+def centred_columns(z: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """On columns scaled to below 1: the first point, the points less it, and the lengths before and after."""
     points = np.ldexp(z[:, :-1] * z[:, -1:], -np.frexp(np.abs(z[:, :-1]).max(axis=0))[1])
     centred = points - points[0]
