@@ -58,7 +58,7 @@ def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pip
 
 
 def _columns(rows: Rows, control: Control) -> int:
-    """How many are independent; or how many there are, where too many are for boxes."""
+    """The number of independent columns. Where that is too many for boxes, the number of all columns."""
     z = rows.z
     return len(control.patiently(lambda: find_dependence(z, WIDTH), z.size * z.shape[1] ** 2).columns) - 1
 

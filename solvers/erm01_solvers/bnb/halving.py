@@ -19,7 +19,8 @@ SAMPLED_ROWS = 32
 def load_open_rows(geometry: Geometry, members: Members, lost: float, box: Floats, rows: OpenRows) -> None:
     rank, count, wrong = geometry.unit.shape[1], 0, 0.0
     for row in members:
-        value, radius = geometry.slack[row] if len(geometry.slack) else 0.0, 0.0
+        value = geometry.slack[row] if len(geometry.slack) else 0.0
+        radius = 0.0
         for k in range(rank):
             value += geometry.unit[row, k] * box[FIELDS + k]
             radius += abs(geometry.unit[row, k]) * box[FIELDS + rank + k]

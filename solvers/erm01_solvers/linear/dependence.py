@@ -6,6 +6,7 @@ its entries near zero but not their rounding errors.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -103,19 +104,21 @@ def find_dependence(z: Floats, most_columns: float = np.inf) -> Dependence:
     # Entries this far below their column's largest would underflow in the check.
     unusable = ((np.abs(np.ldexp(z, -exponents)) < 1e-250) & (z != 0)).any(axis=0)
 
-    def without(chosen: list[int]) -> Dependence | None:
+    @cache  # the fallbacks below often name the same relations
+    def without(*numbers: int) -> Dependence | None:
+        chosen = list(numbers)
         involved = np.flatnonzero(mixes[chosen].any(axis=0))
         return _checked(
             z, Relations(others[chosen], involved, mixes[chosen][:, involved], exponents[involved])
         )
 
     candidates = np.flatnonzero(~mixes[:, unusable].any(axis=1)).tolist()
-    if candidates and (found := without(candidates)):
+    if candidates and (found := without(*candidates)):
         return found
-    alone = {j: found for j in candidates if (found := without([j]))}
+    alone = {j: found for j in candidates if (found := without(j))}
     exact = [j for j, found in alone.items() if not found.blur and not found.relations]
     for chosen in (list(alone), exact, list(alone)[:1]):
-        if 0 < len(chosen) < len(candidates) and (found := without(chosen)):
+        if chosen and (found := without(*chosen)):
             return found
     return independent
 
