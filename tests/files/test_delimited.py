@@ -61,7 +61,7 @@ SAVED_AGAIN = {
         for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
     },
     "decomposed accents": CLEAN.replace("ö", "o\u0308"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "title": "Trial 7, as of March; all sites\n\n" + CLEAN,
     "title and semicolons": "Size, area, s and more\n\n" + SEMICOLONS,
     "details": "label,s\nrows,3\n,,,\n" + CLEAN,
@@ -142,7 +142,7 @@ def test_what_is_left_out_is_told(read, content, message):
         ("x,s,propensity\n1,1,35\n", "holds '35'.*% sign"),
         ("x,s,propensity (%)\n1,1,0.5\n", "a percentage or a fraction"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a table"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),  # the bytes name the test
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_place(read, content, message):
