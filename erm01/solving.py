@@ -6,9 +6,9 @@ from math import inf
 from typing import Any
 
 from erm01_solvers.arrays import Floats
-from erm01_solvers.control import Control, available_cores
-from erm01_solvers.dispatch import minimise
-from erm01_solvers.solution import Cut, Solution, SolverUnavailableError
+from erm01_solvers.runtime.control import Control, available_cores
+from erm01_solvers.solution import AxisSplit, Solution, SolverUnavailableError
+from erm01_solvers.stumps import best_stump
 
 from .classifiers import Classifier, LinearClassifier, Stump
 from .errors import InputError
@@ -94,9 +94,12 @@ def solve_checked(
 ) -> Result:
     """`solve` after its checks and warnings."""
     try:
-        solution = minimise(
-            matrix, terms.cost, control, family=family, solver=solver, max_features=max_features
-        )
+        if family == "stump":
+            solution: Solution = best_stump(matrix, terms.cost, control, solver)
+        else:
+            with control.off_the_clock():
+                from erm01_solvers.linear.driver import best_hyperplane
+            solution = best_hyperplane(matrix, terms.cost, control, solver, max_features)
     except SolverUnavailableError as error:
         raise InputError(str(error)) from None
     classifier = _classifier(solution, matrix.shape[1], names)
@@ -114,14 +117,14 @@ def solve_checked(
 def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[[Progress], None]) -> None:
     offset, total = terms.risk_at_cost(0), terms.total
     control.on_compile = lambda: on_progress(Progress(risk=inf, lower_bound=-inf, seconds=0, compiling=True))
-    control.on_bounds = lambda cost, bound: on_progress(
+    control.on_bounds = lambda cost, bound, _: on_progress(
         Progress(risk=offset + cost / total, lower_bound=offset + bound / total, seconds=control.elapsed)
     )
 
 
 def _classifier(solution: Solution, columns: int, names: tuple[str, ...] | None) -> Classifier:
     found = solution.classifier
-    if isinstance(found, Cut):
+    if isinstance(found, AxisSplit):
         return Stump(found.column, found.threshold, found.positive_above, columns, names)
     return LinearClassifier(found[:-1], float(found[-1]), names)
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from erm01_solvers.control import available_cores
+from erm01_solvers.runtime.control import available_cores
 
 from ..errors import InputError
 from ..files.source import read_source

@@ -6,8 +6,8 @@ import os
 import sys
 from contextlib import suppress
 
-from erm01_solvers import process
-from erm01_solvers.control import long_task_is_running
+from erm01_solvers.runtime import process
+from erm01_solvers.runtime.control import long_task_is_running
 
 from .console import ExitCode
 

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from erm01_solvers.arrays import Flags, Floats
-from erm01_solvers.solution import Cut
+from erm01_solvers.solution import AxisSplit
 
 from ..classifiers import Classifier, LinearClassifier
 from ..errors import InputError
@@ -142,5 +142,5 @@ def _named(X: Any, names: tuple[str, ...] | None) -> Any:
 def _direction(classifier: Classifier) -> Floats:
     if isinstance(classifier, LinearClassifier):
         return np.append(classifier.coef, classifier.intercept)
-    cut = Cut(classifier.feature, classifier.threshold, classifier.positive_above)
+    cut = AxisSplit(classifier.feature, classifier.threshold, classifier.positive_above)
     return cut.as_direction(classifier.n_features)

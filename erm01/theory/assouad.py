@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
-from erm01_solvers.control import Control
-from erm01_solvers.solution import Cut
-from erm01_solvers.sweep import best_stump
+from erm01_solvers.runtime.control import Control
+from erm01_solvers.solution import AxisSplit
+from erm01_solvers.stumps import best_stump
 
 from ..classifiers import Classifier, LinearClassifier, Stump
 from ..errors import InputError
@@ -78,7 +78,7 @@ class Assouad(Distribution):
         if self.family == "linear":
             return LinearClassifier(np.array(self.bits, dtype=np.float64), -0.5)
         cut = best_stump(self._points, np.where(self._positive, -1.0, 1.0), Control()).classifier
-        assert isinstance(cut, Cut)
+        assert isinstance(cut, AxisSplit)
         return Stump(cut.column, cut.threshold, cut.positive_above, self.d)
 
     @property

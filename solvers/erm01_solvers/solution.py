@@ -1,14 +1,17 @@
 """What every solver returns."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from .arrays import Flags, Floats
 
+Found = TypeVar("Found")
+
 
 @dataclass(frozen=True)
-class Cut:
+class AxisSplit:
     """`x[column] > threshold`, or its opposite. A threshold of -inf makes it constant."""
 
     column: int
@@ -19,7 +22,7 @@ class Cut:
         return (X[:, self.column] > self.threshold) == self.positive_above
 
     def as_direction(self, columns: int) -> Floats:
-        """Coefficients and intercept that compare exactly as the cut does."""
+        """Coefficients and intercept that compare exactly as the split does."""
         direction = np.zeros(columns + 1)
         sign = 1.0 if self.positive_above else -1.0
         if self.threshold == -np.inf:
@@ -31,12 +34,14 @@ class Cut:
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Generic[Found]):
     """A classifier, and a proof that no other costs less than `bound`."""
 
-    classifier: Cut | Floats  # a hyperplane is its coefficients, then its intercept
+    classifier: Found  # a hyperplane is its coefficients, then its intercept
     bound: float
     solver: str
+    obstacle: str | None = None  # a sentence on what stood in the way of a proof, where that is known
+    feasible_columns: int | None = None  # after a stop: a number of columns that would likely be proved
 
 
 class SolverUnavailableError(RuntimeError):

@@ -8,27 +8,27 @@ from functools import partial
 import numpy as np
 
 from .arrays import Floats, Indices
-from .control import Control, Stopped
-from .solution import Cut, Solution
+from .runtime.control import Control, Stopped
+from .solution import AxisSplit, Solution
 
 ROWS_WORTH_A_THREAD = 20_000
 
 
-def best_stump(X: Floats, cost: Floats, control: Control) -> Solution:
+def sweep(X: Floats, cost: Floats, control: Control) -> Solution[AxisSplit]:
     """Ties go to a constant, then to the first column."""
     ticks, tick = _as_integers(cost)
-    least, best = min(int(ticks.sum()), 0), constant_cut(cost)
+    least, best = min(int(ticks.sum()), 0), constant_split(cost)
     bound = float(np.minimum(cost, 0).sum())
     with suppress(Stopped):
-        for value, cut in _column_optima(X, ticks, control):
-            if cut and value < least:
-                least, best = value, cut
+        for value, split in _column_optima(X, ticks, control):
+            if split and value < least:
+                least, best = value, split
         bound = min(least * tick, float(cost[best.positive(X)].sum()))
     return Solution(best, bound, "sweep")
 
 
-def constant_cut(cost: Floats) -> Cut:
-    return Cut(0, -np.inf, bool(cost.sum() < 0))
+def constant_split(cost: Floats) -> AxisSplit:
+    return AxisSplit(0, -np.inf, bool(cost.sum() < 0))
 
 
 def between(low: float, high: float) -> float:
@@ -43,7 +43,7 @@ def _as_integers(cost: Floats) -> tuple[Indices, float]:
     return np.floor(np.ldexp(cost, -exponent)).astype(np.int64), float(np.ldexp(1.0, exponent))
 
 
-def _column_optima(X: Floats, ticks: Indices, control: Control) -> Iterator[tuple[int, Cut | None]]:
+def _column_optima(X: Floats, ticks: Indices, control: Control) -> Iterator[tuple[int, AxisSplit | None]]:
     scan, columns = partial(_scan, X, ticks, control), range(X.shape[1])
     if control.threads == 1 or len(X) < ROWS_WORTH_A_THREAD:
         yield from map(scan, columns)
@@ -52,7 +52,7 @@ def _column_optima(X: Floats, ticks: Indices, control: Control) -> Iterator[tupl
             yield from pool.map(scan, columns)
 
 
-def _scan(X: Floats, ticks: Indices, control: Control, column: int) -> tuple[int, Cut | None]:
+def _scan(X: Floats, ticks: Indices, control: Control, column: int) -> tuple[int, AxisSplit | None]:
     control.check()
     values = np.ascontiguousarray(X[:, column])
     order = np.argsort(values)
@@ -65,4 +65,6 @@ def _scan(X: Floats, ticks: Indices, control: Control, column: int) -> tuple[int
     cost_below, cost_above = int(below[cheapest]), int(running[-1] - below[dearest])
     positive_above = cost_above <= cost_below
     step = steps[dearest if positive_above else cheapest]
-    return min(cost_above, cost_below), Cut(column, between(values[step], values[step + 1]), positive_above)
+    return min(cost_above, cost_below), AxisSplit(
+        column, between(values[step], values[step + 1]), positive_above
+    )

@@ -15,7 +15,7 @@ from batch_work import content, die, squares, whereabouts
 from erm01.batch import BatchOptions, Task, run_batch
 from erm01.batch.job import Job
 from erm01.batch.runner import share_cores
-from erm01_solvers.control import Control, available_cores
+from erm01_solvers.runtime.control import Control, available_cores
 
 
 def resumed(tasks, out):

@@ -5,10 +5,10 @@ import pytest
 
 import erm01
 from awkward import overlapping
-from erm01_solvers.control import Control
 from erm01_solvers.milp import backend, worker
 from erm01_solvers.milp.backend import Backend, common_step
-from erm01_solvers.milp.model import Answer, Model
+from erm01_solvers.milp.model import Model, Reply
+from erm01_solvers.runtime.control import Control
 
 
 def triangle(costs):
@@ -25,7 +25,7 @@ def test_near_ties_leave_the_bound_valid_and_tight(solver):
 
 
 @pytest.mark.parametrize(
-    "claim", [Answer(np.array([1.0, 0, 0]), 1.0), Answer(np.array([1.0, 1, 0]), 5.0), Answer(None, 2.0)]
+    "claim", [Reply(np.array([1.0, 0, 0]), 1.0), Reply(np.array([1.0, 1, 0]), 5.0), Reply(None, 2.0)]
 )
 def test_a_claim_that_fails_its_check_gives_no_bound(claim, monkeypatch):
     monkeypatch.setattr(backend, "_ask", lambda *_: claim)
@@ -33,7 +33,7 @@ def test_a_claim_that_fails_its_check_gives_no_bound(claim, monkeypatch):
 
 
 def test_a_back_end_that_calls_a_poor_stump_optimal_is_not_believed(monkeypatch):
-    monkeypatch.setattr(backend, "_ask", lambda _, model, *__: Answer(np.zeros(len(model.cost)), 0.0))
+    monkeypatch.setattr(backend, "_ask", lambda _, model, *__: Reply(np.zeros(len(model.cost)), 0.0))
     X, s = overlapping(30, 2)
     result = erm01.solve(X, s, propensity=1, family="stump", solver="milp")
     assert (result.status, result.lower_bound) == ("unproved", 0)
@@ -71,7 +71,7 @@ def test_auto_names_the_method_that_gave_the_proof():
 
 
 def test_auto_hands_over_after_its_trial(monkeypatch):
-    monkeypatch.setattr("erm01_solvers.methods.TRIAL_WORK", 0)
+    monkeypatch.setattr("erm01_solvers.linear.methods.TRIAL_WORK", 0)
     X, s = overlapping(70, 9, distance=1.8)
     result, by_boxes = erm01.solve(X, s, propensity=1), erm01.solve(X, s, propensity=1, solver="bnb")
     assert (result.solver, result.status, result.risk) == ("milp:cp-sat", "optimal", by_boxes.risk)

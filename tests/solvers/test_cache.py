@@ -3,7 +3,7 @@ import tempfile
 
 import pytest
 
-from erm01_solvers import jit
+from erm01_solvers.runtime import jit
 
 
 def double(x):

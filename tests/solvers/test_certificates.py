@@ -3,10 +3,10 @@ import pytest
 
 import erm01
 from erm01_solvers.bnb.lines import find_lines
-from erm01_solvers.control import Control
-from erm01_solvers.linear.dependence import find_dependence
-from erm01_solvers.linear.frame import located_frame
-from erm01_solvers.linear.rational import decide_exactly
+from erm01_solvers.geometry.dependence import find_dependence
+from erm01_solvers.geometry.frame import located_frame
+from erm01_solvers.geometry.rational import decide_exactly
+from erm01_solvers.runtime.control import Control
 
 
 def zigzag(gap):

@@ -6,13 +6,13 @@ from sklearn.preprocessing import scale
 
 import erm01
 from awkward import overlapping
-from erm01_solvers.control import Control
-from erm01_solvers.jit import load_kernels
-from erm01_solvers.linear.dependence import find_dependence
+from erm01_solvers.geometry.dependence import find_dependence
+from erm01_solvers.geometry.rows import signed_rows
+from erm01_solvers.geometry.separation import Separator
 from erm01_solvers.linear.driver import best_hyperplane
-from erm01_solvers.linear.rows import signed_rows
-from erm01_solvers.linear.separation import Separator
 from erm01_solvers.milp.circuit_pool import CircuitPool
+from erm01_solvers.runtime.control import Control
+from erm01_solvers.runtime.jit import load_kernels
 
 
 @pytest.mark.parametrize("solver", ["bnb", "milp"])

@@ -5,18 +5,18 @@ import pytest
 
 from awkward import KINDS, draw, overlapping
 from brute_force import linear_risk, sar_costs
-from erm01_solvers.bnb import ladder
+from erm01_solvers.bnb import anytime
 from erm01_solvers.bnb.circuits import CircuitSearch
 from erm01_solvers.bnb.search import BoxSearch
-from erm01_solvers.control import Control
-from erm01_solvers.jit import load_kernels
-from erm01_solvers.linear import subsets
+from erm01_solvers.geometry.incumbent import Incumbent
+from erm01_solvers.geometry.prover import finish
+from erm01_solvers.geometry.rows import signed_rows
+from erm01_solvers.geometry.separation import Separator
 from erm01_solvers.linear.driver import best_hyperplane
-from erm01_solvers.linear.incumbent import Incumbent
-from erm01_solvers.linear.rows import signed_rows
-from erm01_solvers.linear.separation import Separator
-from erm01_solvers.pipeline import Pipeline
-from erm01_solvers.prover import finish
+from erm01_solvers.runtime.control import Control
+from erm01_solvers.runtime.jit import load_kernels
+from erm01_solvers.runtime.pipeline import Pipeline
+from erm01_solvers.subsets import search as subsets
 
 
 @pytest.fixture(autouse=True)
@@ -94,10 +94,10 @@ def test_boxes_find_an_optimum_that_only_just_beats_the_ceiling(kind, columns):
 
 
 def test_the_bound_rises_and_is_valid_at_every_step(monkeypatch):
-    monkeypatch.setattr(ladder, "HEAD_START", 0)
+    monkeypatch.setattr(anytime, "HEAD_START", 0)
     rows = rows_of("continuous", 0, 400, 5)
     best = Incumbent(rows, rows.weight.sum())
-    search = ladder.LadderedSearch(rows, best, Control(), Pipeline(1))
+    search = anytime.AnytimeSearch(rows, best, Control(), Pipeline(1))
     bounds = [min(search.bound, best.loss) for _ in search.steps()]
     assert bounds == sorted(bounds)
     assert bounds[-1] == best.loss

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..linear.incumbent import Incumbent
-from ..linear.separation import Separator
+from ..geometry.incumbent import Incumbent
+from ..geometry.separation import Separator
 
 REMEMBERED = 2000
 

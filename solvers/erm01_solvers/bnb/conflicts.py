@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..jit import allocator, subroutine
-from .lanes import WIDTH, load, magnitude, splat, store, tag_of_least, tagged, total, where_below
+from ..runtime.jit import allocator, subroutine
+from ..runtime.simd import WIDTH, load, magnitude, splat, store, tag_of_least, tagged, total, where_below
 from .state import Geometry, OpenRows, Singles
 
 BLOCK = 240  # rows searched together; a multiple of WIDTH
@@ -26,7 +26,7 @@ YIELD = 0.9  # the share of the waiting seeds expected to succeed
 HOPE = 1.1  # how much better than the blocks so far the later ones may do
 
 
-class Table(NamedTuple):
+class ConflictBlock(NamedTuple):
     """One block of open rows, in the box's own coordinates: offset + slopes . u, for |u| <= 1."""
 
     slopes: Singles  # (BLOCK, WIDTH), flat
@@ -42,8 +42,8 @@ class Table(NamedTuple):
 
 
 @allocator
-def new_table() -> Table:
-    return Table(
+def new_block() -> ConflictBlock:
+    return ConflictBlock(
         np.empty(BLOCK * WIDTH, np.float32),
         np.empty(BLOCK * WIDTH, np.float32),
         np.empty(BLOCK, np.float32),
@@ -66,22 +66,22 @@ def packed_weight(
     half: Floats,
     need: float,
     wrong: float,
-    table: Table,
+    block: ConflictBlock,
 ) -> tuple[float, int]:
     """The bound and the work done. Gives up once `need` looks out of reach.
 
     Each conflict holds a row that is wrong at the centre; those weigh `wrong` in all.
     """
     for k in range(WIDTH):
-        table.half[k] = half[k] if k < len(half) else 0.0
+        block.half[k] = half[k] if k < len(half) else 0.0
     blocks = (end - start - 1) // BLOCK + 1
     packed, work, seen = 0.0, 0, 0.0
-    for block in range(blocks):
-        first, last = start + (end - start) * block // blocks, start + (end - start) * (block + 1) // blocks
-        seeds, here = _fill(geometry, rows, first, last, table)
-        later = (wrong - seen - here) * (min(packed / seen * HOPE, 1.0) if block else 1.0)
+    for number in range(blocks):
+        first, last = start + (end - start) * number // blocks, start + (end - start) * (number + 1) // blocks
+        seeds, here = _fill(geometry, rows, first, last, block)
+        later = (wrong - seen - here) * (min(packed / seen * HOPE, 1.0) if number else 1.0)
         seen += here
-        gained, steps = _pack_block(table, last - first, seeds, len(half), need - packed, later)
+        gained, steps = _pack_block(block, last - first, seeds, len(half), need - packed, later)
         packed += gained
         work += 15 * (last - first) + steps * (80 + (last - first) * len(half) // WIDTH)
         if packed >= need or packed + (wrong - seen) * packed / (seen + 1e-300) * HOPE < need:
@@ -90,31 +90,33 @@ def packed_weight(
 
 
 @subroutine
-def _fill(geometry: Geometry, rows: OpenRows, first: int, last: int, table: Table) -> tuple[int, float]:
+def _fill(
+    geometry: Geometry, rows: OpenRows, first: int, last: int, block: ConflictBlock
+) -> tuple[int, float]:
     """Load a block, and list its seeds, the rows wrong at the centre, most wrong first."""
-    rank, size, half = geometry.unit.shape[1], last - first, load(table.half, 0)
+    rank, size, half = geometry.unit.shape[1], last - first, load(block.half, 0)
     for bucket in range(BUCKETS + 2):
-        table.counts[bucket] = 0
-    wrong, last_lanes = 0.0, (size - 1) // WIDTH * WIDTH
-    store(table.offsets, last_lanes, splat(SPENT))
+        block.counts[bucket] = 0
+    wrong, last_vector = 0.0, (size - 1) // WIDTH * WIDTH
+    store(block.offsets, last_vector, splat(SPENT))
     for j in range(size):
         row, shrink = rows.row[first + j], 1 / (rows.radius[first + j] + geometry.noise)
-        store(table.slopes, j * WIDTH, load(geometry.singles, row * rank) * half * splat(np.float32(shrink)))
-        table.offsets[j] = (rows.value[first + j] + geometry.noise) * shrink + ROUNDING
-        table.left[j] = geometry.weight[row]
-        wrong += table.left[j] * (table.offsets[j] < 0)
-        table.counts[_bucket(table.offsets[j]) + 1] += 1
+        store(block.slopes, j * WIDTH, load(geometry.singles, row * rank) * half * splat(np.float32(shrink)))
+        block.offsets[j] = (rows.value[first + j] + geometry.noise) * shrink + ROUNDING
+        block.left[j] = geometry.weight[row]
+        wrong += block.left[j] * (block.offsets[j] < 0)
+        block.counts[_bucket(block.offsets[j]) + 1] += 1
     for k in range(rank):
-        store(table.by_axis, k * BLOCK + last_lanes, splat(np.float32(0)))
+        store(block.by_axis, k * BLOCK + last_vector, splat(np.float32(0)))
         for j in range(size):
-            table.by_axis[np.uint64(k * BLOCK + j)] = table.slopes[np.uint64(j * WIDTH + k)]
+            block.by_axis[np.uint64(k * BLOCK + j)] = block.slopes[np.uint64(j * WIDTH + k)]
     for bucket in range(BUCKETS):
-        table.counts[bucket + 1] += table.counts[bucket]
-    seeds = table.counts[BUCKETS]
+        block.counts[bucket + 1] += block.counts[bucket]
+    seeds = block.counts[BUCKETS]
     for j in range(size):
-        bucket = _bucket(table.offsets[j])
-        table.seeds[table.counts[bucket]] = j
-        table.counts[bucket] += 1
+        bucket = _bucket(block.offsets[j])
+        block.seeds[block.counts[bucket]] = j
+        block.counts[bucket] += 1
     return seeds, wrong
 
 
@@ -125,77 +127,77 @@ def _bucket(offset: float) -> int:
 
 @subroutine
 def _pack_block(
-    table: Table, size: int, seeds: int, rank: int, need: float, later: float
+    block: ConflictBlock, size: int, seeds: int, rank: int, need: float, later: float
 ) -> tuple[float, int]:
     waiting = 0.0
     for s in range(seeds):
-        waiting += table.left[table.seeds[s]]
+        waiting += block.left[block.seeds[s]]
     packed, steps = 0.0, 0
     for s in range(seeds):
         if packed >= need or packed + later + YIELD * waiting < need:
             break
-        seed = table.seeds[s]
-        offset = table.offsets[seed]
-        waiting -= table.left[seed]
-        table.offsets[seed] = SPENT
-        while table.left[seed] > 0:
-            count, found = _pursue(table, seed, offset, size, rank)
+        seed = block.seeds[s]
+        offset = block.offsets[seed]
+        waiting -= block.left[seed]
+        block.offsets[seed] = SPENT
+        while block.left[seed] > 0:
+            count, found = _pursue(block, seed, offset, size, rank)
             steps += count
             if not found:
-                table.offsets[seed] = offset
+                block.offsets[seed] = offset
                 break
-            share = table.left[seed]
+            share = block.left[seed]
             for j in range(count):
-                share = min(share, table.left[table.members[j]])
-            table.left[seed] -= share
+                share = min(share, block.left[block.members[j]])
+            block.left[seed] -= share
             packed += share
             for j in range(count):
-                member = table.members[j]
-                table.left[member] -= share
-                waiting -= share * (table.offsets[member] < 0)
-                if table.left[member] <= 0:
-                    table.offsets[member] = SPENT
+                member = block.members[j]
+                block.left[member] -= share
+                waiting -= share * (block.offsets[member] < 0)
+                if block.left[member] <= 0:
+                    block.offsets[member] = SPENT
     return packed, steps
 
 
 @subroutine
-def _pursue(table: Table, seed: int, offset: np.float32, size: int, rank: int) -> tuple[int, bool]:
+def _pursue(block: ConflictBlock, seed: int, offset: np.float32, size: int, rank: int) -> tuple[int, bool]:
     """Add to the seed, one at a time, the row that most lowers the mix's highest value in the box.
 
-    Returns how many partners it put in `table.members`, and whether they make a conflict with the seed.
+    Returns how many partners it put in `block.members`, and whether they make a conflict with the seed.
     """
-    mix = load(table.slopes, seed * WIDTH)
+    mix = load(block.slopes, seed * WIDTH)
     radius, count, found = total(magnitude(mix)), 0, False
     for _ in range(LONGEST):
         stretch = np.float32(0.8 / (radius + 0.7 * offset + 1e-3))
         mix, offset = mix * splat(stretch), offset * stretch
         before = offset + radius * stretch
-        store(table.mix, 0, mix)
-        partner = _best_partner(table, offset, size, rank)
-        if table.offsets[partner] > 2:
+        store(block.mix, 0, mix)
+        partner = _best_partner(block, offset, size, rank)
+        if block.offsets[partner] > 2:
             break
-        mix, offset = mix + load(table.slopes, partner * WIDTH), offset + table.offsets[partner]
+        mix, offset = mix + load(block.slopes, partner * WIDTH), offset + block.offsets[partner]
         radius = total(magnitude(mix))
-        table.members[count], table.parked[count] = partner, table.offsets[partner]
-        table.offsets[partner] = SPENT
+        block.members[count], block.parked[count] = partner, block.offsets[partner]
+        block.offsets[partner] = SPENT
         count += 1
         found = offset + radius < 0
         if found or offset > 0 or offset + radius > PROGRESS * before:
             break
     for j in range(count):
-        table.offsets[table.members[j]] = table.parked[j]
+        block.offsets[block.members[j]] = block.parked[j]
     return max(count, 1), found
 
 
 @subroutine
-def _best_partner(table: Table, offset: np.float32, size: int, rank: int) -> int:
+def _best_partner(block: ConflictBlock, offset: np.float32, size: int, rank: int) -> int:
     """The least useful row that completes a conflict, or else the row that comes nearest."""
     best, zero = splat(np.float32(1e9)), splat(np.float32(0))
     for j in range(0, size, WIDTH):
-        offsets = load(table.offsets, j)
+        offsets = load(block.offsets, j)
         highest = offsets + splat(offset)
         for k in range(rank):
-            highest = highest + magnitude(load(table.by_axis, k * BLOCK + j) + splat(table.mix[k]))
+            highest = highest + magnitude(load(block.by_axis, k * BLOCK + j) + splat(block.mix[k]))
         complete = splat(np.float32(8)) + offsets * splat(np.float32(-1))
         partial = splat(np.float32(32)) + highest + offsets * splat(np.float32(-0.3))
         score = tagged(where_below(highest, zero, complete, partial), np.int32(j))

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Flags, Indices
-from ..linear.incumbent import Incumbent
-from ..linear.rows import Rows
-from ..linear.separation import Separator
+from ..geometry.incumbent import Incumbent
+from ..geometry.rows import Rows
+from ..geometry.separation import Separator
 
 MEMORY = 200_000  # rows, summed over the problems remembered
 MOST_ROUNDS = 30

@@ -7,7 +7,7 @@ positive all over it is safe. Only the rest stay open, and with them every row t
 import numpy as np
 
 from ..arrays import Floats
-from ..jit import subroutine
+from ..runtime.jit import subroutine
 from .state import BOUND, CENTRE_LOSS, END, FIELDS, FREE, LOST, STALLED, START, Geometry, Members, OpenRows
 
 FINEST = 2.0**-44  # centres of boxes this narrow are still exact floats, so the halves leave no crack
@@ -77,18 +77,20 @@ def _settle(box: Floats, axis: int, step: float, lost: float, wrong: float, star
 
 
 @subroutine
-def widest_axis(geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, sway: Floats) -> int:
+def widest_axis(
+    geometry: Geometry, rows: OpenRows, start: int, end: int, half: Floats, effect: Floats
+) -> int:
     """The axis that moves the open rows most, or -1 where the box cannot be halved."""
     for k in range(len(half)):
-        sway[k] = 0.0
+        effect[k] = 0.0
     for t in range(start, end, (end - start) // SAMPLED_ROWS + 1):
         share = geometry.weight[rows.row[t]] / (rows.radius[t] + geometry.noise)
         for k in range(len(half)):
-            sway[k] += abs(geometry.unit[rows.row[t], k]) * share
+            effect[k] += abs(geometry.unit[rows.row[t], k]) * share
     axis, widest = -1, 0.0
     for k in range(len(half)):
-        if half[k] > FINEST and sway[k] * half[k] > widest:
-            axis, widest = k, sway[k] * half[k]
+        if half[k] > FINEST and effect[k] * half[k] > widest:
+            axis, widest = k, effect[k] * half[k]
     return axis
 
 

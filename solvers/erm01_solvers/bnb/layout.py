@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..linear.dependence import find_dependence
-from ..linear.frame import Frame, View, located_frame, whitened
-from ..linear.rows import Rows
+from ..geometry.dependence import find_dependence
+from ..geometry.frame import Frame, View, located_frame, whitened
+from ..geometry.rows import Rows
+from ..runtime.simd import WIDTH
 from .conflicts import BLOCK
-from .lanes import WIDTH
 from .lines import find_lines
 from .state import Geometry
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..jit import allocator, subroutine
-from ..linear.separation import read_circuit
-from ..linear.simplex import Simplex, deepest_point
-from .lanes import lowest_bit
+from ..geometry.separation import read_circuit
+from ..geometry.simplex import Simplex, deepest_point
+from ..runtime.jit import allocator, subroutine
+from ..runtime.simd import lowest_bit
 from .state import Geometry, OpenRows
 
 LEAF_ROWS = 40
@@ -67,7 +67,7 @@ def close_leaf(
     Returns the outcome, the loss where it is IMPROVED (the point is then `lp.point`), and the work done.
     """
     size, known, top, work = end - start, 0, 1, 0
-    blur = _load(geometry, rows, start, size, half, leaf)
+    error = _load(geometry, rows, start, size, half, leaf)
     leaf.branches[0, 0] = leaf.branches[0, 1] = 0
     for _ in range(MOST_BRANCHES):
         if top == 0:
@@ -81,7 +81,7 @@ def close_leaf(
         # Rows with weight to spare may hold one more conflict, which raises the bound without branching.
         conflict, depth = 0, 1.0
         if spare:
-            conflict, depth = _find_conflict(leaf, size, spare, blur, lp)
+            conflict, depth = _find_conflict(leaf, size, spare, error, lp)
             work += (25 + size) * len(half) ** 2
         if conflict:
             if known == MOST_CONFLICTS:
@@ -89,7 +89,7 @@ def close_leaf(
             leaf.conflicts[known] = conflict
             known += 1
         elif not shortest:
-            return (IMPROVED if depth > blur else TOO_FINE), loss, work
+            return (IMPROVED if depth > error else TOO_FINE), loss, work
         else:
             top -= 1
             for j in range(size):
@@ -143,13 +143,13 @@ def _bound(leaf: Leaf, size: int, known: int, given_up: int, kept: int) -> tuple
 
 
 @subroutine
-def _find_conflict(leaf: Leaf, size: int, chosen: int, blur: float, lp: Simplex) -> tuple[int, float]:
+def _find_conflict(leaf: Leaf, size: int, chosen: int, error: float, lp: Simplex) -> tuple[int, float]:
     """A checked conflict among the chosen rows, or 0; and the depth of their deepest point."""
     for j in range(size):
         leaf.active[j] = chosen >> j & 1
     deepest_point(leaf.slopes, leaf.offsets, leaf.active[:size], 1.0, lp)
     depth, axes = lp.point[-1], len(lp.basis) - 1
-    if depth > blur:
+    if depth > error:
         return 0, depth
     conflict, highest = 0, 0.0
     for k in range(-1, axes):  # the mix's offset, and then each of its slopes
@@ -157,7 +157,7 @@ def _find_conflict(leaf: Leaf, size: int, chosen: int, blur: float, lp: Simplex)
         for j in range(axes + 1):
             row = lp.basis[j]
             if row >= 0 and lp.mix[j] > 1e-13:
-                value += lp.mix[j] * (leaf.slopes[row, k] if k >= 0 else leaf.offsets[row] + blur)
+                value += lp.mix[j] * (leaf.slopes[row, k] if k >= 0 else leaf.offsets[row] + error)
                 conflict |= 1 << row
         highest += abs(value) if k >= 0 else value
     if highest < 0 or read_circuit(leaf.z, leaf.length, lp, leaf.support)[1]:

@@ -7,9 +7,9 @@ Conflicts cannot see this: the mixes of such rows are zero, not negative.
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..jit import subroutine
-from ..linear.relations import centred_columns
-from ..linear.rows import BLUR
+from ..geometry.relations import centred_columns
+from ..geometry.rows import PERTURBATION
+from ..runtime.jit import subroutine
 from .state import Geometry, OpenRows
 
 SAMPLE = 1000
@@ -50,7 +50,7 @@ def _last_independent(z: Floats, order: Indices, independent: int) -> int:
 
 
 def _off_their_lines(position: Floats, derived: Floats, starts: Flags) -> Flags:
-    """The rows that a move of BLUR does not put on the line between their group's first and last."""
+    """The rows that a move of PERTURBATION does not put on the line between their group's first and last."""
     group, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
     first, last = firsts[group], np.r_[firsts[1:], len(starts)][group] - 1
     with np.errstate(all="ignore"):
@@ -59,7 +59,7 @@ def _off_their_lines(position: Floats, derived: Floats, starts: Flags) -> Flags:
             derived[last] - derived[first]
         )
         miss = np.abs(derived[first] + rise - derived) + 1e-15 * (np.abs(derived[first]) + np.abs(rise))
-        return np.asarray(~((miss <= BLUR * np.abs(derived)).all(axis=1) & np.isfinite(span)))
+        return np.asarray(~((miss <= PERTURBATION * np.abs(derived)).all(axis=1) & np.isfinite(span)))
 
 
 @subroutine

@@ -9,14 +9,14 @@ from itertools import count
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..control import Control
-from ..linear.frame import Frame
-from ..linear.incumbent import TIE, Incumbent
-from ..linear.rows import Rows
-from ..linear.separation import Separator
-from ..pipeline import Pipeline
-from ..prover import finish
-from .boxes import Findings, explore, faces, first_promise, narrowed
+from ..geometry.frame import Frame
+from ..geometry.incumbent import TIE, Incumbent
+from ..geometry.prover import finish
+from ..geometry.rows import Rows
+from ..geometry.separation import Separator
+from ..runtime.control import Control
+from ..runtime.pipeline import Pipeline
+from .boxes import Findings, explore, faces, first_yields, narrowed
 from .circuits import CircuitSearch
 from .flats import Flats
 from .layout import lay_out
@@ -44,11 +44,11 @@ class Scope:
 
     members: Members
     lost: float
-    trusting: bool = True
+    updates_cutoff: bool = True
 
 
 @dataclass(order=True)
-class Task:
+class Node:
     priority: tuple[float, ...]
     box: Floats = field(compare=False)
     scope: Scope = field(compare=False)
@@ -60,7 +60,7 @@ class Report:
     found: Findings
     loss: float
     work: int
-    learnt: Floats  # the promise of each size class, or 0 where nothing was learnt
+    learnt: Floats  # the yields of each size class, or 0 where nothing was learnt
 
 
 class BoxSearch:
@@ -77,16 +77,16 @@ class BoxSearch:
     ) -> None:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
         layout = partial(lay_out, rows, incumbent.direction if aim is None else aim, within)
-        self.rows, self.view, self.geometry = control.patiently(
+        self.rows, self.view, self.geometry = control.run_interruptibly(
             layout, (50 + rows.z.shape[1] ** 2) * rows.z.size
         )
         self._work = 500_000
-        self._pool: list[Task] = []
+        self._pool: list[Node] = []
         self._running: dict[int, float] = {}
         self._unresolved = np.inf
         self._serial = count()
         self._pool_limit = min(max(20_000_000 // len(rows), 64), 5000)
-        self._promise = first_promise(self.view.frame.rank)
+        self._yields = first_yields(self.view.frame.rank)
         self._separator = Separator(self.rows.z, control, self.view)
         self._flats = Flats(self.rows, incumbent, self._separator, self._search_within)
         everything = Scope(np.arange(len(rows), dtype=np.int32), 0.0)
@@ -99,12 +99,12 @@ class BoxSearch:
 
     @property
     def bound(self) -> float:
-        return min([self._unresolved, *self._running.values(), *(task.box[BOUND] for task in self._pool)])
+        return min([self._unresolved, *self._running.values(), *(node.box[BOUND] for node in self._pool)])
 
     def steps(self) -> Iterator[None]:
         while self._pool or self._running:
             self.control.check()
-            while self._pool and self.pipeline.has_room:
+            while self._pool and self.pipeline.has_capacity:
                 self._start(heapq.heappop(self._pool))
             if self.pipeline.busy:
                 self.pipeline.merge_oldest()
@@ -115,35 +115,35 @@ class BoxSearch:
         serial = next(self._serial)
         crowded = len(self._pool) >= self._pool_limit
         priority = (-1.0, -serial) if crowded else (box[BOUND] + box[CENTRE_LOSS], serial)
-        heapq.heappush(self._pool, Task(priority, box, scope))
+        heapq.heappush(self._pool, Node(priority, box, scope))
 
-    def _start(self, task: Task) -> None:
-        if task.box[BOUND] < self.incumbent.cutoff:
+    def _start(self, node: Node) -> None:
+        if node.box[BOUND] < self.incumbent.cutoff:
             ticket = next(self._serial)
-            self._running[ticket] = task.box[BOUND]
+            self._running[ticket] = node.box[BOUND]
             budget = min(FIRST_BUDGET + self.work // 64, FULL_BUDGET)
-            run = partial(self._run, task, self.incumbent.cutoff, budget, self._promise)
-            self.pipeline.submit(run, partial(self._merge, ticket, task))
+            run = partial(self._run, node, self.incumbent.cutoff, budget, self._yields)
+            self.pipeline.submit(run, partial(self._merge, ticket, node))
 
-    def _run(self, task: Task, cutoff: float, budget: int, promise: Floats) -> Report:
-        scope, learning = task.scope, promise.copy()
+    def _run(self, node: Node, cutoff: float, budget: int, yields: Floats) -> Report:
+        scope, learning = node.scope, yields.copy()
         if len(scope.members) > 5000:
-            members, lost = narrowed(self.geometry, scope.members, scope.lost, task.box)
-            scope = Scope(members.copy(), lost, scope.trusting)
+            members, lost = narrowed(self.geometry, scope.members, scope.lost, node.box)
+            scope = Scope(members.copy(), lost, scope.updates_cutoff)
         budget += 30 * len(scope.members)
         boxes, listed, point, loss, work = explore(
-            self.geometry, scope.members, scope.lost, task.box, cutoff, budget, scope.trusting, learning
+            self.geometry, scope.members, scope.lost, node.box, cutoff, budget, scope.updates_cutoff, learning
         )
-        return Report(scope, Findings(boxes, listed, point), loss, work, learning * (learning != promise))
+        return Report(scope, Findings(boxes, listed, point), loss, work, learning * (learning != yields))
 
-    def _merge(self, ticket: int, task: Task, report: Report) -> None:
+    def _merge(self, ticket: int, node: Node, report: Report) -> None:
         scope, found = report.scope, report.found
         self._work += report.work + 30_000
-        self._promise = np.where(report.learnt > 0, (self._promise + report.learnt) / 2, self._promise)
+        self._yields = np.where(report.learnt > 0, (self._yields + report.learnt) / 2, self._yields)
         if report.loss < self.incumbent.cutoff:
             self.incumbent.offer(self.view.frame.direction(found.point))
         if report.loss < self.incumbent.cutoff * (1 - TIE / 4):  # it pruned by a point that did not recount
-            self._add(task.box, Scope(scope.members, scope.lost, trusting=False))
+            self._add(node.box, Scope(scope.members, scope.lost, updates_cutoff=False))
         else:
             for box in found.boxes:
                 if box[BOUND] < self.incumbent.cutoff:

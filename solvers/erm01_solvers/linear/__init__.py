@@ -1,1 +1,1 @@
-"""What the methods for linear classifiers share: rows, frames, certificates and heuristics."""
+"""The way in to the linear family: the driver, above the heuristics and the exact methods."""

@@ -7,8 +7,8 @@ from math import ceil, lcm
 import numpy as np
 
 from ..arrays import Floats
-from ..control import Control, Stopped
-from .model import Answer, Model, Request
+from ..runtime.control import Control, Stopped
+from .model import Model, Reply, Request
 from .worker import borrowed
 
 DEFAULT = "cp-sat"
@@ -36,7 +36,7 @@ class Backend:
             with borrowed("pulp") as worker:
                 worker.call("check", self.solver, control)
 
-    def solve(self, model: Model, size: float, control: Control, hint: Floats | None = None) -> Answer:
+    def solve(self, model: Model, size: float, control: Control, hint: Floats | None = None) -> Reply:
         """A feasible binary solution, if one was found, and a valid bound. `size` bounds |optimum|."""
         step = common_step(model.cost)
         if step:
@@ -47,26 +47,26 @@ class Backend:
         else:
             scale = FLOAT_RANGE / size
             cost, tolerance = model.cost * scale, FLOAT_TOLERANCE
-        answer = _ask(self.solver, model.with_cost(cost), control, hint)
-        if answer.values is None:
-            return Answer()
-        values = np.round(answer.values)
+        reply = _ask(self.solver, model.with_cost(cost), control, hint)
+        if reply.values is None:
+            return Reply()
+        values = np.round(reply.values)
         if (model.activity(values) < model.at_least).any() or (
             (values < model.lower) | (values > model.upper)
         ).any():
-            return Answer()
+            return Reply()
         known = min(float(cost @ x) for x in (values, hint) if x is not None)
-        if not -np.inf < answer.bound <= known + max(tolerance, 1.0):  # none, or refuted by a solution
-            return Answer(values)
-        bound = min(answer.bound, known) - tolerance
-        return Answer(values, (ceil(bound) - 1e-12 * abs(bound) if step else bound) / scale)
+        if not -np.inf < reply.bound <= known + max(tolerance, 1.0):  # none, or refuted by a solution
+            return Reply(values)
+        bound = min(reply.bound, known) - tolerance
+        return Reply(values, (ceil(bound) - 1e-12 * abs(bound) if step else bound) / scale)
 
 
-def relax(model: Model, control: Control) -> Answer:
+def relax(model: Model, control: Control) -> Reply:
     """The linear relaxation's solution and duals. Callers derive their own bound from the duals."""
     scale = 1 / model.cost.max()
-    answer = _ask("glop", model.with_cost(model.cost * scale), control, None)
-    return answer if answer.duals is None else Answer(answer.values, duals=answer.duals / scale)
+    reply = _ask("glop", model.with_cost(model.cost * scale), control, None)
+    return reply if reply.duals is None else Reply(reply.values, duals=reply.duals / scale)
 
 
 def common_step(cost: Floats) -> float:
@@ -85,13 +85,13 @@ def common_step(cost: Floats) -> float:
     )
 
 
-def _ask(solver: str, model: Model, control: Control, hint: Floats | None) -> Answer:
+def _ask(solver: str, model: Model, control: Control, hint: Floats | None) -> Reply:
     control.check()
     with borrowed("ortools" if solver in ON_ORTOOLS else "pulp") as worker:
         request = Request(model, solver, min(max(control.remaining, 0) + 0.05, 1e8), hint)
         try:
-            answer: Answer = worker.call("run", request, control.extended(GRACE))
+            reply: Reply = worker.call("run", request, control.extended(GRACE))
         except Stopped:
             control.check()  # records why
             raise
-    return answer
+    return reply

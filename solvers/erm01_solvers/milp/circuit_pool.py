@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..linear.separation import SLICE, Separator
+from ..geometry.separation import SLICE, Separator
 from .cuts import uncovered_circuits
 from .local_cover import search_cover
 from .model import Model

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..control import Control
-from ..linear.incumbent import Incumbent
-from ..linear.rows import Rows
-from ..linear.separation import Separator
+from ..geometry.incumbent import Incumbent
+from ..geometry.rows import Rows
+from ..geometry.separation import Separator
+from ..runtime.control import Control
 from .backend import Backend, common_step, relax
 from .circuit_pool import CircuitPool
 
@@ -59,16 +59,16 @@ class CoverSearch:
         history: list[float] = []
         while not self.closed:
             model, variables = self.pool.model(self._costs(), self.pool.active())
-            answer = relax(model, self.control)
+            reply = relax(model, self.control)
             self._solver_work += 3000 * len(model.entries) + 1_000_000
-            if answer.values is None or answer.duals is None:
+            if reply.values is None or reply.duals is None:
                 return
-            duals = np.maximum(answer.duals, 0)
+            duals = np.maximum(reply.duals, 0)
             overdrawn = np.bincount(model.columns, duals[model.row_of_entry], len(model.cost)) - model.cost
             history.append(float(duals.sum() - np.maximum(overdrawn, 0).sum()))  # weak duality
             self._raise_bound(history[-1] * (1 - 1e-12))
             lost = np.zeros(len(self.rows))
-            lost[variables] = answer.values
+            lost[variables] = reply.values
             yield
             if (
                 self.closed
@@ -89,13 +89,13 @@ class CoverSearch:
         hint = None if direction is None else np.where(self.rows.right(direction)[variables], 0.0, 1.0)
         if hint is not None and (model.activity(hint) < 1).any():
             hint = None  # a stump may part rows that no hyperplane can
-        answer = self.backend.solve(model, min(self.incumbent.loss, model.cost.sum()), self.control, hint)
+        reply = self.backend.solve(model, min(self.incumbent.loss, model.cost.sum()), self.control, hint)
         self._solver_work += 30_000 * len(model.entries) + 10_000_000
-        self._raise_bound(answer.bound)
-        if answer.values is None:
+        self._raise_bound(reply.bound)
+        if reply.values is None:
             return None
         lost = np.zeros(len(self.rows), bool)
-        lost[variables] = answer.values > 0.5
+        lost[variables] = reply.values > 0.5
         return lost
 
     def _cut_off(self, lost: Flags) -> bool:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..jit import kernel, subroutine
-from ..linear.separation import read_circuit
-from ..linear.simplex import Simplex, deepest_point, leaving_place, new_simplex, refine_mix, swap_in
+from ..geometry.separation import read_circuit
+from ..geometry.simplex import Simplex, deepest_point, leaving_place, new_simplex, refine_mix, swap_in
+from ..runtime.jit import kernel, subroutine
 
 VIOLATED = 0.98
 REACH = 1e4

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..jit import kernel, subroutine
+from ..runtime.jit import kernel, subroutine
 
 MOST_WORK = 100_000_000
 

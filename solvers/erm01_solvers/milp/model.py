@@ -67,7 +67,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     """A back end's word, yet to be checked."""
 
     values: Floats | None = None

@@ -6,7 +6,7 @@ import numpy as np
 from ortools.linear_solver.python import model_builder_helper as helper
 from scipy.sparse import csr_matrix
 
-from .model import Answer, Request
+from .model import Reply, Request
 
 SCIP_PARAMETERS = """
 limits/gap = 0
@@ -24,18 +24,18 @@ def check(solver: str) -> None:
     """All three come with OR-Tools."""
 
 
-def run(request: Request) -> Answer:
+def run(request: Request) -> Reply:
     return {"glop": _run_glop, "scip": _run_scip, "cp-sat": _run_cp_sat}[request.solver](request)
 
 
-def _run_glop(request: Request) -> Answer:
+def _run_glop(request: Request) -> Reply:
     solver = _solved(_built(request), request, "use_dual_simplex: true")
     if solver.status() != helper.SolveStatus.OPTIMAL:
-        return Answer()
-    return Answer(np.array(solver.variable_values()), duals=np.array(solver.dual_values()))
+        return Reply()
+    return Reply(np.array(solver.variable_values()), duals=np.array(solver.dual_values()))
 
 
-def _run_scip(request: Request) -> Answer:
+def _run_scip(request: Request) -> Reply:
     built = _built(request)
     for j in np.flatnonzero(request.model.integer).tolist():
         built.set_var_integrality(j, True)
@@ -43,8 +43,8 @@ def _run_scip(request: Request) -> Answer:
         built.add_hint(j, value)
     solver = _solved(built, request, SCIP_PARAMETERS)
     if solver.status() not in (helper.SolveStatus.OPTIMAL, helper.SolveStatus.FEASIBLE):
-        return Answer()
-    return Answer(np.array(solver.variable_values()), solver.best_objective_bound())
+        return Reply()
+    return Reply(np.array(solver.variable_values()), solver.best_objective_bound())
 
 
 def _built(request: Request) -> Any:
@@ -66,7 +66,7 @@ def _solved(built: Any, request: Request, parameters: str) -> Any:
     return solver
 
 
-def _run_cp_sat(request: Request) -> Answer:
+def _run_cp_sat(request: Request) -> Reply:
     """Takes whole costs and entries only."""
     from ortools.sat.python import cp_model
 
@@ -88,5 +88,5 @@ def _run_cp_sat(request: Request) -> Answer:
     solver.parameters.linearization_level = 2
     solver.parameters.catch_sigint_signal = False
     if solver.solve(built) not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        return Answer()
-    return Answer(np.array([solver.value(variable) for variable in x], float), solver.best_objective_bound)
+        return Reply()
+    return Reply(np.array([solver.value(variable) for variable in x], float), solver.best_objective_bound)

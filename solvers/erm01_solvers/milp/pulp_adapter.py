@@ -7,7 +7,7 @@ import numpy as np
 import pulp
 
 from ..solution import SolverUnavailableError
-from .model import Answer, Request
+from .model import Reply, Request
 
 CBC_NAMES = ("PULP_CBC_CMD", "COIN_CMD")
 CBC_OPTIONS = ["increment 1e-6", "integerTolerance 1e-9", "dualTolerance 1e-9", "primalTolerance 1e-9"]
@@ -18,7 +18,7 @@ def check(solver: str) -> None:
     _solver_class(solver)
 
 
-def run(request: Request) -> Answer:
+def run(request: Request) -> Reply:
     model, problem = request.model, pulp.LpProblem("erm01", pulp.LpMinimize)
     x = [
         problem.add_variable(f"x{j}", low, high, "Integer" if whole else "Continuous")
@@ -35,9 +35,9 @@ def run(request: Request) -> Answer:
     else:
         proved, found = outcome.status.name == "Optimal", outcome.has_solution
     if not found:
-        return Answer()
+        return Reply()
     values = np.array([variable.value() or 0.0 for variable in x])
-    return Answer(values, float(model.cost @ values) if proved else -np.inf)
+    return Reply(values, float(model.cost @ values) if proved else -np.inf)
 
 
 def _configured(request: Request) -> Any:

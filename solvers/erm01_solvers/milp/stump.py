@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..control import Control, Stopped
-from ..solution import Cut, Solution
-from ..sweep import best_stump, between
+from ..runtime.control import Control, Stopped
+from ..solution import AxisSplit, Solution
+from ..sweep import between, sweep
 from .backend import Backend
 from .model import Model
 
@@ -26,12 +26,12 @@ class Chain:
     high: Floats
     cost: Floats  # in the chain's order
 
-    def cut(self, positive: int) -> Cut:
+    def split(self, positive: int) -> AxisSplit:
         """The stump that calls this many stretches positive."""
         if positive in (0, len(self.cost)):
-            return Cut(0, -np.inf, positive > 0)
-        split = len(self.cost) - positive if self.positive_above else positive
-        return Cut(self.column, between(self.high[split - 1], self.low[split]), self.positive_above)
+            return AxisSplit(0, -np.inf, positive > 0)
+        above = len(self.cost) - positive if self.positive_above else positive
+        return AxisSplit(self.column, between(self.high[above - 1], self.low[above]), self.positive_above)
 
 
 def stump_model(X: Floats, cost: Floats) -> tuple[Model, list[Chain]]:
@@ -48,23 +48,22 @@ def stump_model(X: Floats, cost: Floats) -> tuple[Model, list[Chain]]:
     ), chains
 
 
-def best_stump_by_milp(X: Floats, cost: Floats, control: Control, backend: Backend) -> Solution:
+def best_stump_by_milp(X: Floats, cost: Floats, control: Control, backend: Backend) -> Solution[AxisSplit]:
     """The sweep lends a stump in case time runs out, but never a bound."""
-    best, bound = best_stump(X, cost, control).classifier, float(np.minimum(cost, 0).sum())
-    assert isinstance(best, Cut)
+    best, bound = sweep(X, cost, control).classifier, float(np.minimum(cost, 0).sum())
     with suppress(Stopped):
         backend.check(control)
-        model, chains = control.patiently(lambda: stump_model(X, cost), 200 * X.size)
+        model, chains = control.run_interruptibly(lambda: stump_model(X, cost), 200 * X.size)
         size = float(np.abs(cost).sum()) or 1.0
-        answer = backend.solve(model, size, control)
-        if answer.values is not None:
-            parts = np.split(answer.values, np.cumsum([len(chain.cost) for chain in chains])[:-1])
+        reply = backend.solve(model, size, control)
+        if reply.values is not None:
+            parts = np.split(reply.values, np.cumsum([len(chain.cost) for chain in chains])[:-1])
             chain, part = max(zip(chains, parts, strict=True), key=lambda pair: pair[1].sum())
-            found = chain.cut(int(part.sum()))
+            found = chain.split(int(part.sum()))
             if cost[found.positive(X)].sum() <= cost[best.positive(X)].sum():
                 best = found
-        if answer.bound <= cost[best.positive(X)].sum() + 1e-12 * size:  # else a stump refutes it
-            bound = max(bound, answer.bound)
+        if reply.bound <= cost[best.positive(X)].sum() + 1e-12 * size:  # else a stump refutes it
+            bound = max(bound, reply.bound)
         control.check()
     return Solution(best, bound, backend.name)
 

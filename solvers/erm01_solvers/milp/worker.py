@@ -19,7 +19,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any
 
-from ..control import Control
+from ..runtime.control import Control
 from ..solution import SolverUnavailableError
 
 _START = (

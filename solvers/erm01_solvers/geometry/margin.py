@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from ..arrays import Floats
-from ..control import Control, Stopped
+from ..runtime.control import Control, Stopped
 from .rows import Rows
 from .separation import Separator
 

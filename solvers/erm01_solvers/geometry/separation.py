@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..control import Control, Stopped
-from ..jit import kernel, subroutine
+from ..runtime.control import Control, Stopped
+from ..runtime.jit import kernel, subroutine
 from .frame import View, rough_frame
 from .rational import decide_exactly
-from .rows import BLUR
+from .rows import PERTURBATION
 from .simplex import PIVOTS_PER_VARIABLE, Simplex, advance, new_simplex, start, vanishes
 
 SIMPLEX = "Tuple((i8[::1], f8[:, ::1], f8[::1], f8[:, ::1], f8[::1], f8[::1], f8[::1]))"
@@ -30,7 +30,7 @@ class Separator:
         self, z: Floats, control: Control, view: View | None = None, most_work: float = np.inf
     ) -> None:
         self.z, self.control, self.most_work = z, control, most_work
-        self.view = view or control.patiently(lambda: rough_frame(z).view(z), z.size * z.shape[1])
+        self.view = view or control.run_interruptibly(lambda: rough_frame(z).view(z), z.size * z.shape[1])
         self.work = 0
 
     def decide(self, chosen: Flags) -> Verdict:
@@ -42,7 +42,7 @@ class Separator:
         if confirmed:
             return Verdict(None, support)
         direction = self.view.frame.direction(point)
-        if (self._clearance(candidates, direction) > BLUR / 2).all():
+        if (self._clearance(candidates, direction) > PERTURBATION / 2).all():
             return Verdict(direction, candidates[:0])
         return self._decide_exactly(candidates, support if len(support) else candidates[:1])
 
@@ -82,7 +82,7 @@ class Separator:
         return candidates[short[~np.isin(candidates[short], working, kind="table")]]
 
     def _decide_exactly(self, candidates: Indices, working: Indices) -> Verdict:
-        if self.control.patiently(
+        if self.control.run_interruptibly(
             partial(_is_circuit, self.z[working]), 5 * len(working) ** 2 * self.z.shape[1]
         ):
             return Verdict(None, working)
@@ -93,7 +93,7 @@ class Separator:
                 return Verdict(None, working[circuit])
             clearance = self._clearance(candidates, direction)
             worst = np.argsort(clearance, kind="stable")[: 2 * self.z.shape[1]]
-            fresh = np.setdiff1d(candidates[worst[~(clearance[worst] > BLUR / 2)]], working)
+            fresh = np.setdiff1d(candidates[worst[~(clearance[worst] > PERTURBATION / 2)]], working)
             if not len(fresh):
                 return Verdict(direction, circuit)
             working = np.concatenate([working, fresh])
@@ -131,9 +131,9 @@ def _new_simplex(variables: int) -> tuple:
 
 @kernel(f"(f8[:, ::1], f8[:, ::1], f8[::1], {SIMPLEX}, i8[::1], b1, i8)")
 def _probe(
-    z: Floats, unit: Floats, length: Floats, room: tuple, support: Indices, resume: bool, most: int
+    z: Floats, unit: Floats, length: Floats, space: tuple, support: Indices, resume: bool, most: int
 ) -> tuple[int, bool, int]:
-    lp, offsets, active = Simplex(*room), np.empty(len(z)), np.empty(len(z), np.bool_)
+    lp, offsets, active = Simplex(*space), np.empty(len(z)), np.empty(len(z), np.bool_)
     for i in range(len(z)):
         offsets[i], active[i] = 0.0, True
     if not resume:

@@ -1,7 +1,7 @@
 """A local search for a good direction: simulated annealing over the corners of the rows' arrangement.
 
 Row i counts as right where unit[i] . v >= level[i], a random level near 1. That takes all ties away, and
-a corner that meets the levels has real room around it. A step frees one of the corner's rows and moves
+a corner that meets the levels has real space around it. A step frees one of the corner's rows and moves
 along that edge to another corner, however thin the cells on the way.
 """
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..jit import kernel, subroutine
+from ..runtime.jit import kernel, subroutine
 
 NEAREST = 24
 

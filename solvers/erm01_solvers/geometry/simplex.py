@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..jit import allocator, subroutine
-from .rows import BLUR
+from ..runtime.jit import allocator, subroutine
+from .rows import PERTURBATION
 
 PIVOTS_PER_VARIABLE = 60
 
 
 class Simplex(NamedTuple):
-    """Room for a program in p variables and its depth t. Every array has p + 1 entries a side."""
+    """Workspace for a program in p variables and its depth t. Every array has p + 1 entries a side."""
 
     basis: Indices  # a row's number, or -1 - k for a wall across axis k
     normals: Floats
@@ -109,9 +109,9 @@ def swap_in(
 
 @subroutine
 def vanishes(z: Floats, rows: Indices, mix: Floats, count: int) -> bool:
-    """Whether this positive mix of rows is zero to within BLUR of its terms, in every column.
+    """Whether this positive mix of rows is zero to within PERTURBATION of its terms, in every column.
 
-    If so, no direction of clearance above BLUR gets them all right: the mix of their values
+    If so, no direction of clearance above PERTURBATION gets them all right: the mix of their values
     would exceed what that remainder can give.
     """
     for k in range(z.shape[1]):
@@ -122,7 +122,7 @@ def vanishes(z: Floats, rows: Indices, mix: Floats, count: int) -> bool:
                 return False
             remainder += term
             size += abs(term)
-        if abs(remainder) > BLUR * size:
+        if abs(remainder) > PERTURBATION * size:
             return False
     return count > 0
 

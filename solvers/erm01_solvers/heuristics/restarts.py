@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..control import Control
-from ..pipeline import Pipeline
-from .heuristics import Heuristics
-from .incumbent import Incumbent
-from .rows import Rows
+from ..geometry.incumbent import Incumbent
+from ..geometry.rows import Rows
+from ..runtime.control import Control
+from ..runtime.pipeline import Pipeline
+from .local_search import LocalSearch
 
 LONGEST_WALK = 4000
 
 
-class Scouting(ABC):
+class Restarts(ABC):
     """Numbered attempts at a better incumbent."""
 
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control) -> None:
@@ -46,10 +46,10 @@ class Scouting(ABC):
             self.incumbent.offer(direction)
 
 
-class Scout(Scouting):
+class DenseRestarts(Restarts):
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control) -> None:
         super().__init__(rows, incumbent, control)
-        self.heuristics = Heuristics.on(rows, control)
+        self.heuristics = LocalSearch.on(rows, control)
 
     def guess(self) -> None:
         self.incumbent.offer(self.heuristics.descend(0))
@@ -74,7 +74,7 @@ class Scout(Scouting):
         )
 
 
-class SparseScout(Scouting):
+class SparseRestarts(Restarts):
     """The same on at most `size` columns: grow the incumbent's set, or swap one of its columns."""
 
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, size: int) -> None:
@@ -114,5 +114,5 @@ class SparseScout(Scouting):
         rows = self.sample.on_columns(columns).weighty()
         if not len(rows):
             return None
-        heuristics = Heuristics.on(rows, self.control)
+        heuristics = LocalSearch.on(rows, self.control)
         return self.rows.embedded(heuristics.anneal(heuristics.descend(0), attempt, 60 * self.size), columns)

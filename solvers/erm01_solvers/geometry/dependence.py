@@ -1,8 +1,8 @@
 """Drop the columns that the others explain, and bound what that does to each row.
 
-A row is explained where moving each entry by at most BLUR of itself makes all the relations exact at once.
-That flips it for no direction of clearance 1e-12. A stray row needs more, as where centring has left
-its entries near zero but not their rounding errors.
+A row is explained where moving each entry by at most PERTURBATION of itself makes all the relations exact
+at once. That flips it for no direction of clearance 1e-12. A stray row needs more, as where centring has
+left its entries near zero but not their rounding errors.
 """
 
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from .relations import propose_relations, spanning_columns
-from .rows import BLUR
+from .rows import PERTURBATION
 
 WIDEST, MOST_WORK = 1000, 500_000_000  # past these, the check would cost more than it saves
 # Strays are counted by the share of directions that may flip each. These decide only the speed.
 MOST_DOUBT, DOUBT_PER_ROW = 2.0, 0.001
 _ROUNDING = 2.0**-53
-_CLEARANCE_LEFT = 0.75e-12  # of 1e-12, once a row has been moved by BLUR
+_CLEARANCE_LEFT = 0.75e-12  # of 1e-12, once a row has been moved by PERTURBATION
 
 
 @dataclass(frozen=True)
@@ -28,21 +28,25 @@ class Relations:
     mixes: Floats  # (dropped, involved): each makes the scaled rows vanish, and is -1 on its own column
     exponents: Indices
 
-    def blurs(self, z: Floats) -> Floats:
+    def perturbations(self, z: Floats) -> Floats:
         """For each row, the share by which a kept entry must move; 0 where the dropped ones can do it all."""
-        rows, blurs = self._scaled(z), np.zeros(len(z))
+        rows, perturbations = self._scaled(z), np.zeros(len(z))
         misses, sizes = self._misses(rows)
-        hard = np.flatnonzero((np.abs(misses) + self._doubt * sizes > BLUR * self._own(rows)).any(axis=1))
+        hard = np.flatnonzero(
+            (np.abs(misses) + self._doubt * sizes > PERTURBATION * self._own(rows)).any(axis=1)
+        )
         if len(self.dropped) == 1:
-            blurs[hard] = (np.abs(misses[hard]) / sizes[hard] + self._doubt)[:, 0]
+            perturbations[hard] = (np.abs(misses[hard]) / sizes[hard] + self._doubt)[:, 0]
         elif len(hard):
             distinct, copies = _distinct(rows[hard] * z[hard, -1:] + 0.0)
             work = len(distinct) * len(self.dropped) * self.mixes.size
             parts = np.array_split(distinct, len(distinct) * self.mixes.size // 1_000_000 + 1)
-            blurs[hard] = np.inf if work > MOST_WORK else np.concatenate([*map(self._joint, parts)])[copies]
-        return blurs
+            perturbations[hard] = (
+                np.inf if work > MOST_WORK else np.concatenate([*map(self._joint, parts)])[copies]
+            )
+        return perturbations
 
-    def sway(self, strays: Floats, anchors: Floats) -> Floats:
+    def influence(self, strays: Floats, anchors: Floats) -> Floats:
         """The most that each dropped column adds to each stray's value, as a share of its anchor's value.
 
         The anchor is an explained row. Its clearance limits the coefficient on that column.
@@ -83,15 +87,15 @@ class Relations:
 @dataclass(frozen=True)
 class Dependence:
     columns: Indices  # those kept, with the intercept last
-    blur: float = 0.0  # the share of itself by which a kept entry of an explained row is uncertain
+    perturbation: float = 0.0  # the share of itself by which a kept entry of an explained row is uncertain
     relations: Relations | None = None  # given, with an anchor for each, only where some rows stray
     anchors: Floats | None = None
 
     def strays(self, z: Floats) -> tuple[Indices, Floats]:
-        """Which of these rows stray, and their sway."""
+        """Which of these rows stray, and their influence."""
         assert self.relations and self.anchors is not None
-        strays = np.flatnonzero(~(2 * self.relations.blurs(z) <= self.blur))
-        return strays, self.relations.sway(z[strays], self.anchors)
+        strays = np.flatnonzero(~(2 * self.relations.perturbations(z) <= self.perturbation))
+        return strays, self.relations.influence(z[strays], self.anchors)
 
 
 def find_dependence(z: Floats, most_columns: float = np.inf) -> Dependence:
@@ -116,7 +120,7 @@ def find_dependence(z: Floats, most_columns: float = np.inf) -> Dependence:
     if candidates and (found := without(*candidates)):
         return found
     alone = {j: found for j in candidates if (found := without(j))}
-    exact = [j for j, found in alone.items() if not found.blur and not found.relations]
+    exact = [j for j, found in alone.items() if not found.perturbation and not found.relations]
     for chosen in (list(alone), exact, list(alone)[:1]):
         if chosen and (found := without(*chosen)):
             return found
@@ -125,18 +129,20 @@ def find_dependence(z: Floats, most_columns: float = np.inf) -> Dependence:
 
 def _checked(z: Floats, relations: Relations) -> Dependence | None:
     """None where the strays would leave a search too much in doubt."""
-    columns, blurs = np.delete(np.arange(z.shape[1]), relations.dropped), relations.blurs(z)
-    explained = blurs <= BLUR
-    blur = 2 * float(blurs[explained].max(initial=0))  # the intercept's move shifts the others too
+    columns, perturbations = np.delete(np.arange(z.shape[1]), relations.dropped), relations.perturbations(z)
+    explained = perturbations <= PERTURBATION
+    perturbation = 2 * float(
+        perturbations[explained].max(initial=0)
+    )  # the intercept's move shifts the others too
     if explained.all():
-        return Dependence(columns, blur)
+        return Dependence(columns, perturbation)
     if not explained.any():
         return None
     anchors = z[np.where(explained[:, None], np.abs(z[:, relations.dropped]), -1).argmax(axis=0)]
-    doubt = np.fmin(relations.sway(z[~explained], anchors).sum(axis=1), 1).sum()
+    doubt = np.fmin(relations.influence(z[~explained], anchors).sum(axis=1), 1).sum()
     if doubt > MOST_DOUBT + DOUBT_PER_ROW * len(z):
         return None
-    return Dependence(columns, blur, relations, anchors)
+    return Dependence(columns, perturbation, relations, anchors)
 
 
 def _distinct(rows: Floats) -> tuple[Floats, Indices]:

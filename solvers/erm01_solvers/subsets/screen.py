@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..arrays import Indices
-from ..linear.dependence import Dependence
-from ..linear.frame import Frame, located_frame, whitening
-from ..linear.rows import Rows
-from .boxes import explore, faces, first_promise
-from .layout import generic_rotation, geometry_of
+from ..bnb.boxes import explore, faces, first_yields
+from ..bnb.layout import generic_rotation, geometry_of
+from ..geometry.dependence import Dependence
+from ..geometry.frame import Frame, located_frame, whitening
+from ..geometry.rows import Rows
 
 BUDGET = 1_000_000  # for each face
 
@@ -16,7 +16,7 @@ class Screen:
     def __init__(self, whole: Rows, size: int) -> None:
         self.located = located_frame(whole.z, Dependence(np.arange(whole.z.shape[1])))
         self.rank = size + 1
-        self.rotation, self.promise = generic_rotation(self.rank), first_promise(self.rank)
+        self.rotation, self.yields = generic_rotation(self.rank), first_yields(self.rank)
         self.faces = faces(self.rank, len(whole))
 
     def rules_out(self, rows: Rows, columns: Indices, cutoff: float) -> bool:
@@ -26,9 +26,9 @@ class Screen:
         frame = Frame(rank, Dependence(np.arange(rank)), centre, scale, np.eye(rank))
         frame = frame.mixed(whitening(frame.view(rows.z[:1000]).unit) @ self.rotation)
         geometry = geometry_of(rows, frame.view(rows.z), np.empty(0, np.int64))
-        members, promise = np.arange(len(rows), dtype=np.int32), self.promise.copy()
+        members, yields = np.arange(len(rows), dtype=np.int32), self.yields.copy()
         for face in self.faces:
-            left_over, _, _, loss, _ = explore(geometry, members, 0.0, face, cutoff, BUDGET, True, promise)
+            left_over, _, _, loss, _ = explore(geometry, members, 0.0, face, cutoff, BUDGET, True, yields)
             if len(left_over) or loss < cutoff:
                 return False
         return True

@@ -7,28 +7,28 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..control import Control, Stopped
-from ..pipeline import Pipeline
-from .incumbent import Incumbent
-from .scout import Scouting
+from ..geometry.incumbent import Incumbent
+from ..runtime.control import Control, Stopped
+from ..runtime.pipeline import Pipeline
+from .restarts import Restarts
 
 FIRST_ATTEMPT = 10_000  # apart from the seeds that the main search uses
 
 
-class Reserve:
-    def __init__(self, incumbent: Incumbent, make_scout: Callable[[Incumbent, Control], Scouting]) -> None:
+class BackgroundSearch:
+    def __init__(self, incumbent: Incumbent, make_restarts: Callable[[Incumbent, Control], Restarts]) -> None:
         self.best, self._control = Incumbent(incumbent.rows, incumbent.loss, incumbent.direction), Control()
-        self._thread = threading.Thread(target=self._search, args=(make_scout,))
+        self._thread = threading.Thread(target=self._search, args=(make_restarts,))
         self._thread.start()
 
     def stop(self) -> None:
         self._control.interrupted = True
         self._thread.join()
 
-    def _search(self, make_scout: Callable[[Incumbent, Control], Scouting]) -> None:
+    def _search(self, make_restarts: Callable[[Incumbent, Control], Restarts]) -> None:
         with suppress(Stopped), Pipeline(1) as inline:
-            scout = make_scout(self.best, self._control)
-            scout.attempts = FIRST_ATTEMPT
+            restarts = make_restarts(self.best, self._control)
+            restarts.attempts = FIRST_ATTEMPT
             while self.best.loss > 0:
-                scout.send(inline)
+                restarts.send(inline)
                 inline.merge_oldest()

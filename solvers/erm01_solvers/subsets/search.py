@@ -7,14 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from ..arrays import Indices
-from ..bnb.lanes import WIDTH
-from ..bnb.screen import Screen
-from ..control import Control
-from ..methods import Method
-from ..pipeline import Pipeline
-from ..prover import MakeProver, Prover
-from .incumbent import Incumbent
-from .rows import Rows
+from ..geometry.incumbent import Incumbent
+from ..geometry.prover import MakeProver, Method, Prover
+from ..geometry.rows import Rows
+from ..runtime.control import Control
+from ..runtime.pipeline import Pipeline
+from ..runtime.simd import WIDTH
+from .screen import Screen
 
 QUICK_WORK = 20_000_000
 MOST_POSTPONED = 1000
@@ -54,14 +53,14 @@ class SubsetSearch:
         self.bound = 0.0  # until the last subset is done, any of the others may be perfect
         self._columns = _varying_columns(incumbent)
         self._size = min(size, len(self._columns))
-        by_boxes = method.backend is None and self._size < WIDTH
+        by_boxes = method.by_boxes and self._size < WIDTH
         self._screen = Screen(incumbent.rows, self._size) if by_boxes else None
         self._unresolved = np.inf
         self._postponed: list[Indices] = []
 
     def steps(self) -> Iterator[None]:
         for columns in combinations(self._columns, self._size) if self._size else ():
-            while not self.pipeline.has_room:
+            while not self.pipeline.has_capacity:
                 self.pipeline.merge_oldest()
             self.control.check()
             self.pipeline.submit(partial(self._try, np.sort(columns), self.incumbent.loss), self._merge)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..jit import kernel
+from ..runtime.jit import kernel
 
 # A direction's clearance on a row is |z . v| / (|z| . |v|). Bounds cover every direction of clearance
-# above 1e-12, and results have more than 1e-14. Both constants leave room for rounding.
-BLUR = 2.0**-42
+# above 1e-12, and results have more than 1e-14. Both constants leave space for rounding.
+PERTURBATION = 2.0**-42
 CLEAR = 2e-14
 
 

@@ -6,51 +6,51 @@ until the very end. Proving a lower target is far cheaper, and a small share of 
 
 from collections.abc import Iterator
 
-from ..control import Control
-from ..linear.incumbent import Incumbent
-from ..linear.rows import Rows
-from ..pipeline import Pipeline
+from ..geometry.incumbent import Incumbent
+from ..geometry.rows import Rows
+from ..runtime.control import Control
+from ..runtime.pipeline import Pipeline
 from .search import BoxSearch
 
 HEAD_START = 1_000_000_000
 SHARE = 0.08
-CLIMB = 0.15  # of the gap that is left
+STEP = 0.15  # of the gap that is left
 
 
-class LadderedSearch:
+class AnytimeSearch:
     name = "bnb"
 
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> None:
         self.rows, self.incumbent, self.control, self.pipeline = rows, incumbent, control, pipeline
         self.search = BoxSearch(rows, incumbent, control, pipeline)
         self._proved = 0.0
-        self._climbing_work = 0
+        self._target_work = 0
 
     @property
     def work(self) -> int:
-        return self.search.work + self._climbing_work
+        return self.search.work + self._target_work
 
     @property
     def bound(self) -> float:
         return max(self.search.bound, self._proved)
 
     def steps(self) -> Iterator[None]:
-        climb = self._climb()
+        targets = self._prove_targets()
         for _ in self.search.steps():
             yield
-            while self._climbing_work < SHARE * (self.search.work - HEAD_START):
-                next(climb)
+            while self._target_work < SHARE * (self.search.work - HEAD_START):
+                next(targets)
                 yield
 
-    def _climb(self) -> Iterator[None]:
+    def _prove_targets(self) -> Iterator[None]:
         while True:
             start = min(self.bound, self.incumbent.loss)
-            rung = Incumbent(self.incumbent.rows, start + CLIMB * (self.incumbent.loss - start))
-            search = BoxSearch(self.rows, rung, self.control, self.pipeline, aim=self.incumbent.direction)
-            before = self._climbing_work
+            target = Incumbent(self.incumbent.rows, start + STEP * (self.incumbent.loss - start))
+            search = BoxSearch(self.rows, target, self.control, self.pipeline, aim=self.incumbent.direction)
+            before = self._target_work
             for _ in search.steps():
-                self._climbing_work = before + search.work
+                self._target_work = before + search.work
                 yield
-            self._proved = max(self._proved, min(search.bound, rung.cutoff))
-            if rung.direction is not None:
-                self.incumbent.offer(rung.direction)
+            self._proved = max(self._proved, min(search.bound, target.cutoff))
+            if target.direction is not None:
+                self.incumbent.offer(target.direction)

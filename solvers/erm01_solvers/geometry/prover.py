@@ -1,12 +1,13 @@
 """What every exact method for linear classifiers offers its driver."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Protocol
 
-from .control import Control
-from .linear.incumbent import Incumbent
-from .linear.rows import Rows
-from .pipeline import Pipeline
+from ..runtime.control import Control
+from ..runtime.pipeline import Pipeline
+from .incumbent import Incumbent
+from .rows import Rows
 
 
 class Prover(Protocol):
@@ -27,6 +28,14 @@ class Prover(Protocol):
 
 
 MakeProver = Callable[[Rows, Incumbent, Control, Pipeline], Prover]
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    prover: MakeProver
+    by_boxes: bool = True
+    check: Callable[[Control], None] = lambda _: None  # raises where the method cannot run here
 
 
 def finish(prover: Prover) -> None:

@@ -18,16 +18,16 @@ _INT = ir.IntType(32)
 _INTS = ir.VectorType(_INT, WIDTH)
 
 
-class LanesType(types.Type):
+class VectorType(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="erm01_lanes")
+        super().__init__(name="erm01_vector")
 
 
-LANES = LanesType()
+VECTOR = VectorType()
 
 
-@register_model(LanesType)
-class _LanesModel(models.PrimitiveModel):
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, front_type: Any) -> None:
         super().__init__(manager, front_type, _FLOATS)
 
@@ -62,25 +62,25 @@ def load(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, array, *arguments), align=4, typ=_FLOATS)
 
-    return LANES(array, types.intp), emit
+    return VECTOR(array, types.intp), emit
 
 
 @intrinsic
-def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
 
-    return types.void(array, types.intp, LANES), emit
+    return types.void(array, types.intp, VECTOR), emit
 
 
 @intrinsic
 def splat(_: Any, value: Any) -> Any:
-    return LANES(types.float32), lambda context, builder, signature, values: _spread(builder, values[0])
+    return VECTOR(types.float32), lambda context, builder, signature, values: _spread(builder, values[0])
 
 
 @intrinsic
-def magnitude(_: Any, lanes: Any) -> Any:
-    return LANES(LANES), lambda context, builder, signature, values: _call(
+def magnitude(_: Any, vector: Any) -> Any:
+    return VECTOR(VECTOR), lambda context, builder, signature, values: _call(
         builder, f"llvm.fabs.v{WIDTH}f32", _FLOATS, *values
     )
 
@@ -88,13 +88,13 @@ def magnitude(_: Any, lanes: Any) -> Any:
 @intrinsic
 def where_below(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     """`np.where(left < right, then, otherwise)`."""
-    return LANES(LANES, LANES, LANES, LANES), lambda context, builder, signature, values: builder.select(
+    return VECTOR(VECTOR, VECTOR, VECTOR, VECTOR), lambda context, builder, signature, values: builder.select(
         builder.fcmp_ordered("<", *values[:2]), *values[2:]
     )
 
 
 @intrinsic
-def total(_: Any, lanes: Any) -> Any:
+def total(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         partial, step = arguments[0], WIDTH // 2
         while step:
@@ -102,11 +102,11 @@ def total(_: Any, lanes: Any) -> Any:
             partial, step = builder.fadd(partial, swapped), step // 2
         return builder.extract_element(partial, _INT(0))
 
-    return types.float32(LANES), emit
+    return types.float32(VECTOR), emit
 
 
 @intrinsic
-def tagged(_: Any, lanes: Any, first: Any) -> Any:
+def tagged(_: Any, vector: Any, first: Any) -> Any:
     """Positive scores with their positions, from `first` on, in place of their lowest bits."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -114,30 +114,30 @@ def tagged(_: Any, lanes: Any, first: Any) -> Any:
         positions = builder.add(_spread(builder, arguments[1]), _INTS(list(range(WIDTH))))
         return builder.bitcast(builder.or_(high, positions), _FLOATS)
 
-    return LANES(LANES, types.int32), emit
+    return VECTOR(VECTOR, types.int32), emit
 
 
 @intrinsic
-def tag_of_least(_: Any, lanes: Any) -> Any:
+def tag_of_least(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         bits = builder.bitcast(arguments[0], _INTS)  # positive floats order as their bits do
         least = _call(builder, f"llvm.vector.reduce.smin.v{WIDTH}i32", _INT, bits)
         return builder.zext(builder.and_(least, _INT(TAG_MASK)), ir.IntType(64))
 
-    return types.int64(LANES), emit
+    return types.int64(VECTOR), emit
 
 
 def _define(symbol: Any, instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
-        return LANES(LANES, LANES), lambda context, builder, signature, values: getattr(builder, instruction)(
-            *values
-        )
+        return VECTOR(VECTOR, VECTOR), lambda context, builder, signature, values: getattr(
+            builder, instruction
+        )(*values)
 
     @overload(symbol)
     def choose(left, right):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
         # numba requires this signature to equal the lambda's, annotations included.
-        return (lambda left, right: apply(left, right)) if left == right == LANES else None
+        return (lambda left, right: apply(left, right)) if left == right == VECTOR else None
 
 
 _define(operator.add, "fadd")

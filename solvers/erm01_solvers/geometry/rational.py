@@ -5,24 +5,24 @@ from fractions import Fraction
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..control import Control
-from .rows import BLUR
+from ..runtime.control import Control
+from .rows import PERTURBATION
 
 
 def decide_exactly(z: Floats, control: Control) -> tuple[Floats | None, Indices]:
-    """A direction of clearance above BLUR that gets every row right, or else None and rows that none can.
+    """A direction of clearance above PERTURBATION that gets every row right, or rows that none can.
 
     Writing v = p - q with p, q >= 0 makes the clearance linear, so this is a matrix game: the rows
     against the signed columns. Its value is positive exactly where such a direction exists.
     """
     exponents = np.frexp(np.abs(z).max(axis=0))[1].tolist()
     scales = [Fraction(2) ** -exponent for exponent in exponents]
-    blur, plus, minus = Fraction(BLUR), [], []
+    perturbation, plus, minus = Fraction(PERTURBATION), [], []
     for column, scale in zip(z.T.tolist(), scales, strict=True):
         control.check()
         entries = [Fraction(x) * scale for x in column]
-        plus.append([x - blur * abs(x) for x in entries])
-        minus.append([-x - blur * abs(x) for x in entries])
+        plus.append([x - perturbation * abs(x) for x in entries])
+        minus.append([-x - perturbation * abs(x) for x in entries])
     denominator = max(entry.denominator for line in plus + minus for entry in line)
     shift, payoff = 2 * denominator, []  # the shift makes every payoff positive
     for line in plus + minus:

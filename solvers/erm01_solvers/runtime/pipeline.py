@@ -27,7 +27,7 @@ class Pipeline:
             self._pool.shutdown(wait=False, cancel_futures=True)  # a running task is short, and harmless
 
     @property
-    def has_room(self) -> bool:
+    def has_capacity(self) -> bool:
         return len(self._pending) < self.depth
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..jit import kernel
+from ..runtime.jit import kernel
 from .dependence import Dependence
 from .relations import spanning_columns
 
@@ -39,8 +39,8 @@ class Frame:
 
     def view(self, z: Floats) -> "View":
         unit, length = np.empty((len(z), self.rank)), np.empty(len(z))
-        mixing, blur = np.ascontiguousarray(self.mixing.T), self.dependence.blur
-        noise = _transform(z, self.columns, self.centre, self.scale, mixing, blur, unit, length)
+        mixing, perturbation = np.ascontiguousarray(self.mixing.T), self.dependence.perturbation
+        noise = _transform(z, self.columns, self.centre, self.scale, mixing, perturbation, unit, length)
         return View(self, unit, length, noise)
 
     def direction(self, point: Floats) -> Floats:
@@ -79,12 +79,12 @@ class View:
         dependence = self.frame.dependence
         if dependence.anchors is None:
             return np.empty(0)
-        (strays, sway), anchors = dependence.strays(z), self.frame.view(dependence.anchors)
+        (strays, influence), anchors = dependence.strays(z), self.frame.view(dependence.anchors)
         sizes = np.abs(anchors.unit).sum(axis=1)
         slack = np.zeros(len(z))
         with np.errstate(all="ignore"):
             values = np.where(sizes > 0, anchors.length * (sizes + anchors.noise), np.inf)
-            slack[strays] = np.fmin(sway @ values / self.length[strays], self.frame.rank + 1)
+            slack[strays] = np.fmin(influence @ values / self.length[strays], self.frame.rank + 1)
         return slack
 
 
@@ -139,7 +139,7 @@ def _transform(
     centre: Floats,
     scale: Floats,
     mixing: Floats,
-    blur: float,
+    perturbation: float,
     unit: Floats,
     length: Floats,
 ) -> float:
@@ -155,7 +155,9 @@ def _transform(
         for k in range(rank):
             entry = z[i, columns[k]]
             centred[k] = (entry - z[i, -1] * centre[k]) * scale[k]
-            error += ((rank + 4) * 1.2e-16 * abs(centred[k]) + blur * abs(entry) * scale[k]) * reach[k]
+            error += ((rank + 4) * 1.2e-16 * abs(centred[k]) + perturbation * abs(entry) * scale[k]) * reach[
+                k
+            ]
         for j in range(rank):
             value = 0.0
             for k in range(rank):

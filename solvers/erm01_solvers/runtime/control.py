@@ -25,7 +25,7 @@ class Control:
         self,
         time_limit: float = float("inf"),
         threads: int = 1,
-        on_bounds: Callable[[float, float], None] | None = None,
+        on_bounds: Callable[[float, float, float | None], None] | None = None,
         on_compile: Callable[[], None] | None = None,
     ) -> None:
         self.time_limit = time_limit
@@ -51,7 +51,7 @@ class Control:
         if self.interrupted or self.timed_out or (self._parent and self._parent.interrupted):
             raise Stopped
 
-    def patiently(self, task: Callable[[], Outcome], work: float) -> Outcome:
+    def run_interruptibly(self, task: Callable[[], Outcome], work: float) -> Outcome:
         """Run a task that cannot look at the clock. A long one runs on a thread, abandoned at a stop."""
         self.check()
         if work < LONG_WORK:
@@ -76,9 +76,10 @@ class Control:
         clock._parent = self if not self.interrupted else None
         return clock
 
-    def report(self, cost: float, bound: float) -> None:
+    def report(self, cost: float, bound: float, subsets_done: float | None = None) -> None:
+        """`subsets_done` is the share of the column subsets that are settled, in a search over them."""
         if self.on_bounds:
-            self.on_bounds(cost, bound)
+            self.on_bounds(cost, bound, subsets_done)
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..control import Control
-from .frame import View, rough_frame, whitened
-from .rows import Rows
+from ..geometry.frame import View, rough_frame, whitened
+from ..geometry.rows import Rows
+from ..runtime.control import Control
 from .walk import walk
 
 SAMPLE_ENTRIES = 100_000
@@ -19,17 +19,17 @@ MAGNIFICATION = 1e6  # of the walk's point, so that its levels only break ties
 
 
 @dataclass(frozen=True)
-class Heuristics:
+class LocalSearch:
     view: View
     weight: Floats
     control: Control
 
     @classmethod
-    def on(cls, rows: Rows, control: Control) -> "Heuristics":
+    def on(cls, rows: Rows, control: Control) -> "LocalSearch":
         width = rows.z.shape[1]
         stride = len(rows) // max(SAMPLE_ENTRIES // width, 400 * width) + 1
         sample = rows.take(np.arange(0, len(rows), stride)) if stride > 1 else rows
-        view = control.patiently(lambda: _view(sample.z), 3 * sample.z.size * width)
+        view = control.run_interruptibly(lambda: _view(sample.z), 3 * sample.z.size * width)
         return cls(view, sample.weight / np.sort(sample.weight)[len(sample) // 2], control)
 
     @property
@@ -97,7 +97,7 @@ class Heuristics:
             ridge = (1e-7 * curvature.trace() + 1e-200) * np.eye(len(curvature))
             return np.linalg.solve(curvature + ridge, pull @ unit)
 
-        return self.control.patiently(solve, unit.size * unit.shape[1] / 10)
+        return self.control.run_interruptibly(solve, unit.size * unit.shape[1] / 10)
 
     def _near(self, point: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """The rows nearest the hyperplane, and a thinning sample of the others to hold it in place."""

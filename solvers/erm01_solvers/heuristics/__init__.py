@@ -1,0 +1,1 @@
+"""Primal heuristics: good directions, quickly, with no proof."""

@@ -1,0 +1,1 @@
+"""What runs a solve, whatever the method: the clock, threads, and compiling."""

@@ -1,0 +1,1 @@
+"""The best direction on at most k columns."""
