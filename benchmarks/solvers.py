@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 import erm01
+from erm01.options import RiskOptions
 from erm01.risk import risk_terms
 from erm01_solvers.arrays import Floats
 from erm01_solvers.milp.big_m import big_m_model
@@ -58,7 +59,7 @@ def by_erm01(solver: str, case: Case, limit: float) -> Outcome:
 
 def by_big_m(case: Case, limit: float) -> Outcome:
     """Proved means that SCIP closed its own model. The risk is that of its hyperplane."""
-    terms = risk_terms(case.s, propensity=case.propensity)
+    terms = risk_terms(case.s, RiskOptions(propensity=case.propensity))
     model, centre, spread = big_m_model(case.X, terms.cost, margin=1e-4)
     with borrowed("ortools") as worker:
         answer = worker.call("run", Request(model, "scip", limit), Control())
@@ -74,7 +75,7 @@ def by_data_depth(case: Case, limit: float) -> Outcome | None:
     from depth.model.multivariate import halfspace
 
     rows, columns = case.X.shape
-    weights = np.abs(risk_terms(case.s, propensity=case.propensity).cost)
+    weights = np.abs(risk_terms(case.s, RiskOptions(propensity=case.propensity)).cost)
     if (weights != 1).any() or float(rows) ** columns > PEER_REACH:
         return None
     signed = np.where(np.asarray(case.s) == 1, 1.0, -1.0)[:, None] * np.c_[case.X, np.ones(rows)]

@@ -1,20 +1,50 @@
-"""The two families of classifiers."""
+"""The classifiers: how each predicts, and its rule in words."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Flags, Floats
 
 from .errors import InputError
-from .inputs import as_features, column_names
+from .inputs import as_features, column_names, default_names
 from .rules import linear_rule, stump_rule
 
 
+class Classifier(ABC):
+    if TYPE_CHECKING:  # a subclass has these as fields or as properties
+
+        @property
+        def n_features(self) -> int: ...
+
+        @property
+        def feature_names(self) -> tuple[str, ...] | None: ...
+
+    @abstractmethod
+    def _scores(self, X: Floats) -> Floats:
+        """`decision_function` on a checked matrix."""
+
+    @abstractmethod
+    def rule(self, X: Any = None) -> str:
+        """The rule in words."""
+
+    def decision_function(self, X: Any) -> Floats:
+        """Above 0 exactly where the row is positive."""
+        return self._scores(_matched_columns(X, self))
+
+    def predict(self, X: Any) -> NDArray[np.int64]:
+        """0 or 1 for each row. A DataFrame's columns are matched by name."""
+        return (self.decision_function(X) > 0).astype(np.int64)
+
+    def __str__(self) -> str:
+        return self.rule()
+
+
 @dataclass(frozen=True, eq=False)
-class LinearClassifier:
+class LinearClassifier(Classifier):
     """Positive where `X @ coef + intercept > 0`."""
 
     coef: Floats
@@ -35,25 +65,18 @@ class LinearClassifier:
     def n_features(self) -> int:
         return len(self.coef)
 
-    def decision_function(self, X: Any) -> Floats:
+    def _scores(self, X: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            return _matched_columns(X, self) @ self.coef + self.intercept
-
-    def predict(self, X: Any) -> NDArray[np.int64]:
-        """0 or 1 for each row. A DataFrame's columns are matched by name."""
-        return (self.decision_function(X) > 0).astype(np.int64)
+            return X @ self.coef + self.intercept
 
     def rule(self, X: Any = None) -> str:
         """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
         rows = None if X is None else _matched_columns(X, self)
-        return linear_rule(self.coef, self.intercept, _names(self), rows)
-
-    def __str__(self) -> str:
-        return self.rule()
+        return linear_rule(self.coef, self.intercept, names_of(self), rows)
 
 
 @dataclass(frozen=True)
-class Stump:
+class Stump(Classifier):
     """Positive where `x[feature] > threshold`, or elsewhere if not `positive_above`.
 
     The two constant classifiers have a threshold of -inf.
@@ -65,9 +88,9 @@ class Stump:
     n_features: int
     feature_names: tuple[str, ...] | None = None
 
-    def decision_function(self, X: Any) -> Floats:
+    def _scores(self, X: Floats) -> Floats:
         """The signed distance from the threshold: above 0 exactly where the row is positive."""
-        values = _matched_columns(X, self)[:, self.feature]
+        values = X[:, self.feature]
         if self.threshold == -np.inf:
             return np.full(len(values), 1.0 if self.positive_above else -1.0)
         with np.errstate(over="ignore"):
@@ -75,24 +98,19 @@ class Stump:
                 return values - self.threshold
             return np.nextafter(self.threshold, np.inf) - values
 
-    def predict(self, X: Any) -> NDArray[np.int64]:
-        """0 or 1 for each row. A DataFrame's columns are matched by name."""
-        return (self.decision_function(X) > 0).astype(np.int64)
-
     def rule(self, X: Any = None) -> str:
         """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
         values = None if X is None else _matched_columns(X, self)[:, self.feature]
-        return stump_rule(_names(self)[self.feature], self.threshold, self.positive_above, values)
-
-    def __str__(self) -> str:
-        return self.rule()
+        return stump_rule(names_of(self)[self.feature], self.threshold, self.positive_above, values)
 
 
-Classifier = LinearClassifier | Stump
+def called_positive(classifier: Classifier, X: Floats) -> Flags:
+    """`predict` on a matrix that is already checked."""
+    return classifier._scores(X) > 0
 
 
-def _names(classifier: Classifier) -> tuple[str, ...]:
-    return classifier.feature_names or tuple(f"x{j}" for j in range(classifier.n_features))
+def names_of(classifier: Classifier) -> tuple[str, ...]:
+    return classifier.feature_names or default_names(classifier.n_features)
 
 
 def _matched_columns(X: Any, classifier: Classifier) -> Floats:

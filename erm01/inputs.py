@@ -1,6 +1,7 @@
 """Turn the caller's arrays, lists and DataFrames into checked arrays. Rows count from 0."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,26 @@ from erm01_solvers.arrays import Flags, Floats
 from .errors import InputError
 
 
+@dataclass(frozen=True, eq=False)
+class NamedMatrix:
+    """As much of a DataFrame as `solve` and `predict` need, without the time that pandas takes to load."""
+
+    values: Floats
+    columns: tuple[str, ...]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    def __getitem__(self, names: list[str]) -> "NamedMatrix":
+        return NamedMatrix(self.values[:, [self.columns.index(name) for name in names]], tuple(names))
+
+
 def column_names(X: Any) -> tuple[str, ...] | None:
     return tuple(map(str, X.columns)) if hasattr(X, "columns") else None
+
+
+def default_names(columns: int) -> tuple[str, ...]:
+    return tuple(f"x{j}" for j in range(columns))
 
 
 def as_features(X: Any) -> tuple[Floats, tuple[str, ...] | None]:
@@ -48,24 +67,30 @@ def as_features(X: Any) -> tuple[Floats, tuple[str, ...] | None]:
 def as_labels(labels: Any, name: str = "s") -> Flags:
     """True where positive, from 0/1, -1/1 or booleans."""
     cells = _as_column(labels, name)
+    if cells.dtype == bool:
+        return cells
     values = _as_floats(cells)
+    positive = values == 1
+    if np.count_nonzero(positive) == np.count_nonzero(values):  # all others are 0
+        return positive
     unknown = ~np.isin(values, (1, 0, -1))
     if unknown.any():
         row = unknown.argmax()
         raise InputError(f"{name}, row {row} holds {_shown(cells[row])}; use 0/1, -1/1 or booleans.")
-    if (values == 0).any() and (values == -1).any():
+    if (values == 0).any():
         raise InputError(
             f"{name} holds both 0 (row {(values == 0).argmax()}) and -1 (row {(values == -1).argmax()}); "
             "use one of them for every row that is not positive."
         )
-    return values == 1
+    return positive
 
 
 def as_row_values(values: Any, rows: int, name: str) -> Floats:
     """One float per row, from a number or a column. What is not a number becomes NaN."""
-    if np.ndim(values) == 0:
-        return np.full(rows, _as_floats(np.asarray(values)))
-    column = _as_floats(_as_column(values, name))
+    cells = np.asarray(values)
+    if cells.ndim == 0:
+        return np.full(rows, _as_floats(cells))
+    column = _as_floats(_as_column(cells, name))
     require_length(len(column), rows, name, "s")
     return column
 

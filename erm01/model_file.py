@@ -1,17 +1,17 @@
 """Classifiers as plain JSON. Every float is written with the digits that restore it exactly."""
 
 import json
-import math
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from .classifiers import Classifier, LinearClassifier, Stump
+from .checks import is_whole
+from .classifiers import Classifier
+from .disk.source import read_source
+from .disk.writing import write_json
 from .errors import InputError
-from .files.source import read_source
-from .files.writing import write_json
+from .families.fields import Fields
+from .families.table import FAMILIES, family_named, family_of
 from .one_hot import OneHotClassifier, encoded_name
 from .result import Result
 
@@ -50,69 +50,44 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 def model_document(model: Model, one_hot: Categories | None = None) -> dict[str, Any]:
     if isinstance(model, OneHotClassifier):
         return model_document(model.classifier, model.one_hot)
-    if not isinstance(model, LinearClassifier | Stump):
+    if not isinstance(model, Classifier):
         raise InputError(f"A {type(model).__name__} cannot be saved; give a result or its classifier.")
-    shared = {
+    family = family_of(model)
+    return {
         "format": FORMAT,
         "version": VERSION,
-        "family": "stump" if isinstance(model, Stump) else "linear",
+        "family": family.name,
         "n_features": int(model.n_features),
         "features": list(model.feature_names) if model.feature_names else None,
         "one_hot": {name: list(levels) for name, levels in (one_hot or {}).items()},
-    }
-    if isinstance(model, LinearClassifier):
-        return shared | {"coef": model.coef.tolist(), "intercept": float(model.intercept)}
-    threshold = None if model.threshold == -math.inf else float(model.threshold)  # JSON has no infinity
-    return shared | {
-        "feature": int(model.feature),
-        "threshold": threshold,
-        "positive_above": bool(model.positive_above),
+        **family.to_fields(model),
     }
 
 
 def model_from_document(document: Any) -> Model:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError("This is not an erm01 model; give a file from --save, or a .model.json from --out.")
+        raise InputError(
+            "This is not an erm01 model; give a saved model, or the .model.json of a stored result."
+        )
     if document.get("version") != VERSION:
         raise InputError(
             f"Its version is {document.get('version')!r}, and this erm01 reads {VERSION}; upgrade erm01."
         )
-    classifier = _classifier(document)
-    one_hot = _field(document, "one_hot", lambda value: _is_encoding(value, classifier.feature_names or ()))
+    fields = Fields(document)
+    classifier = _classifier(fields)
+    one_hot = fields.take("one_hot", lambda value: _is_encoding(value, classifier.feature_names or ()))
     if not one_hot:
         return classifier
     return OneHotClassifier(classifier, {name: tuple(levels) for name, levels in one_hot.items()})
 
 
-def _classifier(document: dict[str, Any]) -> Classifier:
-    count = _field(document, "n_features", lambda value: type(value) is int and value >= 1)
-    names = _field(
-        document, "features", lambda value: value is None or (_are_names(value) and len(value) == count)
+def _classifier(fields: Fields) -> Classifier:
+    count = fields.take("n_features", lambda value: is_whole(value) and value >= 1)
+    names = fields.take(
+        "features", lambda value: value is None or (_are_names(value) and len(value) == count)
     )
-    names = tuple(names) if names else None
-    if _field(document, "family", lambda value: value in ("linear", "stump")) == "linear":
-        coef = _field(document, "coef", lambda value: _are_numbers(value) and len(value) == count)
-        return LinearClassifier(
-            np.array(coef, float), float(_field(document, "intercept", _is_number)), names
-        )
-    feature = _field(document, "feature", lambda value: type(value) is int and 0 <= value < count)
-    threshold = _field(document, "threshold", lambda value: value is None or _is_number(value))
-    above = _field(document, "positive_above", lambda value: isinstance(value, bool))
-    return Stump(feature, -math.inf if threshold is None else float(threshold), above, count, names)
-
-
-def _field(document: dict[str, Any], name: str, is_valid: Any) -> Any:
-    if name not in document or not is_valid(document[name]):
-        raise InputError(f"The model's {name!r} is missing or does not fit the rest; save the model again.")
-    return document[name]
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) <= float(np.finfo(float).max)
-
-
-def _are_numbers(values: Any) -> bool:
-    return isinstance(values, list) and all(map(_is_number, values))
+    family = family_named(fields.take("family", lambda value: value in list(FAMILIES)))
+    return family.from_fields(fields, count, tuple(names) if names else None)
 
 
 def _are_names(values: Any) -> bool:

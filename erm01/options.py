@@ -1,36 +1,60 @@
-"""Checks on the options that steer the search."""
+"""The options that define the risk. Free of numpy, so that a command can check them before it loads any."""
 
-from numbers import Integral, Real
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, ClassVar, Self
 
+from .checks import check_choice
 from .errors import InputError
+from .wording import option
 
-OWN_SOLVER = {"linear": "bnb", "stump": "sweep"}
-
-
-def check_search_options(
-    family: str, solver: str, max_features: int | None, time_limit: float | None, threads: int | None
-) -> None:
-    check_family(family)
-    known = isinstance(solver, str) and (
-        solver in ("auto", "milp", OWN_SOLVER[family]) or solver[:5] == "milp:"
-    )
-    if not known:
-        raise InputError(
-            f"solver is {solver!r}; for the {family} family use 'auto', {OWN_SOLVER[family]!r}, 'milp', "
-            "'milp:scip', 'milp:cp-sat', 'milp:cbc' or 'milp:' and the name of a PuLP solver."
-        )
-    for name, count in (("max_features", max_features), ("threads", threads)):
-        if count is not None and not (isinstance(count, Integral) and count >= 1):
-            raise InputError(f"{name} is {count!r}; use a whole number, 1 or more, or leave it out.")
-    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
-        raise InputError(f"time_limit is {time_limit!r}; use a number of seconds, 0 or more.")
+SAMPLINGS = ("single", "case-control")
+PROPENSITY_ESTIMATORS = ("elkan-noto", "sar-em")
 
 
-def check_family(family: str) -> None:
-    if family not in tuple(OWN_SOLVER):
-        raise InputError(f"family is {family!r}; use 'linear' or 'stump'.")
+class Options:
+    """A dataclass of options, whose fields are named as the public keywords are."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> Self:
+        """From a public function's `locals()` or an estimator's `vars()`, so none is passed on by hand."""
+        return cls(**{name: arguments[name] for name in cls.__dataclass_fields__ if name in arguments})
 
 
-def check_margin(margin: object, name: str = "margin") -> None:
-    if not (isinstance(margin, Real) and 0 < float(margin) < 1):
-        raise InputError(f"{name} is {margin!r}; use a number between 0 and 1.")
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RiskOptions(Options):
+    """As `solve` documents them. Until a file is read, a column's name stands for its values."""
+
+    propensity: Any = None
+    propensity_features: Any = None
+    prior: float | None = None
+    sampling: str = "single"
+    sample_weight: Any = None
+
+    def __post_init__(self) -> None:
+        check_choice("sampling", self.sampling, SAMPLINGS)
+        if self.propensity is not None and self.prior is not None:
+            raise InputError(f"Both {option('propensity')} and {option('prior')} were given; give only one.")
+        if self.prior is not None and not (isinstance(self.prior, Real) and 0 < self.prior <= 1):
+            raise InputError(
+                f"{option('prior')} is {self.prior!r}; use the share of positives, a number in (0, 1]."
+            )
+        if self.propensity is not None and self.sampling == "case-control":
+            raise InputError(
+                "Case-control sampling has no propensity; "
+                f"give a prior in its place, with {option('prior', ...)}."
+            )
+        if self.propensity_features is not None and self.estimator != "sar-em":
+            raise InputError(
+                f"{option('propensity_features')} needs {option('propensity', 'sar-em')}; "
+                "use that, or leave it out."
+            )
+
+    @property
+    def estimator(self) -> str | None:
+        """The method that is to estimate the propensities, if one was named."""
+        named = isinstance(self.propensity, str) and self.propensity in PROPENSITY_ESTIMATORS
+        return self.propensity if named else None

@@ -19,6 +19,7 @@ class Result:
     """The best classifier found. No classifier of its family has a risk below `lower_bound`.
 
     Where `estimated_propensity` is set, the risk and the bound hold for those estimates.
+    Unless the status is optimal, `note` says what would help towards a proof.
     """
 
     classifier: Classifier
@@ -28,6 +29,7 @@ class Result:
     solver: str
     seconds: float
     estimated_propensity: PropensityEstimate | None = None
+    note: str | None = None
 
     @property
     def gap(self) -> float:
@@ -42,3 +44,4 @@ class Progress:
     lower_bound: float
     seconds: float
     compiling: bool = False
+    subsets_done: float | None = None  # with max_features: the share of the column subsets that are settled

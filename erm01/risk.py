@@ -1,46 +1,56 @@
 """The unbiased 0-1 risks of PU learning, as one signed cost per row."""
 
-import warnings
-from dataclasses import dataclass
-from numbers import Real
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from erm01_solvers.arrays import Flags, Floats
+from erm01_solvers.arrays import Flags, Floats, Indices
 
-from .errors import InputError, PUWarning
+from .errors import InputError
 from .inputs import as_labels, as_row_values, require_length
+from .options import RiskOptions
+from .wording import option
 
-SAMPLINGS = ("single", "case-control")
 HEAVY_ROWS = 3
+LEAST_PROPENSITY = 1e-200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RiskTerms:
     """risk(g) = sum(positive * (1 - 2 g) + marginal * g) / total.
 
     Equations 7, 9 and 10 of Coudray et al. (2023) and the case-control risk all have this form.
     """
 
+    options: RiskOptions  # with the weights, and any propensities, as one checked float for each row
     labelled: Flags
     positive: Floats  # how many positives each row stands for
     marginal: Floats  # its weight as a draw from the whole population
+    cost: Floats  # what calling it positive adds to total * risk
+    total: float  # the sum of marginal
+    total_positive: float
 
     @property
-    def total(self) -> float:
-        return float(self.marginal.sum())
-
-    @property
-    def cost(self) -> Floats:
-        """What calling each row positive adds to total * risk."""
-        return self.marginal - 2 * self.positive
+    def weight(self) -> Floats:
+        return self.options.sample_weight
 
     def risk(self, predictions: Flags) -> float:
         return float(np.where(predictions, self.marginal - self.positive, self.positive).sum() / self.total)
 
     def risk_at_cost(self, cost: float) -> float:
-        return float((self.positive.sum() + cost) / self.total)
+        return float((self.total_positive + cost) / self.total)
+
+    def share(self, flags: Flags) -> float:
+        """Of the draws from the whole population, which a case-control study's labelled rows are not."""
+        return float((self.marginal * flags).sum() / self.total)
+
+    def subset(self, rows: Indices | Flags) -> "RiskTerms":
+        """Worked out afresh, since a prior is spread over the labelled rows that remain."""
+        chance = None if self.options.propensity is None else self.options.propensity[rows]
+        return _terms(
+            self.labelled[rows], replace(self.options, propensity=chance, sample_weight=self.weight[rows])
+        )
 
 
 def sar_risk(
@@ -56,41 +66,34 @@ def sar_risk(
 
     The options are those of `solve`.
     """
-    terms = risk_terms(s, propensity=propensity, prior=prior, sampling=sampling, sample_weight=sample_weight)
+    terms = risk_terms(s, RiskOptions.among(locals()))
     called_positive = as_labels(predictions, "predictions")
     require_length(len(called_positive), len(terms.labelled), "predictions", "s")
     return terms.risk(called_positive)
 
 
-def risk_terms(
-    s: Any,
-    *,
-    propensity: Any = None,
-    prior: float | None = None,
-    sampling: str = "single",
-    sample_weight: Any = None,
-) -> RiskTerms:
-    if sampling not in SAMPLINGS:
-        raise InputError(f"sampling is {sampling!r}; use 'single' or 'case-control'.")
-    if propensity is None and prior is None:
+def risk_terms(s: Any, risk: RiskOptions) -> RiskTerms:
+    """Checks the labels, and the options that have a value for each row."""
+    if risk.propensity is None and risk.prior is None:
         raise InputError(
             "Give a propensity (the chance that a positive is labelled; 1 for fully labelled data) "
             "or a prior (the share of positives)."
         )
-    if propensity is not None and prior is not None:
-        raise InputError("Both a propensity and a prior were given; give only one.")
     labelled = as_labels(s)
-    weight = _weights(sample_weight, len(labelled))
-    if prior is not None:
-        return _terms_from_prior(labelled, weight, prior, sampling)
-    if sampling == "case-control":
-        raise InputError("Case-control sampling has no propensity; give a prior in its place.")
-    return _terms_from_propensity(labelled, weight, propensity)
+    weight = _weights(risk.sample_weight, len(labelled))
+    chance = None if risk.propensity is None else _propensities(risk.propensity, labelled)
+    return _terms(labelled, replace(risk, propensity=chance, sample_weight=weight))
 
 
-def warn_of_doubts(terms: RiskTerms, prior: float | None, sampling: str) -> None:
-    for doubt in _doubts(terms, prior, sampling):
-        warnings.warn(doubt, PUWarning, stacklevel=3)
+def _terms(labelled: Flags, risk: RiskOptions) -> RiskTerms:
+    weight = risk.sample_weight
+    if risk.prior is None:
+        positive = np.divide(weight, risk.propensity, out=np.zeros(len(weight)), where=labelled)
+        marginal = weight
+    else:
+        positive, marginal = _spread_prior(labelled, weight, risk.prior, risk.sampling)
+    cost = marginal - 2 * positive
+    return RiskTerms(risk, labelled, positive, marginal, cost, float(marginal.sum()), float(positive.sum()))
 
 
 def _weights(sample_weight: Any, rows: int) -> Floats:
@@ -108,56 +111,69 @@ def _weights(sample_weight: Any, rows: int) -> Floats:
     return np.ldexp(weight, -exponent) if abs(exponent) > 64 else weight
 
 
-def _terms_from_propensity(labelled: Flags, weight: Floats, propensity: Any) -> RiskTerms:
+def _propensities(propensity: Any, labelled: Flags) -> Floats:
     chance = as_row_values(propensity, len(labelled), "propensity")
-    valid = (chance > 0) & (chance <= 1)
-    if np.ndim(propensity) == 0 and not valid[0]:
-        raise InputError(f"propensity is {propensity!r}; use a number in (0, 1], or one for each row.")
-    if (bad := labelled & ~valid).any():
+    given = chance[labelled]
+    if not 0 < chance[0] <= 1 and np.ndim(propensity) == 0:
+        raise InputError(
+            f"{option('propensity')} is {propensity!r}; use a number in (0, 1], or one for each row. "
+            "Where the features are given too, 'elkan-noto' or 'sar-em' estimates it."
+        )
+    if np.count_nonzero((given >= LEAST_PROPENSITY) & (given <= 1)) == len(given):
+        return chance
+    if (bad := labelled & ~((chance > 0) & (chance <= 1))).any():
         row = bad.argmax()
         shown = "missing" if np.isnan(chance[row]) else chance[row]
         raise InputError(f"propensity, row {row} is {shown}, and the row is labelled; give it one in (0, 1].")
-    if (tiny := labelled & (chance < 1e-200)).any():
-        row = tiny.argmax()
-        raise InputError(f"propensity, row {row} is {chance[row]}, too small to weigh by; drop the row.")
-    return RiskTerms(labelled, np.divide(weight, chance, out=np.zeros(len(weight)), where=labelled), weight)
+    row = (labelled & (chance < LEAST_PROPENSITY)).argmax()
+    raise InputError(f"propensity, row {row} is {chance[row]}, too small to weigh by; drop the row.")
 
 
-def _terms_from_prior(labelled: Flags, weight: Floats, prior: float, sampling: str) -> RiskTerms:
-    if not (isinstance(prior, Real) and 0 < prior <= 1):
-        raise InputError(f"prior is {prior!r}; use the share of positives, a number in (0, 1].")
+def _spread_prior(labelled: Flags, weight: Floats, prior: float, sampling: str) -> tuple[Floats, Floats]:
     labelled_weight = weight * labelled
     if not labelled_weight.any():
         raise InputError("A prior needs a labelled row to show where positives lie; label at least one in s.")
     marginal = weight if sampling == "single" else weight - labelled_weight
     if not marginal.any():
         raise InputError("Case-control sampling needs unlabelled rows; add a sample of the whole population.")
-    positive = labelled_weight * (float(prior) * marginal.sum() / labelled_weight.sum())
-    return RiskTerms(labelled, positive, marginal)
+    return labelled_weight * (float(prior) * marginal.sum() / labelled_weight.sum()), marginal
 
 
-def _doubts(terms: RiskTerms, prior: float | None, sampling: str) -> list[str]:
-    mass = terms.positive[terms.positive > 0]
-    if not len(mass):
+def doubts(terms: RiskTerms) -> list[str]:
+    """Reasons to distrust a risk that can be computed."""
+    if not terms.total_positive:
         return ["No row is labelled, so the best classifier calls every row negative."]
-    doubts = []
-    implied_prior = mass.sum() / terms.total
-    labelled_share = terms.marginal[terms.labelled].sum() / terms.total
-    if prior is None and implied_prior > 1 + 1e-9:
-        doubts.append(
-            f"mean(s / propensity) is {implied_prior:.4g}, but it estimates the share of positives, "
-            "which is at most 1. The propensities may be too small."
-        )
-    if prior is not None and sampling == "single" and prior < labelled_share - 1e-9:
-        doubts.append(
-            f"The prior {prior:.4g} is below the labelled share {labelled_share:.4g}, though every labelled "
+    return list(filter(None, (_doubt_of_prior(terms), _doubt_of_weights(terms))))
+
+
+def _doubt_of_prior(terms: RiskTerms) -> str | None:
+    prior = terms.options.prior
+    if prior is None:
+        if (implied := terms.total_positive / terms.total) > 1 + 1e-9:
+            return (
+                f"mean(s / propensity) is {implied:.4g}, but it estimates the share of positives, "
+                "which is at most 1. The propensities may be too small."
+            )
+    elif prior < (share := terms.marginal[terms.labelled].sum() / terms.total) - 1e-9:
+        return (
+            f"The prior {prior:.4g} is below the labelled share {share:.4g}, though every labelled "
             "row is positive. Raise it, or use case-control sampling if the labelled rows were drawn apart."
         )
-    for kind, weights in (("labelled weight", mass), ("sample weight", terms.marginal[terms.marginal > 0])):
-        if len(weights) and (share := _share_of_heavy_rows(weights)) > 0.5:
-            return [*doubts, f"A few weights dominate: {HEAVY_ROWS} rows or fewer hold {share:.0%} of the "
-                    f"{kind}, so the risk is a noisy estimate."]  # fmt: skip
-    return doubts
+    return None
+
+
+def _doubt_of_weights(terms: RiskTerms) -> str | None:
+    for kind, weights, total in (
+        ("labelled weight", terms.positive, terms.total_positive),
+        ("sample weight", terms.marginal, terms.total),
+    ):
+        could_dominate = HEAVY_ROWS * weights.max() > total / 2
+        if could_dominate and (share := _share_of_heavy_rows(weights[weights > 0])) > 0.5:
+            return (
+                f"A few weights dominate: {HEAVY_ROWS} rows or fewer hold {share:.0%} of the {kind}, "
+                "so the risk is a noisy estimate."
+            )
+    return None
 
 
 def _share_of_heavy_rows(weights: Floats) -> float:

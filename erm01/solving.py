@@ -1,22 +1,20 @@
 """From data to a verified result."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import inf
 from typing import Any
 
-from erm01_solvers.arrays import Floats
 from erm01_solvers.runtime.control import Control, available_cores
-from erm01_solvers.solution import AxisSplit, Solution, SolverUnavailableError
-from erm01_solvers.stumps import best_stump
+from erm01_solvers.solution import Solution, SolverUnavailableError
 
-from .classifiers import Classifier, LinearClassifier, Stump
 from .errors import InputError
-from .inputs import as_features, require_length
-from .options import check_search_options
-from .propensity.estimation import resolve_propensity
+from .families.search_options import SearchOptions
+from .families.table import family_named
+from .options import RiskOptions
+from .problem import Problem
 from .result import Progress, Result, Status
-from .risk import RiskTerms, risk_terms, warn_of_doubts
+from .risk import RiskTerms
+from .wording import option
 
 OPTIMAL_GAP = 1e-9
 
@@ -49,7 +47,7 @@ def solve(
         prior: The share of positives, in place of a propensity.
         sampling: "single", or "case-control" where the labelled rows were drawn apart from
             the unlabelled ones. The latter needs a prior.
-        sample_weight: One per row. A weight of 2 equals the row given twice.
+        sample_weight: One per row. A weight of 2 equals the row given twice, and of 0 the row left out.
         family: "linear" or "stump".
         max_features: The most columns that a linear classifier may use.
         solver: "auto", "bnb", "sweep", "milp", or "milp:" and a back end.
@@ -60,73 +58,60 @@ def solve(
     Raises:
         InputError: The data or an option cannot be used.
     """
-    check_search_options(family, solver, max_features, time_limit, threads)
-    control = new_control(time_limit, threads)
-    matrix, names = as_features(X)
-    with control.off_the_clock():
-        propensity, estimate = resolve_propensity(
-            X, s, propensity, propensity_features, sample_weight, prior=prior, sampling=sampling
-        )
-    terms = risk_terms(s, propensity=propensity, prior=prior, sampling=sampling, sample_weight=sample_weight)
-    require_length(len(terms.labelled), len(matrix), "s", "X")
-    warn_of_doubts(terms, prior, sampling)
-    if on_progress:
-        _forward_progress(control, terms, on_progress)
-    result = solve_checked(
-        matrix, names, terms, control, family=family, solver=solver, max_features=max_features
-    )
-    return replace(result, estimated_propensity=estimate)
+    arguments = locals()
+    search = SearchOptions.among(arguments)
+    problem = Problem.checked(X, s, RiskOptions.among(arguments))
+    problem.warn_of_doubts()
+    return solve_problem(problem, search, on_progress)
 
 
-def new_control(time_limit: float | None, threads: int | None) -> Control:
-    return Control(inf if time_limit is None else float(time_limit), int(threads or available_cores()))
-
-
-def solve_checked(
-    matrix: Floats,
-    names: tuple[str, ...] | None,
-    terms: RiskTerms,
-    control: Control,
-    *,
-    family: str,
-    solver: str,
-    max_features: int | None = None,
+def solve_problem(
+    problem: Problem, search: SearchOptions, on_progress: Callable[[Progress], None] | None = None
 ) -> Result:
-    """`solve` after its checks and warnings."""
+    """The risk is counted again from the classifier, and the status follows from that count."""
+    family = family_named(search.family)
+    control = Control(
+        inf if search.time_limit is None else search.time_limit, int(search.threads or available_cores())
+    )
+    if on_progress:
+        _forward_progress(control, problem.terms, on_progress)
     try:
-        if family == "stump":
-            solution: Solution = best_stump(matrix, terms.cost, control, solver)
-        else:
-            with control.off_the_clock():
-                from erm01_solvers.linear.driver import best_hyperplane
-            solution = best_hyperplane(matrix, terms.cost, control, solver, max_features)
+        classifier, solution = family.search(problem, control, search.solver, **search.family_options)
     except SolverUnavailableError as error:
         raise InputError(str(error)) from None
-    classifier = _classifier(solution, matrix.shape[1], names)
-    risk, bound = terms.risk(classifier.predict(matrix) == 1), terms.risk_at_cost(solution.bound)
+    risk, bound = problem.risk_of(classifier), problem.terms.risk_at_cost(solution.bound)
+    status = _status(risk, bound, control)
     return Result(
         classifier=classifier,
         risk=risk,
         lower_bound=min(risk, bound),
-        status=_status(risk, bound, control),
+        status=status,
         solver=solution.solver,
         seconds=control.elapsed,
+        estimated_propensity=problem.estimate,
+        note=None if status == Status.OPTIMAL else _what_would_help(solution, status),
     )
+
+
+def solve_or_stop(problem: Problem, search: SearchOptions) -> Result:
+    """For one solve of many, where Ctrl-C means them all."""
+    result = solve_problem(problem, search)
+    if result.status == Status.INTERRUPTED:
+        raise KeyboardInterrupt
+    return result
 
 
 def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[[Progress], None]) -> None:
-    offset, total = terms.risk_at_cost(0), terms.total
+    offset = terms.risk_at_cost(0)
+
+    def on_bounds(cost: float, bound: float, subsets_done: float | None) -> None:
+        risk, lower_bound = offset + cost / terms.total, offset + bound / terms.total
+        on_progress(
+            Progress(risk=risk, lower_bound=lower_bound, seconds=control.elapsed, subsets_done=subsets_done)
+        )
+
+    control.on_bounds = on_bounds
     control.on_compile = lambda: on_progress(Progress(risk=inf, lower_bound=-inf, seconds=0, compiling=True))
-    control.on_bounds = lambda cost, bound, _: on_progress(
-        Progress(risk=offset + cost / total, lower_bound=offset + bound / total, seconds=control.elapsed)
-    )
-
-
-def _classifier(solution: Solution, columns: int, names: tuple[str, ...] | None) -> Classifier:
-    found = solution.classifier
-    if isinstance(found, AxisSplit):
-        return Stump(found.column, found.threshold, found.positive_above, columns, names)
-    return LinearClassifier(found[:-1], float(found[-1]), names)
 
 
 def _status(risk: float, bound: float, control: Control) -> Status:
@@ -140,3 +125,18 @@ def _status(risk: float, bound: float, control: Control) -> Status:
     if control.interrupted:
         return Status.INTERRUPTED
     return Status.TIME_LIMIT if control.timed_out else Status.UNPROVED
+
+
+def _what_would_help(solution: Solution[Any], status: Status) -> str:
+    advice = []
+    if solution.feasible_columns:
+        advice.append(f"With {option('max_features', int(solution.feasible_columns))}, a proof is likely.")
+    if solution.obstacle:
+        advice.append(solution.obstacle)
+    if status == Status.TIME_LIMIT:
+        advice.append(f"A longer {option('time_limit')} may improve the classifier or prove it.")
+    if advice:
+        return " ".join(advice)
+    if status == Status.INTERRUPTED:
+        return "Left to run, the search may improve the classifier or prove it."
+    return f"Another {option('solver')}, or fewer columns, may close the gap that rounding left."

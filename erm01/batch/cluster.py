@@ -6,15 +6,18 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+from ..disk.limits import MAX_BYTES
 from ..errors import InputError, PUWarning
-from ..files.limits import MAX_BYTES
+from ..wording import option
 from .job import Answer, Deliver, Job, describe, error_record
 
 try:
     import dask
     import distributed
 except ImportError:
-    raise InputError("--scheduler needs Dask; install it with: pip install 'dask[distributed]'") from None
+    raise InputError(
+        f"{option('scheduler')} needs Dask; install it with: pip install 'dask[distributed]'"
+    ) from None
 
 CONNECT_SECONDS = 10
 POLL_SECONDS = 1

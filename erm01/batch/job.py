@@ -12,6 +12,7 @@ from typing import Any
 
 from .. import __version__
 from ..errors import InputError
+from ..wording import Spelling, current_spelling, option, spelled
 from .task import Record
 
 LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "ortools", "pulp")
@@ -27,9 +28,10 @@ class Answer:
 class Job:
     index: int
     work: Callable[..., Record]
+    spelling: Spelling = field(default_factory=current_spelling)  # the caller's, carried to the worker
 
     def run(self, threads: int) -> Answer:
-        with _COLLECTOR.collecting() as messages:
+        with spelled(self.spelling), _COLLECTOR.collecting() as messages:
             try:
                 # Through JSON, so that a fresh record equals a stored one.
                 record = json.loads(json.dumps(self.work(threads=threads), allow_nan=False))
@@ -49,7 +51,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, MemoryError):
-        return "There is not enough memory; use fewer rows, columns or --jobs."
+        return f"There is not enough memory; use fewer rows, columns or {option('jobs')}."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return f"Unexpected {type(error).__name__}: {error}"

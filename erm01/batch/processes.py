@@ -9,14 +9,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from loky import BrokenProcessPool, ProcessPoolExecutor
 
+from ..wording import option
 from . import ctrl_c
 from .job import Answer, Deliver, Job, describe, error_record
 
 GRACE_SECONDS = 0.6  # after Ctrl-C, for running solves to hand in their best classifier
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-WORKER_DIED = "The worker process died, perhaps for lack of memory; run it again, with fewer --jobs."
 
 
 def run_in_processes(jobs: Iterator[Job], deliver: Deliver, count: int, threads: int) -> None:
@@ -64,7 +64,8 @@ def _answer(future: Future[Answer]) -> Answer:
     error = future.exception()
     if error is None:
         return future.result()
-    return Answer(error_record(WORKER_DIED if isinstance(error, BrokenProcessPool) else describe(error)))
+    died = f"The worker process died, perhaps for lack of memory; run it again, with fewer {option('jobs')}."
+    return Answer(error_record(died if isinstance(error, BrokenProcessPool) else describe(error)))
 
 
 class _Worker:

@@ -7,8 +7,8 @@ from functools import partial
 
 from erm01_solvers.runtime.control import available_cores
 
+from ..disk.source import read_source
 from ..errors import InputError
-from ..files.source import read_source
 from . import ctrl_c
 from .job import Answer, Deliver, Job, describe, error_record
 from .store import Entry, Store

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..disk.writing import write_json
 from ..errors import InputError
-from ..files.writing import write_json
 from .job import Answer
 
 FORMAT = {"format": "erm01-result", "version": 1}

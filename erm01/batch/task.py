@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..checks import check_count
 
 Record = dict[str, Any]
 
@@ -26,9 +26,9 @@ class BatchOptions:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        for name, count in (("jobs", self.jobs), ("threads", self.threads)):
-            if count is not None and count < 1:
-                raise InputError(f"{name} is {count}; use a whole number, 1 or more.")
+        check_count("jobs", self.jobs)
+        if self.threads is not None:
+            check_count("threads", self.threads)
 
 
 @dataclass(frozen=True)

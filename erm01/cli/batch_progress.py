@@ -51,7 +51,7 @@ class LiveLine:
 
     def show(self, progress: "Progress") -> None:
         if not progress.compiling:
-            self._update(description=f"risk {progress.risk:.6g}, lower bound {progress.lower_bound:.6g}")
+            self._update(description=_in_words(progress))
         elif not self._said_compiling:
             self._said_compiling = True
             note("Compiling the solver. This happens once, and does not count against the time limit.")
@@ -111,6 +111,13 @@ def _tell_of_resuming(report: BatchReport, total: int, options: BatchOptions) ->
         note(f"{report.resumed} of {total} were already finished in {options.out}.")
     if report.interrupted:
         note("Interrupted." + (" Run the same command again to resume." if options.out else ""))
+
+
+def _in_words(progress: "Progress") -> str:
+    bounds = f"risk {progress.risk:.6g}, lower bound {progress.lower_bound:.6g}"
+    if progress.subsets_done is None:
+        return bounds
+    return f"{bounds}, {progress.subsets_done:.1%} of the column subsets settled"
 
 
 def _progress_bar(total: int) -> Any:

@@ -1,10 +1,9 @@
 """`erm01 compare`."""
 
 import hashlib
-import math
 import os
 import warnings
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,18 +11,27 @@ from typing import Annotated, Any
 import typer
 
 from ..batch import BatchOptions, Record, Task
+from ..disk.source import STANDARD_INPUT, Source, read_source
 from ..errors import InputError, PUWarning
-from ..files.options import ReadOptions, RiskOptions
+from ..files.options import ReadOptions
 from ..files.paths import expand_paths
-from ..files.source import STANDARD_INPUT, Source, read_source
+from ..options import RiskOptions
 from .compare_record import COMPARISON, compare_record
 from .console import printable, warn
-from .estimation import PropensityFeatures, check_propensity_features
-from .options import Format, OutputFormat, Paths, check_destination
+from .options import (
+    FAMILY_NAMES,
+    FIGURE_SUFFIXES,
+    Format,
+    OutputFormat,
+    Paths,
+    Solver,
+    TimeLimit,
+    check_destination,
+    wrong_usage,
+)
+from .stored_options import stored_options
 
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _comparison = partial(typer.Option, rich_help_panel="Comparison")
-_search = partial(typer.Option, rich_help_panel="Search")
 
 
 def compare(
@@ -33,50 +41,51 @@ def compare(
     methods: Annotated[
         list[str] | None, _comparison(metavar="A,B", help="Such as logistic,nn-sigmoid. Default: all.")
     ] = None,
-    family: Annotated[str | None, _comparison(metavar="linear|stump", help="Default: both.")] = None,
+    family: Annotated[str | None, _comparison(metavar=FAMILY_NAMES, help="Default: all.")] = None,
     test: Annotated[
         str | None, _comparison(metavar="FILE", help="Held-out rows, in place of cross-validation.")
     ] = None,
     folds: Annotated[int, _comparison(metavar="K", min=2, help="For cross-validation.")] = 5,
     seed: Annotated[int, _comparison(metavar="N", min=0, max=2**32 - 1, help="Shuffles the folds.")] = 0,
     plot: Annotated[Path | None, _comparison(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")] = None,
-    solver: Annotated[str, _search(metavar="NAME", help="For the exact methods, as in solve.")] = "auto",
-    time_limit: Annotated[float, _search(metavar="SECONDS", help="For each exact fit; inf for none.")] = 60,
+    solver: Solver = "auto",
+    time_limit: TimeLimit = 60,
     reading: ReadOptions,
     risk: RiskOptions,
-    propensity_features: PropensityFeatures = None,
     batch: BatchOptions,
 ) -> None:
     """Set the exact minimiser against surrogate losses and other rivals, on each file.
 
     Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
     """
+    from ..studies.plan import planned
+
     files = expand_paths(paths)
     names = [name.strip() for listed in methods for name in listed.split(",")] if methods else None
-    limit = None if time_limit == math.inf else float(time_limit)
-    settings: dict[str, Any] = {"methods": names, "family": family, "solver": solver, "time_limit": limit}
-    _check_settings(settings, risk)
-    check_propensity_features(propensity_features, risk)
+    with wrong_usage():
+        contests = planned(names, risk.sampling, locals())
     if plot:
         _check_plot(plot, files, test)
     held_out = None if test is None else _read_test(test, files)
-    settings |= {"folds": folds, "seed": seed, "propensity_features": propensity_features}
-    work = partial(compare_record, reading=reading, risk=risk, test=held_out, **settings)
-    options = {"command": "compare", **asdict(reading), **asdict(risk), **settings}
-    options["test_sha256"] = held_out and hashlib.sha256(held_out.data).hexdigest()
+    work = partial(
+        compare_record, reading=reading, risk=risk, contests=contests, test=held_out, folds=folds, seed=seed
+    )
+    options = stored_options(
+        "compare",
+        reading,
+        risk,
+        methods=names,
+        family=family,
+        solver=solver,
+        time_limit=contests[0].search.time_limit,
+        folds=folds,
+        seed=seed,
+        test_sha256=held_out and hashlib.sha256(held_out.data).hexdigest(),
+    )
     report = COMPARISON.run([Task(file, work, options, path=file) for file in files], batch, output)
     if plot and report.records and report.records[0]["status"] != "error":
         _draw(report.records[0], plot, reading, risk)
     raise typer.Exit(report.exit_code)
-
-
-def _check_settings(settings: dict[str, Any], risk: RiskOptions) -> None:
-    from ..comparison.plan import planned
-
-    try:
-        planned(**settings, sampling=risk.sampling, threads=None)
-    except InputError as error:
-        raise typer.BadParameter(str(error)) from None
 
 
 def _check_plot(plot: Path, files: list[str], test: str | None) -> None:
@@ -84,9 +93,7 @@ def _check_plot(plot: Path, files: list[str], test: str | None) -> None:
         raise typer.BadParameter(
             "--plot takes one instance; with --out DIR, drawing each later solves nothing."
         )
-    if plot.suffix.lower() not in PLOT_SUFFIXES:
-        raise typer.BadParameter(f"--plot is {plot}; end the name in .png, .svg or .pdf.")
-    check_destination(plot, "--plot", [*files, *filter(None, [test])])
+    check_destination(plot, "--plot", [*files, *filter(None, [test])], FIGURE_SUFFIXES)
 
 
 def _read_test(test: str, files: list[str]) -> Source:
@@ -102,8 +109,8 @@ def _draw(record: Record, path: Path, reading: ReadOptions, risk: RiskOptions) -
     """From the record, which may be a stored one."""
     import pandas as pd
 
-    from ..comparison.plot import plot_comparison
     from ..model_file import model_from_document
+    from ..studies.plot import plot_comparison
 
     table = pd.DataFrame(record["methods"])
     table["classifier"] = table["classifier"].map(model_from_document)
@@ -120,4 +127,5 @@ def _rows_to_draw(file: str, reading: ReadOptions, risk: RiskOptions) -> tuple[A
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PUWarning)  # told at the first reading
         instance = load_instance(read_source(file), reading, risk)
-    return instance.named_X, instance.s
+    kept = slice(None) if instance.sample_weight is None else instance.sample_weight > 0
+    return replace(instance.named_X, values=instance.X[kept]), instance.s[kept]

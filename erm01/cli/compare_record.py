@@ -5,15 +5,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..batch import Record
-from ..files.options import ReadOptions, RiskOptions
-from ..files.source import Source
-from .estimation import estimate_record, named_features
+from ..disk.source import Source
+from ..files.options import ReadOptions
+from ..options import RiskOptions
+from .estimation import estimate_record
 from .studies import Study
 
 if TYPE_CHECKING:
     from erm01_solvers.arrays import Floats
 
     from ..files.instance import Instance
+    from ..studies.plan import Contest
 
 FIGURES = ("train_risk", "gap", "heldout_risk", "heldout_se", "true_error", "seconds")
 
@@ -44,26 +46,32 @@ def compare_record(
     *,
     reading: ReadOptions,
     risk: RiskOptions,
+    contests: list["Contest"],
     test: Source | None,
-    propensity_features: list[str] | None,
-    **settings: Any,
+    folds: int,
+    seed: int,
+    threads: int,
 ) -> Record:
-    from ..comparison.table import compare
-    from ..files.instance import risk_arguments
+    from ..files.instance import problem_of
     from ..files.reading import load_instance
+    from ..studies.comparison import comparison_table, require_both_kinds
+    from ..studies.held_out import cross_validation, separate_rows
 
     instance = load_instance(source, reading, risk)
-    table = compare(
-        instance.named_X,
-        instance.s,
-        **risk_arguments(instance, risk),
-        propensity_features=named_features(instance, propensity_features),
-        truth=instance.truth,
-        test=None if test is None else _test_rows(test, instance, reading, risk),
-        **settings,
+    problem = problem_of(instance, risk)
+    require_both_kinds(problem)
+    problem.warn_of_doubts()
+    if test is None:
+        held_out = cross_validation(problem, instance.truth, folds, seed)
+    else:
+        given = replace(risk, propensity=instance.propensity)
+        held_out = separate_rows(_test_rows(test, instance, reading, risk), problem, given)
+    contests = [replace(contest, search=replace(contest.search, threads=threads)) for contest in contests]
+    table = comparison_table(problem, contests, held_out)
+    estimate = estimate_record(problem.estimate)
+    return COMPARISON.record(
+        table, instance, problem, folds=table.attrs["folds"], estimated_propensity=estimate
     )
-    estimate = estimate_record(table.attrs["estimated_propensity"])
-    return COMPARISON.record(table, instance, folds=table.attrs["folds"], estimated_propensity=estimate)
 
 
 def _test_rows(source: Source, train: "Instance", reading: ReadOptions, risk: RiskOptions) -> dict[str, Any]:

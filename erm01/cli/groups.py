@@ -3,27 +3,32 @@
 A command's parameter whose type is a key of `options.GROUPS` stands for that group's flags:
 
     def compare(paths: Paths, reading: ReadOptions, risk: RiskOptions, batch: BatchOptions) -> None: ...
+
+`Annotated[RiskOptions, Without("prior")]` leaves some of the flags out, and the group takes their defaults.
 """
 
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, get_args
 
-import typer
+from ..wording import spelled
+from .flag_spelling import as_flag
+from .options import GROUPS, wrong_usage
 
-from ..errors import InputError
-from .options import GROUPS
+
+class Without:
+    def __init__(self, *names: str) -> None:
+        self.names = names
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**values: Any) -> None:
-        try:
-            arguments = _arguments(command, values)
-        except InputError as error:
-            raise typer.BadParameter(str(error)) from None
-        command(**arguments)
+        with spelled(as_flag):
+            with wrong_usage():
+                arguments = _arguments(command, values)
+            command(**arguments)
 
     flags = _flags(command)
     run.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
@@ -31,20 +36,36 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _group(parameter: inspect.Parameter) -> Callable[..., Any] | None:
-    return GROUPS.get(parameter.annotation) if isinstance(parameter.annotation, type) else None
+def _group(parameter: inspect.Parameter) -> tuple[Callable[..., Any], tuple[str, ...]] | None:
+    """The function that has the group's flags, and the names of those left out."""
+    match get_args(parameter.annotation):
+        case (kind, Without(names=names)):
+            return GROUPS[kind], names
+        case () if parameter.annotation in GROUPS:
+            return GROUPS[parameter.annotation], ()
+    return None
 
 
-def _flags(function: Callable[..., Any]) -> list[inspect.Parameter]:
+def _parameters(function: Callable[..., Any], left_out: tuple[str, ...]) -> list[inspect.Parameter]:
+    return [p for p in inspect.signature(function).parameters.values() if p.name not in left_out]
+
+
+def _flags(function: Callable[..., Any], left_out: tuple[str, ...] = ()) -> list[inspect.Parameter]:
     flags = []
-    for parameter in inspect.signature(function).parameters.values():
+    for parameter in _parameters(function, left_out):
         group = _group(parameter)
-        flags += _flags(group) if group else [parameter.replace(kind=parameter.KEYWORD_ONLY)]
+        flags += _flags(*group) if group else [parameter.replace(kind=parameter.KEYWORD_ONLY)]
     return flags
 
 
-def _arguments(function: Callable[..., Any], values: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: group(**_arguments(group, values)) if (group := _group(parameter)) else values[name]
-        for name, parameter in inspect.signature(function).parameters.items()
-    }
+def _arguments(
+    function: Callable[..., Any], values: dict[str, Any], left_out: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    arguments = {}
+    for parameter in _parameters(function, left_out):
+        if group := _group(parameter):
+            build, without = group
+            arguments[parameter.name] = build(**_arguments(build, values, without))
+        else:
+            arguments[parameter.name] = values[parameter.name]
+    return arguments

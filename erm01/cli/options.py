@@ -1,8 +1,7 @@
 """The flags that several commands share. See `groups` for how a command takes them."""
 
-import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -12,8 +11,10 @@ import typer
 
 from ..batch import BatchOptions
 from ..errors import InputError
-from ..files.options import FileOptions, ReadOptions, RiskOptions
-from ..options import check_search_options
+from ..families.search_options import SearchOptions
+from ..families.table import FAMILIES
+from ..files.options import FileOptions, ReadOptions
+from ..options import RiskOptions
 
 _column = partial(typer.Option, rich_help_panel="Columns")
 _file = partial(typer.Option, rich_help_panel="File")
@@ -31,25 +32,38 @@ class Format(StrEnum):
 Paths = Annotated[list[str], typer.Argument(help="Files, folders or globs; - is standard input.")]
 OneFile = Annotated[str, typer.Argument(help="A table; - is standard input.")]
 OutputFormat = Annotated[Format, typer.Option("--format", help="json prints one object a line.")]
-Family = Annotated[str, _search(metavar="linear|stump", help="The classifiers to choose from.")]
+Solver = Annotated[
+    str, _search(metavar="NAME", help="auto, bnb, sweep, milp, or milp: and scip, cp-sat or cbc.")
+]
+TimeLimit = Annotated[float, _search(metavar="SECONDS", help="For each solve; inf for none.")]
+Jobs = Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")]
+Scheduler = Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")]
+FAMILY_NAMES = "|".join(FAMILIES)
+FamilyName = Annotated[str, _search(metavar=FAMILY_NAMES, help="The classifiers to choose from.")]
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-@dataclass(frozen=True, kw_only=True)
-class SearchOptions:
-    """`asdict` of it gives the arguments of `solve`. The threads come from the batch."""
+@contextmanager
+def wrong_usage() -> Iterator[None]:
+    """Where only flags are read, bad input is wrong usage."""
+    try:
+        yield
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
 
-    family: str
-    max_features: int | None
-    solver: str
-    time_limit: float | None
 
-
-def check_destination(path: Path, flag: str, inputs: Iterable[str | Path] = ()) -> None:
+def check_destination(
+    path: Path, flag: str, inputs: Iterable[str | Path] = (), suffixes: Sequence[str] = ()
+) -> None:
     """Refuse a file that could not be written, or that would replace an input, before any work is done."""
     if path.is_dir() or not path.parent.is_dir():
         raise typer.BadParameter(f"{flag} is {path}; name a file in a folder that exists.")
     if path.is_file() and any(Path(given).exists() and path.samefile(given) for given in inputs):
         raise typer.BadParameter(f"{flag} is {path}, which is also an input; name another file.")
+    if suffixes and path.suffix.lower() not in suffixes:
+        *others, last = suffixes
+        endings = f"{', '.join(others)} or {last}" if others else last
+        raise typer.BadParameter(f"{flag} is {path}; end the name in {endings}.")
 
 
 def _file_options(
@@ -97,22 +111,21 @@ def _risk_options(
             "to estimate it. Default: the column named propensity.",
         ),
     ] = None,
+    propensity_features: Annotated[
+        list[str] | None,
+        _risk(
+            metavar="A,B",
+            help="For --propensity sar-em, the features that the labelling depends on. Default: all.",
+        ),
+    ] = None,
     prior: Annotated[float | None, _risk(help="The share of positives, in place of a propensity.")] = None,
     sampling: Annotated[
-        str, _risk(metavar="single|case-control", help="Case-control sampling needs --prior.")
+        str, _risk(metavar="single|case-control", help="Case-control sampling needs a prior.")
     ] = "single",
     sample_weight: Annotated[str | None, _risk(metavar="COLUMN", help="A weight for each row.")] = None,
 ) -> RiskOptions:
-    if propensity is not None and prior is not None:
-        raise InputError("Both --propensity and --prior were given; give only one.")
-    if prior is not None and not 0 < prior <= 1:
-        raise InputError(f"--prior is {prior}; use the share of positives, a number in (0, 1].")
-    if sampling not in ("single", "case-control"):
-        raise InputError(f"--sampling is {sampling!r}; use single or case-control.")
-    if sampling == "case-control" and propensity is not None:
-        raise InputError("Case-control sampling has no propensity; give --prior in its place.")
     chance = None if propensity is None else _number_or_name(propensity)
-    return RiskOptions(propensity=chance, prior=prior, sampling=sampling, sample_weight=sample_weight)
+    return RiskOptions.among(locals() | {"propensity": chance})
 
 
 def _number_or_name(propensity: str) -> float | str:
@@ -127,27 +140,24 @@ def _number_or_name(propensity: str) -> float | str:
 
 
 def _search_options(
-    family: Family = "linear",
+    family: FamilyName = "linear",
     max_features: Annotated[int | None, _search(metavar="K", help="Use at most K columns.")] = None,
-    solver: Annotated[
-        str, _search(metavar="NAME", help="auto, bnb, sweep, milp, or milp: and scip, cp-sat or cbc.")
-    ] = "auto",
-    time_limit: Annotated[float, _search(metavar="SECONDS", help="For each solve; inf for none.")] = 60,
+    solver: Solver = "auto",
+    time_limit: TimeLimit = 60,
 ) -> SearchOptions:
-    check_search_options(family, solver, max_features, time_limit, None)
-    limit = None if time_limit == math.inf else float(time_limit)
-    return SearchOptions(family=family, max_features=max_features, solver=solver, time_limit=limit)
+    """The threads come from the batch."""
+    return SearchOptions.among(locals())
 
 
 def _batch_options(
-    jobs: Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")] = 1,
+    jobs: Jobs = 1,
     threads: Annotated[
         int | None, _batch(metavar="N", help="For each job. Default: its share of cores.")
     ] = None,
     out: Annotated[
         Path | None, _batch(metavar="DIR", help="Store results here, and resume from them.")
     ] = None,
-    scheduler: Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    scheduler: Scheduler = None,
 ) -> BatchOptions:
     return BatchOptions(jobs=jobs, threads=threads, out=out, scheduler=scheduler)
 

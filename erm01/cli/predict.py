@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from ..disk.writing import write_csv
 from ..files.options import FileOptions
-from ..files.writing import write_csv
 from .console import print_table
 from .options import Format, OneFile, OutputFormat
 

@@ -10,7 +10,16 @@ import typer
 from ..errors import InputError
 from .batch_progress import run_with_progress
 from .console import ExitCode, note
-from .options import Format, OutputFormat, check_destination
+from .options import (
+    FIGURE_SUFFIXES,
+    Format,
+    Jobs,
+    OutputFormat,
+    Scheduler,
+    TimeLimit,
+    check_destination,
+    wrong_usage,
+)
 from .theory_options import (
     BayesFamily,
     DistributionName,
@@ -18,10 +27,7 @@ from .theory_options import (
     Seed,
     Separation,
     Steepness,
-    wrong_usage,
 )
-
-FIGURE_TYPES = (".png", ".svg", ".pdf")
 
 _grid = partial(typer.Option, metavar="A,B", rich_help_panel="Grid")
 _batch = partial(typer.Option, rich_help_panel="Batch")
@@ -53,12 +59,12 @@ def rates(
             metavar="AXIS", help="Plot against n, propensity, margin or d. Default: the first to vary."
         ),
     ] = None,
-    time_limit: Annotated[float, _batch(metavar="SECONDS", help="For each solve; inf for none.")] = 60,
-    jobs: Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")] = 1,
+    time_limit: TimeLimit = 60,
+    jobs: Jobs = 1,
     out: Annotated[
         Path | None, _batch(metavar="DIR", help="Store the tables and the figure here, and resume from it.")
     ] = None,
-    scheduler: Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Measure how the excess risk falls with n, the propensity, the margin and d, beside the theory.
 
@@ -87,7 +93,7 @@ def rates(
         batch = batch_options(jobs, out, scheduler)
         figure_axis(pd.DataFrame(cells), against)
     if plot:
-        _check_plot(plot)
+        check_destination(plot, "--plot", suffixes=FIGURE_SUFFIXES)
     report = run_with_progress(experiment.tasks(), batch)
     if report.interrupted:
         raise typer.Exit(report.exit_code)
@@ -110,9 +116,3 @@ def _listed(flag: str, text: str, parse: Callable[[str], Any]) -> list[Any]:
     except ValueError:
         kind = "whole numbers" if parse is int else "numbers"
         raise InputError(f"{flag} is {text!r}; give {kind} with commas between them.") from None
-
-
-def _check_plot(plot: Path) -> None:
-    check_destination(plot, "--plot")
-    if plot.suffix.lower() not in FIGURE_TYPES:
-        raise typer.BadParameter(f"--plot is {plot}; end its name in .png, .svg or .pdf.")

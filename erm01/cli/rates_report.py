@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..files.writing import write_csv
+from ..disk.writing import write_csv
 from ..theory.results import Rates, plain_rows
 from .console import print_table
 from .options import Format

@@ -1,17 +1,21 @@
 """`erm01 sensitivity`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from ..batch import BatchOptions, Record, Task
-from ..files.options import ReadOptions, RiskOptions
+from ..disk.source import Source
+from ..families.search_options import SearchOptions
+from ..files.options import ReadOptions
 from ..files.paths import expand_paths
-from ..files.source import Source
-from .options import Format, OutputFormat, Paths, SearchOptions
+from ..options import RiskOptions
+from .groups import Without
+from .options import Format, OutputFormat, Paths
+from .stored_options import stored_options
 from .studies import Study
 
 _risk = partial(typer.Option, rich_help_panel="Risk")
@@ -25,10 +29,7 @@ def sensitivity(
         str | None, _risk(metavar="A,B", help="Constant propensities. Default: 0.1 to 1, where possible.")
     ] = None,
     priors: Annotated[str | None, _risk(metavar="A,B", help="Shares of positives, in their place.")] = None,
-    sampling: Annotated[
-        str, _risk(metavar="single|case-control", help="Case-control sampling takes priors.")
-    ] = "single",
-    sample_weight: Annotated[str | None, _risk(metavar="COLUMN", help="A weight for each row.")] = None,
+    risk: Annotated[RiskOptions, Without("propensity", "propensity_features", "prior")],
     reading: ReadOptions,
     search: SearchOptions,
     batch: BatchOptions,
@@ -37,15 +38,13 @@ def sensitivity(
 
     Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
     """
-    _check_usage(propensities, priors, sampling)
-    settings = {
+    _check_usage(propensities, priors, risk.sampling)
+    steps: dict[str, Any] = {
         "propensities": _shares(propensities, "--propensities"),
         "priors": _shares(priors, "--priors"),
-        "sampling": sampling,
-        **asdict(search),
     }
-    work = partial(_sweep_record, reading=reading, weight_column=sample_weight, **settings)
-    options = {"command": "sensitivity", **asdict(reading), "sample_weight": sample_weight, **settings}
+    work = partial(_sweep_record, reading=reading, risk=risk, search=search, **steps)
+    options = stored_options("sensitivity", reading, risk, search, **steps)
     tasks = [Task(file, work, options, path=file) for file in expand_paths(paths)]
     raise typer.Exit(SWEEP.run(tasks, batch, output).exit_code)
 
@@ -53,8 +52,6 @@ def sensitivity(
 def _check_usage(propensities: str | None, priors: str | None, sampling: str) -> None:
     if propensities is not None and priors is not None:
         raise typer.BadParameter("Both --propensities and --priors were given; give only one.")
-    if sampling not in ("single", "case-control"):
-        raise typer.BadParameter(f"--sampling is {sampling!r}; use single or case-control.")
     if sampling == "case-control" and propensities is not None:
         raise typer.BadParameter("Case-control sampling has no propensity; give --priors in its place.")
 
@@ -72,15 +69,23 @@ def _shares(listed: str | None, flag: str) -> list[float] | None:
 
 
 def _sweep_record(
-    source: Source, *, reading: ReadOptions, weight_column: str | None, **settings: Any
+    source: Source,
+    *,
+    reading: ReadOptions,
+    risk: RiskOptions,
+    search: SearchOptions,
+    propensities: list[float] | None,
+    priors: list[float] | None,
+    threads: int,
 ) -> Record:
+    from ..files.instance import problem_of
     from ..files.reading import load_instance
-    from ..propensity.sensitivity import sensitivity as sweep
+    from ..studies.sensitivity import as_counted, sweep_table
 
-    # Any number keeps the reader from taking a propensity column, which the sweep replaces.
-    instance = load_instance(source, reading, RiskOptions(propensity=1.0, sample_weight=weight_column))
-    table = sweep(instance.named_X, instance.s, sample_weight=instance.sample_weight, **settings)
-    return SWEEP.record(table, instance)
+    instance = load_instance(source, reading, as_counted(risk))
+    counted = problem_of(instance, as_counted(risk))
+    table = sweep_table(counted, replace(search, threads=threads), propensities, priors, risk.sampling)
+    return SWEEP.record(table, instance, counted)
 
 
 def _remarks(_: Record) -> Iterator[str]:

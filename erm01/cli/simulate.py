@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..checks import check_count
+from ..disk.writing import atomic_writer, write_csv
 from ..errors import InputError
-from ..files.options import FileOptions, ReadOptions
-from ..files.writing import atomic_writer, write_csv
+from ..files.options import ReadOptions
 from .console import note
-from .options import check_destination
+from .groups import Without
+from .options import check_destination, wrong_usage
 from .theory_options import (
     BayesFamily,
     DistributionName,
@@ -23,14 +25,13 @@ from .theory_options import (
     Steepness,
     distribution_flag,
     labelling_flag,
-    wrong_usage,
 )
 
 if TYPE_CHECKING:
     from ..theory import Labelling, Sample
     from ..theory.distributions import Distribution
 
-_table = partial(typer.Option, rich_help_panel="Table")
+_column = partial(typer.Option, rich_help_panel="Columns")
 
 
 @dataclass(frozen=True)
@@ -73,30 +74,14 @@ def simulate(
         labelling_flag(metavar="COLUMN", help="The logistic labelling's feature. Default: the first."),
     ] = None,
     steepness: Steepness = 2.0,
-    truth: Annotated[str, _table(metavar="COLUMN", help="The class of each row.")] = "y",
-    positive: Annotated[str | None, _table(metavar="VALUE", help="The class that is positive.")] = None,
-    features: Annotated[list[str] | None, _table(metavar="A,B", help="Default: all other columns.")] = None,
-    exclude: Annotated[list[str] | None, _table(metavar="A,B", help="Columns to leave out.")] = None,
-    one_hot: Annotated[
-        list[str] | None, _table(metavar="A,B", help="Encode as one column a category.")
-    ] = None,
-    drop_missing: Annotated[bool, _table("--drop-missing", help="Drop rows that lack a feature.")] = False,
-    file_options: FileOptions,
+    truth: Annotated[str, _column(metavar="COLUMN", help="The class of each row of a table.")] = "y",
+    reading: Annotated[ReadOptions, Without("label", "truth")],
 ) -> None:
     """Write a PU instance: from a known distribution, or from a table by hiding labels."""
     from ..theory import Labelling
-    from ..theory.checks import check_count
 
     drawing = DrawOptions(distribution, family, n, d, margin, separation, bits)
-    reading = ReadOptions(
-        label=truth,
-        positive=positive,
-        features=tuple(features or ()),
-        exclude=tuple(exclude or ()),
-        one_hot=tuple(one_hot or ()),
-        drop_missing=drop_missing,
-        file=file_options,
-    )
+    reading = replace(reading, label=truth)
     with wrong_usage():
         _check_usage(table, to, drawing, reading)
         check_count("seed", seed, least=0)
@@ -119,9 +104,7 @@ def _check_usage(table: str | None, to: Path | None, drawing: DrawOptions, readi
     if table is None and reading != ReadOptions(label="y"):
         raise InputError("The options for columns and files need a table; name one, or leave them out.")
     if to:
-        check_destination(to, "--to", [table] if table else [])
-        if to.suffix.lower() != ".csv":
-            raise InputError(f"--to is {to}; end the name in .csv.")
+        check_destination(to, "--to", [table] if table else [], [".csv"])
 
 
 def _draw(drawing: DrawOptions, labels: "Labelling", seed: int) -> tuple["Sample", list[str]]:

@@ -1,7 +1,6 @@
 """`erm01 solve`."""
 
 import json
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -10,14 +9,16 @@ import typer
 
 from ..batch import BatchOptions, Record, Task
 from ..batch.runner import runs_here
-from ..files.options import ReadOptions, RiskOptions
+from ..disk.writing import write_json
+from ..families.search_options import SearchOptions
+from ..files.options import ReadOptions
 from ..files.paths import expand_paths
-from ..files.writing import write_json
+from ..options import RiskOptions
 from .batch_progress import LiveLine, run_with_progress
-from .estimation import PropensityFeatures, check_propensity_features
-from .options import Format, OutputFormat, Paths, SearchOptions, check_destination
+from .options import Format, OutputFormat, Paths, check_destination
 from .solve_record import solve_record
 from .solve_report import print_csv, print_details, print_summary, print_totals
+from .stored_options import stored_options
 
 
 def solve(
@@ -27,7 +28,6 @@ def solve(
     save: Annotated[Path | None, typer.Option(metavar="MODEL.json", help="Save the classifier.")] = None,
     reading: ReadOptions,
     risk: RiskOptions,
-    propensity_features: PropensityFeatures = None,
     search: SearchOptions,
     batch: BatchOptions,
 ) -> None:
@@ -38,21 +38,12 @@ def solve(
     if risk.sampling == "case-control" and risk.prior is None:
         raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
     files = expand_paths(paths)
-    check_propensity_features(propensity_features, risk)
     if save:
         _check_save(save, files)
     line = LiveLine(len(files))
     on_progress = line.show if runs_here(batch, len(files)) else None
-    work = partial(
-        solve_record,
-        reading=reading,
-        risk=risk,
-        search=search,
-        on_progress=on_progress,
-        propensity_features=propensity_features,
-    )
-    options = {"command": "solve", **asdict(reading), **asdict(risk), **asdict(search)}
-    options["propensity_features"] = propensity_features
+    work = partial(solve_record, reading=reading, risk=risk, search=search, on_progress=on_progress)
+    options = stored_options("solve", reading, risk, search)
     tasks = [Task(file, work, options, path=file) for file in files]
     report = run_with_progress(tasks, batch, _print_json if output == Format.JSON else None, line)
     try:

@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..batch import Record
-from ..files.options import ReadOptions, RiskOptions
-from ..files.source import Source
-from .estimation import estimate_record, named_features
-from .options import SearchOptions
+from ..disk.source import Source
+from ..families.search_options import SearchOptions
+from ..files.options import ReadOptions
+from ..options import RiskOptions
+from .estimation import estimate_record
 
 if TYPE_CHECKING:
     from erm01_solvers.arrays import Flags
 
     from ..files.instance import Instance
+    from ..problem import Problem
     from ..result import Progress, Result
 
 
@@ -25,34 +27,33 @@ def solve_record(
     risk: RiskOptions,
     search: SearchOptions,
     threads: int,
-    propensity_features: list[str] | None = None,
     on_progress: Callable[["Progress"], None] | None = None,
 ) -> Record:
-    from ..files.instance import risk_arguments
+    from ..files.instance import problem_of
     from ..files.reading import load_instance
-    from ..solving import solve
+    from ..solving import solve_problem
 
     instance = load_instance(source, reading, risk)
-    options = risk_arguments(instance, risk) | asdict(search)
-    options["propensity_features"] = named_features(instance, propensity_features)
-    result = solve(instance.named_X, instance.s, **options, threads=threads, on_progress=on_progress)
-    return _record(result, instance, risk)
+    problem = problem_of(instance, risk)
+    problem.warn_of_doubts()
+    return _record(solve_problem(problem, replace(search, threads=threads), on_progress), instance, problem)
 
 
-def _record(result: "Result", instance: "Instance", risk: RiskOptions) -> Record:
+def _record(result: "Result", instance: "Instance", problem: "Problem") -> Record:
     from ..model_file import model_document
 
-    predictions = result.classifier.predict(instance.X) == 1
+    predictions = result.classifier.predict(problem.X) == 1
     bounded = math.isfinite(result.lower_bound)
     return {
         "status": str(result.status),
+        "note": result.note,
         "risk": result.risk,
         "lower_bound": result.lower_bound if bounded else None,
         "gap": result.gap if bounded else None,
-        "true_error": _true_error(predictions, instance, risk),
-        "rule": result.classifier.rule(instance.X),
-        "n": len(instance.s),
-        "labelled": int(instance.s.sum()),
+        "true_error": _true_error(predictions, instance, problem),
+        "rule": result.classifier.rule(problem.X),
+        "n": len(problem.X),
+        "labelled": int(problem.terms.labelled.sum()),
         "predicted_positive": int(predictions.sum()),
         "features": list(instance.features),
         "columns": instance.columns,
@@ -63,13 +64,7 @@ def _record(result: "Result", instance: "Instance", risk: RiskOptions) -> Record
     }
 
 
-def _true_error(predictions: "Flags", instance: "Instance", risk: RiskOptions) -> float | None:
-    """Over the rows that stand for the population, weighted as the risk weighs them."""
-    import numpy as np
-
+def _true_error(predictions: "Flags", instance: "Instance", problem: "Problem") -> float | None:
     if instance.truth is None:
         return None
-    weight = np.ones(len(instance.s)) if instance.sample_weight is None else instance.sample_weight
-    if risk.sampling == "case-control":
-        weight = weight * ~instance.s
-    return float(np.average(predictions != instance.truth, weights=weight))
+    return problem.terms.share(predictions != instance.truth[problem.given.kept])

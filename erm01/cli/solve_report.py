@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..batch import Record
-from ..files.writing import write_csv
+from ..disk.writing import write_csv
 from .console import note, print_table, printable
 from .estimation import estimated_by
 
@@ -24,7 +24,7 @@ CSV_FIELDS = (
 )
 STATUS_MEANINGS = {
     "optimal": "no classifier of this family has a lower risk",
-    "time_limit": "the best so far; a longer --time-limit may improve or prove it",
+    "time_limit": "the best so far",
     "interrupted": "the best so far",
     "unproved": "the search ended, but floating point could not close the gap",
 }
@@ -54,6 +54,9 @@ def print_summary(records: list[Record]) -> None:
         "features",
     )
     print_table(header, map(_summary_row, records))
+    for record in records:
+        if record.get("note"):
+            print(printable(f"{record['instance']}: {record['note']}"))
     for remark in _remarks(records):
         print(remark)
 
@@ -82,6 +85,8 @@ def _details(record: Record) -> Iterator[tuple[str, str]]:
     yield "risk", _figure(record["risk"])
     yield "lower bound", _figure(record["lower_bound"])
     yield "status", f"{record['status']} ({STATUS_MEANINGS[record['status']]})"
+    if record.get("note"):  # a result stored by version 0.1.0 has none
+        yield "note", record["note"]
     if record["true_error"] is not None:
         yield "true error", _figure(record["true_error"])
     yield "time", f"{record['seconds']:.3f} s ({record['solver']})"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..batch import BatchOptions, Record, Task
-from ..files.writing import write_csv
+from ..disk.writing import write_csv
 from .batch_progress import BatchReport, run_with_progress
 from .console import print_table, printable
 from .estimation import estimated_by
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..files.instance import Instance
+    from ..problem import Problem
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,12 @@ class Study:
     csv_fields: Sequence[str]
     remarks: Callable[[Record], Iterable[str]]
 
-    def record(self, table: "pd.DataFrame", instance: "Instance", **more: Any) -> Record:
+    def record(self, table: "pd.DataFrame", instance: "Instance", problem: "Problem", **more: Any) -> Record:
         rows = [_json_row(row, instance) for row in table.to_dict("records")]
         return {
             "status": next((row["status"] for row in rows if row["status"] != "optimal"), "optimal"),
-            "n": len(instance.s),
-            "labelled": int(instance.s.sum()),
+            "n": len(problem.X),
+            "labelled": int(problem.terms.labelled.sum()),
             "features": list(instance.features),
             "columns": instance.columns,
             **more,

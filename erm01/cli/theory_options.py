@@ -1,13 +1,9 @@
 """The flags that `simulate` and `rates` share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Annotated
 
 import typer
-
-from ..errors import InputError
 
 distribution_flag = partial(typer.Option, rich_help_panel="Distribution")
 labelling_flag = partial(typer.Option, rich_help_panel="Labelling")
@@ -23,12 +19,3 @@ LabellingName = Annotated[
 ]
 Steepness = Annotated[float, labelling_flag(help="How fast a propensity that varies rises from e_m.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same samples.")]
-
-
-@contextmanager
-def wrong_usage() -> Iterator[None]:
-    """Where only flags are read, bad input is wrong usage."""
-    try:
-        yield
-    except InputError as error:
-        raise typer.BadParameter(str(error)) from None

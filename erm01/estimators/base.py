@@ -1,28 +1,33 @@
 """What the estimators share: scikit-learn's input checks, the two label values and the PU score."""
 
+import inspect
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from erm01_solvers.arrays import Flags, Floats
-from erm01_solvers.solution import AxisSplit
 
-from ..classifiers import Classifier, LinearClassifier
+from ..classifiers import Classifier
 from ..errors import InputError
-from ..propensity.estimation import resolve_propensity
-from ..risk import warn_of_doubts
-from .sample import Sample
+from ..families.table import family_of
+from ..inputs import NamedMatrix
+from ..options import RiskOptions
+from ..problem import Problem
 from .scoring import HOW_TO_ROUTE, require_constant, sar_score
 
 
 class PUClassifier(ClassifierMixin, BaseEstimator):
     __metadata_request__score: ClassVar = {"propensity": True}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An estimator that was pickled before it had an option takes that option's default."""
+        parameters = inspect.signature(type(self)).parameters.values()
+        super().__setstate__({p.name: p.default for p in parameters if p.default is not p.empty} | state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -44,10 +49,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         Without `propensity`, it uses the constant, the prior or the estimate that `fit` used.
         """
         check_is_fitted(self)
-        options = self._score_options(X) if propensity is None else {"propensity": propensity}
-        return sar_score(self, X, y, sample_weight=sample_weight, **options)
+        risk = self._score_options(X) if propensity is None else RiskOptions(propensity=propensity)
+        return sar_score(self, X, y, replace(risk, sample_weight=sample_weight))
 
-    def _score_options(self, X: Any) -> dict[str, Any]:
+    def _score_options(self, X: Any) -> RiskOptions:
         raise NotImplementedError
 
     def _labelled(self, y: np.ndarray) -> Flags:
@@ -71,7 +76,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
 
 
 class RuleClassifier(PUClassifier):
-    """Fits a hyperplane or a stump to the risk that a propensity or a prior defines."""
+    """Fits a classifier of one of the families to the risk that a propensity or a prior defines."""
 
     __metadata_request__fit: ClassVar = {"propensity": True}
 
@@ -86,15 +91,14 @@ class RuleClassifier(PUClassifier):
         X, y = validate_data(self, X, y, dtype=np.float64, accept_sparse="csr")
         names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
         labelled = self._labelled(y)
-        options: dict[str, Any] = {"prior": self.prior, "sampling": self.sampling}
-        propensity, self.estimated_propensity_ = resolve_propensity(
-            _named(X, names), labelled, propensity, self.propensity_features, sample_weight, **options
-        )
-        sample = Sample.checked(X, labelled, propensity=propensity, sample_weight=sample_weight, **options)
-        warn_of_doubts(sample.terms, **options)
-        self.classifier_ = self._fit_rule(replace(sample, names=names))
-        direction = _direction(self.classifier_)
-        self.coef_, self.intercept_ = direction[None, :-1], direction[-1:]
+        risk = RiskOptions.among(vars(self) | {"propensity": propensity, "sample_weight": sample_weight})
+        problem = Problem.checked(_named(X, names), labelled, risk)
+        problem.warn_of_doubts()
+        self.estimated_propensity_ = problem.estimate
+        self.classifier_ = self._fit_rule(problem)
+        if as_direction := family_of(self.classifier_).direction:
+            direction = as_direction(self.classifier_)
+            self.coef_, self.intercept_ = direction[None, :-1], direction[-1:]
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -102,7 +106,7 @@ class RuleClassifier(PUClassifier):
         rows = self._rows(X)
         return self.classifier_.decision_function(rows)
 
-    def _fit_rule(self, sample: Sample) -> Classifier:
+    def _fit_rule(self, problem: Problem) -> Classifier:
         raise NotImplementedError
 
     def _rows(self, X: Any) -> Any:
@@ -123,24 +127,13 @@ class RuleClassifier(PUClassifier):
             )
         return self.propensity if per_row is None else per_row
 
-    def _score_options(self, X: Any) -> dict[str, Any]:
+    def _score_options(self, X: Any) -> RiskOptions:
         if self.estimated_propensity_:
-            return {"propensity": self.estimated_propensity_.predict(self._rows(X))}
+            return RiskOptions(propensity=self.estimated_propensity_.predict(self._rows(X)))
         if self.propensity is None and self.prior is None:
             raise InputError(f"fit had per-row propensities, but none reached score. {HOW_TO_ROUTE}")
-        return {"propensity": self.propensity, "prior": self.prior, "sampling": self.sampling}
+        return RiskOptions.among(vars(self))
 
 
 def _named(X: Any, names: tuple[str, ...] | None) -> Any:
-    if names is None:
-        return X
-    import pandas as pd
-
-    return pd.DataFrame(X.toarray() if issparse(X) else X, columns=list(names), copy=False)
-
-
-def _direction(classifier: Classifier) -> Floats:
-    if isinstance(classifier, LinearClassifier):
-        return np.append(classifier.coef, classifier.intercept)
-    cut = AxisSplit(classifier.feature, classifier.threshold, classifier.positive_above)
-    return cut.as_direction(classifier.n_features)
+    return X if names is None else NamedMatrix(X.toarray() if hasattr(X, "toarray") else X, names)

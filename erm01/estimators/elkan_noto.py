@@ -1,6 +1,6 @@
 """Elkan and Noto's method: learn the chance of a label, and divide it by the label frequency."""
 
-import warnings
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +12,14 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validat
 
 from erm01_solvers.arrays import Floats, Indices
 
-from ..errors import InputError, PUWarning
+from ..errors import InputError
+from ..fitting.calibrated_logistic import CalibratedLogistic
+from ..options import RiskOptions
+from ..problem import Problem
+from ..propensity.elkan_noto import label_frequency, take_rows
+from ..risk import RiskTerms
 from .base import PUClassifier
-from .calibrated_logistic import CalibratedLogistic
-from .sample import Sample
+from .splits import splits_of
 
 
 class ElkanNotoClassifier(PUClassifier):
@@ -49,15 +53,14 @@ class ElkanNotoClassifier(PUClassifier):
         checked, y = validate_data(self, X, y, **self._input_checks())
         X = self._for_estimator(X, checked)
         # The columns are the estimator's business, and may hold text: the folds need only labels and weights.
-        rows = Sample.checked(
-            np.zeros((len(y), 1)), self._labelled(y), propensity=1, sample_weight=sample_weight
-        )
-        if not rows.rarer_count:
+        counted = RiskOptions(propensity=1, sample_weight=sample_weight)
+        problem = Problem.checked(np.zeros((len(y), 1)), self._labelled(y), counted)
+        if not problem.rarer_count:
             raise InputError("sample_weight leaves one class only; weigh both labelled and unlabelled rows.")
-        self.estimator_ = self._fitted(X, rows, np.arange(len(y)), sample_weight is not None)
-        self.label_frequency_ = _at_least_labelled_share(
-            self._held_out_mean(X, rows, sample_weight is not None), rows
-        )
+        X = take_rows(X, problem.given.kept)
+        fit = partial(self._fitted, X, problem.terms, sample_weight is not None)
+        self.estimator_ = fit(np.arange(len(problem.X)))
+        self.label_frequency_ = label_frequency(X, problem.terms, splits_of(problem, self.cv), fit)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -71,8 +74,8 @@ class ElkanNotoClassifier(PUClassifier):
         """The chance that the row is positive, less one half."""
         return self.predict_proba(X)[:, 1] - 0.5
 
-    def _score_options(self, X: Any) -> dict[str, Any]:
-        return {"propensity": self.label_frequency_}
+    def _score_options(self, X: Any) -> RiskOptions:
+        return RiskOptions(propensity=self.label_frequency_)
 
     def _input_checks(self) -> dict[str, Any]:
         if self.estimator is None:
@@ -83,30 +86,10 @@ class ElkanNotoClassifier(PUClassifier):
         """A DataFrame stays one, for an estimator that picks columns by name."""
         return given if self.estimator is not None and hasattr(given, "iloc") else checked
 
-    def _fitted(self, X: Any, rows: Sample, kept: Indices, weighted: bool) -> Any:
+    def _fitted(self, X: Any, terms: RiskTerms, weighted: bool, rows: Indices) -> Any:
         estimator = CalibratedLogistic() if self.estimator is None else clone(self.estimator)
-        weights = {_weight_parameter(estimator): rows.weight[kept]} if weighted else {}
-        return estimator.fit(_take(X, kept), rows.labelled[kept].astype(int), **weights)
-
-    def _held_out_mean(self, X: Any, rows: Sample, weighted: bool) -> float:
-        splits = [(kept, held[rows.labelled[held]]) for kept, held in rows.splits(self.cv)]
-        models = [
-            (self._fitted(X, rows, kept, weighted), held) for kept, held in splits if rows.weight[held].any()
-        ]
-        if not models:
-            warnings.warn(
-                "No labelled row could be held out, so the label frequency comes from the rows that were "
-                "fitted, and is unreliable. It needs two labelled rows and two unlabelled ones.",
-                PUWarning,
-                stacklevel=3,
-            )
-            models = [(self.estimator_, np.flatnonzero(rows.labelled))]
-        chances = np.concatenate([model.predict_proba(_take(X, held))[:, 1] for model, held in models])
-        return float(np.average(chances, weights=np.concatenate([rows.weight[held] for _, held in models])))
-
-
-def _take(X: Any, rows: Indices) -> Any:
-    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+        weights = {_weight_parameter(estimator): terms.weight[rows]} if weighted else {}
+        return estimator.fit(take_rows(X, rows), terms.labelled[rows].astype(int), **weights)
 
 
 def _weight_parameter(estimator: Any) -> str:
@@ -119,16 +102,3 @@ def _weight_parameter(estimator: Any) -> str:
             f"{estimator!r} takes no sample_weight; leave the weights out, or use another estimator."
         )
     return "sample_weight"
-
-
-def _at_least_labelled_share(frequency: float, rows: Sample) -> float:
-    """c = p(s = 1) / p(y = 1) cannot be less than p(s = 1)."""
-    share = float(np.average(rows.labelled, weights=rows.weight))
-    if frequency < share:
-        warnings.warn(
-            "Elkan and Noto's label frequency fell below the labelled share, which was used in its place: "
-            "their model does not predict which rows are labelled.",
-            PUWarning,
-            stacklevel=3,
-        )
-    return min(1.0, max(frequency, share))

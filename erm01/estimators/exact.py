@@ -1,17 +1,16 @@
 """`solve` as a scikit-learn classifier."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
 from ..classifiers import Classifier
-from ..options import check_search_options
-from ..result import Result, Status
-from ..solving import new_control, solve_checked
+from ..families.search_options import SearchOptions
+from ..problem import Problem
+from ..result import Status
+from ..solving import solve_problem
 from .base import RuleClassifier
-from .sample import Sample
 
 
 class ExactPUClassifier(RuleClassifier):
@@ -51,31 +50,13 @@ class ExactPUClassifier(RuleClassifier):
         self.time_limit = time_limit
         self.threads = threads
 
-    def _fit_rule(self, sample: Sample) -> Classifier:
-        check_search_options(self.family, self.solver, self.max_features, self.time_limit, self.threads)
-        result = solve_sample(
-            sample, self.family, self.solver, self.time_limit, self.threads, self.max_features
-        )
-        self.result_ = replace(result, estimated_propensity=self.estimated_propensity_)
+    def _fit_rule(self, problem: Problem) -> Classifier:
+        result = self.result_ = solve_problem(problem, SearchOptions.among(vars(self)))
         if result.status != Status.OPTIMAL:
             warnings.warn(
                 f"The classifier is not proved optimal ({result.status}): its risk is {result.risk:.6g} and "
-                f"the lower bound is {result.lower_bound:.6g}. Raise time_limit, or use fewer columns.",
+                f"the lower bound is {result.lower_bound:.6g}. {result.note}",
                 ConvergenceWarning,
                 stacklevel=3,
             )
         return result.classifier
-
-
-def solve_sample(
-    sample: Sample,
-    family: str,
-    solver: str,
-    time_limit: float | None,
-    threads: int | None,
-    max_features: int | None = None,
-) -> Result:
-    sample, control = sample.weighed(), new_control(time_limit, threads)
-    return solve_checked(
-        sample.X, sample.names, sample.terms, control, family=family, solver=solver, max_features=max_features
-    )

@@ -8,9 +8,9 @@ from erm01_solvers.arrays import Floats
 from erm01_solvers.sweep import between
 
 from ..classifiers import Classifier, Stump
+from ..problem import Problem
 from ..risk import RiskTerms
 from .base import RuleClassifier
-from .sample import Sample
 
 
 class ImpurityStumpClassifier(RuleClassifier):
@@ -33,21 +33,20 @@ class ImpurityStumpClassifier(RuleClassifier):
         self.prior = prior
         self.sampling = sampling
 
-    def _fit_rule(self, sample: Sample) -> Classifier:
-        return impurity_stump(sample)
+    def _fit_rule(self, problem: Problem) -> Classifier:
+        return impurity_stump(problem)
 
 
-def impurity_stump(sample: Sample) -> Stump:
-    sample = sample.weighed()
-    splits = [_purest_split(values, sample.terms) for values in sample.X.T]
+def impurity_stump(problem: Problem) -> Stump:
+    splits = [_purest_split(values, problem.terms) for values in problem.X.T]
     impurities = np.array([impurity for impurity, _ in splits])
-    column = _first_least(impurities, sample.terms.total)
+    column = _first_least(impurities, problem.terms.total)
     threshold = splits[column][1]
-    above, cost = sample.X[:, column] > threshold, sample.terms.cost
+    above, cost = problem.X[:, column] > threshold, problem.terms.cost
     positive_above, positive_below = bool(cost[above].sum() < 0), bool(cost[~above].sum() < 0)
     if positive_above == positive_below:
         column, threshold = 0, -np.inf
-    return Stump(column, threshold, positive_above, sample.X.shape[1], sample.names)
+    return Stump(column, threshold, positive_above, problem.X.shape[1], problem.names)
 
 
 def _purest_split(values: Floats, terms: RiskTerms) -> tuple[float, float]:

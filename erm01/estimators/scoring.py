@@ -10,6 +10,7 @@ from sklearn.utils.validation import column_or_1d
 
 from ..errors import InputError, PUWarning
 from ..inputs import require_length
+from ..options import RiskOptions
 from ..risk import risk_terms
 
 HOW_TO_ROUTE = (
@@ -30,7 +31,7 @@ def sar_scorer(
     require_constant(propensity)
     if propensity is not None or prior is not None or sampling != "single":
         # Searches turn a scorer's errors into NaN, so refuse bad options now.
-        risk_terms([0, 1], propensity=propensity, prior=prior, sampling=sampling)
+        risk_terms([0, 1], RiskOptions.among(locals()))
     return SarScorer(propensity, prior, sampling)
 
 
@@ -44,14 +45,13 @@ class SarScorer:
         self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None
     ) -> float:
         if propensity is not None:
-            return sar_score(estimator, X, y, propensity=propensity, sample_weight=sample_weight)
+            return sar_score(estimator, X, y, RiskOptions(propensity=propensity, sample_weight=sample_weight))
         if self.propensity is None and self.prior is None:
             raise InputError(
                 f"No propensities reached the scorer. {HOW_TO_ROUTE} "
                 "A constant propensity or a prior goes in sar_scorer()."
             )
-        options = {"propensity": self.propensity, "prior": self.prior, "sampling": self.sampling}
-        return sar_score(estimator, X, y, sample_weight=sample_weight, **options)
+        return sar_score(estimator, X, y, RiskOptions.among(vars(self) | {"sample_weight": sample_weight}))
 
     def get_metadata_routing(self) -> MetadataRequest:
         request = MetadataRequest(owner="sar_scorer")
@@ -64,7 +64,7 @@ class SarScorer:
         return True
 
 
-def sar_score(estimator: Any, X: Any, y: Any, **risk_options: Any) -> float:
+def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions) -> float:
     predictions, labels, classes = estimator.predict(X), column_or_1d(y), estimator.classes_
     if len(classes) != 2:
         raise InputError(
@@ -76,8 +76,8 @@ def sar_score(estimator: Any, X: Any, y: Any, **risk_options: Any) -> float:
             f"y, row {row} holds {labels[row]}; use the values that fit saw, {classes.tolist()}."
         )
     require_length(len(labels), len(predictions), "y", "X")
-    terms = risk_terms(labels == classes[1], **risk_options)
-    if not terms.positive.any():
+    terms = risk_terms(labels == classes[1], risk)
+    if not terms.total_positive:
         warnings.warn(
             "No held-out row is labelled, so this score only rewards calling rows negative. "
             "Use stratified folds, or fewer of them.",

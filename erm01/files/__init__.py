@@ -1,1 +1,1 @@
-"""Instance files: bytes (`source`), a table (`formats`), then checked arrays (`reading`)."""
+"""Instance files: from bytes to a table (`formats`), then to checked arrays (`reading`)."""

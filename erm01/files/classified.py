@@ -2,18 +2,20 @@
 
 from dataclasses import replace
 
+from ..disk.source import read_source
 from ..errors import InputError
+from ..options import RiskOptions
+from ..wording import option
 from .formats import read_table
 from .instance import Instance
-from .options import ReadOptions, RiskOptions
+from .options import ReadOptions
 from .reading import instance_of
-from .source import read_source
 from .spelling import BLANKS
 
 
 def read_classified(path: str, reading: ReadOptions) -> Instance:
     table = read_table(read_source(path), reading.file, [reading.label, *reading.features])
-    classes = table.require(reading.label, "name the class column with --truth")
+    classes = table.require(reading.label, f"name the class column with {option('truth', ...)}")
     for row, cell in enumerate(classes.text().tolist()):
         if cell.strip().casefold() in BLANKS:  # as a PU label it would pass for unlabelled, and so negative
             raise InputError(

@@ -1,16 +1,17 @@
 """Feature columns as a matrix: numbers, yes/no, and categories."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..disk.limits import check_shape
 from ..errors import InputError
 from ..one_hot import categories_of, encoded_name, indicators
-from .limits import check_shape
+from ..wording import option
 from .numbers import NotANumberError, NumberReader, yes_or_no
 from .table import Column, warn
 
@@ -28,9 +29,12 @@ def read_features(
     numbers: NumberReader,
     one_hot: Mapping[str, Sequence[str] | None],
     drop_missing: bool,
-    text_cure: str,
+    text_cure: Callable[[str], str],
 ) -> Features:
-    """`one_hot` gives each encoded column's categories, or None to take those that it holds."""
+    """`one_hot` gives each encoded column's categories, or None to take those that it holds.
+
+    `text_cure` says, from a column's name, what to do about text in it.
+    """
     values = {
         name: categories_of(column.text()) if name in one_hot else _numbers(column, numbers, text_cure)
         for name, column in columns.items()
@@ -58,13 +62,13 @@ def read_features(
     return Features(np.ascontiguousarray(np.column_stack(blocks)), tuple(names), categories, kept)
 
 
-def _numbers(column: Column, numbers: NumberReader, text_cure: str) -> Floats:
+def _numbers(column: Column, numbers: NumberReader, text_cure: Callable[[str], str]) -> Floats:
     try:
         values = numbers.read(column)
     except NotANumberError as error:
         if (flags := yes_or_no(column)) is not None:
             return flags
-        raise InputError(f"{error}; {text_cure.replace('COLUMN', _as_argument(column.name))}.") from None
+        raise InputError(f"{error}; {text_cure(column.name)}.") from None
     if np.isinf(values).any():
         raise InputError(
             f"{column.holding(np.isinf(values).argmax())}, which is infinite; replace it or drop the row."
@@ -78,10 +82,6 @@ def _warn_of_near_twins(name: str, levels: Sequence[str]) -> None:
         if (twin := first_spelling.setdefault(level.casefold(), level)) != level:
             warn(f"Column {name!r} holds both {twin!r} and {level!r}, which count as two categories.")
             return
-
-
-def _as_argument(name: str) -> str:
-    return name if name.isidentifier() else f'"{name}"'
 
 
 def _complete_rows(
@@ -101,7 +101,7 @@ def _complete_rows(
     if not drop_missing:
         raise InputError(
             f"{first.holding(row)}: a missing value. Fill it in, "
-            f"or drop such rows ({count}) with --drop-missing."
+            f"or drop such rows ({count}) with {option('drop_missing', True)}."
         )
     warn(f"Dropped {count} for a missing value, the first at row {first.rows[row]}, column {first.name!r}.")
     return ~incomplete

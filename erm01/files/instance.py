@@ -1,28 +1,16 @@
 """A file's rows, ready to solve."""
 
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from erm01_solvers.arrays import Flags, Floats
 
 from ..errors import InputError
-from .options import RiskOptions
-
-
-@dataclass(frozen=True, eq=False)
-class NamedMatrix:
-    """As much of a DataFrame as `solve` and `predict` need, without the time that pandas takes to load."""
-
-    values: Floats
-    columns: tuple[str, ...]
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return np.array(self.values, dtype=dtype, copy=copy)
-
-    def __getitem__(self, names: list[str]) -> "NamedMatrix":
-        return NamedMatrix(self.values[:, [self.columns.index(name) for name in names]], tuple(names))
+from ..inputs import NamedMatrix
+from ..one_hot import encoded_name
+from ..options import RiskOptions
+from ..problem import Problem
+from ..wording import option
+from .table import listed, loose
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,16 +30,37 @@ class Instance:
         return NamedMatrix(self.X, self.features)
 
 
-def risk_arguments(instance: Instance, risk: RiskOptions) -> dict[str, Any]:
-    """The four risk options as `solve` takes them."""
+def problem_of(instance: Instance, risk: RiskOptions) -> Problem:
+    """`risk` has the options that the instance was read with, and so names columns."""
     if instance.propensity is None and risk.prior is None:
         raise InputError(
-            "There is no 'propensity' column. Give --propensity (a column, a number, or 1 for fully labelled "
-            "data; elkan-noto or sar-em to estimate it) or --prior (the share of positives)."
+            f"There is no 'propensity' column. Give {option('propensity')} (a column, a number, or 1 for "
+            f"fully labelled data; elkan-noto or sar-em to estimate it) or {option('prior')} (the share of "
+            "positives)."
         )
-    return {
-        "propensity": instance.propensity,
-        "prior": risk.prior,
-        "sampling": risk.sampling,
-        "sample_weight": instance.sample_weight,
-    }
+    values = replace(
+        risk,
+        propensity=instance.propensity,
+        propensity_features=_named_features(instance, risk.propensity_features),
+        sample_weight=instance.sample_weight,
+    )
+    return Problem.checked(instance.named_X, instance.s, values)
+
+
+def _named_features(instance: Instance, lists: list[str] | None) -> list[str] | None:
+    """Names are matched as the reader matches them, and an encoded column stands for all its categories."""
+    if not lists:
+        return None
+    known = {name: [name] for name in instance.features}
+    known |= {name: [encoded_name(name, v) for v in levels] for name, levels in instance.one_hot.items()}
+    known = {loose(name): features for name, features in known.items()} | known
+    chosen = []
+    for names in lists:
+        for name in [names] if loose(names) in known else names.split(","):
+            if not (features := known.get(name) or known.get(loose(name))):
+                raise InputError(
+                    f"{option('propensity_features')} names {name!r}, which is not a feature; "
+                    f"choose from {listed(instance.features)}."
+                )
+            chosen += features
+    return chosen

@@ -8,6 +8,7 @@ import numpy as np
 from erm01_solvers.arrays import Flags
 
 from ..errors import InputError
+from ..wording import option
 from .spelling import BLANKS, NO, SPREADSHEET_ERRORS, YES, number
 from .table import Column, listed, shown, warn
 
@@ -54,12 +55,12 @@ def read_label(column: Column, positive: str | None) -> Flags:
         if value not in POSITIVE | NOT_POSITIVE:
             raise InputError(
                 f"{column.holding(values.first_rows[value])}, which is not a label; use 1/0, 1/-1, yes/no or "
-                "TRUE/FALSE, or name the label of the positive rows with --positive."
+                f"TRUE/FALSE, or name the label of the positive rows with {option('positive', ...)}."
             )
     if 0.0 in values.first_rows and -1.0 in values.first_rows:
         raise InputError(
             f"{column.holding(values.first_rows[-1.0])}, and row {column.rows[values.first_rows[0.0]]} "
-            "holds 0; use one of them for unlabelled rows, or give --positive 1 if both are."
+            f"holds 0; use one of them for unlabelled rows, or give {option('positive', 1)} if both are."
         )
     return values.among(POSITIVE)
 
@@ -84,7 +85,8 @@ def read_truth(column: Column, s: Flags, positive: str | None) -> Flags | None:
     if (wrong := s & ~truth).any():
         warn(
             f"{column.holding(wrong.argmax())}, the negative class, but the row is labelled "
-            f"({wrong.sum()} such in all). Check the labels, or name the column in --features if it is one."
+            f"({wrong.sum()} such in all). Check the labels, or name the column in "
+            f"{option('features')} if it is one."
         )
     return truth
 
@@ -104,7 +106,7 @@ def _positive_classes(column: Column, values: _Values, s: Flags, positive: str |
         return {_value(cell)}
     warn(
         f"Column {column.name!r} does not show which class is positive, so there is no true error; "
-        "use 1/0, or name it in --features if it is a feature."
+        f"use 1/0, or name it in {option('features')} if it is a feature."
     )
     return None
 

@@ -9,6 +9,7 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..errors import InputError
+from ..wording import option
 from .spelling import YES, YES_AND_NO, is_missing, is_number, number
 from .table import Column, Table, shown
 
@@ -65,7 +66,8 @@ class NumberReader:
         if not self._marks_elsewhere and self._table.usual_decimal and self._table.usual_decimal in cell:
             return self._table.usual_decimal
         readings = " or ".join(f"{number(cell, mark):g}" for mark in MARKS)
-        raise InputError(f"{column.holding(ambiguous)}, which is {readings}; give --decimal . or --decimal ,")
+        cures = " or ".join(option("decimal", mark) for mark in MARKS)
+        raise InputError(f"{column.holding(ambiguous)}, which is {readings}; give {cures}")
 
     @cached_property
     def _marks_elsewhere(self) -> set[str]:

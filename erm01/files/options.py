@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import InputError
-
-PROPENSITY_ESTIMATORS = ("elkan-noto", "sar-em")
+from ..wording import option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,12 +16,12 @@ class FileOptions:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"--decimal is {self.decimal!r}; use '.' or ','.")
+            raise InputError(f"{option('decimal')} is {self.decimal!r}; use '.' or ','.")
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
             raise InputError(
-                f"--encoding is {self.encoding!r}; use a name such as utf-8 or cp1250."
+                f"{option('encoding')} is {self.encoding!r}; use a name such as utf-8 or cp1250."
             ) from None
 
 
@@ -36,13 +35,3 @@ class ReadOptions:
     one_hot: tuple[str, ...] = ()
     drop_missing: bool = False
     file: FileOptions = FileOptions()
-
-
-@dataclass(frozen=True, kw_only=True)
-class RiskOptions:
-    """The four risk options of `solve`, with columns given by name."""
-
-    propensity: str | float | None = None
-    prior: float | None = None
-    sampling: str = "single"
-    sample_weight: str | None = None

@@ -8,20 +8,20 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..disk.source import STANDARD_INPUT, Source, read_source
 from ..errors import InputError
+from ..options import RiskOptions
+from ..wording import option
 from .features import read_features
 from .formats import read_table
 from .instance import Instance
 from .labels import read_label, read_truth
 from .numbers import NotANumberError, NumberReader, containing
-from .options import FileOptions, ReadOptions, RiskOptions
+from .options import FileOptions, ReadOptions
 from .roles import Roles, assign_roles
-from .source import STANDARD_INPUT, Source, read_source
 from .spelling import hundredth
 from .suspects import warn_of_suspects
 from .table import Column, Table
-
-TEXT_CURE = "correct it, leave the column out with --exclude COLUMN, or encode it with --one-hot COLUMN"
 
 
 def read_instance(
@@ -96,7 +96,7 @@ def instance_of(table: Table, reading: ReadOptions, risk: RiskOptions) -> Instan
     s = read_label(roles.label, reading.positive)
     columns = {column.name: column for column in roles.features}
     one_hot = dict.fromkeys(column.name for column in roles.one_hot)
-    features = read_features(columns, numbers, one_hot, reading.drop_missing, TEXT_CURE)
+    features = read_features(columns, numbers, one_hot, reading.drop_missing, _text_cure)
     kept, s = features.kept, s[features.kept]
     truth = read_truth(roles.truth.keeping(kept), s, reading.positive) if roles.truth else None
     warn_of_suspects(
@@ -114,6 +114,11 @@ def instance_of(table: Table, reading: ReadOptions, risk: RiskOptions) -> Instan
         columns=_role_names(roles),
         one_hot=features.one_hot,
     )
+
+
+def _text_cure(name: str) -> str:
+    exclude, one_hot = option("exclude", [name]), option("one_hot", [name])
+    return f"correct it, leave the column out with {exclude}, or encode it with {one_hot}"
 
 
 def _names(names: Iterable[str] | None) -> tuple[str, ...]:

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from ..errors import InputError
+from ..options import RiskOptions
+from ..wording import option
 from .labels import is_two_valued
-from .options import PROPENSITY_ESTIMATORS, ReadOptions, RiskOptions
+from .options import ReadOptions
 from .suspects import is_notes, is_row_index, is_text_id
 from .table import Column, Table, warn
 
@@ -23,33 +25,41 @@ class Roles:
 
 
 def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles:
-    label = table.require(reading.label, "name the label column with --label")
-    chosen = _named(table, reading.features, "--features")
-    one_hot = _named(table, reading.one_hot, "--one-hot")
+    label = table.require(reading.label, f"name the label column with {option('label', ...)}")
+    chosen = _named(table, reading.features, "features")
+    one_hot = _named(table, reading.one_hot, "one_hot")
     excluded = _excluded(table, reading.exclude)
     usual_propensity = next(filter(None, map(table.find, PROPENSITY_NAMES)), None)
     propensity = _propensity(table, risk, None if usual_propensity in excluded else usual_propensity)
-    weight = table.require(risk.sample_weight, "check --sample-weight") if risk.sample_weight else None
+    weight = (
+        table.require(risk.sample_weight, f"check {option('sample_weight')}") if risk.sample_weight else None
+    )
     truth: Column | None
     if reading.truth:
-        truth = table.require(reading.truth, "check --truth")
+        truth = table.require(reading.truth, f"check {option('truth')}")
     else:
         truth = _usual_truth(table, {label, propensity, weight, *chosen, *one_hot, *excluded})
     if label in chosen:
-        raise InputError(f"Column {label.name!r} is the label, so it cannot be in --features.")
+        raise InputError(f"Column {label.name!r} is the label, so it cannot be in {option('features')}.")
     taken = {label, propensity, usual_propensity, weight, truth, *excluded}
     features = [c for c in chosen if c not in excluded] if chosen else _other_columns(table, taken, one_hot)
     if not features:
-        raise InputError("No column is left as a feature; add one, or check --features and --exclude.")
+        raise InputError(
+            f"No column is left as a feature; add one, or check {option('features')} and {option('exclude')}."
+        )
     if unused := [column for column in one_hot if column not in features]:
-        raise InputError(f"Column {unused[0].name!r} is not a feature, so it cannot be in --one-hot.")
+        raise InputError(
+            f"Column {unused[0].name!r} is not a feature, so it cannot be in {option('one_hot')}."
+        )
     for column in features:
         table.find(column.name)  # refuses a name that two columns share
     return Roles(label, propensity, weight, truth, features, one_hot)
 
 
-def _named(table: Table, lists: tuple[str, ...], flag: str) -> list[Column]:
-    return list(dict.fromkeys(table.require(name, f"check {flag}") for name in table.split_names(lists)))
+def _named(table: Table, lists: tuple[str, ...], keyword: str) -> list[Column]:
+    return list(
+        dict.fromkeys(table.require(name, f"check {option(keyword)}") for name in table.split_names(lists))
+    )
 
 
 def _excluded(table: Table, lists: tuple[str, ...]) -> set[Column]:
@@ -65,8 +75,9 @@ def _excluded(table: Table, lists: tuple[str, ...]) -> set[Column]:
 def _propensity(table: Table, risk: RiskOptions, usual: Column | None) -> Column | None:
     if risk.propensity is None:
         return usual if risk.prior is None else None
-    if isinstance(risk.propensity, str) and risk.propensity not in PROPENSITY_ESTIMATORS:
-        return table.require(risk.propensity, "--propensity takes a column, a number, elkan-noto or sar-em")
+    if isinstance(risk.propensity, str) and not risk.estimator:
+        cure = f"{option('propensity')} takes a column, a number, elkan-noto or sar-em"
+        return table.require(risk.propensity, cure)
     return None
 
 
@@ -93,7 +104,7 @@ def _reason_to_leave_out(column: Column) -> str | None:
     if column.is_blank():
         return "is empty"
     if is_notes(column):
-        return "holds notes (--one-hot would encode them)"
+        return f"holds notes ({option('one_hot')} would encode them)"
     if column.name.casefold() == "s" and is_two_valued(column):
-        return "looks like another label (name it in --features to use it)"
+        return f"looks like another label (name it in {option('features')} to use it)"
     return "looks like an id" if is_text_id(column) else None

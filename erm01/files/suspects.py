@@ -6,6 +6,7 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..wording import option
 from .spelling import is_number
 from .table import Column, warn
 
@@ -44,11 +45,12 @@ def is_row_index(column: Column) -> bool:
 
 def warn_of_suspects(X: Floats, names: tuple[str, ...], classes: dict[str, Flags]) -> None:
     for name, values in zip(names, X.T, strict=True):
+        used = f"but is used as a feature; {option('exclude')} leaves it out"
         counts_rows = len(values) >= COUNTER_ROWS and values[0] in (0, 1) and (np.diff(values) == 1).all()
         if ID_NAME.fullmatch(name) or counts_rows:
-            warn(f"Column {name!r} looks like an id, but is used as a feature; --exclude leaves it out.")
+            warn(f"Column {name!r} looks like an id, {used}.")
         elif copied := next((role for role, flags in classes.items() if _copies(values, flags)), None):
-            warn(f"Column {name!r} copies the {copied}, but is used as a feature; --exclude leaves it out.")
+            warn(f"Column {name!r} copies the {copied}, {used}.")
 
 
 def _copies(values: Floats, flags: Flags) -> bool:

@@ -1,1 +1,1 @@
-"""Unknown propensities: estimate them, or see how much they matter."""
+"""Estimates of unknown propensities."""

@@ -10,10 +10,11 @@ from erm01_solvers.arrays import Floats
 
 from ..classifiers import LinearClassifier
 from ..errors import PUWarning
-from ..estimators.design import Design
-from ..estimators.newton import minimise_smooth
-from ..estimators.objective import SurrogateRisk
-from ..estimators.sample import Sample
+from ..fitting.design import Design
+from ..fitting.newton import minimise_smooth
+from ..fitting.objective import SurrogateRisk
+from ..risk import RiskTerms
+from ..wording import option
 
 TOLERANCE = 1e-6  # on the largest change of a standardised coefficient in a round
 # Weak Gaussian priors keep the fit finite where the classes are separable, or every positive is labelled.
@@ -22,38 +23,40 @@ PROPENSITY_PENALTY = 1.0
 INTERCEPT_PENALTY = 0.01
 
 
-def fit_log_odds(sample: Sample, columns: list[int], max_iter: int) -> tuple[LinearClassifier, bool]:
+def fit_log_odds(
+    X: Floats, names: tuple[str, ...] | None, terms: RiskTerms, columns: list[int], max_iter: int
+) -> tuple[LinearClassifier, bool]:
     """The log odds of the propensity, as a linear score over all columns, and whether the EM converged."""
-    if len(columns) == sample.X.shape[1]:
+    if len(columns) == X.shape[1]:
         warnings.warn(
             "The propensity depends on every feature, so it is easily confused with the chance of being "
-            "positive. Name the few propensity features that drive the labelling.",
+            f"positive. Name the few that drive the labelling in {option('propensity_features')}.",
             PUWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
-    model = _Model(sample, columns)
+    model = _Model(X, terms, columns)
     point, converged = _iterate(model, max_iter)
     if not converged:
         warnings.warn(
             f"SAR-EM did not converge in {max_iter} rounds, so its propensities are unreliable. Use fewer "
-            "propensity features, or raise max_iter in erm01.estimate_propensity.",
+            "propensity features, or from Python raise max_iter in erm01.estimate_propensity.",
             ConvergenceWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
     narrow = model.propensity_design.classifier(model.halves(point)[1])
-    coef = np.zeros(sample.X.shape[1])
+    coef = np.zeros(X.shape[1])
     coef[columns] = narrow.coef
-    return LinearClassifier(coef, narrow.intercept, sample.names), converged
+    return LinearClassifier(coef, narrow.intercept, names), converged
 
 
 class _Model:
     """A point holds the class model's coefficients, then the propensity model's."""
 
-    def __init__(self, sample: Sample, columns: list[int]) -> None:
-        self.labelled, self.weight = sample.labelled, sample.weight
-        self.propensity_design = Design(sample.X[:, columns], sample.weight)
+    def __init__(self, X: Floats, terms: RiskTerms, columns: list[int]) -> None:
+        self.labelled, self.weight = terms.labelled, terms.weight
+        self.propensity_design = Design(X[:, columns], terms.weight)
         self.class_rows, self.propensity_rows = (
-            Design(sample.X, sample.weight).rows,
+            Design(X, terms.weight).rows,
             self.propensity_design.rows,
         )
         self.penalty = np.concatenate(

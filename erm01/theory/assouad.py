@@ -7,17 +7,14 @@ from typing import Self
 import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
-from erm01_solvers.runtime.control import Control
-from erm01_solvers.solution import AxisSplit
-from erm01_solvers.stumps import best_stump
 
-from ..classifiers import Classifier, LinearClassifier, Stump
+from ..classifiers import Classifier
 from ..errors import InputError
 from .bounds import check_lower_bound_conditions, critical_margin
 from .checks import check_margin, is_number
 from .distributions import Distribution
-from .shattering import shattered_points
-from .vc import vc_dimension
+from .families import theory_of
+from .vc import shattered_points, vc_dimension
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,11 +72,7 @@ class Assouad(Distribution):
 
     @property
     def bayes_classifier(self) -> Classifier:
-        if self.family == "linear":
-            return LinearClassifier(np.array(self.bits, dtype=np.float64), -0.5)
-        cut = best_stump(self._points, np.where(self._positive, -1.0, 1.0), Control()).classifier
-        assert isinstance(cut, AxisSplit)
-        return Stump(cut.column, cut.threshold, cut.positive_above, self.d)
+        return theory_of(self.family).picking(self._points, self._positive)
 
     @property
     def _points(self) -> Floats:

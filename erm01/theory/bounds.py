@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ..checks import check_count
 from ..errors import InputError
-from .checks import check_count, check_margin, check_propensity
+from .checks import check_margin, check_propensity
 
 ROUNDING = 1e-12  # so that a condition met with equality as written, like 100 * 0.29 >= 29, holds
 

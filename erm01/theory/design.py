@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from ..checks import check_choice
 from ..errors import InputError
 from .assouad import Assouad
 from .bounds import critical_margin
-from .checks import check_choice, check_margin, check_propensity
+from .checks import check_margin, check_propensity
 from .distributions import Distribution, Gaussians, Massart
 from .labelling import Labelling
 from .simulation import check_size, simulate

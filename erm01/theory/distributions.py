@@ -2,17 +2,19 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import inf
 
 import numpy as np
 from scipy.special import expit, ndtr, owens_t
 
 from erm01_solvers.arrays import Floats
 
-from ..classifiers import Classifier, LinearClassifier, Stump
+from ..checks import check_count
+from ..classifiers import Classifier
 from ..errors import InputError
-from ..options import check_family
-from .checks import check_count, is_number
+from ..families.table import family_of
+from .checks import is_number
+from .families import theory_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +26,7 @@ class Distribution(ABC):
 
     def __post_init__(self) -> None:
         check_count("d", self.d)
-        check_family(self.family)
+        theory_of(self.family)  # refuses a family that has none
 
     @property
     @abstractmethod
@@ -76,11 +78,11 @@ class _CentredBoundary(Distribution):
 
     @property
     def bayes_classifier(self) -> Classifier:
-        return Stump(0, 0.0, True, self.d) if self.family == "stump" else LinearClassifier(self._normal, 0.0)
+        return theory_of(self.family).centred(self.d)
 
     @property
     def _normal(self) -> Floats:
-        return np.eye(1, self.d)[0] if self.family == "stump" else np.full(self.d, 1 / sqrt(self.d))
+        return _direction(self.bayes_classifier)[:-1]
 
     def _boundary_distance(self, X: Floats) -> Floats:
         return np.abs(self._along_normal(X))
@@ -145,12 +147,18 @@ class Gaussians(_CentredBoundary):
 
 def _halfspace(classifier: Classifier) -> tuple[Floats, float]:
     """The classifier as `normal @ x > offset`, with a unit normal. A constant has an infinite offset."""
-    if isinstance(classifier, Stump):
-        sign = 1.0 if classifier.positive_above else -1.0
-        return sign * np.eye(1, classifier.n_features, classifier.feature)[0], sign * classifier.threshold
-    largest = float(np.abs(classifier.coef).max())
+    direction = _direction(classifier)
+    coef, intercept = direction[:-1], float(direction[-1])
+    largest = float(np.abs(coef).max())
     if not largest:
-        return np.eye(1, classifier.n_features)[0], -inf if classifier.intercept > 0 else inf
-    scaled = classifier.coef / largest  # its square neither overflows nor vanishes
+        return np.eye(1, classifier.n_features)[0], -inf if intercept > 0 else inf
+    scaled = coef / largest  # its square neither overflows nor vanishes
     length = float(np.linalg.norm(scaled))
-    return scaled / length, -float(classifier.intercept) / largest / length
+    return scaled / length, -intercept / largest / length
+
+
+def _direction(classifier: Classifier) -> Floats:
+    family = family_of(classifier)
+    if family.direction is None:
+        raise InputError(f"The {family.name} family has no excess risk in closed form; give a half-space.")
+    return family.direction(classifier)

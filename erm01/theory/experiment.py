@@ -4,16 +4,16 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
-from math import inf
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..batch import BatchOptions, Outcome, Record, Task, run_batch
+from ..checks import check_choice, check_count
 from ..errors import PUWarning
-from ..options import check_search_options
-from .checks import check_choice, check_count
+from ..families.search_options import SearchOptions
+from ..wording import option
 from .design import Cell, as_values, grid
 from .results import Rates
 from .summary import describe, summarise
@@ -85,9 +85,8 @@ def rates(
 
 
 def batch_options(jobs: int, out: str | Path | None, scheduler: str | None) -> BatchOptions:
-    check_count("jobs", jobs)
     store = None if out is None else Path(out) / "blocks"
-    return BatchOptions(jobs=int(jobs), threads=1, out=store, scheduler=scheduler)
+    return BatchOptions(jobs=jobs, threads=1, out=store, scheduler=scheduler)
 
 
 class Experiment:
@@ -101,8 +100,7 @@ class Experiment:
             check_choice("method", name, METHODS)
         check_count("repeats", repeats, least=2)
         check_count("seed", seed, least=0)
-        check_search_options(cells[0].family, "auto", None, time_limit, None)
-        limit = None if time_limit is None or time_limit == inf else float(time_limit)
+        limit = SearchOptions(family=cells[0].family, time_limit=time_limit).time_limit
         self._blocks = [
             Block(cell, str(name), member, start, min(start + BLOCK_REPEATS, int(repeats)), int(seed), limit)
             for name in dict.fromkeys(methods)
@@ -153,7 +151,7 @@ def _warn_of_unproved(table: pd.DataFrame) -> None:
         total = table[["proved", "unproved", "failed"]].to_numpy().sum()
         warnings.warn(
             f"{unproved} of {total} solves were not proved. They are left out of the means, and their "
-            "cells out of the slopes; raise the time limit.",
+            f"cells out of the slopes; raise {option('time_limit')}.",
             PUWarning,
             stacklevel=4,
         )

@@ -8,8 +8,9 @@ from scipy.special import expit
 
 from erm01_solvers.arrays import Floats
 
+from ..checks import check_choice, check_count
 from ..errors import InputError
-from .checks import check_choice, check_count, check_propensity, is_number
+from .checks import check_propensity, is_number
 
 KINDS = ("constant", "logistic", "boundary")
 

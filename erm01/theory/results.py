@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ..checks import check_choice
+from ..disk.writing import atomic_writer, write_csv
 from ..errors import InputError
-from ..files.writing import atomic_writer, write_csv
-from .checks import check_choice
 from .design import AXES
 from .slopes import fit_slopes
 

@@ -1,32 +1,28 @@
-"""Points that a family classifies in every way."""
+"""Points that the stumps classify in every way."""
 
 import random
-from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, count
+from math import comb
 
 import numpy as np
 
 from erm01_solvers.arrays import Floats
 
-from .vc import vc_dimension
-
 Subset = frozenset[int]
 
 
-@lru_cache(maxsize=8)
-def shattered_points(d: int, family: str) -> Floats:
-    """As many points as the VC dimension, one a row."""
-    points = np.eye(d + 1, d) if family == "linear" else _points_for_stumps(d)
-    points.flags.writeable = False
-    return points
+def stump_vc_dimension(d: int) -> int:
+    # A column cuts off at most two subsets of each size, one at each end, and the middle size has
+    # the most subsets. `points_for_stumps` shows that this count is the only obstacle.
+    return next(points for points in count(2) if comb(points, points // 2) > 2 * d) - 1
 
 
-def _points_for_stumps(d: int) -> Floats:
+def points_for_stumps(d: int) -> Floats:
     """Each column is a ranking, and every subset of up to half the points is at an end of one.
 
     The larger subsets are their complements, which the opposite stumps cut off.
     """
-    size = vc_dimension(d, family="stump")
+    size = stump_vc_dimension(d)
     everything = frozenset(range(size))
     points = np.zeros((size, d))
     for column, (low, high) in enumerate(_disjoint_pairs(everything)):

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..checks import check_count
+from ..disk.limits import check_shape
 from ..errors import InputError
-from ..files.limits import check_shape
-from ..inputs import as_features, as_labels, require_length
-from .checks import check_count
+from ..inputs import as_features, as_labels, default_names, require_length
 from .distributions import Distribution
 from .labelling import Labelling, propensities
 
@@ -46,7 +46,7 @@ def simulate(
     check_size(n, distribution.d)
     rng = _generator(seed)
     X, eta = distribution._draw(n, rng)
-    names = _default_names(distribution.d)
+    names = default_names(distribution.d)
     propensity = propensities(_checked(labelling), X, names, distribution._boundary_distance)
     return _labelled(X, rng.random(n) < eta, propensity, eta, names, rng)
 
@@ -61,7 +61,7 @@ def hide_labels(X: Any, y: Any, *, labelling: Labelling | None = None, seed: int
     require_length(len(positive), len(matrix), "y", "X")
     if positive.all() or not positive.any():
         raise InputError(f"Every row is {'positive' if positive[0] else 'negative'}; give both classes.")
-    names = names or _default_names(matrix.shape[1])
+    names = names or default_names(matrix.shape[1])
     distance = partial(_fitted_boundary_distance, positive=positive)
     propensity = propensities(_checked(labelling), _standardised(matrix), names, distance)
     return _labelled(matrix, positive, propensity, None, names, _generator(seed))
@@ -96,10 +96,6 @@ def _checked(labelling: Labelling | None) -> Labelling:
 def _generator(seed: int) -> np.random.Generator:
     check_count("seed", seed, least=0)
     return np.random.default_rng(seed)
-
-
-def _default_names(d: int) -> tuple[str, ...]:
-    return tuple(f"x{j}" for j in range(d))
 
 
 def _standardised(X: Floats) -> Floats:

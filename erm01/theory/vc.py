@@ -1,21 +1,26 @@
 """The VC dimension of each family."""
 
+from functools import lru_cache
 from itertools import count
 from math import comb
 
-from ..options import check_family
-from .checks import check_count
+from erm01_solvers.arrays import Floats
+
+from ..checks import check_count
+from .families import theory_of
 
 
 def vc_dimension(d: int, *, family: str = "linear") -> int:
     """The most points in d dimensions that the family classifies in every way."""
     check_count("d", d)
-    check_family(family)
-    if family == "linear":
-        return int(d) + 1
-    # A column cuts off at most two subsets of each size, one at each end, and the middle size has
-    # the most subsets. `shattered_points` shows that this count is the only obstacle.
-    return next(points for points in count(2) if comb(points, points // 2) > 2 * d) - 1
+    return theory_of(family).vc_dimension(int(d))
+
+
+@lru_cache(maxsize=8)
+def shattered_points(d: int, family: str) -> Floats:
+    points = theory_of(family).shattered_points(d)
+    points.flags.writeable = False
+    return points
 
 
 def vc_upper_bound(d: int, *, max_features: int) -> int:

@@ -136,7 +136,7 @@ def test_a_plot_from_standard_input_says_what_it_lacks():
         (["--methods", "svm"], "'svm'"),
         (["--family", "tree"], "'tree'"),
         (["--folds", "1"], "folds"),
-        (["--time-limit", "-1"], "time_limit"),
+        (["--time-limit", "-1"], "--time-limit is"),
         (["--plot", "picture.txt"], "picture.txt"),
         (["b.csv", "--plot", "picture.png"], "one instance"),
         (["--test", "absent.csv"], "absent.csv"),

@@ -77,7 +77,7 @@ def test_unproved_solves_are_shown_and_set_the_exit_code(cli):
         (["--margin", "2"], "margin is 2"),
         (["--method", "svm"], "method is 'svm'"),
         (["--against", "h"], "against is 'h'"),
-        (["--plot", "rates.txt"], "end its name in"),
+        (["--plot", "rates.txt"], "end the name in"),
         (["--plot", "absent/rates.png"], "a folder that exists"),
     ],
 )

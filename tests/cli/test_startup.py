@@ -7,7 +7,19 @@ import pytest
 
 from cli_support import write_instance
 
-HEAVY = {"pandas", "pyarrow", "sklearn", "joblib", "matplotlib", "openpyxl", "distributed", "ortools", "pulp"}
+HEAVY = {
+    "pandas",
+    "pyarrow",
+    "sklearn",
+    "joblib",
+    "loky",
+    "chardet",
+    "matplotlib",
+    "openpyxl",
+    "distributed",
+    "ortools",
+    "pulp",
+}
 LISTING = """
 import atexit, sys
 from erm01.cli import program
@@ -27,7 +39,7 @@ def imported(*arguments):
 def test_help_loads_no_solver(arguments):
     modules = imported(*arguments)
     assert "erm01.cli.solve" in modules
-    assert not modules & (HEAVY | {"numpy", "numba", "scipy", "erm01_solvers.dispatch"})
+    assert not modules & (HEAVY | {"numpy", "numba", "scipy", "erm01_solvers.linear"})
 
 
 @pytest.mark.parametrize(

@@ -56,10 +56,7 @@ SAVED_AGAIN = {
     "exponents": CLEAN.replace("1200.25", "1.20025E+03"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
-    **{
-        name: CLEAN.encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-    },
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")},
     "decomposed accents": CLEAN.replace("ö", "o\u0308"),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "title": "Trial 7, as of March; all sites\n\n" + CLEAN,
@@ -120,21 +117,21 @@ def test_what_is_left_out_is_told(read, content, message):
         ("", "empty"),
         ("x,s\n", "no rows"),
         ("1,2,0\n3,4,1\n", "Row 1 holds numbers, not names"),
-        ("x,label\n1,0\n", "no column 's'; .*--label. The columns are 'x', 'label'"),
+        ("x,label\n1,0\n", "no column 's'; .*label=. The columns are 'x', 'label'"),
         ("x,x,s\n1,2,0\n", "2 columns are named 'x'"),
         ("x,z,s\n1,2,1\n3,4\n", "Row 3 has 2 cells, but the header has 3"),
         ("id,x,s\n#1,2,1\n#2,4\n", "Row 3 has 2 cells"),
         ("x,s\n1,5,1\n2,5,0\n7,1\n", "Row 2 has 3 cells"),
         ('x,s,z\n1,0,"a\n2,1,3\n4,0,5\n', "Row 2 opens a quote"),
-        ("x;s\n1,234;1\n7;0\n", "Row 2, column 'x' holds '1,234', which is 1234 or 1.234; give --decimal"),
+        ("x;s\n1,234;1\n7;0\n", "Row 2, column 'x' holds '1,234', which is 1234 or 1.234; give decimal='.'"),
         ("x;s\n1.234;1\n7;0\n", "'1.234', which is 1.234 or 1234"),
         ("x;s\n1,5;1\n2.5;0\n", "Row 3, column 'x' holds '2.5', but the decimal mark is ','"),
         ("x,s\n1,1\n2020_01,0\n", "Row 3, column 'x' holds '2020_01', not a number"),
-        ("x,s\n1,1\n\nred,0\n", "Row 4, column 'x' holds 'red'.*--exclude x.*--one-hot x"),
-        ("x,s\n1,1\n,0\n", "Row 3, column 'x' is blank.*--drop-missing"),
+        ("x,s\n1,1\n\nred,0\n", "Row 4, column 'x' holds 'red'.*exclude=.'x'.*one_hot=.'x'"),
+        ("x,s\n1,1\n,0\n", "Row 3, column 'x' is blank.*drop_missing=True"),
         ("x,s\n1,1\n1e999,0\n", "Row 3, column 'x' .* infinite"),
         ("x,s\n10%,1\n20,0\n", "Row 3, column 'x' holds '20' among percentages"),
-        ("x,s\n1,1\n2,2\n", "Row 3, column 's' holds '2'.*--positive"),
+        ("x,s\n1,1\n2,2\n", "Row 3, column 's' holds '2'.*positive="),
         ("x,s\n1,1\n2,#N/A\n", "Row 3, column 's' .* spreadsheet error"),
         ("x,s\n1,1\n2,0\n3,-1\n", "Row 4, column 's' holds '-1', and row 3 holds 0"),
         ("x,s,propensity\n1,0,\n2,1,\n", "Row 3, column 'propensity' is blank, and the row is labelled"),
@@ -193,6 +190,30 @@ def test_a_cell_may_hold_a_line_break(read):
 
 def test_numbered_column_names_are_a_header(read):
     assert read("0,1,2,s\n5,6,7,1\n8,9,10,1\n").features == ("0", "1", "2")
+
+
+@pytest.mark.parametrize("name", ["größe", "€", "Âge", "°C", "œ"])
+@pytest.mark.parametrize("rows", ["1,0", "1,0\n2,1\n"])
+def test_short_files_read_in_every_encoding_and_a_legacy_one_is_named(read, name, rows):
+    text = f"{name},s\n{rows}"
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"):
+        assert read(text.encode(encoding)).features == (name,)
+    with pytest.warns(PUWarning, match="read as (Windows-1252|ISO-8859-1).*encoding="):
+        assert read(text.encode("cp1252")).features == (name,)
+    assert read(text.encode("cp1252"), encoding="cp1252").features == (name,)
+
+
+def test_a_legacy_byte_far_down_decides_the_encoding(read):
+    with pytest.warns(PUWarning, match="not Unicode"):
+        instance = read(
+            ("c,s\n" + "abcdefgh,0\nabcdefgh,1\n" * 15_000 + "é,1\n").encode("cp1252"), one_hot="c"
+        )
+    assert instance.features == ("c=abcdefgh", "c=é")
+
+
+def test_a_byte_that_windows_1252_leaves_unused_is_read(read):
+    with pytest.warns(PUWarning, match="not Unicode"):
+        assert read(b"a\x9d,s\n1,0\n").features == ("a\x9d",)
 
 
 def test_another_encoding_can_be_named(read):

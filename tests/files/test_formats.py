@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from erm01 import InputError, read_instance
-from erm01.files import limits
+from erm01.disk import limits
 
 pytestmark = pytest.mark.filterwarnings("error::erm01.PUWarning")
 
@@ -52,7 +52,7 @@ def test_workbooks(tmp_path, sheets):
 
 def test_two_sheets_of_data_need_a_choice(tmp_path):
     path = workbook(tmp_path / "book.xlsx", train=ROWS[:2], Test=ROWS)
-    with pytest.raises(InputError, match=r"'train', 'Test' .* --sheet"):
+    with pytest.raises(InputError, match=r"'train', 'Test' .* sheet="):
         read_instance(path)
     with pytest.raises(InputError, match="no sheet 'other'"):
         read_instance(path, sheet="other")
@@ -112,6 +112,15 @@ def test_npz(tmp_path):
     np.savez(path, X=X, s=[1, 0])
     with pytest.raises(InputError, match="X has 3, s has 2"):
         read_instance(path)
+
+
+def test_an_npz_that_promises_more_than_it_holds_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "data.npz", "w") as archive, archive.open("X.npy", "w") as stream:
+        np.lib.format.write_array_header_1_0(
+            stream, {"descr": "<f8", "fortran_order": False, "shape": (10**15,)}
+        )
+    with pytest.raises(InputError, match="'X' is damaged, or too large"):
+        read_instance(tmp_path / "data.npz")
 
 
 def test_npz_is_never_unpickled(tmp_path):

@@ -71,8 +71,8 @@ def test_an_unused_label_or_propensity_column_is_no_feature(read):
         ({"sample_weight": "w"}, "Row 3, column 'w' holds '-1'"),
         ({"propensity": "e"}, "no column 'e'"),
         ({"one_hot": "s"}, "not a feature"),
-        ({"decimal": ";"}, "--decimal"),
-        ({"encoding": "klingon"}, "--encoding"),
+        ({"decimal": ";"}, "^decimal is"),
+        ({"encoding": "klingon"}, "^encoding is"),
     ],
 )
 def test_an_option_that_does_not_fit_is_refused(read, options, message):

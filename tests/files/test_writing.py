@@ -3,8 +3,8 @@ import io
 
 import pytest
 
+from erm01.disk.writing import atomic_writer, write_csv
 from erm01.files.paths import expand_paths
-from erm01.files.writing import atomic_writer, write_csv
 
 
 def test_no_cell_is_a_formula_and_numbers_stay_numbers():

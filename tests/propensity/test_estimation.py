@@ -93,12 +93,15 @@ def test_very_few_labelled_rows_warn(method, count):
     [
         ({"propensity": "em"}, "'elkan-noto' or 'sar-em'"),
         ({"propensity": "sar-em", "prior": 0.4}, "give only one"),
-        ({"propensity": "sar-em", "sampling": "case-control"}, "no propensity to estimate"),
+        ({"propensity": "sar-em", "sampling": "case-control"}, "has no propensity; give a prior"),
         ({"propensity": "sar-em", "propensity_features": ["age"]}, "'age' is not a feature"),
         ({"propensity": "sar-em", "propensity_features": [2]}, "2 is not a feature"),
         ({"propensity": "sar-em", "propensity_features": [True, False]}, "True is not a feature"),
-        ({"propensity": "elkan-noto", "propensity_features": [0]}, "only for the propensity 'sar-em'"),
-        ({"propensity": 0.5, "propensity_features": [0]}, "only for the propensity 'sar-em'"),
+        (
+            {"propensity": "elkan-noto", "propensity_features": [0]},
+            "propensity_features needs propensity='sar-em'",
+        ),
+        ({"propensity": 0.5, "propensity_features": [0]}, "propensity_features needs propensity='sar-em'"),
     ],
 )
 def test_bad_options(options, message):

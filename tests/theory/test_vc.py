@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 
 from erm01 import InputError
 from erm01.theory import vc_dimension, vc_upper_bound
-from erm01.theory.shattering import shattered_points
+from erm01.theory.vc import shattered_points
 
 
 def stump_splits(columns):

@@ -4,10 +4,10 @@ import io
 import zipfile
 from collections.abc import Sequence
 
+from ...disk.limits import check_size
+from ...disk.source import Source, decompressed
 from ...errors import InputError
-from ..limits import check_size
 from ..options import FileOptions
-from ..source import Source, decompressed
 from ..table import Table, loose
 from . import delimited, npz, parquet, svmlight, workbook
 

@@ -1,6 +1,5 @@
 """CSV, TSV and their relatives, in the encodings that editors and spreadsheets write."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,19 +8,16 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from ...disk.limits import MAX_LINE_CHARACTERS, check_shape
 from ...errors import InputError
-from ..limits import MAX_LINE_CHARACTERS, check_shape
-from ..table import Table
+from ...wording import option
+from ..table import Table, warn
 from .grid import filled_rows, grid_table
 from .header import HEAD_ROWS, Row, find_header, looks_like_data, trimmed
 
 SEPARATORS = (",", ";", "\t", "|", " ")
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, which it begins with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+LEGACY = ("cp1252", "latin-1")  # the latter for the five bytes that the former leaves unused
 NO_ROW = re.compile(r'(```\w*|"?sep=.?"?|\x1a)\s*')  # a code fence, Excel's hint, DOS's end of file
 SNIFFED_CHARACTERS = 2**18
 
@@ -32,30 +28,39 @@ def read(data: bytes, encoding: str | None, expected: set[str]) -> Table:
     try:
         sample = _sample(_lines(data, encoding))
         if "".join(sample).count("\0") > 2:  # a stray one or two may sit in a text cell
-            raise InputError("This is not a table in a known format; save it as CSV, Excel, Parquet or NPZ.")
+            raise _not_a_table()
         separator = max(SEPARATORS, key=lambda separator: _fit(sample, separator, expected))
         rows = filled_rows(_rows(_lines(data, encoding), separator))
         # Semicolons are what spreadsheets write where 1.234 is a thousand and more.
         return grid_table(rows, expected, is_sheet=False, usual_decimal=None if separator == ";" else ".")
     except UnicodeError:
-        raise InputError(f"The text is not valid {encoding}; name its encoding with --encoding.") from None
+        raise InputError(
+            f"The text is not valid {encoding}; name its encoding with {option('encoding', ...)}."
+        ) from None
 
 
 def _encoding(data: bytes) -> str:
-    for mark, encoding in MARKS:
-        if data.startswith(mark):
-            return encoding
-    start = data[:2000]
-    for zeros, encoding in ((start[1::2], "utf-16-le"), (start[::2], "utf-16-be")):
-        if 2 * zeros.count(0) > len(zeros):
-            return encoding
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            data.isascii() or data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        return encoding
-    return "latin-1"  # Windows-1252 with its five unused bytes
+    with suppress(UnicodeDecodeError):
+        if "\0" not in data.decode():  # the usual case must not wait for the detector to load
+            return "utf-8"
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=UNICODE + LEGACY)["encoding"]
+    if encoding is None:
+        raise _not_a_table()
+    if encoding.lower() not in (*UNICODE, "ascii"):
+        warn(
+            f"The text is not Unicode, so it was read as {encoding}. If names look wrong, "
+            f"name its encoding with {option('encoding', ...)}."
+        )
+    return encoding
+
+
+def _not_a_table() -> InputError:
+    return InputError(
+        "This is not a table in a known format; save it as CSV, Excel, Parquet or NPZ. "
+        f"If it is text, name its encoding with {option('encoding', ...)}."
+    )
 
 
 def _lines(data: bytes, encoding: str) -> Iterator[str]:

@@ -6,8 +6,8 @@ from itertools import chain, islice
 
 import numpy as np
 
+from ...disk.limits import check_shape
 from ...errors import InputError
-from ..limits import check_shape
 from ..spelling import NO, YES, is_missing, is_number
 from ..table import TEXT, Column, Table, shown, warn
 from .header import HEAD_ROWS, Row, find_header, is_blank, looks_like_data, trimmed

@@ -2,27 +2,28 @@
 
 import io
 import math
-import zipfile
+from typing import Any
 
 import numpy as np
 
+from ...disk.limits import check_shape
 from ...errors import InputError
-from ..limits import check_shape, check_size
 from ..table import TEXT, Column, Table
 
 NAMES = "feature_names"
 
 
 def read(data: bytes) -> Table:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        arrays = {member.removesuffix(".npy"): _array(archive, member) for member in archive.namelist()}
+    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+        arrays = {name: _array(archive, name) for name in archive.files}
     names = arrays.pop(NAMES, None)
     lengths = {name: len(array) for name, array in arrays.items() if array.ndim}
     if len(set(lengths.values())) > 1:
         counts = ", ".join(f"{name} has {length}" for name, length in lengths.items())
         raise InputError(f"The arrays differ in their number of rows ({counts}); give each one entry a row.")
-    rows = np.arange(1, max(lengths.values(), default=0) + 1)
-    check_shape(len(rows), sum(math.prod(array.shape[1:]) for array in arrays.values()))
+    count = max(lengths.values(), default=0)
+    check_shape(count, sum(math.prod(array.shape[1:]) for array in arrays.values()))
+    rows = np.arange(1, count + 1)
     columns = [
         Column(name, _cells(name, np.broadcast_to(cells, rows.shape)), rows)
         for key, array in arrays.items()
@@ -31,21 +32,18 @@ def read(data: bytes) -> Table:
     return Table(columns)
 
 
-def _array(archive: zipfile.ZipFile, member: str) -> np.ndarray:
-    formats = np.lib.format
-    with archive.open(member) as stream:
-        first_version = formats.read_magic(stream) == (1, 0)
-        shape, _, dtype = (formats.read_array_header_1_0 if first_version else formats.read_array_header_2_0)(
-            stream
-        )
-    if dtype.hasobject:
+def _array(archive: Any, name: str) -> np.ndarray:
+    try:
+        return archive[name]
+    except MemoryError:  # numpy asks for all that the header promises, before it reads any
+        raise InputError(f"The array {name!r} is damaged, or too large for memory; save it again.") from None
+    except ValueError as error:
+        if "allow_pickle" not in str(error):
+            raise
         raise InputError(
-            f"The array {member.removesuffix('.npy')!r} holds pickled objects, which are never loaded; "
+            f"The array {name!r} holds pickled objects, which are never loaded; "
             "save it with astype(float) or astype(str)."
-        )
-    check_size(math.prod(shape) * dtype.itemsize)
-    with archive.open(member) as stream:
-        return formats.read_array(stream, allow_pickle=False)
+        ) from None
 
 
 def _named_columns(key: str, array: np.ndarray, names: np.ndarray | None) -> list[tuple[str, np.ndarray]]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..limits import check_shape, check_size
+from ...disk.limits import check_shape, check_size
 from ..table import TEXT, Column, Table
 
 

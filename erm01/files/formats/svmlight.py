@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from ..limits import check_shape
+from ...disk.limits import check_shape
 from ..paths import SVMLIGHT_SUFFIXES, suffix
 from ..table import Column, Table
 

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 from ...errors import InputError
+from ...wording import option
 from ..spelling import is_number
 from ..table import Table, listed, loose, number_text
 from .grid import StoredNumber, filled_rows, grid_table
@@ -76,7 +77,8 @@ def _best_sheet(sheets: list[_Sheet], expected: set[str]) -> _Sheet:
     best = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
     if len(best) > 1 and max(fits)[0]:
         raise InputError(
-            f"The sheets {listed([sheet.name for sheet in best])} each hold a table; choose with --sheet."
+            f"The sheets {listed([sheet.name for sheet in best])} each hold a table; "
+            f"choose with {option('sheet', ...)}."
         )
     return best[0]
 

@@ -1,24 +1,25 @@
 """One row for each method: what it achieves on the training rows, and on rows it has not seen."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 
 from ..classifiers import Classifier
 from ..errors import InputError
-from ..estimators.sample import Sample
-from ..propensity.estimate import PropensityEstimate
-from ..propensity.estimation import resolve_propensity
+from ..families.search_options import SearchOptions
+from ..options import RiskOptions
+from ..problem import Problem
 from ..result import Result, Status
-from ..risk import warn_of_doubts
-from ..solving import OPTIMAL_GAP
-from .fitting import fit_exact, fit_exact_in_fold, fit_rival
+from ..solving import OPTIMAL_GAP, solve_or_stop
+from ..wording import option
 from .held_out import HeldOut, cross_validation, separate_rows
 from .plan import Contest, planned
+from .rivals import RIVALS
 
 
 def compare(
@@ -57,62 +58,70 @@ def compare(
         `true_error` on the held-out rows; the `seconds` of one fit; `rule` in words; and `classifier`.
         `attrs` holds the `estimated_propensity` and the number of `folds` used, each None if there is none.
     """
-    contests = planned(
-        methods=methods,
-        family=family,
-        sampling=sampling,
-        solver=solver,
-        time_limit=time_limit,
-        threads=threads,
+    arguments = locals()
+    risk = RiskOptions.among(arguments)
+    contests = planned(methods, sampling, arguments)
+    problem = Problem.checked(X, s, risk)
+    require_both_kinds(problem)
+    problem.warn_of_doubts()
+    held_out = (
+        cross_validation(problem, truth, folds, seed) if test is None else separate_rows(test, problem, risk)
     )
-    options: dict[str, Any] = {"prior": prior, "sampling": sampling}
-    propensity, estimate = resolve_propensity(X, s, propensity, propensity_features, sample_weight, **options)
-    sample = Sample.checked(X, s, propensity=propensity, sample_weight=sample_weight, **options)
-    if not sample.rarer_count:
+    return comparison_table(problem, contests, held_out)
+
+
+def require_both_kinds(problem: Problem) -> None:
+    if not problem.rarer_count:
         raise InputError("A comparison needs both labelled and unlabelled rows; give some of each.")
-    warn_of_doubts(sample.terms, **options)
-    if test is None:
-        held_out = cross_validation(sample, truth, folds, seed)
-    else:
-        held_out = separate_rows(test, sample, partial(_test_propensity, propensity, estimate))
-    table = pd.DataFrame([row for contest in contests for row in _rows(contest, sample, held_out)])
-    table.attrs = {"estimated_propensity": estimate, "folds": held_out.splits and len(held_out.splits)}
+
+
+def comparison_table(problem: Problem, contests: list[Contest], held_out: HeldOut) -> pd.DataFrame:
+    table = pd.DataFrame([row for contest in contests for row in _rows(contest, problem, held_out)])
+    table.attrs = {
+        "estimated_propensity": problem.estimate,
+        "folds": held_out.splits and len(held_out.splits),
+    }
     return table
 
 
-def _test_propensity(propensity: Any, estimate: PropensityEstimate | None, X: Any) -> Any:
-    if estimate:
-        return estimate.predict(X)
-    if np.ndim(propensity):
-        raise InputError("The training rows have a propensity each, so the test rows need theirs too.")
-    return propensity
-
-
-def _rows(contest: Contest, sample: Sample, held_out: HeldOut) -> Iterator[dict[str, Any]]:
-    exact = fit_exact(contest, sample)
+def _rows(contest: Contest, problem: Problem, held_out: HeldOut) -> Iterator[dict[str, Any]]:
+    search = contest.search
+    exact = solve_or_stop(problem, search)
 
     def row(
-        method: str, classifier: Classifier, seconds: float, refit: Callable[[Sample], Classifier]
+        method: str, classifier: Classifier, seconds: float, refit: Callable[[Problem], Classifier]
     ) -> dict[str, Any]:
-        risk = sample.terms.risk(classifier.predict(sample.X) == 1)
+        risk = problem.risk_of(classifier)
         return {
             "method": method,
-            "family": contest.family,
+            "family": search.family,
             "train_risk": risk,
             "lower_bound": exact.lower_bound,
             "gap": _gap(risk, exact),
             "status": str(exact.status),
             **held_out.measure(classifier, refit),
             "seconds": seconds,
-            "rule": classifier.rule(sample.X),
+            "rule": classifier.rule(problem.X),
             "classifier": classifier,
         }
 
-    yield row(f"exact-{contest.family}", exact.classifier, exact.seconds, partial(fit_exact_in_fold, contest))
+    yield row(f"exact-{search.family}", exact.classifier, exact.seconds, partial(_exact_in_fold, search))
     for method in contest.rivals:
         began = time.perf_counter()
-        classifier = fit_rival(method, sample)
-        yield row(method, classifier, time.perf_counter() - began, partial(fit_rival, method))
+        classifier = RIVALS[method].fit(problem)
+        yield row(method, classifier, time.perf_counter() - began, RIVALS[method].fit)
+
+
+def _exact_in_fold(search: SearchOptions, problem: Problem) -> Classifier:
+    result = solve_or_stop(problem, search)
+    if result.status != Status.OPTIMAL:
+        warnings.warn(
+            f"exact-{search.family} ended unproved in a fold, so its held-out figures are those of the "
+            f"best classifier found. Raise {option('time_limit')}, or use fewer columns.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return result.classifier
 
 
 def _gap(risk: float, exact: Result) -> float:

@@ -2,69 +2,65 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from numbers import Integral
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from erm01_solvers.arrays import Flags
 
+from ..checks import check_count
 from ..classifiers import Classifier
 from ..errors import InputError, PUWarning
-from ..estimators.sample import Sample, Split
+from ..fitting.folds import Split, stratified_folds
 from ..inputs import as_features, as_labels, column_names, require_length
+from ..options import RiskOptions
+from ..problem import Problem
 
 TEST_KEYS = ("X", "s", "propensity", "sample_weight", "truth")
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """With `splits`, each row of the sample is held out once. Without, the sample is a test set."""
+    """With `splits`, each row of the problem is held out once. Without, the problem is a test set."""
 
-    sample: Sample
+    problem: Problem
     truth: Flags | None
     splits: list[Split] | None = None
 
-    def measure(self, fitted: Classifier, refit: Callable[[Sample], Classifier]) -> dict[str, float]:
+    def measure(self, fitted: Classifier, refit: Callable[[Problem], Classifier]) -> dict[str, float]:
         called = self._predictions(fitted, refit)
         return {
-            "heldout_risk": self.sample.terms.risk(called),
-            "heldout_se": standard_error(self.sample, called),
-            "true_error": np.nan if self.truth is None else self._true_error(called),
+            "heldout_risk": self.problem.terms.risk(called),
+            "heldout_se": standard_error(self.problem, called),
+            "true_error": np.nan if self.truth is None else self.problem.terms.share(called != self.truth),
         }
 
-    def _predictions(self, fitted: Classifier, refit: Callable[[Sample], Classifier]) -> Flags:
+    def _predictions(self, fitted: Classifier, refit: Callable[[Problem], Classifier]) -> Flags:
         if self.splits is None:
-            return fitted.predict(self.sample.X) == 1
-        called = np.zeros(len(self.sample.X), dtype=bool)
+            return fitted.predict(self.problem.X) == 1
+        called = np.zeros(len(self.problem.X), dtype=bool)
         for kept, held in self.splits:
-            called[held] = refit(self.sample.subset(kept)).predict(self.sample.X[held])
+            called[held] = refit(self.problem.subset(kept)).predict(self.problem.X[held])
         return called
 
-    def _true_error(self, called: Flags) -> float:
-        """Over the draws from the whole population, which a case-control study's labelled rows are not."""
-        return float(np.average(called != self.truth, weights=self.sample.terms.marginal))
 
-
-def standard_error(sample: Sample, called: Flags) -> float:
+def standard_error(problem: Problem, called: Flags) -> float:
     """Of the risk of fixed predictions, by the delta method: the root of the rows' squared influences."""
-    terms, sign = sample.terms, np.where(called, -1.0, 1.0)
-    if sample.prior is None:
+    terms, sign = problem.terms, np.where(called, -1.0, 1.0)
+    if terms.options.prior is None:
         influence = terms.positive * sign + terms.marginal * (called - terms.risk(called))
     else:  # the prior fixes the positives' total weight, so each of the two means varies about its own centre
         influence = terms.positive * (sign - np.average(sign, weights=terms.positive))
         influence += terms.marginal * (called - np.average(called, weights=terms.marginal))
-    rows = np.count_nonzero(sample.weight)
+    rows = len(problem.X)
     return float(np.hypot.reduce(influence / terms.total) * np.sqrt(rows / (rows - 1)))
 
 
-def cross_validation(sample: Sample, truth: Any, folds: int, seed: int) -> HeldOut:
-    if not (isinstance(folds, Integral) and folds >= 2):
-        raise InputError(f"folds is {folds!r}; use a whole number, 2 or more.")
-    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
-        raise InputError(f"seed is {seed!r}; use a whole number from 0 to {2**32 - 1}.")
-    splits = sample.splits(folds, seed)
+def cross_validation(problem: Problem, truth: Any, folds: int, seed: int) -> HeldOut:
+    check_count("folds", folds, least=2)
+    check_count("seed", seed, least=0, most=2**32 - 1)
+    splits = stratified_folds(problem.terms.labelled, int(folds), int(seed))
     if not splits:
         raise InputError(
             "Cross-validation needs at least two labelled rows and two unlabelled ones, so that each fold "
@@ -77,33 +73,41 @@ def cross_validation(sample: Sample, truth: Any, folds: int, seed: int) -> HeldO
             PUWarning,
             stacklevel=3,
         )
-    return HeldOut(sample, _checked_truth(truth, sample), splits)
+    return HeldOut(problem, _checked_truth(truth, problem), splits)
 
 
-def separate_rows(test: Any, train: Sample, propensity_of: Callable[[Any], Any]) -> HeldOut:
-    """`propensity_of` gives the propensity of test rows that bring none of their own."""
+def separate_rows(test: Any, train: Problem, risk: RiskOptions) -> HeldOut:
+    """`risk` has the options as they were given for the training rows."""
     if not (isinstance(test, Mapping) and {"X", "s"} <= set(test) <= set(TEST_KEYS)):
         raise InputError(
             "test must be a dict with 'X' and 's', and perhaps 'propensity', 'sample_weight', 'truth'."
         )
     try:
         X, propensity = _training_columns(test["X"], train), test.get("propensity")
-        sample = Sample.checked(
-            X,
-            test["s"],
-            propensity=propensity_of(X) if propensity is None else propensity,
-            prior=train.prior,
-            sampling=train.sampling,
+        own = replace(
+            risk,
+            propensity=_training_propensity(X, train, risk) if propensity is None else propensity,
+            propensity_features=None,
             sample_weight=test.get("sample_weight"),
         )
-        if not sample.rarer_count:
+        problem = Problem.checked(X, test["s"], own)
+        if not problem.rarer_count:
             raise InputError("A risk needs both labelled and unlabelled rows; give some of each.")
-        return HeldOut(sample, _checked_truth(test.get("truth"), sample))
+        return HeldOut(problem, _checked_truth(test.get("truth"), problem))
     except InputError as error:
         raise InputError(f"In the test set: {error}") from None
 
 
-def _training_columns(X: Any, train: Sample) -> Any:
+def _training_propensity(X: Any, train: Problem, risk: RiskOptions) -> Any:
+    """For test rows that bring none of their own."""
+    if train.estimate:
+        return train.estimate.predict(X)
+    if np.ndim(risk.propensity):
+        raise InputError("The training rows have a propensity each, so the test rows need theirs too.")
+    return risk.propensity
+
+
+def _training_columns(X: Any, train: Problem) -> Any:
     given = column_names(X)
     if given and train.names:
         if missing := [name for name in train.names if name not in given]:
@@ -116,9 +120,9 @@ def _training_columns(X: Any, train: Sample) -> Any:
     return X
 
 
-def _checked_truth(truth: Any, sample: Sample) -> Flags | None:
+def _checked_truth(truth: Any, problem: Problem) -> Flags | None:
     if truth is None:
         return None
     positive = as_labels(truth, "truth")
-    require_length(len(positive), len(sample.X), "truth", "X")
-    return positive
+    require_length(len(positive), len(problem.given.X), "truth", "X")
+    return positive[problem.given.kept]

@@ -5,9 +5,10 @@ from sklearn.model_selection import StratifiedKFold
 
 import erm01
 from erm01 import InputError, PUWarning
-from erm01.comparison.held_out import standard_error
-from erm01.comparison.plan import METHODS
-from erm01.estimators.sample import Sample
+from erm01.options import RiskOptions
+from erm01.problem import Problem
+from erm01.studies.held_out import standard_error
+from erm01.studies.rivals import RIVALS
 from pu_samples import draw, with_labels
 
 QUICK = ["squared", "elkan-noto", "impurity-stump"]
@@ -27,7 +28,9 @@ def test_no_rival_has_a_training_risk_below_the_proved_optimum_of_its_family(see
     test = as_test(draw(columns=3), propensity=None if risk else 0.5)
     risk = (risk or {"propensity": e}) | {"sample_weight": np.arange(len(s)) % 3 if seed % 2 else None}
     table = erm01.compare(X, s, test=test, **risk)
-    assert set(METHODS) - set(table["method"]) == ({"elkan-noto"} if "sampling" in risk else set())
+    assert {"exact-linear", "exact-stump", *RIVALS} - set(table["method"]) == (
+        {"elkan-noto"} if "sampling" in risk else set()
+    )
     optima = {family: erm01.solve(X, s, family=family, **risk).risk for family in ("linear", "stump")}
     for row in table.itertuples():
         recounted = erm01.sar_risk(row.classifier.predict(X), s, **risk)
@@ -87,9 +90,9 @@ def test_the_standard_error_is_the_spread_over_fresh_samples(risk):
     risks, errors = [], []
     for seed in range(600):
         X, s, _, _ = draw(300, shift=1.5, propensity=0.4, seed=seed)
-        sample = Sample.checked(X, s, sample_weight=1 + np.arange(300) % 3, **risk)
-        risks.append(sample.terms.risk(X[:, 0] > 1))
-        errors.append(standard_error(sample, X[:, 0] > 1))
+        problem = Problem.checked(X, s, RiskOptions(sample_weight=1 + np.arange(300) % 3, **risk))
+        risks.append(problem.terms.risk(X[:, 0] > 1))
+        errors.append(standard_error(problem, X[:, 0] > 1))
     assert np.mean(errors) == pytest.approx(np.std(risks), rel=0.1)
 
 

@@ -1,17 +1,17 @@
 """How the optimal rule moves with a prior or a constant propensity that is only roughly known."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from erm01_solvers.arrays import Flags
-
 from ..errors import InputError
-from ..inputs import as_labels
-from ..result import Status
-from ..risk import RiskTerms, risk_terms
-from ..solving import solve
+from ..families.search_options import SearchOptions
+from ..options import RiskOptions
+from ..problem import Problem
+from ..risk import RiskTerms
+from ..solving import solve_or_stop
 
 DEFAULT_STEPS = tuple(step / 10 for step in range(1, 11))
 
@@ -40,26 +40,37 @@ def sensitivity(
         and `status`; `positive_share`, the share of rows called positive; `changed`, the share called
         otherwise than at the step before; `rule` in words; and `classifier`.
     """
-    counted = risk_terms(s, propensity=1, sample_weight=sample_weight)
-    option, values = _steps(propensities, priors, sampling, counted)
-    risks = [{option: value, "sampling": sampling, "sample_weight": sample_weight} for value in values]
-    all_terms = [risk_terms(s, **risk) for risk in risks]  # refuse a bad value before any long solve
-    search: dict[str, Any] = {"family": family, "max_features": max_features, "solver": solver}
+    arguments = locals()
+    search = SearchOptions.among(arguments)
+    counted = Problem.checked(X, s, as_counted(RiskOptions.among(arguments)))
+    return sweep_table(counted, search, propensities, priors, sampling)
+
+
+def as_counted(risk: RiskOptions) -> RiskOptions:
+    """The options under which each labelled row stands for itself. Every step starts from these."""
+    return replace(risk, propensity=1.0, sampling="single")
+
+
+def sweep_table(
+    counted: Problem, search: SearchOptions, propensities: Any, priors: Any, sampling: str
+) -> pd.DataFrame:
+    swept, values = _steps(propensities, priors, sampling, counted.terms)
+    # All at once, to refuse a bad value before any long solve.
+    problems = [counted.under(**{"propensity": None, swept: value}, sampling=sampling) for value in values]
     rows, before = [], None
-    for risk, terms in zip(risks, all_terms, strict=True):
-        result = solve(X, s, **risk, **search, time_limit=time_limit, threads=threads)
-        if result.status == Status.INTERRUPTED:
-            raise KeyboardInterrupt
-        called = as_labels(result.classifier.predict(X))
+    for value, problem in zip(values, problems, strict=True):
+        problem.warn_of_doubts()
+        result = solve_or_stop(problem, search)
+        called = result.classifier.predict(problem.X) == 1
         rows.append(
             {
-                **_implied(option, risk[option], counted, sampling),
+                **_implied(swept, value, counted.terms, sampling),
                 "risk": result.risk,
                 "lower_bound": result.lower_bound,
                 "status": str(result.status),
-                "positive_share": _share(called, terms),
-                "changed": 0.0 if before is None else _share(called != before, terms),
-                "rule": result.classifier.rule(X),
+                "positive_share": problem.terms.share(called),
+                "changed": 0.0 if before is None else problem.terms.share(called != before),
+                "rule": result.classifier.rule(problem.X),
                 "classifier": result.classifier,
             }
         )
@@ -89,15 +100,11 @@ def _numbers(values: Any, name: str) -> list[float]:
     return numbers.tolist()
 
 
-def _implied(option: str, value: float, counted: RiskTerms, sampling: str) -> dict[str, float]:
+def _implied(swept: str, value: float, counted: RiskTerms, sampling: str) -> dict[str, float]:
     """In a single sample, the labelled share is the propensity times the prior."""
     other = _labelled_share(counted) / value if sampling == "single" else np.nan
-    return {"propensity": other, "prior": other} | {option: value}
+    return {"propensity": other, "prior": other} | {swept: value}
 
 
 def _labelled_share(counted: RiskTerms) -> float:
-    return float(counted.positive.sum() / counted.total)
-
-
-def _share(flags: Flags, terms: RiskTerms) -> float:
-    return float(terms.marginal @ flags / terms.total)
+    return counted.total_positive / counted.total

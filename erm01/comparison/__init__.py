@@ -1,1 +1,0 @@
-"""The exact minimiser against its rivals, on one data set."""

@@ -1,0 +1,62 @@
+"""The options that steer a search, checked against its family."""
+
+from dataclasses import dataclass
+from math import inf
+from numbers import Real
+from typing import Any
+
+from ..checks import check_count
+from ..errors import InputError
+from ..options import Options
+from ..wording import option
+from .family import Family
+from .table import family_named
+
+FOR_EVERY_FAMILY = ("family", "solver", "time_limit", "threads")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(Options):
+    """As `solve` documents them. An option that only some families take is None unless it was given."""
+
+    family: str = "linear"
+    max_features: int | None = None
+    solver: str = "auto"
+    time_limit: float | None = 60
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        family = family_named(self.family)
+        _check_solver(self.solver, family)
+        for name, value in self.family_options.items():
+            if name not in family.options:
+                raise InputError(f"The {family.name} family takes no {option(name)}; leave it out.")
+            family.options[name](name, value)
+        if self.threads is not None:
+            check_count("threads", self.threads)
+        object.__setattr__(self, "time_limit", _seconds(self.time_limit))
+
+    @property
+    def family_options(self) -> dict[str, Any]:
+        """Those that were given. The family's search has the defaults of the others."""
+        return {k: v for k, v in vars(self).items() if k not in FOR_EVERY_FAMILY and v is not None}
+
+
+def _check_solver(solver: Any, family: Family) -> None:
+    known = ("auto", *family.solvers)
+    if isinstance(solver, str) and ("milp" if solver.startswith("milp:") else solver) in known:
+        return
+    back_ends = ", 'milp:scip', 'milp:cp-sat', 'milp:cbc' or 'milp:' and the name of a PuLP solver"
+    raise InputError(
+        f"{option('solver')} is {solver!r}; for the {family.name} family use "
+        f"{', '.join(map(repr, known))}{back_ends if 'milp' in known else ''}."
+    )
+
+
+def _seconds(limit: Any) -> float | None:
+    """In one form, which JSON can hold, since it is part of a stored result's key."""
+    if limit is None:
+        return None
+    if not (isinstance(limit, float | int | Real) and float(limit) >= 0):
+        raise InputError(f"{option('time_limit')} is {limit!r}; use a number of seconds, 0 or more.")
+    return None if limit == inf else float(limit)

@@ -1,0 +1,1 @@
+"""Questions about one data set that take several fits: which method, and which propensity."""

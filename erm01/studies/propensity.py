@@ -1,0 +1,34 @@
+"""Estimate the propensities without solving."""
+
+from typing import Any
+
+from ..checks import check_choice, check_count
+from ..errors import InputError
+from ..options import PROPENSITY_ESTIMATORS, RiskOptions
+from ..problem import Problem
+from ..propensity.estimate import PropensityEstimate
+from ..propensity.estimation import MAX_ROUNDS
+
+
+def estimate_propensity(
+    X: Any,
+    s: Any,
+    *,
+    method: str = "elkan-noto",
+    propensity_features: Any = None,
+    sample_weight: Any = None,
+    max_iter: int = MAX_ROUNDS,
+) -> PropensityEstimate:
+    """Estimate each row's chance of a label, were it positive.
+
+    Args:
+        method: "elkan-noto" gives a constant, and "sar-em" a logistic function of some columns.
+        propensity_features: For "sar-em", the names or positions of those columns. All by default.
+        max_iter: For "sar-em", the most rounds. If they do not suffice, it gives a `ConvergenceWarning`.
+    """
+    check_choice("method", method, PROPENSITY_ESTIMATORS)
+    if propensity_features is not None and method != "sar-em":
+        raise InputError("propensity_features needs method='sar-em'; use that, or leave it out.")
+    check_count("max_iter", max_iter)
+    problem = Problem.checked(X, s, RiskOptions(propensity=1, sample_weight=sample_weight))
+    return problem.estimated_propensity(method, propensity_features, max_iter)

@@ -1,0 +1,68 @@
+"""What earlier versions stored still opens. Each wrote its own folder in stored/, from simulated rows."""
+
+import json
+import pickle
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from sklearn.base import clone
+
+import erm01
+from erm01.cli.stored_options import stored_options
+
+STORED = Path(__file__).parent / "stored" / "0.1.0"
+ROWS = erm01.read_instance(STORED / "rows.csv")
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_pickled_estimators_predict_as_they_did():
+    fitted = pickle.loads((STORED / "estimators.pickle").read_bytes())
+    for model, predictions in fitted:
+        assert model.predict(ROWS.X).tolist() == predictions
+        assert clone(model).get_params() == model.get_params()
+    result = fitted[0][0].result_
+    assert (result.status, result.note, result.estimated_propensity.method) == ("optimal", None, "sar-em")
+
+
+def test_an_estimator_pickled_before_it_had_an_option_takes_the_default():
+    model = erm01.ExactPUClassifier(propensity=0.8)
+    del model.solver
+    assert pickle.loads(pickle.dumps(model)).get_params()["solver"] == "auto"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "solve --propensity 0.8",
+        "solve --propensity 0.8 --family stump --time-limit inf",
+        "compare --prior 0.5 --family stump --folds 2",
+        "sensitivity --propensities 0.8",
+    ],
+)
+def test_stored_results_are_resumed(cli, tmp_path, command):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    run = cli(*command.split(), "rows.csv", "--out", "results")
+    assert run.code == 0
+    assert "1 of 1 were already finished" in run.err
+
+
+def test_saved_models_have_the_risk_that_was_stored_with_them():
+    families = set()
+    for path in STORED.glob("results/*.model.json"):
+        record = json.loads(path.with_name(path.name.replace(".model", "")).read_text())["result"]
+        predictions = erm01.load_model(path).predict(ROWS.named_X)
+        assert erm01.sar_risk(predictions, ROWS.s, propensity=0.8) == pytest.approx(record["risk"])
+        families.add(record["classifier"]["family"])
+    assert families == {"linear", "stump"}
+
+
+def test_a_new_option_enters_the_key_only_away_from_its_default():
+    @dataclass
+    class Group:
+        prior: float | None = None
+        new: int = 1
+
+    assert stored_options("solve", Group()) == {"command": "solve", "prior": None}
+    assert stored_options("solve", Group(new=2)) == {"command": "solve", "prior": None, "new": 2}
