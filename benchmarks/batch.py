@@ -1,11 +1,10 @@
-"""Time `erm01 solve` on many small files, against starting it once for each, and the reader on long ones.
+"""Time `erm01 solve` on many small files, and the reader on long ones.
 
 python benchmarks/batch.py [--instances 200] [--jobs 2]
 """
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,8 +14,6 @@ from pathlib import Path
 import numpy as np
 
 import erm01
-
-SINGLE_RUNS = 5
 
 
 def write_instance(path: Path, seed: int, rows: int) -> None:
@@ -41,8 +38,6 @@ def time_batches(folder: Path, instances: int, jobs: int) -> None:
     for seed, file in enumerate(files):
         write_instance(file, seed, rows=100)
     timed_solve(files[0])  # fills the compilation cache
-    single = statistics.median(timed_solve(file)[0] for file in files[:SINGLE_RUNS])
-    print(f"one file, one command: {single:.2f} s (median of {SINGLE_RUNS})")
     stored = ("--jobs", jobs, "--out", folder / "results")
     runs = {"--jobs 1": (), f"--jobs {jobs}": ("--jobs", jobs), f"--jobs {jobs} --out": stored}
     for name, flags in runs.items():

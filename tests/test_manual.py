@@ -57,6 +57,20 @@ def test_the_readme_shows_what_its_first_command_prints():
     assert blocks("text", "README.md") in CliRunner().invoke(app, shlex.split(arguments)).output
 
 
+def test_the_index_lists_the_public_names_and_no_others():
+    listed = re.findall(
+        r"^\| `([\w.]+)", (ROOT / "docs/api.md").read_text(encoding="utf-8"), flags=re.MULTILINE
+    )
+    assert sorted(listed) == sorted([*erm01.__all__, *(f"theory.{name}" for name in erm01.theory.__all__)])
+
+
+def test_the_map_names_files_that_exist():
+    named = re.findall(r"`([\w/]+(?:\.pyi?|/))`", (ROOT / "docs/code.md").read_text(encoding="utf-8"))
+    folders = ROOT, ROOT / "erm01", ROOT / "solvers/erm01_solvers"
+    assert len(named) > 20
+    assert [name for name in named if not any((folder / name).exists() for folder in folders)] == []
+
+
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("[di]*/*.md"))], ids=lambda p: p.stem)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
