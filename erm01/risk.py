@@ -105,7 +105,7 @@ def _weights(sample_weight: Any, rows: int) -> Floats:
         row = bad.argmax()
         raise InputError(f"sample_weight, row {row} is {weight[row]}; use a finite number, 0 or more.")
     if not weight.any():
-        raise InputError("Every sample_weight is zero; give at least one row a positive weight.")
+        raise InputError(f"Every {option('sample_weight')} is zero; give at least one row a positive weight.")
     # A power of two changes no risk, and keeps sums of extreme weights finite.
     exponent = np.frexp(weight.max())[1]
     return np.ldexp(weight, -exponent) if abs(exponent) > 64 else weight
@@ -132,7 +132,7 @@ def _propensities(propensity: Any, labelled: Flags) -> Floats:
 def _spread_prior(labelled: Flags, weight: Floats, prior: float, sampling: str) -> tuple[Floats, Floats]:
     labelled_weight = weight * labelled
     if not labelled_weight.any():
-        raise InputError("A prior needs a labelled row to show where positives lie; label at least one in s.")
+        raise InputError("A prior needs a labelled row to show where positives lie; label at least one.")
     marginal = weight if sampling == "single" else weight - labelled_weight
     if not marginal.any():
         raise InputError("Case-control sampling needs unlabelled rows; add a sample of the whole population.")

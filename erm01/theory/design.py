@@ -7,6 +7,7 @@ from typing import Any
 
 from ..checks import check_choice
 from ..errors import InputError
+from ..wording import option
 from .assouad import Assouad
 from .bounds import critical_margin
 from .checks import check_margin, check_propensity
@@ -102,7 +103,7 @@ def grid(
 def as_values(name: str, given: Any) -> list[Any]:
     values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not values:
-        raise InputError(f"{name} is empty; give at least one value.")
+        raise InputError(f"{option(name)} is empty; give at least one value.")
     return values
 
 

@@ -13,6 +13,7 @@ from ..checks import check_count
 from ..classifiers import Classifier
 from ..errors import InputError
 from ..families.table import family_of
+from ..wording import option
 from .checks import is_number
 from .families import theory_of
 
@@ -100,7 +101,7 @@ class Massart(_CentredBoundary):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not (is_number(self.margin) and 0 < self.margin <= 1):
-            raise InputError(f"margin is {self.margin!r}; use a number in (0, 1].")
+            raise InputError(f"{option('margin')} is {self.margin!r}; use a number in (0, 1].")
 
     @property
     def bayes_risk(self) -> float:
@@ -128,7 +129,7 @@ class Gaussians(_CentredBoundary):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not (is_number(self.separation) and self.separation > 0):
-            raise InputError(f"separation is {self.separation!r}; use a distance above 0.")
+            raise InputError(f"{option('separation')} is {self.separation!r}; use a distance above 0.")
 
     @property
     def bayes_risk(self) -> float:

@@ -10,6 +10,7 @@ from erm01_solvers.arrays import Floats
 
 from ..checks import check_choice, check_count
 from ..errors import InputError
+from ..wording import option
 from .checks import check_propensity, is_number
 
 KINDS = ("constant", "logistic", "boundary")
@@ -35,9 +36,11 @@ class Labelling:
         if not isinstance(self.feature, str):
             check_count("feature", self.feature, least=0)
         if not (is_number(self.steepness) and self.steepness != 0):
-            raise InputError(f"steepness is {self.steepness!r}; use a number other than 0.")
+            raise InputError(f"{option('steepness')} is {self.steepness!r}; use a number other than 0.")
         if self.kind == "boundary" and self.steepness < 0:
-            raise InputError(f"steepness is {self.steepness!r}; the boundary labelling needs one above 0.")
+            raise InputError(
+                f"{option('steepness')} is {self.steepness!r}; the boundary labelling needs one above 0."
+            )
 
 
 def propensities(
