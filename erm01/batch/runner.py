@@ -5,8 +5,6 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from erm01_solvers.runtime.control import available_cores
-
 from ..disk.source import read_source
 from ..errors import InputError
 from . import ctrl_c
@@ -26,6 +24,8 @@ def run_batch(
 
     Ctrl-C raises KeyboardInterrupt, after `on_outcome` has seen what the running tasks had found.
     """
+    from erm01_solvers.runtime.control import available_cores  # here, so that help does not load it
+
     options = options or BatchOptions()
     ledger = _Ledger(tasks, None if options.out is None else Store(options.out), on_outcome)
     if options.scheduler:

@@ -4,10 +4,10 @@ import atexit
 import gc
 import os
 import sys
+import threading
 from contextlib import suppress
 
 from erm01_solvers.runtime import process
-from erm01_solvers.runtime.control import long_task_is_running
 
 from .console import ExitCode
 
@@ -33,6 +33,10 @@ def program() -> None:
     try:
         main()
     except SystemExit as stop:
+        if threading.active_count() == 1:  # as after --help, which then need not load the solvers' runtime
+            raise
+        from erm01_solvers.runtime.control import long_task_is_running
+
         if not long_task_is_running():
             raise
         for stream in (sys.stdout, sys.stderr):
