@@ -62,3 +62,28 @@ def overlapping(rows, columns, seed=0, distance=1.0):
     rng = np.random.default_rng(seed)
     s = rng.uniform(size=rows) < 0.5
     return rng.normal(size=(rows, columns)) + np.outer(s, np.full(columns, distance / columns**0.5)), s
+
+
+def table(kind, seed, rows, columns):
+    """Whole-numbered X and signed costs, with the flats that each kind of table has."""
+    rng = np.random.default_rng([seed, rows, columns])
+    measured, flags = (12 * rng.normal(size=(rows, columns))).round(), rng.integers(0, 2, (rows, columns))
+    few = rng.uniform(size=(rows, columns)) < 0.35
+    X = {
+        "continuous": measured,
+        "ordinal": (measured / 10).round(),
+        "binary": flags,
+        "sparse": np.abs(measured) * few,
+        "mixed": np.where(np.arange(columns) % 2, few, measured),
+        "lines": np.c_[measured[:, 0], flags[:, 1:]],
+        "groups": np.c_[
+            flags[:, 0], measured[:, : columns // 2], (flags[:, :1] * measured)[:, : (columns - 1) // 2]
+        ],
+    }[kind].astype(float)
+    score = (X - X.mean(axis=0)) / (X.std(axis=0) + 1e-9) @ rng.normal(size=columns)
+    positive = score + rng.choice([0.7, 2, 20]) * rng.normal(size=rows) > 0
+    gains = [np.ones(rows), np.full(rows, 13 / 7), rng.uniform(1, 4, rows)][seed % 3]
+    return X, np.where(positive, -gains, 1.0)
+
+
+TABLES = ["continuous", "ordinal", "binary", "sparse", "mixed", "lines", "groups"]

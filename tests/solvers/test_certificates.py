@@ -1,11 +1,13 @@
+import numba
 import numpy as np
 import pytest
 
 import erm01
-from erm01_solvers.bnb.lines import find_lines
+from erm01_solvers.geometry.dense import distance_from_identity, inverse
 from erm01_solvers.geometry.dependence import find_dependence
-from erm01_solvers.geometry.frame import located_frame
+from erm01_solvers.geometry.frame import Frame
 from erm01_solvers.geometry.rational import decide_exactly
+from erm01_solvers.geometry.rows import signed_rows
 from erm01_solvers.runtime.control import Control
 
 
@@ -33,23 +35,30 @@ def with_a_sum(offset):
 
 @pytest.mark.parametrize(("offset", "kept"), [(0, 3), (2e-12, 4), (1e-10, 4)])
 def test_a_column_goes_only_if_the_rows_agree(offset, kept):
-    assert len(find_dependence(with_a_sum(offset * (np.arange(5000) % 3 - 1))).columns) == kept
+    assert len(find_dependence(with_a_sum(offset * (np.arange(5000) % 3 - 1)), 16).columns) == kept
 
 
 def test_a_row_that_disagrees_may_be_right_in_any_direction():
     z = with_a_sum(1e-10 * (np.arange(5000) == 1234))
-    view = located_frame(z, find_dependence(z)).view(z)
+    view = Frame.located(z, find_dependence(z, 16)).view(z)
     assert np.flatnonzero(view.slack(z)).tolist() == [1234]
     assert view.slack(z)[1234] > np.abs(view.unit[1234]).sum()
 
 
-def test_a_line_holds_derived_columns_but_no_row_that_is_off_it():
-    age, flag = np.arange(60.0) // 2, np.arange(60) % 2
-    z = np.c_[age, flag, 0.1 * age + flag, np.ones(60)]
-    z[20, 2] += 1e-11
-    order, line = find_lines(z, rank=3)
-    assert order.tolist() == [*range(0, 60, 2), *range(1, 60, 2)]
-    assert np.bincount(line).tolist() == [10, 1, 19, 30]
+def test_a_frame_that_is_not_invertible_is_not_taken_for_one():
+    """The faces of its cube would miss some directions."""
+    singular, skewed = (
+        np.array([[1, 2, 3], [2, 4, 6 + 1e-15], [0, 1, 1]]),
+        np.diag([1e-9, 1, 1e9]) @ (1 + np.eye(3)),
+    )
+    check = numba.njit(lambda matrix: distance_from_identity(inverse(matrix), matrix), error_model="numpy")
+    assert check(singular) > 1 > 1e-12 > check(skewed)
+
+
+def test_merged_weights_keep_their_precision():
+    cost = np.r_[1e16, np.ones(1000), -3e15]
+    rows, floor = signed_rows(np.c_[np.arange(1002.0), np.zeros(1002)], cost).on_columns(np.array([1]))
+    assert (rows.weight.tolist(), floor) == ([7e15 + 1000], 3e15)
 
 
 def test_the_hyperplane_keeps_away_from_the_rows():

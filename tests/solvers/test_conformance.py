@@ -1,11 +1,11 @@
 """The contract, on every solver and back end."""
 
-import importlib.util
 import signal
 import subprocess
 import sys
 import threading
 from functools import cache
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -15,6 +15,7 @@ from awkward import KINDS, draw, overlapping
 from brute_force import linear_risk, stump_risk
 from erm01_solvers.milp.backend import Backend
 from erm01_solvers.milp.cover import CoverSearch
+from vertices import least_risk
 
 pytestmark = pytest.mark.filterwarnings("ignore::erm01.PUWarning")
 
@@ -29,13 +30,19 @@ BACKENDS = [
     "milp:scip",
     "milp:cp-sat",
     pytest.param("milp:cbc", marks=pytest.mark.skipif("not has_cbc()", reason="PuLP 4 bundles no CBC")),
-    pytest.param(
-        "milp:highs", marks=pytest.mark.skipif(not importlib.util.find_spec("highspy"), reason="no highspy")
+    *(
+        pytest.param(f"milp:{name}", marks=pytest.mark.skipif(not find_spec(package), reason=f"no {package}"))
+        for name, package in (("highs", "highspy"), ("gurobi", "gurobipy"), ("copt", "coptpy"))
     ),
 ]
 
 
-@pytest.fixture(params=["auto", "own", *BACKENDS])
+INSTALLED = [
+    backend for backend in BACKENDS if isinstance(backend, str) or backend.marks[0].args[0] is not True
+]
+
+
+@pytest.fixture(params=["auto", "own", *INSTALLED])
 def solver(request):
     return request.param
 
@@ -112,10 +119,16 @@ def test_two_runs_give_the_same_classifier(options, threads):
     assert first.classifier == second.classifier
 
 
+@cache
+def whole_numbers(family):
+    X, s = overlapping(90, 3)
+    X = (100 * X).round()
+    return X, s, least_risk(X, s, 1, 1 if family == "stump" else None)
+
+
 @pytest.mark.parametrize("time_limit", [0, 0.02, 0.2])
 def test_a_time_limit_leaves_a_valid_bound(options, time_limit):
-    X, s = overlapping(200, 4)
-    best = erm01.solve(X, s, propensity=1, family=options["family"]).risk
+    X, s, best = whole_numbers(options["family"])
     result = erm01.solve(X, s, propensity=1, time_limit=time_limit, **options)
     assert result.lower_bound <= best + 1e-12 <= result.risk + 2e-12
     assert result.status == ("optimal" if result.gap <= 1e-9 else "time_limit")

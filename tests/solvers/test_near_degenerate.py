@@ -6,13 +6,12 @@ from sklearn.preprocessing import scale
 
 import erm01
 from awkward import overlapping
-from erm01_solvers.geometry.dependence import find_dependence
 from erm01_solvers.geometry.rows import signed_rows
 from erm01_solvers.geometry.separation import Separator
 from erm01_solvers.linear.driver import best_hyperplane
 from erm01_solvers.milp.circuit_pool import CircuitPool
 from erm01_solvers.runtime.control import Control
-from erm01_solvers.runtime.jit import load_kernels
+from vertices import least_risk
 
 
 @pytest.mark.parametrize("solver", ["bnb", "milp"])
@@ -34,18 +33,17 @@ def test_many_columns_of_low_rank_written_with_14_digits(seed):
     plain = rng.integers(0, 3, (400, rank)) * 1.0
     X = np.char.mod("%.13e", plain @ rng.normal(size=(rank, 60))).astype(float)
     s = (plain - plain.mean(axis=0)) @ rng.normal(size=rank) + 2 * rng.normal(size=400) > 0
-    result, right = (erm01.solve(rows, s, propensity=1, solver="bnb", time_limit=3) for rows in (X, plain))
-    assert right.status == "optimal"
-    assert result.lower_bound <= right.risk
+    witness = erm01.solve(plain, s, propensity=1).classifier.predict(plain)
+    assert erm01.solve(X, s, propensity=1, solver="bnb", time_limit=2).lower_bound <= np.mean(witness != s)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_derived_columns_change_nothing_after_a_scaler(seed):
-    plain, s = overlapping(400, 3, seed)
-    plain = plain.round(2)
+    whole, s = overlapping(90, 3, seed)
+    plain = (whole := (100 * whole).round()) / 100
     X = np.c_[plain, plain.sum(axis=1), plain[:, 0] - plain[:, 1], 1.8 * plain[:, 0] + 32]
-    result, right = (erm01.solve(rows, s, propensity=1) for rows in (scale(X), plain))
-    assert (result.status, result.risk) == ("optimal", right.risk)
+    result = erm01.solve(scale(X), s, propensity=1)
+    assert (result.status, result.risk) == ("optimal", pytest.approx(least_risk(whole, s)))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -59,8 +57,7 @@ def test_a_dropped_column_may_still_decide_a_stray_row(seed):
     known = X @ [1 - 1e10, 0, 1e10] - 5e-5 > 0
     cost = np.where(known, -1.0, 1.0)
     cost[-3:] *= -1
-    load_kernels(Control())
-    assert len(find_dependence(signed_rows(X, cost).z).columns) == 3
+    assert len(signed_rows(X, cost).dependence.columns) == 3
     solution = best_hyperplane(X, cost, Control(), "bnb", None, heuristics=False)
     found = cost[X @ solution.classifier[:-1] + solution.classifier[-1] > 0].sum()
     assert solution.bound == found <= cost[known].sum()
@@ -68,15 +65,24 @@ def test_a_dropped_column_may_still_decide_a_stray_row(seed):
 
 @pytest.mark.parametrize("jitter", [1e-6, 1e-9])
 def test_a_jittered_grid_is_proved(jitter):
+    """Below some size, the jitter's own size makes no difference."""
     rng = np.random.default_rng(0)
-    grid, noise = rng.integers(0, 3, (500, 2)), rng.normal(size=(500, 2))
-    s = grid.sum(axis=1) - 2 + rng.normal(size=500) > 0
-    result, coarser = (erm01.solve(grid + size * noise, s, propensity=1) for size in (jitter, 1e-4))
-    assert (result.status, result.risk) == ("optimal", coarser.risk)
+    grid, noise = rng.integers(0, 3, (250, 2)), rng.integers(-20, 21, (250, 2))
+    s = grid.sum(axis=1) - 2 + rng.normal(size=250) > 0
+    result = erm01.solve(grid + jitter / 10 * noise, s, propensity=1)
+    assert (result.status, result.risk) == ("optimal", pytest.approx(least_risk(20_000 * grid + noise, s)))
+
+
+def test_counts_that_were_scaled_in_float32_are_proved_as_they_stand():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(3, (300, 3)) * (rng.uniform(size=(300, 3)) < 0.3)
+    s = counts @ [1, -1, 0.5] + 2 * rng.normal(size=300) > 0
+    result = erm01.solve(scale(counts).astype(np.float32), s, propensity=1)
+    assert result.status == "optimal"
+    assert result.risk <= least_risk(counts, s) + 1e-12  # its rounding may part rows that were in line
 
 
 def test_a_circuit_lists_each_row_once():
-    load_kernels(Control())
     pool = CircuitPool(Separator(np.array([[0.0, 1], [1, -1], [2, 1]]), Control()))
     pool.add([np.array([2, 0, 1, 2]), np.array([0, 1, 2])])
     assert pool.members.tolist() == [0, 1, 2]
@@ -85,6 +91,6 @@ def test_a_circuit_lists_each_row_once():
 @pytest.mark.parametrize("columns", [30, 1500])
 def test_many_columns_of_low_rank_are_proved(columns):
     plain, s = overlapping(60, 3, distance=2)
-    X = plain @ np.random.default_rng(1).normal(size=(3, columns))
-    result, right = (erm01.solve(rows, s, propensity=1) for rows in (X, plain))
-    assert (result.status, result.risk) == ("optimal", right.risk)
+    plain = (100 * plain).round()
+    result = erm01.solve(plain @ np.random.default_rng(1).normal(size=(3, columns)), s, propensity=1)
+    assert (result.status, result.risk) == ("optimal", pytest.approx(least_risk(plain, s)))

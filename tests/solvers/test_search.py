@@ -1,104 +1,208 @@
-"""The searches with their heuristics off: a good first incumbent would hide a wrong pruning rule."""
+"""The searches with their heuristics off: a good first incumbent would hide a wrong pruning rule.
+
+Each regime lowers the thresholds that only large inputs would pass, so that small ones take those paths.
+"""
+
+from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
 
-from awkward import KINDS, draw, overlapping
+from awkward import KINDS, TABLES, draw, overlapping, table
 from brute_force import linear_risk, sar_costs
-from erm01_solvers.bnb import anytime
-from erm01_solvers.bnb.circuits import CircuitSearch
-from erm01_solvers.bnb.search import BoxSearch
+from erm01_solvers.bnb import anytime, circuits, flats, lemma_pool, search
+from erm01_solvers.bnb.explore import SETTINGS, explore, faces, new_task
+from erm01_solvers.bnb.layout import lay_out
+from erm01_solvers.bnb.state import BOUNDING
+from erm01_solvers.geometry import separation
 from erm01_solvers.geometry.incumbent import Incumbent
 from erm01_solvers.geometry.prover import finish
 from erm01_solvers.geometry.rows import signed_rows
-from erm01_solvers.geometry.separation import Separator
+from erm01_solvers.linear import blocks, methods
 from erm01_solvers.linear.driver import best_hyperplane
 from erm01_solvers.runtime.control import Control
-from erm01_solvers.runtime.jit import load_kernels
 from erm01_solvers.runtime.pipeline import Pipeline
-from erm01_solvers.subsets import search as subsets
+from vertices import least_cost
+
+EVERYWHERE = [1 << 30] * 17
+SHORT_TASKS = {(search, "FIRST_BUDGET"): 0, (search, "FULL_BUDGET"): 3000}
+REGIMES = {
+    "usual": {},
+    "conflicts": {"conflict_rows": EVERYWHERE, "block_rows": 16},
+    "halving": {"conflict_rows": [0] * 17, "leaf_rows": 8, "tile_halvings": 2},
+    "lemmas": {"lemma_rows": 0, "leaf_rows": 7, "conflict_rows": EVERYWHERE},
+    "few slots": {"lemma_rows": 0, "lemma_slots": 2, (lemma_pool, "MOST_LEMMAS"): 3, **SHORT_TASKS},
+    "shared lemmas": {"lemma_rows": 1, "leaf_rows": 8, **SHORT_TASKS},
+    "nested flats": {"lemma_budget": -(1 << 40), (flats, "MEMORY"): 20, (separation, "WORKING_ROWS"): 8},
+    "crowded pool": {"deepest": 3, (search, "LARGEST_POOL"): 2, (anytime, "HEAD_START"): 0, **SHORT_TASKS},
+}
+SHAPES = [(150, 2), (50, 3), (26, 4), (19, 5), (17, 6)]
 
 
-@pytest.fixture(autouse=True)
-def _kernels():
-    load_kernels(Control())
+@pytest.fixture(params=REGIMES)
+def regime(request, monkeypatch):
+    for name, value in REGIMES[request.param].items():
+        monkeypatch.setitem(SETTINGS, name, value) if isinstance(name, str) else monkeypatch.setattr(
+            *name, value
+        )
 
 
-def assert_bare_search_is_right(X, plain, s, propensity, solver="bnb", threads=1, max_features=None):
-    constant, costs = sar_costs(s, propensity)
-    cost = np.array(costs, float)
-    solution = best_hyperplane(X, cost, Control(threads=threads), solver, max_features, heuristics=False)
-    found = cost[X @ solution.classifier[:-1] + solution.classifier[-1] > 0].sum()
-    right = linear_risk(plain, s, propensity, max_features) * len(X) - float(constant)
-    assert found == pytest.approx(right, abs=1e-9)
+@cache
+def solved_table(kind, seed, shape):
+    """The rows, and their least loss."""
+    X, cost = table(kind, seed, *shape)
+    rows = signed_rows(X, cost)
+    return rows.weighty(), least_cost(X, cost) - rows.perfect_cost
+
+
+def counting(monkeypatch, owner, *names):
+    calls = Counter()
+    for name in names:
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, f=original: calls.update([f.__name__]) or f(*given))
+    return calls
+
+
+def assert_bare_search_is_right(X, cost, right, solver="bnb", threads=1):
+    solution = best_hyperplane(X, cost, Control(60, threads), solver, None, heuristics=False)
+    assert cost[X @ solution.classifier[:-1] + solution.classifier[-1] > 0].sum() == pytest.approx(
+        right, abs=1e-9
+    )
     assert right - 1e-9 * len(X) <= solution.bound <= right + 1e-10
+
+
+@cache
+def awkward_costs(kind, seed):
+    case = draw(kind, seed)
+    constant, costs = sar_costs(case.s, case.propensity)
+    return (
+        case.X,
+        np.array(costs, float),
+        linear_risk(case.plain, case.s, case.propensity) * len(costs) - float(constant),
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("solver", ["bnb", "milp"])
 def test_awkward_rows(kind, solver):
     for seed in range(3, 9):
-        case = draw(kind, seed)
-        assert_bare_search_is_right(case.X, case.plain, case.s, case.propensity, solver)
+        assert_bare_search_is_right(*awkward_costs(kind, seed), solver)
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("rounded", [False, True])
-def test_more_rows_than_a_leaf_holds(threads, rounded):
-    X, s = overlapping(120, 2, seed=threads)
-    X = np.round(3 * X) if rounded else X
-    assert_bare_search_is_right(X, X, s, np.linspace(0.3, 0.9, len(s)), threads=threads)
+@pytest.mark.usefixtures("regime")
+def test_awkward_rows_on_every_path():
+    for kind in KINDS:
+        assert_bare_search_is_right(*awkward_costs(kind, 3))
 
 
-def test_large_flats_are_solved_on_their_own(monkeypatch):
-    """Most rows lie on two slanted lines, which neither halving nor the bound on lines can close."""
-    solved, solve = [], BoxSearch._search_within
-    monkeypatch.setattr(BoxSearch, "_search_within", lambda *arguments: solved.append(1) or solve(*arguments))
-    for seed in range(3):
-        rng = np.random.default_rng(seed)
-        along = np.arange(110.0) // 2
-        X = np.c_[along, 2 * along + 7 * (np.arange(110) % 2)]
-        s = rng.uniform(size=110) < 0.3 + 0.3 * (np.arange(110) % 2)
-        assert_bare_search_is_right(X, X, s, np.ones(110))
-    assert solved
+@pytest.mark.usefixtures("regime")
+@pytest.mark.parametrize("kind", TABLES)
+def test_boxes_find_an_optimum_that_only_just_beats_the_ceiling(kind):
+    """Here every bound is as tight as it gets."""
+    for shape in SHAPES:
+        for seed in range(3):
+            rows, right = solved_table(kind, seed, shape)
+            best = Incumbent(rows, right + 1e-6)
+            with Pipeline(1 + seed % 2) as pipeline:
+                finish(prover := anytime.AnytimeSearch(rows, best, Control(60), pipeline))
+            assert best.loss == pytest.approx(right, abs=1e-9)
+            assert prover.bound >= best.cutoff
 
 
-def test_subsets_that_outlast_their_quick_try(monkeypatch):
-    monkeypatch.setattr(subsets, "QUICK_WORK", 0)
-    X, s = overlapping(25, 4)
-    assert_bare_search_is_right(X, X, s, np.full(25, 0.6), threads=2, max_features=2)
+@pytest.mark.usefixtures("regime")
+@pytest.mark.parametrize("kind", TABLES)
+def test_the_kernel_alone_never_bounds_above_the_optimum(kind):
+    """As for a lemma or the screen, where no recount follows."""
+    for shape in SHAPES:
+        for seed in range(3):
+            rows, right = solved_table(kind, seed, shape)
+            layout, task = lay_out(rows, None), new_task(1e-10)
+            task["cutoff"], task["mode"], task["budget"] = right + 1e-6, BOUNDING, 20_000_000
+            starts, members = faces(layout.view.frame.rank, len(rows)), np.arange(len(rows), dtype=np.int32)
+            explore(layout.geometry, members, starts, lemma_pool.NO_LEMMAS, task)
+            assert task["cutoff"][0] <= right + 1e-12
 
 
-def rows_of(kind, seed, count, columns):
-    X, s = overlapping(count, columns, seed, distance=2.0)
-    X = {"continuous": X, "ordinal": X.round(), "lines": np.c_[X[:, 0].round(1), X[:, 1:] > 0.4]}[kind]
-    return signed_rows(X, np.where(s, -np.random.default_rng(seed).uniform(1, 3, count), 1.0)).weighty()
-
-
-def least_loss_by_circuits(rows):
-    best, everything = Incumbent(rows, rows.weight.sum()), np.arange(len(rows))
-    finish(CircuitSearch(Separator(rows.z, Control()), rows.weight, best, everything < 0, everything, 0.0))
-    return best.loss
-
-
-@pytest.mark.parametrize("kind", ["continuous", "ordinal", "lines"])
-@pytest.mark.parametrize("columns", [4, 5, 6])
-def test_boxes_find_an_optimum_that_only_just_beats_the_ceiling(kind, columns):
-    """Here every bound is as tight as it gets, in more dimensions than brute force can reach."""
-    for seed in range(3):
-        rows = rows_of(kind, seed, 55, columns)
-        right = least_loss_by_circuits(rows)
-        best = Incumbent(rows, right + 1e-6)
-        finish(BoxSearch(rows, best, Control(), Pipeline(1)))
-        assert best.loss == pytest.approx(right, abs=1e-9)
-
-
-def test_the_bound_rises_and_is_valid_at_every_step(monkeypatch):
-    monkeypatch.setattr(anytime, "HEAD_START", 0)
-    rows = rows_of("continuous", 0, 400, 5)
+@pytest.mark.usefixtures("regime")
+@pytest.mark.parametrize("kind", ["continuous", "sparse"])
+def test_the_bound_is_valid_at_every_step(kind):
+    rows, right = solved_table(kind, 2, SHAPES[1])
     best = Incumbent(rows, rows.weight.sum())
-    search = anytime.AnytimeSearch(rows, best, Control(), Pipeline(1))
-    bounds = [min(search.bound, best.loss) for _ in search.steps()]
+    prover = anytime.AnytimeSearch(rows, best, Control(60), Pipeline(1))
+    assert all(min(prover.bound, best.cutoff) <= right for _ in prover.steps())
+    assert best.loss == pytest.approx(right)
+
+
+def test_rising_targets_lift_the_bound_before_the_end(monkeypatch):
+    monkeypatch.setattr(anytime, "HEAD_START", 0)
+    X, s = overlapping(400, 5, distance=2)
+    rows = signed_rows(X, np.where(s, -1.5, 1.0))
+    best = Incumbent(rows, rows.weight.sum())
+    prover = anytime.AnytimeSearch(rows, best, Control(), Pipeline(1))
+    bounds = [min(prover.bound, best.loss) for _ in prover.steps()]
     assert bounds == sorted(bounds)
-    assert bounds[-1] == best.loss
     assert 0.3 * best.loss < bounds[-len(bounds) // 4] < best.loss
+
+
+def test_flats_too_large_for_the_kernel_are_solved_on_their_own(monkeypatch):
+    monkeypatch.setitem(SETTINGS, "lemma_budget", -(1 << 40))
+    calls = counting(monkeypatch, search.BoxSearch, "_search_within")
+    for seed in range(3):
+        X, cost = table("lines", seed, 150, 2)
+        assert_bare_search_is_right(X, cost, least_cost(X, cost), threads=2)
+    assert calls["_search_within"]
+
+
+def test_lemmas_hold_on_their_own_rows(monkeypatch):
+    monkeypatch.setitem(SETTINGS, "lemma_rows", 0)
+    checked = 0
+    for kind in ("sparse", "mixed", "lines"):
+        for seed in range(4):
+            rows, right = solved_table(kind, seed, SHAPES[1])
+            best = Incumbent(rows, right + 1e-6)
+            finish(prover := search.BoxSearch(layout := lay_out(rows, None), best, Control(), Pipeline(1)))
+            starts, members, values, _ = prover.lemmas.listed
+            for own, value in zip(np.split(members, starts[1:]), values, strict=False):
+                part = layout.rows.take(own)
+                X, cost = part.z[:, :-1] * part.z[:, -1:], -part.z[:, -1] * part.weight
+                assert value <= least_cost(X, cost) - part.perfect_cost + 1e-12
+                checked += 1
+    assert checked > 10
+
+
+def test_lemmas_spare_most_of_the_work_on_sparse_rows(monkeypatch):
+    rows = signed_rows(*table("sparse", 2, 400, 3)).weighty()
+    calls = counting(monkeypatch, search.BoxSearch, "_resolve")
+    finish(prover := search.BoxSearch(lay_out(rows, None), Incumbent(rows, 1e9), Control(), Pipeline(1)))
+    assert len(prover.lemmas.listed[2]) and calls["_resolve"] < 10 and prover.work < 100_000_000
+
+
+@pytest.mark.parametrize("words", [1, 1024])
+@pytest.mark.parametrize("kind", TABLES)
+def test_branching_on_circuits(kind, words, monkeypatch):
+    """With one word, circuits are forgotten as new ones come."""
+    monkeypatch.setattr(circuits, "MOST_WORDS", words)
+    for shape in SHAPES[2:]:
+        for seed in range(3):
+            rows, right = solved_table(kind, seed, shape)
+            best = Incumbent(rows, right + 1e-6)
+            prover = methods._circuits(rows, best, Control())
+            assert all(prover.bound <= right + 1e-12 for _ in prover.steps())
+            assert (best.loss, prover.bound) == pytest.approx((right, right), abs=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_groups_are_solved_one_by_one_also_after_a_scaler(seed):
+    X, cost = table("groups", seed, 120, 5)
+    right = sum(least_cost(X[X[:, 0] == group, 1:3], cost[X[:, 0] == group]) for group in (0, 1))
+    scaled = (X - X.mean(axis=0)) / X.std(axis=0)
+    assert len(blocks.find_blocks(signed_rows(scaled, cost).weighty())) == 2
+    assert_bare_search_is_right(scaled, cost, right)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_blocks_that_are_not_independent_do_no_harm(seed, monkeypatch):
+    monkeypatch.setattr(methods, "find_blocks", lambda rows: np.array_split(np.arange(len(rows)), 2))
+    X, cost = table("continuous", seed, 26, 4)
+    assert_bare_search_is_right(X, cost, least_cost(X, cost))

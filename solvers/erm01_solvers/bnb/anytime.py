@@ -1,15 +1,19 @@
 """An anytime bound for the box search.
 
 A box is closed only when its bound reaches the incumbent, so the least bound of the open boxes stays low
-until the very end. Proving a lower target is far cheaper, and a small share of the work climbs such targets.
+until the very end. Proving a lower target is far cheaper, and a small share of the work proves rising ones.
 """
 
 from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
 
 from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
+from .layout import lay_out
 from .search import BoxSearch
 
 HEAD_START = 1_000_000_000
@@ -22,7 +26,11 @@ class AnytimeSearch:
 
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> None:
         self.rows, self.incumbent, self.control, self.pipeline = rows, incumbent, control, pipeline
-        self.search = BoxSearch(rows, incumbent, control, pipeline)
+        aim = incumbent.direction
+        if aim is not None and np.count_nonzero(aim[:-1]) < 2:  # a stump says less than the rows' mean
+            aim = None
+        layout = control.run_interruptibly(partial(lay_out, rows, aim), (10 + rows.z.shape[1]) * rows.z.size)
+        self.search = BoxSearch(layout, incumbent, control, pipeline)
         self._proved = 0.0
         self._target_work = 0
 
@@ -45,12 +53,14 @@ class AnytimeSearch:
     def _prove_targets(self) -> Iterator[None]:
         while True:
             start = min(self.bound, self.incumbent.loss)
-            target = Incumbent(self.incumbent.rows, start + STEP * (self.incumbent.loss - start))
-            search = BoxSearch(self.rows, target, self.control, self.pipeline, aim=self.incumbent.direction)
+            target = self.incumbent.nested(self.incumbent.rows, start + STEP * (self.incumbent.loss - start))
+            search = BoxSearch(self.search.layout, target, self.control, self.pipeline, self.search.lemmas)
             before = self._target_work
             for _ in search.steps():
                 self._target_work = before + search.work
                 yield
+            self._target_work = before + search.work
             self._proved = max(self._proved, min(search.bound, target.cutoff))
             if target.direction is not None:
                 self.incumbent.offer(target.direction)
+            yield

@@ -1,22 +1,25 @@
 """Branch on circuits, in the rows' own units: the search of last resort, and the one for many columns."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
 from ..geometry.incumbent import Incumbent
 from ..geometry.separation import Separator
+from .covers import BITS, COVERED, ENDED, FREE, CoverTree, search_covers
 
-REMEMBERED = 2000
-
-Branch = tuple[float, frozenset[int], frozenset[int]]  # its bound, the rows given up, the rows kept
+MOST_WORDS, MOST_ENTRIES = 1024, 1 << 24
+DEEPEST = 500
+SLICE = 5_000_000
+STEP = 0.1  # of the incumbent's loss, where that is more than a typical row's weight
 
 
 class CircuitSearch:
     """Least loss among the directions that get the `safe` rows right; only `free` rows may be given up.
 
-    One row of every circuit is lost, so each branch gives up one of them and keeps those before it.
+    It looks for a set of rows, lighter than a target, that meets all the circuits found so far. Either the
+    other rows are separable, or they hold a new circuit. Where there is no such set, the target is a bound.
     """
 
     name = "bnb"
@@ -30,61 +33,85 @@ class CircuitSearch:
         free: Indices,
         lost: float,
     ) -> None:
-        self.separator, self.weight, self.incumbent = separator, weight, incumbent
-        self.in_play, self.fixed, self.lost = safe.copy(), safe, lost
-        self.in_play[free] = True
-        self.circuits: list[frozenset[int]] = []
-        self.branches: list[Branch] = [(lost, frozenset(), frozenset())]
-        self.unresolved = np.inf  # the least bound of a branch whose direction floats cannot express
-
-    @property
-    def work(self) -> int:
-        return self.separator.work
-
-    @property
-    def bound(self) -> float:
-        return min([self.unresolved, *(bound for bound, _, _ in self.branches)])
+        self.separator, self.incumbent, self.safe, self.free, self.lost = (
+            separator,
+            incumbent,
+            safe,
+            free,
+            lost,
+        )
+        self.bound, self.work = lost, 0
+        self._variable = np.full(len(weight), -1)
+        self._variable[free] = np.arange(len(free))
+        longest, depths = min(len(free), 2 * separator.z.shape[1]) + 1, min(len(free) + 2, DEEPEST)
+        words = int(np.clip(MOST_ENTRIES // max(len(free), BITS * longest), depths // BITS + 2, MOST_WORDS))
+        self._tree = CoverTree(
+            weight[free],
+            np.empty((words * BITS, longest), np.int32),
+            np.zeros((len(free), words), np.int64),
+            np.full(len(free), FREE),
+            weight[free],
+            np.zeros((depths, words), np.int64),
+            np.full(depths, lost, np.float64),
+            np.empty(depths, np.int64),
+            np.empty(depths, np.int64),
+        )
+        self._circuits = 0
 
     def steps(self) -> Iterator[None]:
-        while self.branches:
+        typical = float(np.median(self._tree.weight)) if len(self.free) else np.inf
+        while self.bound < self.incumbent.cutoff:
+            # Just short of the step, so that rows of equal weight are given up one more at a time.
+            target = self.bound + max(STEP * (self.incumbent.loss - self.lost), typical) * (1 - 1e-6)
+            if target > self.incumbent.cutoff - 1e-3 * typical:
+                target = np.inf
+            if (yield from self._prove(target)) < min(target, self.incumbent.cutoff):
+                return
+
+    def _prove(self, target: float) -> Generator[None, None, float]:
+        """Raise the bound to the target, or to a lower loss whose direction floats cannot express."""
+        tree, depth = self._tree, 0
+        tree.branching[0] = -1
+        while True:
             self.separator.control.check()
-            bound, given_up, kept = self.branches[-1]
-            self.branches[-1:] = self._expand(bound, given_up, kept) if bound < self.incumbent.cutoff else []
+            cutoff, words = (
+                min(target, self.incumbent.cutoff),
+                min(self._circuits // BITS + 1, tree.unmet.shape[1]),
+            )
+            outcome, depth, work = search_covers(tuple(tree), words, depth, cutoff, SLICE)
+            self.work += work + 20_000
+            if outcome == ENDED:
+                self.bound = max(self.bound, cutoff)
+                return cutoff
+            if outcome == COVERED and not self._cut_off(depth):
+                target, depth = min(target, float(tree.loss[depth])), depth - 1
             yield
 
-    def _expand(self, inherited: float, given_up: frozenset[int], kept: frozenset[int]) -> list[Branch]:
-        loss = self.lost + self.weight[list(given_up)].sum()
-        left = np.where(self.in_play, self.weight, 0.0)
-        left[list(given_up)] = 0
-        bound, shortest = loss, None
-        known = sorted((circuit - kept for circuit in self.circuits if circuit.isdisjoint(given_up)), key=len)
-        self.separator.work += 3000 * len(known)
-        while bound < self.incumbent.cutoff:
-            choices = known.pop(0) if known else self._new_circuit(left > 0, kept)
-            if choices is None:
-                break
-            shortest = choices if shortest is None or len(choices) < len(shortest) else shortest
-            share = left[list(choices)].min(initial=np.inf)
-            left[list(choices)] -= share
-            bound += share
-            self.branches[-1] = (max(inherited, bound), given_up, kept)
-        if bound >= self.incumbent.cutoff:
-            return []
-        if shortest is None:
-            self.unresolved = min(self.unresolved, max(inherited, bound))
-            return []
-        order = sorted(shortest, key=lambda row: (self.weight[row], row))
-        return [
-            (max(inherited, bound, loss + self.weight[row]), given_up | {row}, kept | set(order[:place]))
-            for place, row in reversed(list(enumerate(order)))
-        ]
-
-    def _new_circuit(self, chosen: Flags, kept: frozenset[int]) -> frozenset[int] | None:
-        """A new circuit's rows that may be given up. Where there is none, offers a direction."""
+    def _cut_off(self, depth: int) -> bool:
+        """Add a circuit that the rows given up do not meet. If there is none, the others give a direction."""
+        tree, chosen, before = self._tree, self.safe.copy(), self.separator.work
+        chosen[self.free] = True
+        chosen[self.free[tree.members[tree.branching[:depth], tree.place[:depth] - 1]]] = False
         verdict = self.separator.decide(chosen)
+        self.work += self.separator.work - before + 50_000
         if verdict.direction is not None:
             self.incumbent.offer(verdict.direction)
-            return None
-        circuit = frozenset(verdict.circuit[~self.fixed[verdict.circuit]].tolist())
-        self.circuits = [*self.circuits[-REMEMBERED:], circuit]
-        return circuit - kept
+        if verdict.direction is not None or depth + 1 == len(tree.loss):
+            return False
+        rows = np.unique(self._variable[verdict.circuit])
+        self._add(rows[rows >= 0], depth)
+        return True
+
+    def _add(self, rows: Indices, depth: int) -> None:
+        """Once there is no room, the oldest circuit goes, unless the path branches on it."""
+        tree = self._tree
+        while (circuit := self._circuits % len(tree.members)) in tree.branching[:depth]:
+            self._circuits += 1
+        word, bit = circuit // BITS, 1 << circuit % BITS
+        if self._circuits >= len(tree.members):
+            tree.circuits_of[:, word] &= ~bit
+        tree.members[circuit, : len(rows)] = rows[np.argsort(tree.weight[rows], kind="stable")]
+        tree.members[circuit, len(rows)] = -1
+        tree.circuits_of[rows, word] |= bit
+        tree.unmet[: depth + 1, word] |= bit
+        self._circuits += 1

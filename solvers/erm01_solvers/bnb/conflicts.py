@@ -9,28 +9,38 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..geometry.rows import MOST_AXES
 from ..runtime.jit import allocator, subroutine
-from ..runtime.simd import WIDTH, load, magnitude, splat, store, tag_of_least, tagged, total, where_below
-from .state import Geometry, OpenRows, Singles
+from ..runtime.simd import (
+    WIDTH,
+    Vector,
+    load,
+    magnitude,
+    splat,
+    store,
+    tag_of_least,
+    tagged,
+    total,
+    where_below,
+)
+from ..tolerances import CONFLICT_MARGIN, LONGEST_CONFLICT, MOST_SHARES
+from .state import Box, Members, Singles, Tile
+from .tiles import RADIUS, SLOPES, VALUE, Buffer, open_rows
 
-BLOCK = 240  # rows searched together; a multiple of WIDTH
-LONGEST = 4  # partners of one seed
+BLOCK = 240  # the most rows that are searched together; a multiple of 2 * WIDTH
 BUCKETS = 16
 SPENT = np.float32(1e6)  # the offset of a row with no weight left
-# Added to the offset of each row, scaled to radius 1. It is four times the float32 error of a mix, which
-# is below 2 * (2 * LONGEST + 8) * 2**-24 of the summed radii.
-ROUNDING = 2.0**-17
 # When to give up. These decide only the speed.
-PROGRESS = 0.65  # the share of the mix's highest value that one partner may leave
+PROGRESS = np.float32(0.65)  # the share of the mix's highest value that one partner may leave
 YIELD = 0.9  # the share of the waiting seeds expected to succeed
 HOPE = 1.1  # how much better than the blocks so far the later ones may do
 
 
 class ConflictBlock(NamedTuple):
-    """One block of open rows, in the box's own coordinates: offset + slopes . u, for |u| <= 1."""
+    """Some open rows, in the box's own coordinates: at most offset + slopes . u, for |u| <= 1."""
 
-    slopes: Singles  # (BLOCK, WIDTH), flat
-    by_axis: Singles  # (WIDTH, BLOCK), flat
+    slopes: Singles  # (BLOCK, MOST_AXES), flat
+    by_axis: Singles  # (MOST_AXES, BLOCK), flat
     offsets: Singles
     left: Floats  # the weight not yet shared out
     seeds: Indices
@@ -38,82 +48,101 @@ class ConflictBlock(NamedTuple):
     members: Indices
     parked: Singles  # the members' offsets, while they are out of the running
     mix: Singles
-    half: Singles
 
 
 @allocator
 def new_block() -> ConflictBlock:
     return ConflictBlock(
-        np.empty(BLOCK * WIDTH, np.float32),
-        np.empty(BLOCK * WIDTH, np.float32),
+        np.empty(BLOCK * MOST_AXES, np.float32),
+        np.empty(BLOCK * MOST_AXES, np.float32),
         np.empty(BLOCK, np.float32),
         np.empty(BLOCK),
         np.empty(BLOCK, np.int64),
         np.empty(BUCKETS + 2, np.int64),
-        np.empty(LONGEST, np.int64),
-        np.empty(LONGEST, np.float32),
-        np.empty(WIDTH, np.float32),
-        np.empty(WIDTH, np.float32),
+        np.empty(LONGEST_CONFLICT, np.int64),
+        np.empty(LONGEST_CONFLICT, np.float32),
+        np.empty(MOST_AXES, np.float32),
     )
 
 
 @subroutine
 def packed_weight(
-    geometry: Geometry,
-    rows: OpenRows,
-    start: int,
-    end: int,
-    half: Floats,
+    buffer: Buffer,
+    box: Box,
+    tile: Tile,
+    axes: int,
+    weight: Floats,
+    masks: Indices,
+    taken: int,
     need: float,
     wrong: float,
     block: ConflictBlock,
+    block_rows: int,
 ) -> tuple[float, int]:
-    """The bound and the work done. Gives up once `need` looks out of reach.
+    """The bound and the work done, without the rows of the `taken` lemmas. Gives up where `need` looks far.
 
     Each conflict holds a row that is wrong at the centre; those weigh `wrong` in all.
     """
-    for k in range(WIDTH):
-        block.half[k] = half[k] if k < len(half) else 0.0
-    blocks = (end - start - 1) // BLOCK + 1
+    vectors, rows = (tile.count - 1) // WIDTH + 1, buffer.ints[open_rows(tile)]
+    blocks = (vectors * WIDTH - 1) // block_rows + 1
     packed, work, seen = 0.0, 0, 0.0
-    for number in range(blocks):
-        first, last = start + (end - start) * number // blocks, start + (end - start) * (number + 1) // blocks
-        seeds, here = _fill(geometry, rows, first, last, block)
-        later = (wrong - seen - here) * (min(packed / seen * HOPE, 1.0) if number else 1.0)
+    for number in range(min(blocks, MOST_SHARES // BLOCK)):
+        first, last = vectors * number // blocks * WIDTH, vectors * (number + 1) // blocks * WIDTH
+        _scale(buffer.floats, box, tile, axes, first, last, block)
+        seeds, here = _list_seeds(rows[first:last], axes, weight, masks, taken, block)
+        later = (wrong - seen - here) * (min(packed / (seen + 1e-300) * HOPE, 1.0) if number else 1.0)
         seen += here
-        gained, steps = _pack_block(block, last - first, seeds, len(half), need - packed, later)
+        gained, steps = _pack_block(block, last - first, seeds, axes, need - packed, later)
         packed += gained
-        work += 15 * (last - first) + steps * (80 + (last - first) * len(half) // WIDTH)
+        work += 10 * (last - first) + steps * (50 + (last - first) * axes // 16)
         if packed >= need or packed + (wrong - seen) * packed / (seen + 1e-300) * HOPE < need:
             break
     return packed, work
 
 
 @subroutine
-def _fill(
-    geometry: Geometry, rows: OpenRows, first: int, last: int, block: ConflictBlock
+def _scale(
+    floats: Singles, box: Box, tile: Tile, axes: int, first: int, last: int, block: ConflictBlock
+) -> None:
+    """Copy rows at radius 1. What a radius holds beyond the slopes is rounding, and joins the offset."""
+    for j in range(0, last - first, WIDTH):
+        at = tile.offset + first + j
+        shrink, spread = splat(1.0) / load(floats, at + RADIUS * tile.stride), splat(0.0)
+        for k in range(axes):
+            reach = splat(tile.reach[k + (k >= box.face)])
+            slopes = load(floats, at + (SLOPES + k) * tile.stride) * reach * shrink
+            store(block.by_axis, k * BLOCK + j, slopes)
+            spread = spread + magnitude(slopes)
+        value = load(floats, at + VALUE * tile.stride) * shrink
+        store(block.offsets, j, value + (splat(1 + CONFLICT_MARGIN) - spread))
+    if (last - first) % (2 * WIDTH):
+        store(block.offsets, last - first, splat(SPENT))
+        for k in range(axes):
+            store(block.by_axis, k * BLOCK + last - first, splat(0.0))
+
+
+@subroutine
+def _list_seeds(
+    rows: Members, axes: int, weight: Floats, masks: Indices, taken: int, block: ConflictBlock
 ) -> tuple[int, float]:
-    """Load a block, and list its seeds, the rows wrong at the centre, most wrong first."""
-    rank, size, half = geometry.unit.shape[1], last - first, load(block.half, 0)
+    """The seeds are the rows wrong at the centre, most wrong first. Returns their count and weight."""
     for bucket in range(BUCKETS + 2):
         block.counts[bucket] = 0
-    wrong, last_vector = 0.0, (size - 1) // WIDTH * WIDTH
-    store(block.offsets, last_vector, splat(SPENT))
-    for j in range(size):
-        row, shrink = rows.row[first + j], 1 / (rows.radius[first + j] + geometry.noise)
-        store(block.slopes, j * WIDTH, load(geometry.singles, row * rank) * half * splat(np.float32(shrink)))
-        block.offsets[j] = (rows.value[first + j] + geometry.noise) * shrink + ROUNDING
-        block.left[j] = geometry.weight[row]
+    wrong = 0.0
+    for j in range(len(rows)):
+        store(block.slopes, j * MOST_AXES, splat(0.0))
+        store(block.slopes, j * MOST_AXES + WIDTH, splat(0.0))
+        for k in range(axes):
+            block.slopes[np.uint64(j * MOST_AXES + k)] = block.by_axis[np.uint64(k * BLOCK + j)]
+        if taken and masks[rows[j]] & taken:
+            block.offsets[j] = SPENT
+        block.left[j] = weight[np.uint32(rows[j])]
         wrong += block.left[j] * (block.offsets[j] < 0)
         block.counts[_bucket(block.offsets[j]) + 1] += 1
-    for k in range(rank):
-        store(block.by_axis, k * BLOCK + last_vector, splat(np.float32(0)))
-        for j in range(size):
-            block.by_axis[np.uint64(k * BLOCK + j)] = block.slopes[np.uint64(j * WIDTH + k)]
     for bucket in range(BUCKETS):
         block.counts[bucket + 1] += block.counts[bucket]
     seeds = block.counts[BUCKETS]
-    for j in range(size):
+    for j in range(len(rows)):
         bucket = _bucket(block.offsets[j])
         block.seeds[block.counts[bucket]] = j
         block.counts[bucket] += 1
@@ -127,7 +156,7 @@ def _bucket(offset: float) -> int:
 
 @subroutine
 def _pack_block(
-    block: ConflictBlock, size: int, seeds: int, rank: int, need: float, later: float
+    block: ConflictBlock, size: int, seeds: int, axes: int, need: float, later: float
 ) -> tuple[float, int]:
     waiting = 0.0
     for s in range(seeds):
@@ -141,7 +170,7 @@ def _pack_block(
         waiting -= block.left[seed]
         block.offsets[seed] = SPENT
         while block.left[seed] > 0:
-            count, found = _pursue(block, seed, offset, size, rank)
+            count, found = _pursue(block, seed, offset, size, axes)
             steps += count
             if not found:
                 block.offsets[seed] = offset
@@ -161,23 +190,27 @@ def _pack_block(
 
 
 @subroutine
-def _pursue(block: ConflictBlock, seed: int, offset: np.float32, size: int, rank: int) -> tuple[int, bool]:
+def _pursue(block: ConflictBlock, seed: int, offset: np.float32, size: int, axes: int) -> tuple[int, bool]:
     """Add to the seed, one at a time, the row that most lowers the mix's highest value in the box.
 
     Returns how many partners it put in `block.members`, and whether they make a conflict with the seed.
     """
-    mix = load(block.slopes, seed * WIDTH)
-    radius, count, found = total(magnitude(mix)), 0, False
-    for _ in range(LONGEST):
-        stretch = np.float32(0.8 / (radius + 0.7 * offset + 1e-3))
-        mix, offset = mix * splat(stretch), offset * stretch
+    low, high = load(block.slopes, seed * MOST_AXES), load(block.slopes, seed * MOST_AXES + WIDTH)
+    radius, count, found = np.float32(total(magnitude(low) + magnitude(high))), 0, False
+    for _ in range(LONGEST_CONFLICT - 1):
+        stretch = np.float32(0.8) / (radius + np.float32(0.7) * offset + np.float32(1e-3))
+        if not stretch > 0:
+            break
+        low, high, offset = low * splat(stretch), high * splat(stretch), offset * stretch
         before = offset + radius * stretch
-        store(block.mix, 0, mix)
-        partner = _best_partner(block, offset, size, rank)
+        store(block.mix, 0, low)
+        store(block.mix, WIDTH, high)
+        partner = _best_partner(block, offset, size, axes)
         if block.offsets[partner] > 2:
             break
-        mix, offset = mix + load(block.slopes, partner * WIDTH), offset + block.offsets[partner]
-        radius = total(magnitude(mix))
+        low = low + load(block.slopes, partner * MOST_AXES)
+        high = high + load(block.slopes, partner * MOST_AXES + WIDTH)
+        radius, offset = np.float32(total(magnitude(low) + magnitude(high))), offset + block.offsets[partner]
         block.members[count], block.parked[count] = partner, block.offsets[partner]
         block.offsets[partner] = SPENT
         count += 1
@@ -190,16 +223,23 @@ def _pursue(block: ConflictBlock, seed: int, offset: np.float32, size: int, rank
 
 
 @subroutine
-def _best_partner(block: ConflictBlock, offset: np.float32, size: int, rank: int) -> int:
+def _best_partner(block: ConflictBlock, offset: np.float32, size: int, axes: int) -> int:
     """The least useful row that completes a conflict, or else the row that comes nearest."""
-    best, zero = splat(np.float32(1e9)), splat(np.float32(0))
-    for j in range(0, size, WIDTH):
-        offsets = load(block.offsets, j)
-        highest = offsets + splat(offset)
-        for k in range(rank):
-            highest = highest + magnitude(load(block.by_axis, k * BLOCK + j) + splat(block.mix[k]))
-        complete = splat(np.float32(8)) + offsets * splat(np.float32(-1))
-        partial = splat(np.float32(32)) + highest + offsets * splat(np.float32(-0.3))
-        score = tagged(where_below(highest, zero, complete, partial), np.int32(j))
+    best = splat(1e9)
+    for j in range(0, size, 2 * WIDTH):
+        offsets, next_offsets = load(block.offsets, j), load(block.offsets, j + WIDTH)
+        highest, next_highest = offsets + splat(offset), next_offsets + splat(offset)
+        for k in range(axes):
+            mix = splat(block.mix[k])
+            highest = highest + magnitude(load(block.by_axis, k * BLOCK + j) + mix)
+            next_highest = next_highest + magnitude(load(block.by_axis, k * BLOCK + j + WIDTH) + mix)
+        score, next_score = _score(offsets, highest, j), _score(next_offsets, next_highest, j + WIDTH)
+        score = where_below(score, next_score, score, next_score)
         best = where_below(score, best, score, best)
     return tag_of_least(best)
+
+
+@subroutine
+def _score(offsets: Vector, highest: Vector, first: int) -> Vector:
+    partial = splat(32.0) + highest - offsets * splat(0.3)
+    return tagged(where_below(highest, splat(0.0), splat(8.0) - offsets, partial), first)

@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
+from ..geometry.dense import copy
 from ..geometry.separation import read_circuit
 from ..geometry.simplex import Simplex, deepest_point
-from ..runtime.jit import allocator, subroutine
+from ..runtime.jit import allocator, int64, subroutine
 from ..runtime.simd import lowest_bit
-from .state import Geometry, OpenRows
+from ..tolerances import LEAF_MARGIN
+from .state import Box, Geometry, Members
+from .tiles import value_at_centre
 
-LEAF_ROWS = 40
+LEAF_ROWS = 24
 MOST_CONFLICTS = 200
 MOST_BRANCHES = 2000
 CLOSED, IMPROVED, UNDECIDED, TOO_FINE = range(4)
@@ -53,21 +56,14 @@ def new_leaf(rank: int, width: int) -> Leaf:
 
 @subroutine
 def close_leaf(
-    geometry: Geometry,
-    rows: OpenRows,
-    start: int,
-    end: int,
-    half: Floats,
-    need: float,
-    leaf: Leaf,
-    lp: Simplex,
+    geometry: Geometry, rows: Members, box: Box, need: float, leaf: Leaf, lp: Simplex
 ) -> tuple[int, float, int]:
     """Look for a point of the box that loses less than `need` of the open weight.
 
     Returns the outcome, the loss where it is IMPROVED (the point is then `lp.point`), and the work done.
     """
-    size, known, top, work = end - start, 0, 1, 0
-    error = _load(geometry, rows, start, size, half, leaf)
+    size, known, top, work = len(rows), 0, 1, 0
+    error = _load(geometry, rows, box, leaf)
     leaf.branches[0, 0] = leaf.branches[0, 1] = 0
     for _ in range(MOST_BRANCHES):
         if top == 0:
@@ -82,7 +78,7 @@ def close_leaf(
         conflict, depth = 0, 1.0
         if spare:
             conflict, depth = _find_conflict(leaf, size, spare, error, lp)
-            work += (25 + size) * len(half) ** 2
+            work += (25 + size) * len(lp.basis) ** 2
         if conflict:
             if known == MOST_CONFLICTS:
                 break
@@ -101,20 +97,22 @@ def close_leaf(
 
 
 @subroutine
-def _load(geometry: Geometry, rows: OpenRows, start: int, size: int, half: Floats, leaf: Leaf) -> float:
+def _load(geometry: Geometry, rows: Members, box: Box, leaf: Leaf) -> float:
     """Returns a bound on the error of a row's value in these coordinates."""
-    widest = 1e-300
-    for j in range(size):
-        widest = max(widest, rows.radius[start + j])
-    for j in range(size):
-        row = rows.row[start + j]
-        for k in range(len(half)):
-            leaf.slopes[j, k] = geometry.unit[row, k] * half[k] / widest
-        for k in range(geometry.z.shape[1]):
-            leaf.z[j, k] = geometry.z[row, k]
-        leaf.offsets[j] = rows.value[start + j] / widest
+    widest, rank = geometry.noise, geometry.unit.shape[1]
+    for row in rows:
+        radius = 0.0
+        for k in range(rank):
+            radius += abs(geometry.unit[row, k]) * box.half[k]
+        widest = max(widest, radius)
+    for j in range(len(rows)):
+        row = int64(rows[j])
+        for k in range(rank):
+            leaf.slopes[j, k] = geometry.unit[row, k] * box.half[k] / widest
+        copy(geometry.z[row], leaf.z[j])
+        leaf.offsets[j] = value_at_centre(geometry, box, row) / widest
         leaf.length[j], leaf.weight[j] = geometry.length[row], geometry.weight[row]
-    return geometry.noise / widest + 1e-13
+    return geometry.noise / widest + LEAF_MARGIN
 
 
 @subroutine

@@ -1,66 +1,42 @@
 """Keep the pool of boxes, hand them to the kernel, and merge what it finds."""
 
 import heapq
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import partial
+from collections import deque
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import count
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Indices
-from ..geometry.frame import Frame
-from ..geometry.incumbent import TIE, Incumbent
-from ..geometry.prover import finish
-from ..geometry.rows import Rows
+from ..arrays import Flags, Indices
+from ..geometry.incumbent import Incumbent
+from ..geometry.prover import Prover
 from ..geometry.separation import Separator
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
-from .boxes import Findings, explore, faces, first_yields, narrowed
 from .circuits import CircuitSearch
+from .explore import explore, faces, new_task
 from .flats import Flats
-from .layout import lay_out
-from .state import (
-    BOUND,
-    CENTRE_LOSS,
-    END,
-    FIELDS,
-    FLAT_SIZE,
-    KIND,
-    LOST,
-    ON_FLAT,
-    OPEN,
-    START,
-    Geometry,
-    Members,
-)
+from .layout import Layout, lay_out
+from .lemma_pool import Lemma, LemmaPool, learnt_lemmas
+from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, UPDATING, Box, Geometry, Members, Task
 
-FIRST_BUDGET, FULL_BUDGET = 500_000, 30_000_000
+FIRST_BUDGET, FULL_BUDGET = 500_000, 20_000_000
+POOL_ROWS, SMALLEST_POOL, LARGEST_POOL = 20_000_000, 64, 5000
 
 
 @dataclass(frozen=True)
-class Scope:
-    """What is known of a box from one that holds it: only `members` can be open, and `lost` is lost."""
-
-    members: Members
-    lost: float
-    updates_cutoff: bool = True
-
-
-@dataclass(order=True)
 class Node:
-    priority: tuple[float, ...]
-    box: Floats = field(compare=False)
-    scope: Scope = field(compare=False)
+    """Boxes in which only `members` can be open. All but the first node have one box."""
 
+    boxes: Box
+    members: Members
+    mode: int = UPDATING
 
-@dataclass(frozen=True)
-class Report:
-    scope: Scope
-    found: Findings
-    loss: float
-    work: int
-    learnt: Floats  # the yields of each size class, or 0 where nothing was learnt
+    @property
+    def bound(self) -> float:
+        return float(self.boxes["bound"][0])
 
 
 class BoxSearch:
@@ -68,121 +44,149 @@ class BoxSearch:
 
     def __init__(
         self,
-        rows: Rows,
+        layout: Layout,
         incumbent: Incumbent,
         control: Control,
         pipeline: Pipeline,
-        aim: Floats | None = None,
-        within: Frame | None = None,
+        lemmas: LemmaPool | None = None,
     ) -> None:
-        self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
-        layout = partial(lay_out, rows, incumbent.direction if aim is None else aim, within)
-        self.rows, self.view, self.geometry = control.run_interruptibly(
-            layout, (50 + rows.z.shape[1] ** 2) * rows.z.size
-        )
-        self._work = 500_000
-        self._pool: list[Node] = []
+        self.layout, self.incumbent, self.control, self.pipeline = layout, incumbent, control, pipeline
+        rows, rank = layout.view.unit.shape
+        self.lemmas = lemmas or LemmaPool(rows)
+        self.work = 100_000 + 30 * rows
+        self._pool: list[tuple[float, int, Node]] = []
         self._running: dict[int, float] = {}
+        self._stalled: deque[Node] = deque()
         self._unresolved = np.inf
         self._serial = count()
-        self._pool_limit = min(max(20_000_000 // len(rows), 64), 5000)
-        self._yields = first_yields(self.view.frame.rank)
-        self._separator = Separator(self.rows.z, control, self.view)
-        self._flats = Flats(self.rows, incumbent, self._separator, self._search_within)
-        everything = Scope(np.arange(len(rows), dtype=np.int32), 0.0)
-        for face in faces(self.view.frame.rank, len(rows)):
-            self._add(face, everything)
-
-    @property
-    def work(self) -> int:
-        return self._work + self._separator.work
+        self._pool_limit = min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL)
+        self._task = new_task(incumbent.tie / 2)
+        self._add(Node(faces(rank, rows), np.arange(rows, dtype=np.int32)))
 
     @property
     def bound(self) -> float:
-        return min([self._unresolved, *self._running.values(), *(node.box[BOUND] for node in self._pool)])
+        waiting = [*self._stalled, *(node for _, _, node in self._pool)]
+        return min([self._unresolved, *self._running.values(), *(node.bound for node in waiting)])
 
     def steps(self) -> Iterator[None]:
-        while self._pool or self._running:
+        self.control.check()
+        if len(self.layout.rows) < FIRST_BUDGET // 50:
+            self._start(heapq.heappop(self._pool)[-1], inline := Pipeline(1))  # small searches need no thread
+            if inline.busy:
+                inline.merge_oldest()
+        while self._pool or self._running or self._stalled:
+            yield
             self.control.check()
+            if self._stalled:
+                yield from self._resolve(self._stalled[0])
+                self._stalled.popleft()
+                continue
             while self._pool and self.pipeline.has_capacity:
-                self._start(heapq.heappop(self._pool))
+                self._start(heapq.heappop(self._pool)[-1], self.pipeline)
             if self.pipeline.busy:
                 self.pipeline.merge_oldest()
-            yield
 
-    def _add(self, box: Floats, scope: Scope) -> None:
+    def _add(self, node: Node) -> None:
         """Most promising first while the pool is small; after that newest first, which stops its growth."""
         serial = next(self._serial)
-        crowded = len(self._pool) >= self._pool_limit
-        priority = (-1.0, -serial) if crowded else (box[BOUND] + box[CENTRE_LOSS], serial)
-        heapq.heappush(self._pool, Node(priority, box, scope))
-
-    def _start(self, node: Node) -> None:
-        if node.box[BOUND] < self.incumbent.cutoff:
-            ticket = next(self._serial)
-            self._running[ticket] = node.box[BOUND]
-            budget = min(FIRST_BUDGET + self.work // 64, FULL_BUDGET)
-            run = partial(self._run, node, self.incumbent.cutoff, budget, self._yields)
-            self.pipeline.submit(run, partial(self._merge, ticket, node))
-
-    def _run(self, node: Node, cutoff: float, budget: int, yields: Floats) -> Report:
-        scope, learning = node.scope, yields.copy()
-        if len(scope.members) > 5000:
-            members, lost = narrowed(self.geometry, scope.members, scope.lost, node.box)
-            scope = Scope(members.copy(), lost, scope.updates_cutoff)
-        budget += 30 * len(scope.members)
-        boxes, listed, point, loss, work = explore(
-            self.geometry, scope.members, scope.lost, node.box, cutoff, budget, scope.updates_cutoff, learning
-        )
-        return Report(scope, Findings(boxes, listed, point), loss, work, learning * (learning != yields))
-
-    def _merge(self, ticket: int, node: Node, report: Report) -> None:
-        scope, found = report.scope, report.found
-        self._work += report.work + 30_000
-        self._yields = np.where(report.learnt > 0, (self._yields + report.learnt) / 2, self._yields)
-        if report.loss < self.incumbent.cutoff:
-            self.incumbent.offer(self.view.frame.direction(found.point))
-        if report.loss < self.incumbent.cutoff * (1 - TIE / 4):  # it pruned by a point that did not recount
-            self._add(node.box, Scope(scope.members, scope.lost, updates_cutoff=False))
+        if len(self._pool) >= self._pool_limit:
+            heapq.heappush(self._pool, (-1.0, -serial, node))
         else:
-            for box in found.boxes:
-                if box[BOUND] < self.incumbent.cutoff:
-                    self._take_back(box.copy(), found.listed[int(box[START]) : int(box[END])], scope)
+            heapq.heappush(self._pool, (node.bound + float(node.boxes["centre_loss"][0]), serial, node))
+
+    def _start(self, node: Node, pipeline: Pipeline) -> None:
+        if node.bound < self.incumbent.cutoff:
+            ticket, task, known = next(self._serial), self._task.copy(), self.lemmas.listed
+            self._running[ticket] = node.bound
+            budget = min(FIRST_BUDGET + self.work // 32, FULL_BUDGET) + 5 * len(known[1])
+            task["budget"] = budget + min(60 * len(node.members), 5 * FULL_BUDGET + 20 * len(node.members))
+            task["cutoff"], task["mode"] = self.incumbent.cutoff, node.mode
+            pipeline.submit(partial(self._run, node, task, known), partial(self._merge, ticket, node, task))
+
+    def _run(self, node: Node, task: Task, known: tuple) -> tuple[list[Node], list[Lemma]]:
+        boxes, listed, slots, masks = explore(self.layout.geometry, node.members, node.boxes, known, task)
+        left_over = []
+        for place, (kind, start, end) in enumerate(
+            boxes[["kind", "start", "end"]].tolist() if len(boxes) else ()
+        ):
+            box = boxes[place : place + 1].copy()
+            if kind == UNTOUCHED:
+                box["kind"] = OPEN
+            left_over.append(
+                Node(box, node.members if kind == UNTOUCHED else listed[start:end].copy(), node.mode)
+            )
+        return left_over, list(learnt_lemmas(node.members, slots, masks))
+
+    def _merge(self, ticket: int, node: Node, task: Task, found: tuple[list[Node], list[Lemma]]) -> None:
+        left_over, lemmas = found
+        self.work += int(task["work"][0]) + 50_000
+        self.lemmas.add(lemmas)
+        self._task["yields"] = (self._task["yields"] + task["yields"]) / 2
+        frame, pruned_at = self.layout.view.frame, task["cutoff"][0]
+        if pruned_at < self.incumbent.cutoff:
+            self.incumbent.offer(frame.direction(task["point"][0, : frame.rank]))
+        if pruned_at < self.incumbent.cutoff:  # it pruned by a point that did not recount
+            left_over = [Node(node.boxes[k : k + 1], node.members, FIXED) for k in range(len(node.boxes))]
+        for part in left_over:
+            if part.bound < self.incumbent.cutoff:
+                self._add(part) if part.boxes["kind"][0] == OPEN else self._stalled.append(part)
         del self._running[ticket]
 
-    def _take_back(self, box: Floats, open_rows: Members, scope: Scope) -> None:
-        if box[KIND] == OPEN:
-            self._add(box, scope)
-        elif box[KIND] != ON_FLAT:
-            self._branch_on_circuits(box, open_rows)
-        elif not self._flats.close(
-            open_rows.astype(np.int64), box[LOST], lambda: self._passed(box, open_rows)[0]
-        ):
-            box[FLAT_SIZE] = len(open_rows)  # go on halving
-            self._add(box, scope)
+    @cached_property
+    def _separator(self) -> Separator:
+        return Separator(self.layout.rows.z, self.control, self.layout.view)
 
-    def _branch_on_circuits(self, box: Floats, open_rows: Members) -> None:
-        """Every point of the box gets its safe rows right, so all directions that do so cover the box."""
-        safe, doubtful = self._passed(box, open_rows)
-        free = np.concatenate([open_rows, doubtful])
-        search = CircuitSearch(self._separator, self.rows.weight, self.incumbent, safe, free, box[LOST])
-        finish(search)
-        self._unresolved = min(self._unresolved, max(search.bound, box[BOUND]))
+    @cached_property
+    def _flats(self) -> Flats:
+        return Flats(self.layout.rows, self.incumbent, self._separator, self.lemmas)
 
-    def _search_within(self, best: Incumbent) -> bool:
-        inner = BoxSearch(best.rows, best, self.control, Pipeline(1), within=self.view.frame)
-        finish(inner)
-        self._work += inner.work
+    def _resolve(self, node: Node) -> Iterator[None]:
+        """Settle a box that halving cannot."""
+        if node.bound >= self.incumbent.cutoff:
+            return
+        lost, before = float(node.boxes["lost"][0]), self._separator.work
+        if node.boxes["kind"][0] == ON_FLAT:
+            open_rows = node.members.astype(np.int64)
+            closed = yield from self._flats.close(
+                open_rows, lost, lambda: self._passed(node)[0], self._search_within
+            )
+            self.work += self._separator.work - before + 20_000
+            if not closed:
+                halving = node.boxes.copy()
+                halving["flat_size"], halving["kind"] = len(open_rows), OPEN
+                self._add(replace(node, boxes=halving))
+            return
+        # Every point of the box gets its safe rows right, so all directions that do so cover the box.
+        safe, doubtful = self._passed(node)
+        free = np.concatenate([node.members, doubtful])
+        search = CircuitSearch(self._separator, self.layout.rows.weight, self.incumbent, safe, free, lost)
+        yield from self._counting(search)
+        self._unresolved = min(self._unresolved, max(search.bound, node.bound))
+
+    def _search_within(self, best: Incumbent) -> Generator[None, None, bool]:
+        layout = self.control.run_interruptibly(
+            partial(lay_out, best.rows, None, self.layout.view.frame.dependence), 100 * best.rows.z.size
+        )
+        inner = BoxSearch(layout, best, self.control, self.pipeline)
+        self.work += inner.work
+        yield from self._counting(inner)
         return inner.bound >= best.cutoff
 
-    def _passed(self, box: Floats, open_rows: Members) -> tuple[Flags, Indices]:
+    def _counting(self, search: Prover) -> Iterator[None]:
+        counted = search.work
+        for _ in search.steps():
+            self.work, counted = self.work + search.work - counted, search.work
+            yield
+        self.work += search.work - counted
+
+    def _passed(self, node: Node) -> tuple[Flags, Indices]:
         """The rows neither open nor lost: those that are safe, and strays that passed only by their slack."""
-        geometry, (centre, half) = Geometry(*self.geometry), np.split(box[FIELDS:], 2)
-        values = geometry.unit @ centre
+        geometry, rank = Geometry(*self.layout.geometry), self.layout.view.frame.rank
+        values = geometry.unit @ node.boxes["centre"][0, :rank]
         safe = values > (-geometry.slack if len(geometry.slack) else 0)
-        safe[open_rows] = False
+        safe[node.members] = False
         strays = np.flatnonzero(geometry.slack)
-        least = values[strays] - np.abs(geometry.unit[strays]) @ half
+        least = values[strays] - np.abs(geometry.unit[strays]) @ node.boxes["half"][0, :rank]
         doubtful = strays[safe[strays] & ~(least > geometry.slack[strays] + geometry.noise)]
         safe[doubtful] = False
         return safe, doubtful

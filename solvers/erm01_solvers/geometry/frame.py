@@ -1,19 +1,18 @@
 """Well-conditioned coordinates for rows and directions, with a bound on their rounding error."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..runtime.jit import kernel
+from ..runtime.jit import kernel, subroutine
+from ..tolerances import LARGEST, ROUNDOFF, SMALLEST
 from .dependence import Dependence
-from .relations import spanning_columns
+from .relations import propose_relations, reciprocal_power
+from .sampling import spread_sample
 
-SAMPLE = 1000
-MOST_STRETCH = 1e6  # of one whitening pass
-EVEN_ENOUGH = 2.5  # a pass that stretches less is the last
-MOST_PASSES = 16
-MOST_NOISE = 1e-3
+CHUNK = 64
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,10 @@ class Frame:
     scale: Floats
     mixing: Floats
 
+    @classmethod
+    def located(cls, z: Floats, dependence: Dependence) -> "Frame":
+        return cls(z.shape[1], dependence, *locate(z, dependence.columns), np.eye(len(dependence.columns)))
+
     @property
     def columns(self) -> Indices:
         return self.dependence.columns
@@ -34,35 +37,15 @@ class Frame:
     def rank(self) -> int:
         return len(self.columns)
 
-    def mixed(self, mixing: Floats) -> "Frame":
-        return Frame(self.width, self.dependence, self.centre, self.scale, self.mixing @ mixing)
-
     def view(self, z: Floats) -> "View":
-        unit, length = np.empty((len(z), self.rank)), np.empty(len(z))
-        mixing, perturbation = np.ascontiguousarray(self.mixing.T), self.dependence.perturbation
-        noise = _transform(z, self.columns, self.centre, self.scale, mixing, perturbation, unit, length)
-        return View(self, unit, length, noise)
+        arrays = self.columns, self.centre, self.scale, self.mixing
+        return View(self, *transform(z, *arrays, self.dependence.perturbation))
 
     def direction(self, point: Floats) -> Floats:
         """The direction, in the rows' own units, that has these coordinates."""
         direction = np.zeros(self.width)
-        with np.errstate(all="ignore"):
-            # Any multiple will do: this one neither overflows nor underflows on columns of extreme size.
-            balance = np.sqrt(self.scale.max()) * np.sqrt(self.scale.min())
-            kept = self.mixing @ point * (self.scale / balance)
-            kept[-1] -= kept @ self.centre
-        direction[self.columns] = kept
+        _unmap(self.mixing @ point, self.columns, self.centre, self.scale, direction)
         return direction
-
-    def point(self, direction: Floats) -> Floats:
-        """Unit coordinates near a direction's; only a guess where it uses dropped columns."""
-        kept = direction[self.columns]
-        with np.errstate(all="ignore"):
-            kept[-1] += kept @ self.centre
-            point = np.linalg.solve(self.mixing, kept / self.scale)
-            point /= np.abs(point).max()
-            point /= np.linalg.norm(point)
-        return np.asarray(point if np.isfinite(point).all() else np.eye(self.rank)[-1], np.float64)
 
 
 @dataclass(frozen=True)
@@ -88,87 +71,111 @@ class View:
         return slack
 
 
-def rough_frame(z: Floats) -> Frame:
+def rough_view(z: Floats) -> View:
     """For proposals only: its columns are unchecked, so its noise bounds nothing."""
-    return located_frame(z, Dependence(spanning_columns(z)))
+    return Frame.located(z, Dependence(propose_relations(z, z.shape[1])[0])).view(z)
 
 
-def located_frame(z: Floats, dependence: Dependence) -> Frame:
-    """The kept columns, each centred and scaled by figures that outliers do not move."""
-    sample, columns = _sample(z), dependence.columns
-    points = sample[:, columns] * sample[:, -1:]
-    centre = np.sort(points, axis=0)[len(points) // 2].copy()
-    centre[-1] = 0
-    distances = np.sort(np.abs(points / 2 - centre / 2), axis=0)
-    ties = (distances == 0).sum(axis=0)
-    spread = distances[np.minimum((ties + len(points)) // 2, len(points) - 1), np.arange(len(columns))]
-    spread = np.where(spread > 0, spread, np.abs(centre) + (centre == 0))
-    scale = np.ldexp(1.0, np.clip(-np.frexp(spread)[1], -1000, 1000))
-    return Frame(z.shape[1], dependence, centre, scale, np.eye(len(columns)))
+@kernel("(f8[:, ::1], i8[::1])")
+def locate(z: Floats, columns: Indices) -> tuple[Floats, Floats]:
+    """A centre and a scale for each column, by figures that outliers do not move."""
+    sample = spread_sample(z, min(31 + len(z) // 32, 1001))
+    centre, scale, values = np.empty(len(columns)), np.empty(len(columns)), np.empty(len(sample))
+    for k in range(len(columns) - 1):
+        column, count, spread = columns[k], 0, 0.0
+        for i in range(len(sample)):
+            values[i] = sample[i, column] * sample[i, -1]
+        centre[k] = median(values)
+        for i in range(len(sample)):
+            values[count] = abs(values[i] / 2 - centre[k] / 2)
+            count += values[count] > 0
+        for i in range(0 if count else len(z)):  # the sample saw only the commonest value
+            spread = max(spread, abs(z[i, column] * z[i, -1] / 2 - centre[k] / 2))
+        spread = median(values[:count]) if count else spread
+        scale[k] = reciprocal_power(spread if spread > 0 else abs(centre[k])) / 2
+    centre[-1], scale[-1] = 0.0, 1.0
+    return centre, scale
 
 
-def whitened(frame: Frame, z: Floats) -> Frame:
-    """The frame, mixed so that the rows' directions spread about evenly.
-
-    Where nearly all rows lie in a thin slab, that takes many passes. Where the slab has no thickness it
-    never ends, and only magnifies rounding, so the first two passes stand.
-    """
-    sample, frames = _sample(z), [frame]
-    while len(frames) <= MOST_PASSES and (view := frames[-1].view(sample)).noise < MOST_NOISE:
-        mixing = whitening(view.unit)
-        frames.append(frames[-1].mixed(mixing))
-        if np.abs(mixing).max() < EVEN_ENOUGH:
-            return frames[-1]
-    return frames[min(2, len(frames) - 1)]
-
-
-def whitening(unit: Floats) -> Floats:
-    variances, axes = np.linalg.eigh(unit.T @ unit)
-    largest = variances[-1] or 1.0
-    return axes / np.sqrt(np.maximum(variances / largest, MOST_STRETCH**-2))
+@subroutine
+def median(values: Floats) -> float:
+    """By Hoare's selection, which reorders the values."""
+    low, high, middle = 0, len(values) - 1, len(values) // 2
+    while low < high:
+        pivot, i, j = values[middle], low, high
+        while i <= j:
+            while values[i] < pivot:
+                i += 1
+            while pivot < values[j]:
+                j -= 1
+            if i <= j:
+                values[i], values[j], i, j = values[j], values[i], i + 1, j - 1
+        low, high = i if j < middle else low, j if middle < i else high
+    return values[middle]
 
 
-def _sample(z: Floats) -> Floats:
-    return np.ascontiguousarray(z[:: len(z) // SAMPLE + 1])
-
-
-@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1], f8[:, ::1], f8, f8[:, ::1], f8[::1])")
-def _transform(
-    z: Floats,
-    columns: Indices,
-    centre: Floats,
-    scale: Floats,
-    mixing: Floats,
-    perturbation: float,
-    unit: Floats,
-    length: Floats,
-) -> float:
-    rank = len(columns)
-    centred, reach = np.empty(rank), np.empty(rank)
+@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1], f8[:, ::1], f8)")
+def transform(
+    z: Floats, columns: Indices, centre: Floats, scale: Floats, mixing: Floats, perturbation: float
+) -> tuple[Floats, Floats, float]:
+    """The fields of a `View`. Centring, and each sum of `rank` products, errs by a share of its terms."""
+    rank, noise = len(columns), 0.0
+    unit, length = np.empty((len(z), rank)), np.empty(len(z))
+    # A few rows at a time, by columns, which makes the inner loops vector instructions.
+    centred, mixed, figures = np.empty((rank, CHUNK)), np.empty((rank, CHUNK)), np.empty((3, CHUNK))
+    reach, rounding, errors, squares, shrink = (
+        np.empty(rank),
+        (rank + 5) * ROUNDOFF,
+        figures[0],
+        figures[1],
+        figures[2],
+    )
     for k in range(rank):
         reach[k] = 0.0
         for j in range(rank):
-            reach[k] += abs(mixing[j, k])
-    noise = 0.0
-    for i in range(len(z)):
-        error, squares = 0.0, 0.0
+            reach[k] += abs(mixing[k, j])
+    for first in range(0, len(z), CHUNK):
+        rows, units = z[first : first + CHUNK], unit[first : first + CHUNK]
+        for i in range(len(rows)):
+            errors[i], squares[i], shrink[i] = 0.0, 0.0, rows[i, -1]
         for k in range(rank):
-            entry = z[i, columns[k]]
-            centred[k] = (entry - z[i, -1] * centre[k]) * scale[k]
-            error += ((rank + 4) * 1.2e-16 * abs(centred[k]) + perturbation * abs(entry) * scale[k]) * reach[
-                k
-            ]
+            column, middle, factor, weight = np.uint64(columns[k]), centre[k], scale[k], reach[k]
+            for i in range(len(rows)):
+                centred[k, i] = rows[i, column]
+            for i in range(len(rows)):
+                entry = centred[k, i]
+                centred[k, i] = (entry - shrink[i] * middle) * factor
+                errors[i] += (rounding * abs(centred[k, i]) + perturbation * (abs(entry) * factor)) * weight
         for j in range(rank):
-            value = 0.0
+            for i in range(len(rows)):
+                mixed[j, i] = 0.0
             for k in range(rank):
-                value += centred[k] * mixing[j, k]
-            unit[i, j] = value
-            squares += value * value
-        length[i] = np.sqrt(squares)
-        usable = 1e-140 < length[i] < 1e140
-        shrink = 1 / length[i]
+                factor = mixing[k, j]
+                for i in range(len(rows) if factor != 0 else 0):
+                    mixed[j, i] += factor * centred[k, i]
+            for i in range(len(rows)):
+                squares[i] += mixed[j, i] * mixed[j, i]
+        for i in range(len(rows)):
+            size = squares[i] = math.sqrt(squares[i])
+            shrink[i] = 1 / size if (size > SMALLEST) & (size < LARGEST) & (errors[i] < np.inf) else 0.0
+        for i in range(len(rows)):
+            length[first + i], noise = squares[i], max(noise, errors[i] * shrink[i] if shrink[i] else 0.0)
         for j in range(rank):
-            unit[i, j] = unit[i, j] * shrink if usable else 0.0  # a zero row is never judged lost or safe
-        if usable and error * shrink > noise:
-            noise = error * shrink
-    return noise
+            for i in range(len(rows)):
+                units[i, j] = (
+                    mixed[j, i] * shrink[i] if shrink[i] else 0.0
+                )  # a zero row is never lost or safe
+    return unit, length, noise
+
+
+@kernel("(f8[::1], i8[::1], f8[::1], f8[::1], f8[::1])")
+def _unmap(scaled: Floats, columns: Indices, centre: Floats, scale: Floats, direction: Floats) -> None:
+    low, high, shift = 1.0, 1.0, 0.0
+    for k in range(len(scale)):
+        low, high = min(low, scale[k]), max(high, scale[k])
+    # Any multiple will do: this one neither overflows nor underflows on columns of extreme size.
+    balance = math.sqrt(low) * math.sqrt(high)
+    for k in range(len(scale)):
+        direction[columns[k]] = scaled[k] * (scale[k] / balance)
+        shift += direction[columns[k]] * centre[k]
+    direction[-1] -= shift

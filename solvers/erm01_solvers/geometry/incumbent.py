@@ -5,21 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats
+from ..tolerances import TIE
 from .rows import Rows
-
-# Losses this close, as a share of themselves, are tied. It also covers the rounding of sums of weights.
-TIE = 1e-10
 
 
 class Incumbent:
-    def __init__(self, rows: Rows, loss: float, direction: Floats | None = None) -> None:
+    def __init__(self, rows: Rows, loss: float, direction: Floats | None = None, tie: float = TIE) -> None:
         """With no direction, `loss` is a ceiling: only directions below it are of interest."""
-        self.rows, self.loss, self.direction = rows, loss, direction
+        self.rows, self.loss, self.direction, self.tie = rows, loss, direction, tie
 
     @property
     def cutoff(self) -> float:
         """A part of the search whose bound reaches this holds nothing better."""
-        return self.loss * (1 - TIE)
+        return self.loss * (1 - self.tie)
+
+    def nested(self, rows: Rows, ceiling: float) -> "Incumbent":
+        """For a search on some of the rows, whose cutoff is to count towards this one's."""
+        return Incumbent(rows, ceiling, None, self.tie / 2)
 
     def offer(self, direction: Floats) -> float:
         """Keep the direction if it is better. Returns its loss, or inf where it cannot clear the rows."""

@@ -36,6 +36,7 @@ class Method:
     prover: MakeProver
     by_boxes: bool = True
     check: Callable[[Control], None] = lambda _: None  # raises where the method cannot run here
+    obstacle: Callable[[], str | None] = lambda: None  # what has kept it from a proof, if it knows
 
 
 def finish(prover: Prover) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..runtime.control import Control
-from .rows import PERTURBATION
+from ..tolerances import PERTURBATION
 
 
 def decide_exactly(z: Floats, control: Control) -> tuple[Floats | None, Indices]:

@@ -1,63 +1,155 @@
-"""Propose linear relations between columns. Nothing rests on them until `dependence` has checked them."""
+"""Propose linear relations between columns. Nothing rests on them until `perturbation` has checked them."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..runtime.jit import allocator, kernel, subroutine
+from .dense import add_multiple, diagonal, dot
+from .sampling import spread_sample
 
-SAMPLE = 2000
-
-
-def spanning_columns(z: Floats) -> Indices:
-    """Columns that span the others to within about 1e-12, with the intercept last."""
-    if len(z) > SAMPLE and len(columns := spanning_columns(z[:: len(z) // SAMPLE + 1])) == z.shape[1]:
-        return columns
-    _, centred, sizes, spreads = centred_columns(z)
-    triangle: Floats = np.asarray(np.linalg.qr(centred / spreads, mode="r"))
-    return np.append(_spanning(triangle, 1e-12 * sizes / spreads), len(sizes))
+RANK_TOLERANCE = 1e-12  # of a column's length: what it may add to the others, and still be proposed to go
+NOISE = 2e-14
 
 
-def propose_relations(z: Floats, columns: Indices) -> tuple[Indices, Floats]:
-    """The other columns, and for each a mix that makes the scaled rows nearly vanish."""
-    centre, centred, sizes, spreads = centred_columns(z)
-    kept, others = columns[:-1], np.delete(np.arange(z.shape[1]), columns)
-    inverse = np.linalg.pinv(centred[:, kept] / spreads[kept], rcond=1e-15) / spreads[kept, None]
-    fits = inverse @ centred[:, others]
-    fits += inverse @ (centred[:, others] - centred[:, kept] @ fits)  # refines the first fit
-    # Terms that are only noise would spoil the rows on which all the true ones are zero.
-    fits[np.abs(fits) * spreads[kept, None] < 1e-14 * sizes[others]] = 0
-    mixes = np.zeros((len(others), len(sizes)))
-    mixes[:, kept], mixes[np.arange(len(others)), others] = fits.T, -1
-    shifts = -mixes @ centre
-    shifts *= np.abs(shifts) > 1e-14 * (np.abs(mixes) @ np.abs(centre))
-    return others, np.c_[mixes, 2 * shifts]  # the scaled intercept is 1/2
+class Relations(NamedTuple):
+    """With the columns times `scale`, each dropped one is nearly its row of `mixes` times the `basis`."""
+
+    basis: Indices  # sorted, with the intercept last
+    dropped: Indices
+    mixes: Floats  # (dropped, basis)
+    scale: Floats  # a power of two for every column
 
 
-def centred_columns(z: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """On columns scaled to below 1: the first point, the points less it, and the lengths before and after."""
-    points = np.ldexp(z[:, :-1] * z[:, -1:], -np.frexp(np.abs(z[:, :-1]).max(axis=0))[1])
-    centred = points - points[0]
-    sizes, spreads = (np.linalg.norm(each, axis=0) + 1e-300 for each in (points, centred))
-    return points[0], centred, sizes, spreads
+RELATIONS = "Tuple((i8[::1], i8[::1], f8[:, ::1], f8[::1]))"
 
 
-def _spanning(triangle: Floats, tolerance: Floats) -> Indices:
-    """Gram-Schmidt, next on the column that adds the most beyond its rounding.
+@kernel("(f8[:, ::1], i8)")
+def propose_relations(z: Floats, most: int) -> tuple:
+    """The `Relations`, as a plain tuple. There are none where the basis would exceed `most` columns."""
+    width = z.shape[1]
+    rows = spread_sample(z, 3 * min(width, most) + 20)
+    while True:
+        scale = _scales(rows)
+        vectors, sizes = _centred(rows, scale)
+        triangle = diagonal(min(width - 1, most, len(rows)), width - 1, np.float64(0))
+        order, rank = _orthogonalise(vectors, sizes, triangle)
+        if rank == width - 1 or rank >= most:
+            return _sorted(order, width - 1), order[:0], np.empty((0, width)), scale
+        if len(rows) == len(z):
+            return _fitted(z, scale, vectors, sizes, triangle, order, rank)
+        rows = z
+
+
+@allocator
+def _scales(z: Floats) -> Floats:
+    scale = diagonal(1, z.shape[1], np.float64(0))[0]
+    for i in range(len(z)):
+        for k in range(len(scale)):
+            scale[k] = max(scale[k], abs(z[i, k]))
+    for k in range(len(scale)):
+        scale[k] = reciprocal_power(scale[k])
+    return scale
+
+
+@subroutine
+def reciprocal_power(size: float) -> float:
+    """The power of two that takes this size into [1, 2), within the range of floats."""
+    return math.ldexp(1.0, min(max(1 - math.frexp(size)[1], -1000), 1000))
+
+
+@allocator
+def _centred(z: Floats, scale: Floats) -> tuple[Floats, Floats]:
+    """Each scaled column less its first entry, as a row; and its length before."""
+    vectors, sizes = np.empty((z.shape[1] - 1, len(z))), np.empty(z.shape[1] - 1)
+    for k in range(len(vectors)):
+        first, squares = z[0, k] * z[0, -1] * scale[k], 0.0
+        for i in range(len(z)):
+            entry = z[i, k] * z[i, -1] * scale[k]
+            vectors[k, i], squares = entry - first, squares + entry * entry
+        sizes[k] = math.sqrt(squares) + 1e-300
+    return vectors, sizes
+
+
+@allocator
+def _orthogonalise(vectors: Floats, sizes: Floats, triangle: Floats) -> tuple[Indices, int]:
+    """Gram-Schmidt in place, next on the column that adds the most beyond its rounding.
 
     So the least precise columns are the ones to go, and their relations have small terms.
+    Returns the columns, those taken first, and how many were taken.
     """
-    height, width = triangle.shape
-    if height == width and np.linalg.svd(triangle, compute_uv=False)[-1] > tolerance.max():
-        return np.arange(width)
-    basis, unexplained = np.empty((height, height)), np.ones(width)
-    waiting = np.ones(width, bool)
-    kept: list[int] = []
-    while waiting.any() and len(kept) < height:
-        column = int(np.argmax(np.where(waiting, np.sqrt(np.abs(unexplained)) / tolerance, -1)))
-        rest, known, waiting[column] = triangle[:, column], basis[: len(kept)], False
-        for _ in range(2):
-            rest = rest - known @ rest @ known
-        if (size := np.linalg.norm(rest)) > tolerance[column]:
-            basis[len(kept)] = rest / size
-            unexplained -= (basis[len(kept)] @ triangle) ** 2
-            kept.append(column)
-    return np.array(sorted(kept), np.int64)
+    order = np.empty(len(vectors), np.int64)
+    for k in range(len(order)):
+        order[k] = k
+    for rank in range(len(triangle)):
+        place, most = -1, RANK_TOLERANCE
+        for t in range(rank, len(order)):
+            rest = math.sqrt(dot(vectors[order[t]], vectors[order[t]])) / sizes[order[t]]
+            if rest > most * 1.01:
+                place, most = t, rest
+        if place < 0:
+            return order, rank
+        order[rank], order[place] = order[place], order[rank]
+        axis, length = vectors[order[rank]], most * sizes[order[rank]]
+        triangle[rank, order[rank]] = length
+        for i in range(len(axis)):
+            axis[i] /= length
+        for k in order[rank + 1 :]:
+            triangle[rank, k] = dot(axis, vectors[k])
+            add_multiple(vectors[k], -triangle[rank, k], axis)
+    return order, len(triangle)
+
+
+@allocator
+def _sorted(order: Indices, rank: int) -> Indices:
+    """The first `rank` columns in their own order, and then the intercept."""
+    basis = np.empty(rank + 1, np.int64)
+    for t in range(rank):
+        place = t
+        while place and basis[place - 1] > order[t]:
+            basis[place], place = basis[place - 1], place - 1
+        basis[place] = order[t]
+    basis[rank] = len(order)
+    return basis
+
+
+@allocator
+def _fitted(
+    z: Floats, scale: Floats, axes: Floats, sizes: Floats, triangle: Floats, order: Indices, rank: int
+) -> tuple:
+    basis, dropped, centred = _sorted(order, rank), order[rank:], _centred(z, scale)[0]
+    mixes, fit, step = np.empty((len(dropped), rank + 1)), np.empty(len(order)), np.empty(rank)
+    for j in range(len(dropped)):
+        own, rest = dropped[j], centred[dropped[j]]
+        for t in range(rank):
+            step[t] = triangle[t, own]
+        for refining in range(2):
+            for t in range(rank - 1, -1, -1):
+                if refining:
+                    step[t] = dot(axes[order[t]], rest)
+                for later in range(t + 1, rank):
+                    step[t] -= triangle[t, order[later]] * step[later]
+                step[t] /= triangle[t, order[t]]
+            for t in range(rank):
+                fit[order[t]] = fit[order[t]] + step[t] if refining else step[t]
+                add_multiple(rest, -step[t], centred[order[t]])
+        shift, size = z[0, own] * scale[own], abs(z[0, own] * scale[own])
+        for t in range(rank):
+            k = basis[t]
+            # Terms that are only noise would spoil the rows on which all the true ones are zero.
+            matters = abs(fit[k]) * math.sqrt(dot(centred[k], centred[k])) > NOISE * sizes[own]
+            mixes[j, t] = _tidied(fit[k]) if matters else 0.0
+            term = mixes[j, t] * z[0, k] * scale[k]
+            shift, size = shift - term, size + abs(term)
+        mixes[j, rank] = _tidied(shift * z[0, -1]) if abs(shift) > NOISE * size else 0.0
+    return basis, dropped, mixes, scale
+
+
+@subroutine
+def _tidied(value: float) -> float:
+    """A number of few bits, if one is within noise: relations between whole numbers then hold exactly."""
+    unit = reciprocal_power(abs(value)) * 2.0**16
+    short = np.rint(value * unit) / unit
+    return short if abs(short - value) <= NOISE * abs(value) else value

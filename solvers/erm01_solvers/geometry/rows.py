@@ -1,16 +1,16 @@
 """Distinct rows as signed vectors: a direction v gets row i right where z[i] . v > 0."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..runtime.jit import kernel
+from ..runtime.jit import int64, kernel, subroutine
+from ..tolerances import RETURNED_CLEARANCE, ROUNDOFF
+from .dependence import Dependence, find_dependence
 
-# A direction's clearance on a row is |z . v| / (|z| . |v|). Bounds cover every direction of clearance
-# above 1e-12, and results have more than 1e-14. Both constants leave space for rounding.
-PERTURBATION = 2.0**-42
-CLEAR = 2e-14
+MOST_AXES = 16  # of a box search, which is all that dropping dependent columns serves
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,18 @@ class Rows:
     def weighty(self) -> "Rows":
         return self if self.weight.all() else self.take(np.flatnonzero(self.weight))
 
-    def on_columns(self, columns: Indices) -> "Rows":
-        """The rows as the given columns and the intercept see them."""
-        return signed_rows(self.z[:, columns] * self.z[:, -1:], -self.z[:, -1] * self.weight)
+    def on_columns(self, columns: Indices) -> tuple["Rows", float]:
+        """The rows as the given columns and the intercept see them, and what merging them loses for good."""
+        return _merged(self.z[:, columns] * self.z[:, -1:], -self.z[:, -1] * self.weight)
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        return find_dependence(self.z, MOST_AXES)
 
     @property
     def perfect_cost(self) -> float:
         """The cost of getting every row right. A direction's cost is this plus its loss."""
-        return -float(self.weight[self.z[:, -1] > 0].sum())
+        return -float((self.weight * (self.z[:, -1] > 0)).sum())
 
     def embedded(self, direction: Floats, columns: Indices) -> Floats:
         """A direction on some columns and the intercept, as one on all of them."""
@@ -55,58 +59,76 @@ class Rows:
 
 
 def signed_rows(X: Floats, cost: Floats) -> Rows:
-    """Merge equal rows, in linear time."""
-    points = np.add(X, 0.0, order="C")  # -0.0 becomes 0.0, so equal rows have equal bits
-    slots = np.full(2 << len(X).bit_length(), -1, dtype=np.int32)
-    z, weight = np.empty((len(X), X.shape[1] + 1)), np.zeros(len(X))
-    count = _merge(points, points.view(np.uint64), np.array(cost), slots, z, weight)
-    return Rows(z[:count], weight[:count])
+    return _merged(X, cost)[0]
 
 
-@kernel("(f8[:, ::1], u8[:, ::1], f8[::1], i4[::1], f8[:, ::1], f8[::1])")
-def _merge(
-    points: Floats, bits: np.ndarray, cost: Floats, slots: np.ndarray, z: Floats, weight: Floats
-) -> int:
-    rows, columns = points.shape
-    count, mask = 0, len(slots) - 1
+def _merged(X: Floats, cost: Floats) -> tuple[Rows, float]:
+    z = np.empty((len(X), X.shape[1] + 1))
+    z[:, :-1] = X
+    weight, floor = merge_rows(z, np.array(cost))
+    return Rows(z[: len(weight)], weight), floor
+
+
+@kernel("(f8[:, ::1], f8[::1])")
+def merge_rows(z: Floats, cost: Floats) -> tuple[Floats, float]:
+    """Merge equal points in place, in linear time, and sign them. The last column of `z` is written over.
+
+    Returns the weights, and the weight that equal rows of opposite signs lose in every direction. Each
+    side's costs are summed apart and with compensation, so every loss keeps its relative precision.
+    """
+    (rows, width), bits, count, size = z.shape, z.view(np.uint64), 0, 4
+    while size < 2 * rows:
+        size *= 2
+    slots, sums = np.empty(size, np.int32), np.empty((rows, 4))
+    for slot in range(size):
+        slots[slot] = -1
     for i in range(rows):
         key = np.uint64(0)
-        for k in range(columns):
-            key ^= bits[i, k]
+        for k in range(width - 1):
+            z[count, k] = z[i, k] + 0.0  # -0.0 becomes 0.0, so equal rows have equal bits
+            key ^= bits[count, k]
             key = (key ^ key >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
-        slot = np.int64(key >> np.uint64(32)) & mask
+        slot = int64(key >> np.uint64(32)) & size - 1
         while slots[slot] >= 0:
             k = 0
-            while k < columns and z[slots[slot], k] == points[i, k]:
+            while k < width - 1 and z[slots[slot], k] == z[count, k]:
                 k += 1
-            if k == columns:
+            if k == width - 1:
                 break
-            slot = (slot + 1) & mask
+            slot = (slot + 1) & size - 1
         if slots[slot] < 0:
             slots[slot] = count
-            for k in range(columns):
-                z[count, k] = points[i, k]
+            sums[count, 0] = sums[count, 1] = sums[count, 2] = sums[count, 3] = 0.0
             count += 1
-        weight[slots[slot]] += cost[i]
+        row, side = slots[slot], int64(cost[i] > 0)
+        sums[row, side], sums[row, side + 2] = _add(sums[row, side], sums[row, side + 2], abs(cost[i]))
+    weight, floor, carry = np.empty(count), 0.0, 0.0
     for i in range(count):
-        sign = -1.0 if weight[i] > 0 else 1.0
-        for k in range(columns):
+        sign = -1.0 if sums[i, 1] > sums[i, 0] else 1.0
+        for k in range(width - 1):
             z[i, k] *= sign
-        z[i, columns], weight[i] = sign, abs(weight[i])
-    return count
+        z[i, width - 1], weight[i] = sign, abs(sums[i, 1] - sums[i, 0])
+        floor, carry = _add(floor, carry, min(sums[i, 0], sums[i, 1]))
+    return weight, floor
+
+
+@subroutine
+def _add(total: float, carry: float, term: float) -> tuple[float, float]:
+    """A step of Kahan's summation, which errs by 2 * ROUNDOFF of the terms' sizes however many there are."""
+    term -= carry
+    return total + term, (total + term - total) - term
 
 
 @kernel("(f8[:, ::1], f8[::1], f8[::1])")
 def _recount(z: Floats, weight: Floats, direction: Floats) -> tuple[float, bool]:
     loss, carry, clear = 0.0, 0.0, True
+    least = max(RETURNED_CLEARANCE, RETURNED_CLEARANCE / 2 + len(direction) * ROUNDOFF)
     for i in range(len(z)):
         value, size = 0.0, 0.0
         for k in range(len(direction)):
             value += z[i, k] * direction[k]
             size += abs(z[i, k] * direction[k])
-        clear &= abs(value) > CLEAR * size + 1e-320
+        clear &= abs(value) > least * size + 1e-320
         right = value > 0 or (value == 0 and z[i, -1] < 0)  # a row on a stump's threshold is negative
-        term = weight[i] * (not right) - carry  # Kahan's summation
-        carry = (loss + term - loss) - term
-        loss += term
+        loss, carry = _add(loss, carry, weight[i] * (not right))
     return loss, clear

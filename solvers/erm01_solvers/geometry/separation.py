@@ -8,9 +8,9 @@ import numpy as np
 from ..arrays import Flags, Floats, Indices
 from ..runtime.control import Control, Stopped
 from ..runtime.jit import kernel, subroutine
-from .frame import View, rough_frame
+from ..tolerances import PERTURBATION
+from .frame import View, rough_view
 from .rational import decide_exactly
-from .rows import PERTURBATION
 from .simplex import PIVOTS_PER_VARIABLE, Simplex, advance, new_simplex, start, vanishes
 
 SIMPLEX = "Tuple((i8[::1], f8[:, ::1], f8[::1], f8[:, ::1], f8[::1], f8[::1], f8[::1]))"
@@ -30,7 +30,7 @@ class Separator:
         self, z: Floats, control: Control, view: View | None = None, most_work: float = np.inf
     ) -> None:
         self.z, self.control, self.most_work = z, control, most_work
-        self.view = view or control.run_interruptibly(lambda: rough_frame(z).view(z), z.size * z.shape[1])
+        self.view = view or control.run_interruptibly(lambda: rough_view(z), z.size * z.shape[1])
         self.work = 0
 
     def decide(self, chosen: Flags) -> Verdict:
@@ -50,7 +50,9 @@ class Separator:
         """Solve the program in short slices, on a working set that grows by the worst rows."""
         rank = self.view.frame.rank
         batch = max(WORKING_ROWS, 4 * rank)
-        working = candidates[:: len(candidates) // batch + 1]
+        working = candidates
+        if len(candidates) > batch:
+            working = np.random.default_rng(0).choice(candidates, batch, replace=False)
         lp, support, pivots = Simplex(*_new_simplex(rank)), np.empty(rank + 1, np.int64), 0
         while True:
             self.control.check()

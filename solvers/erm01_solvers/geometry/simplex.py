@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Indices
 from ..runtime.jit import allocator, subroutine
-from .rows import PERTURBATION
+from ..tolerances import LARGEST, LONGEST_CIRCUIT, PERTURBATION, SMALLEST
+from .dense import dot
 
 PIVOTS_PER_VARIABLE = 60
 
@@ -59,9 +60,7 @@ def advance(
         entering, worst = rows, -1e-14 * reach
         for i in range(rows):
             if active[i]:
-                slack = offsets[i] - lp.point[p]
-                for k in range(p):
-                    slack += slopes[i, k] * lp.point[k]
+                slack = offsets[i] - lp.point[p] + dot(slopes[i], lp.point)
                 if slack < worst:
                     entering, worst = i, slack
         for k in range(p):
@@ -118,13 +117,13 @@ def vanishes(z: Floats, rows: Indices, mix: Floats, count: int) -> bool:
         remainder, size = 0.0, 0.0
         for j in range(count):
             term = mix[j] * z[rows[j], k]
-            if not mix[j] > 0 or (z[rows[j], k] != 0 and not 1e-290 < abs(term) < 1e290):
+            if not mix[j] > 0 or (z[rows[j], k] != 0 and not SMALLEST**2 < abs(term) < LARGEST**2):
                 return False
             remainder += term
             size += abs(term)
         if abs(remainder) > PERTURBATION * size:
             return False
-    return count > 0
+    return 0 < count <= LONGEST_CIRCUIT
 
 
 @subroutine
@@ -160,10 +159,7 @@ def _set_constraint(
 def _solve_basis(lp: Simplex) -> None:
     size = len(lp.basis)
     for k in range(size):
-        value = 0.0
-        for j in range(size):
-            value += lp.inverse[k, j] * lp.limits[j]
-        lp.point[k], lp.mix[k] = value, lp.inverse[size - 1, k]
+        lp.point[k], lp.mix[k] = dot(lp.inverse[k], lp.limits), lp.inverse[size - 1, k]
 
 
 @subroutine

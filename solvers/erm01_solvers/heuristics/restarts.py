@@ -1,45 +1,53 @@
-"""Run the heuristics beside a proof, for a set share of its work."""
+"""Numbered attempts at a better incumbent, each seeded by its number, for a counted amount of work."""
 
 from abc import ABC, abstractmethod
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..arrays import Floats, Indices
 from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
+from ..geometry.sampling import weighted_sample
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
-from .local_search import LocalSearch
+from .annealing import anneal, step_work
+from .coordinates import Coordinates
+from .descent import logistic_path, resampled_descent
 
 LONGEST_WALK = 4000
+SPARSE_ROWS, SPARSE_ENTRIES = 5000, 1_000_000
 
 
 class Restarts(ABC):
-    """Numbered attempts at a better incumbent."""
-
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control) -> None:
         self.rows, self.incumbent, self.control = rows, incumbent, control
         self.attempts = 0
-        self.work = 0
+        self.work = 2_000_000 + 300 * rows.z.size  # the first guess is charged in advance
+        self._guessed = False
 
-    @abstractmethod
     def guess(self) -> None:
-        """One quick attempt."""
+        """The attempt that comes first, whatever else there is time for."""
+        if not self._guessed:
+            self._guessed = True
+            self._guess()
 
-    @abstractmethod
-    def open(self) -> None:
-        """The attempts worth making before a proof starts."""
-
-    @abstractmethod
-    def send(self, pipeline: Pipeline) -> None: ...
-
-    def _attempt_now(self, attempts: int) -> None:
+    def attempt_now(self, attempts: int) -> None:
         with Pipeline(1) as inline:
             for _ in range(attempts):
                 if self.incumbent.loss > 0:
                     self.send(inline)
                     inline.merge_oldest()
+
+    @abstractmethod
+    def open(self) -> None:
+        """The further attempts worth making before a proof starts."""
+
+    @abstractmethod
+    def send(self, pipeline: Pipeline) -> None: ...
+
+    @abstractmethod
+    def _guess(self) -> None: ...
 
     def _merge(self, direction: Floats | None) -> None:
         if direction is not None:
@@ -47,31 +55,33 @@ class Restarts(ABC):
 
 
 class DenseRestarts(Restarts):
-    def __init__(self, rows: Rows, incumbent: Incumbent, control: Control) -> None:
-        super().__init__(rows, incumbent, control)
-        self.heuristics = LocalSearch.on(rows, control)
-
-    def guess(self) -> None:
-        self.incumbent.offer(self.heuristics.descend(0))
+    @cached_property
+    def space(self) -> Coordinates:
+        z = self.rows.z
+        return self.control.run_interruptibly(partial(Coordinates, self.rows), z.size * (20 + min(z.shape)))
 
     def open(self) -> None:
-        self._attempt_now(min(self.heuristics.view.frame.rank // 3, 4))
+        self.attempt_now(min(self.space.rank // 3 - 1, 4))
 
     def send(self, pipeline: Pipeline) -> None:
         """Odd attempts start from the incumbent, and even ones afresh."""
         self.attempts += 1
-        rank = self.heuristics.view.frame.rank
+        rank = self.space.rank
         steps = min(
             10 * rank * (2 + self.attempts), LONGEST_WALK + 100 * rank, 10 * len(self.rows) * self.attempts
         )
-        self.work += steps * self.heuristics.step_work + 3 * self.rows.z.size + 300_000
+        self.work += steps * step_work(self.space) + 3 * self.rows.z.size + 40 * len(self.rows) + 700_000
         start = self.incumbent.direction if self.attempts % 2 else None
         pipeline.submit(partial(self._attempt, self.attempts, steps, start), self._merge)
 
+    def _guess(self) -> None:
+        for direction in logistic_path(self.space, self.control):
+            self.incumbent.offer(direction)
+
     def _attempt(self, attempt: int, steps: int, start: Floats | None) -> Floats:
-        return self.heuristics.anneal(
-            self.heuristics.descend(attempt) if start is None else start, attempt, steps
-        )
+        space, rng = self.space, np.random.default_rng(attempt)
+        point = resampled_descent(space, rng, self.control) if start is None else space.point(start)
+        return anneal(space, point, steps, rng, self.control)
 
 
 class SparseRestarts(Restarts):
@@ -79,25 +89,26 @@ class SparseRestarts(Restarts):
 
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, size: int) -> None:
         super().__init__(rows, incumbent, control)
-        self.size = size
-        self.sample = rows.take(np.arange(0, len(rows), rows.z.size // 1_000_000 + len(rows) // 5000 + 1))
+        self.size, self.work = size, 0
+        wanted = max(min(SPARSE_ROWS, SPARSE_ENTRIES // rows.z.shape[1]), 200)
+        chosen, weight = weighted_sample(rows.weight, wanted, np.random.default_rng(0))
+        self.sample = Rows(rows.z[chosen], weight)
         points = self.sample.z[:, :-1] * self.sample.z[:, -1:]
         ordered, count = np.sort(points, axis=0), len(points)
-        thirds = np.sign((points > ordered[count // 3]) * 1.0 + (points > ordered[2 * count // 3]) - 1)
-        self.signed_thirds = (thirds - thirds.mean(axis=0)) * (self.sample.z[:, -1] * self.sample.weight)[
-            :, None
-        ]
-
-    def guess(self) -> None:
-        self._attempt_now(self.size)
+        low, high = ordered[count // 3], ordered[2 * count // 3]
+        thirds = (points > high) * 1.0 - (points < low) + 0.5 * ((points > low) & (points >= high))
+        self.signed_thirds = (thirds - thirds.mean(axis=0)) * (self.sample.z[:, -1] * weight)[:, None]
 
     def open(self) -> None:
-        self._attempt_now(3 * self.size)
+        self.attempt_now(2 * self.size)
 
     def send(self, pipeline: Pipeline) -> None:
         self.attempts += 1
-        self.work += 3_000_000 + 200_000 * self.size + 3 * self.rows.z.size
+        self.work += 3_000_000 + (200_000 + 200 * len(self.sample)) * self.size + 3 * self.rows.z.size
         pipeline.submit(partial(self._attempt, self.attempts, self._columns()), self._merge)
+
+    def _guess(self) -> None:
+        self.attempt_now(self.size)
 
     def _columns(self) -> Indices:
         """Keep most of the incumbent's columns, and draw others that lean the way its lost rows do."""
@@ -111,8 +122,9 @@ class SparseRestarts(Restarts):
         return np.sort(np.argsort(-appeal, kind="stable")[: self.size])
 
     def _attempt(self, attempt: int, columns: Indices) -> Floats | None:
-        rows = self.sample.on_columns(columns).weighty()
+        rows = self.sample.on_columns(columns)[0].weighty()
         if not len(rows):
             return None
-        heuristics = LocalSearch.on(rows, self.control)
-        return self.rows.embedded(heuristics.anneal(heuristics.descend(0), attempt, 60 * self.size), columns)
+        space, rng = Coordinates(rows), np.random.default_rng(attempt)
+        point = resampled_descent(space, rng, self.control)
+        return self.rows.embedded(anneal(space, point, 60 * self.size, rng, self.control), columns)

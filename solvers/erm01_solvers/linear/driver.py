@@ -1,136 +1,174 @@
 """From rows and costs to the best hyperplane: first incumbents, then a proof, then a wide margin."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from math import ceil
 
 import numpy as np
 
-from ..arrays import Floats
-from ..geometry.incumbent import TIE, Incumbent
+from ..arrays import Floats, are_whole
+from ..geometry.incumbent import Incumbent
 from ..geometry.margin import widened
 from ..geometry.prover import Method, Prover
-from ..geometry.rows import Rows, signed_rows
+from ..geometry.rows import signed_rows
 from ..geometry.separation import Separator
 from ..heuristics.background import BackgroundSearch
-from ..heuristics.local_search import interpolating
+from ..heuristics.descent import interpolating
 from ..heuristics.restarts import DenseRestarts, Restarts, SparseRestarts
 from ..runtime.blas import single_threaded_blas
 from ..runtime.control import Control, Stopped
 from ..runtime.jit import load_kernels
 from ..runtime.pipeline import Pipeline
 from ..solution import Solution
-from ..subsets.search import SubsetSearch
+from ..subsets.subset import drop_needless_columns
 from ..sweep import constant_split, sweep
+from ..tolerances import COST_ROUNDING, SUM_ROUNDING
+from .advice import feasible_columns, single_precision_obstacle
 from .methods import method_named
 
+NO_HEURISTICS_FIRST = 4  # up to so many columns, the boxes find good directions as quickly
 FEW_COLUMNS = 6
-WORK_BEFORE_BACKGROUND = 200_000_000
+# The longer a proof has taken, the less likely it is to end, so the heuristics' share grows to this.
+LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
+WORK_BEFORE_IDLE_CORE = 200_000_000
 SECONDS_BETWEEN_REPORTS = 0.1
 
 
 def best_hyperplane(
     X: Floats, cost: Floats, control: Control, solver: str, max_features: int | None, heuristics: bool = True
 ) -> Solution[Floats]:
-    """Tests switch `heuristics` off, since a good first incumbent would hide a wrong pruning rule."""
-    with control.off_the_clock():
-        load_kernels(control)
+    """Minimise `cost[positive].sum()` over the hyperplanes. X is (n, d) and finite; cost is (n,).
+
+    Tests switch `heuristics` off, since a good first incumbent would hide a wrong pruning rule.
+    """
     method = method_named(solver)
+    make: Callable[..., Prover] = partial(_dense_prover, method)
+    if max_features and max_features < X.shape[1]:
+        with control.off_the_clock():  # these kernels are compiled only for those who need them
+            from ..subsets.search import SubsetSearch
+        make = partial(SubsetSearch, size=max_features, method=method)
+    load_kernels(control)
     with control.catching_ctrl_c(), single_threaded_blas():
         try:
-            rows = control.run_interruptibly(lambda: signed_rows(X, cost), 20 * X.size)
+            run = Run(X, cost, method, control, max_features)
         except Stopped:
             constant = constant_split(cost).as_direction(X.shape[1])
             return Solution(constant, float(np.minimum(cost, 0).sum()), method.name)
-        run = Run(rows, method, control, max_features if max_features and max_features < X.shape[1] else None)
         with suppress(Stopped), Pipeline(control.threads) as pipeline:
-            run.prove(pipeline, heuristics)
+            run.prove(make, pipeline, heuristics)
+            if max_features:
+                drop_needless_columns(run.incumbent, method.prover, control, pipeline)
         return run.solution()
 
 
+def _dense_prover(method: Method, incumbent: Incumbent, *, control: Control, pipeline: Pipeline) -> Prover:
+    return method.prover(incumbent.rows.weighty(), incumbent, control, pipeline)
+
+
 class Run:
-    def __init__(self, rows: Rows, method: Method, control: Control, max_features: int | None) -> None:
-        self.rows, self.weighty = rows, rows.weighty()
-        self.method, self.control, self.max_features = method, control, max_features
-        self.columns, sign = rows.z.shape[1] - 1, rows.z[:, -1]
+    def __init__(
+        self, X: Floats, cost: Floats, method: Method, control: Control, max_features: int | None
+    ) -> None:
+        self.cost, self.method, self.control = cost, method, control
+        self.rows = rows = control.run_interruptibly(partial(signed_rows, X, cost), 20 * X.size)
+        self.weighty, self.columns = rows.weighty(), X.shape[1]
+        self.max_features = max_features if max_features and max_features < self.columns else None
+        if 2 * len(rows) < len(X):
+            X, cost = rows.z[:, :-1] * rows.z[:, -1:], -rows.z[:, -1] * rows.weight
         # A stump compares exactly, so it needs no clearance; and bounds, capped by it, cover all stumps.
-        split = sweep(rows.z[:, :-1] * sign[:, None], -sign * rows.weight, control).classifier
-        stump = split.as_direction(self.columns)
+        self.stumps = sweep(X, cost, control)
+        stump = self.stumps.classifier.as_direction(self.columns)
         self.incumbent = Incumbent(rows, rows.loss(stump)[0], stump)
         self.prover: Prover | None = None
         self.background: BackgroundSearch | None = None
+        self._proved = 0.0
         self._reported = -np.inf
 
-    def prove(self, pipeline: Pipeline, heuristics: bool) -> None:
+    def prove(self, make: Callable[..., Prover], pipeline: Pipeline, heuristics: bool) -> None:
         incumbent, control = self.incumbent, self.control
         self.method.check(control)
         control.check()
         self._report()
-        restarts = self._first_incumbents() if heuristics else None
         if incumbent.loss == 0:
             return
-        if self.max_features:
-            self.prover = SubsetSearch(incumbent, self.max_features, self.method, control, pipeline)
-        else:
-            self.prover = self.method.prover(self.weighty, incumbent, control, pipeline)
+        restarts = self._restarts(incumbent, control) if heuristics else None
         try:
-            for _ in self.prover.steps():
-                if incumbent.loss == 0:
-                    break
-                if restarts:
-                    self._run_heuristics(restarts, self.prover, pipeline)
-                self._report()
+            if restarts and (self.columns > NO_HEURISTICS_FIRST or not self.method.by_boxes):
+                self._first_incumbents(restarts)
+            if incumbent.loss > 0:
+                self.prover = make(incumbent, control=control, pipeline=pipeline)
+                for _ in self.prover.steps():
+                    if incumbent.loss == 0:
+                        break
+                    if restarts:
+                        self._run_heuristics(restarts, self.prover, pipeline)
+                    self._report()
         finally:
             if self.background:
                 self.background.stop()
+            self._proved = self._loss_bound()
 
     def solution(self) -> Solution[Floats]:
-        cut_short = self.control.interrupted or self.control.timed_out
+        cut_short = self._proved < self.incumbent.cutoff * (1 - 1e-9)
         if cut_short and self.background and self.background.best.direction is not None:
             self.incumbent.offer(self.background.best.direction)
         assert self.incumbent.direction is not None
         direction = widened(self.rows, self.incumbent.direction, self.control)
-        return Solution(direction, self._perfect_cost + self._bound(), (self.prover or self.method).name)
+        solution = Solution(direction, self._cost_bound(self._proved), (self.prover or self.method).name)
+        if not cut_short:
+            return solution
+        obstacle = self.method.obstacle() or single_precision_obstacle(self.rows)
+        seconds = self.control.time_limit * self.control.threads if self.control.timed_out else 0
+        feasible = feasible_columns(
+            len(self.weighty), self.columns, self.max_features or self.columns, seconds
+        )
+        return replace(solution, obstacle=obstacle, feasible_columns=feasible)
 
-    def _first_incumbents(self) -> Restarts | None:
+    def _first_incumbents(self, restarts: Restarts) -> None:
         """Separable rows end here, however wide."""
         rows, incumbent, control = self.weighty, self.incumbent, self.control
         wide = not self.max_features and self.columns > FEW_COLUMNS
-        if wide and incumbent.loss > 0 and len(rows) <= self.columns + 1:
+        if wide and len(rows) <= self.columns + 1:
             incumbent.offer(control.run_interruptibly(lambda: interpolating(rows), rows.z.size * len(rows)))
-        if incumbent.loss == 0:
-            return None
-        restarts = self._restarts(incumbent, control)
-        restarts.guess()
-        if wide and incumbent.loss > 0:
+        if incumbent.loss > 0:
+            restarts.guess()
+        if incumbent.loss > 0:
             self._report()
+            self._watch_for_stalls()
             if (
-                separating := Separator(rows.z, control).decide(np.ones(len(rows), bool)).direction
-            ) is not None:
-                incumbent.offer(separating)
-        restarts.open()
-        return restarts
+                wide
+                and (found := Separator(rows.z, control).decide(np.ones(len(rows), bool)).direction)
+                is not None
+            ):
+                incumbent.offer(found)
+            restarts.open()
 
     def _restarts(self, incumbent: Incumbent, control: Control) -> Restarts:
         if self.max_features:
             return SparseRestarts(self.weighty, incumbent, control, self.max_features)
         return DenseRestarts(self.weighty, incumbent, control)
 
+    def _watch_for_stalls(self) -> BackgroundSearch:
+        self.background = self.background or BackgroundSearch(self.incumbent, self._restarts)
+        self.background.note_step()
+        return self.background
+
     def _run_heuristics(self, restarts: Restarts, prover: Prover, pipeline: Pipeline) -> None:
         """The more columns, the less likely a proof, and the more the heuristics matter."""
         columns, by_milp = self.max_features or self.columns, prover.name != "bnb"
-        if (
-            by_milp
-            and not self.background
-            and self.control.threads > 1
-            and prover.work > WORK_BEFORE_BACKGROUND
-        ):
-            self.background = BackgroundSearch(self.incumbent, self._restarts)
-        share = 0.03 if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 1.0
+        idle = by_milp and self.control.threads > 1 and prover.work > WORK_BEFORE_IDLE_CORE
+        self._watch_for_stalls().core_is_idle = idle
+        share = 0.03 if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 0.6
+        if not self.max_features:
+            share = max(share, min(prover.work / WORK_FOR_LONG_SHARE, 1) * LONG_SHARE)
         while restarts.work < share * prover.work:
+            restarts.guess()
             if not pipeline.has_capacity:
                 pipeline.merge_oldest()
             restarts.send(pipeline)
+            self._watch_for_stalls()
             self._report()
 
     @cached_property
@@ -138,15 +176,22 @@ class Run:
         return self.rows.perfect_cost
 
     @cached_property
-    def _losses_are_whole(self) -> bool:
-        return np.array_equal(self.rows.weight, np.round(self.rows.weight))
+    def _cost_rounding(self) -> float:
+        return 0.0 if are_whole(self.cost) else COST_ROUNDING * float(np.abs(self.cost).sum())
 
-    def _bound(self) -> float:
-        """Less what ties and rounding may hide."""
-        bound = min(self.prover.bound if self.prover else 0.0, self.incumbent.loss) * (1 - 3 * TIE)
-        return float(ceil(bound) if self._losses_are_whole else bound)
+    def _loss_bound(self) -> float:
+        return min(self.prover.bound if self.prover else 0.0, self.incumbent.cutoff)
+
+    def _cost_bound(self, loss: float) -> float:
+        """Less what rounding may hide."""
+        loss *= 1 - SUM_ROUNDING
+        cost = self._perfect_cost + (loss if self._cost_rounding else ceil(loss))
+        return min(cost, self.stumps.bound) - self._cost_rounding
 
     def _report(self) -> None:
         if self.control.on_bounds and self.control.elapsed > self._reported + SECONDS_BETWEEN_REPORTS:
             self._reported = self.control.elapsed
-            self.control.report(self._perfect_cost + self.incumbent.loss, self._perfect_cost + self._bound())
+            done = getattr(self.prover, "share_done", None)
+            self.control.report(
+                self._perfect_cost + self.incumbent.loss, self._cost_bound(self._loss_bound()), done
+            )

@@ -1,94 +1,118 @@
 """The exact methods for linear classifiers, by name, and how `auto` chooses between them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from ..bnb.anytime import AnytimeSearch
 from ..bnb.circuits import CircuitSearch
-from ..geometry.dependence import find_dependence
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import Method, Prover
-from ..geometry.rows import Rows
+from ..geometry.prover import MakeProver, Method, Prover
+from ..geometry.rows import MOST_AXES, Rows
 from ..geometry.separation import Separator
 from ..milp.backend import Backend
 from ..milp.cover import CoverSearch
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
-from ..runtime.simd import WIDTH
+from .blocks import BlockSearch, find_blocks
 
-# By the number of independent columns: with up to this many lost rows, the cover model is the faster.
-# Below these widths the boxes always are; above them, never.
+# By the number of independent columns: with up to this many lost rows, the cover model beats the boxes.
+# Below these widths it never does; above them, always.
 LOST_ROWS_FOR_MILP = {9: 5, 10: 10, 11: 14}
+# Above them, branching on circuits beats the cover model, and the boxes, with up to this many.
+LOST_ROWS_FOR_CIRCUITS = {"milp": 8, "boxes": 14}
 TRIAL_WORK = 250_000_000
+BLOCK_COLUMNS = range(4, 201)  # with fewer, lemmas do as well; with more, looking for blocks costs too much
 
 
 def method_named(solver: str) -> Method:
     if not solver.startswith("milp"):
-        return Method("bnb", _branch_and_bound if solver == "bnb" else _automatic)
+        return Method("bnb", partial(_in_blocks, _branch_and_bound if solver == "bnb" else _automatic))
     backend = Backend.named(solver)
-    return Method(
-        backend.name,
-        lambda rows, best, control, _: CoverSearch(rows, best, control, backend),
-        False,
-        backend.check,
-    )
+
+    def cover(rows: Rows, incumbent: Incumbent, control: Control, _: Pipeline) -> Prover:
+        return CoverSearch(rows, incumbent, control, backend)
+
+    return Method(backend.name, cover, False, backend.check, lambda: backend.obstacle)
+
+
+def _in_blocks(
+    make: MakeProver, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline
+) -> Prover:
+    if _columns(rows, control) in BLOCK_COLUMNS:
+        blocks = control.run_interruptibly(partial(find_blocks, rows), rows.z.size * rows.z.shape[1])
+        if len(blocks) > 1:
+            return BlockSearch(rows, blocks, make, incumbent, control, pipeline)
+    return make(rows, incumbent, control, pipeline)
 
 
 def _branch_and_bound(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
-    if rows.z.shape[1] <= WIDTH or _columns(rows, control) < WIDTH:
+    columns, circuits = _columns(rows, control), partial(_circuits, rows, incumbent, control)
+    if columns >= MOST_AXES:
+        return circuits()
+    boxes = AnytimeSearch(rows, incumbent, control, pipeline)
+    if columns <= max(LOST_ROWS_FOR_MILP):
+        return boxes
+    return Trial(boxes, circuits, rows, incumbent, LOST_ROWS_FOR_CIRCUITS["boxes"])
+
+
+def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
+    if (columns := _columns(rows, control)) < min(LOST_ROWS_FOR_MILP):
         return AnytimeSearch(rows, incumbent, control, pipeline)
+    cover = partial(CoverSearch, rows, incumbent, control, Backend.named("milp"))
+    if columns > max(LOST_ROWS_FOR_MILP):
+        circuits = partial(_circuits, rows, incumbent, control)
+        return Trial(cover(), circuits, rows, incumbent, LOST_ROWS_FOR_CIRCUITS["milp"])
+    boxes = AnytimeSearch(rows, incumbent, control, pipeline)
+    return Trial(boxes, cover, rows, incumbent, LOST_ROWS_FOR_MILP[columns])
+
+
+def _circuits(rows: Rows, incumbent: Incumbent, control: Control) -> Prover:
     nothing, everything = np.zeros(len(rows), bool), np.arange(len(rows))
     return CircuitSearch(Separator(rows.z, control), rows.weight, incumbent, nothing, everything, 0.0)
 
 
-def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
-    if rows.z.shape[1] <= min(LOST_ROWS_FOR_MILP) or (columns := _columns(rows, control)) < min(
-        LOST_ROWS_FOR_MILP
-    ):
-        return AnytimeSearch(rows, incumbent, control, pipeline)
-    if columns > max(LOST_ROWS_FOR_MILP):
-        return CoverSearch(rows, incumbent, control, Backend.named("milp"))
-    return Trial(AnytimeSearch(rows, incumbent, control, pipeline), LOST_ROWS_FOR_MILP[columns])
-
-
 def _columns(rows: Rows, control: Control) -> int:
     """The number of independent columns. Where that is too many for boxes, the number of all columns."""
-    z = rows.z
-    return (
-        len(control.run_interruptibly(lambda: find_dependence(z, WIDTH), z.size * z.shape[1] ** 2).columns)
-        - 1
-    )
+    return len(control.run_interruptibly(lambda: rows.dependence, 20 * rows.z.size).columns) - 1
 
 
 class Trial:
-    """Search boxes for a while. If the incumbent then loses few rows, hand it to the cover model."""
+    """Run one method for a while. Once the incumbent then loses few rows, hand it to another."""
 
-    def __init__(self, boxes: AnytimeSearch, few_rows: int) -> None:
-        self.boxes, self.few_rows = boxes, few_rows
-        self.cover: CoverSearch | None = None
+    def __init__(
+        self,
+        first: Prover,
+        make_second: Callable[[], Prover],
+        rows: Rows,
+        incumbent: Incumbent,
+        few_rows: int,
+    ) -> None:
+        self.provers, self.make_second, self.incumbent = [first], make_second, incumbent
+        # An optimum gives up about its loss over the typical weight.
+        self.small_loss = few_rows * float(np.median(rows.weight))
 
     @property
     def name(self) -> str:
-        return (self.cover or self.boxes).name
+        return self.provers[-1].name
 
     @property
     def work(self) -> int:
-        return self.boxes.work + (self.cover.work if self.cover else 0)
+        return sum(prover.work for prover in self.provers)
 
     @property
     def bound(self) -> float:
-        return max(self.boxes.bound, self.cover.bound if self.cover else 0.0)
+        return max(prover.bound for prover in self.provers)
 
     def steps(self) -> Iterator[None]:
-        boxes = self.boxes
-        for _ in boxes.steps():
+        for _ in self.provers[0].steps():
             yield
-            if boxes.work > TRIAL_WORK and self._lost_rows() <= self.few_rows:
-                self.cover = CoverSearch(boxes.rows, boxes.incumbent, boxes.control, Backend.named("milp"))
-                yield from self.cover.steps()
+            if (
+                self.work > TRIAL_WORK
+                and self.bound < self.incumbent.cutoff
+                and self.incumbent.loss <= self.small_loss
+            ):
+                self.provers.append(self.make_second())
+                yield from self.provers[-1].steps()
                 return
-
-    def _lost_rows(self) -> float:
-        """About how many rows an optimum gives up: the lightest are the likeliest."""
-        return self.boxes.incumbent.loss / float(np.median(self.boxes.rows.weight[:1000]))

@@ -1,6 +1,5 @@
 """Ask a back end, and believe only what survives its tolerances and a check."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, lcm
 
@@ -8,45 +7,42 @@ import numpy as np
 
 from ..arrays import Floats
 from ..runtime.control import Control, Stopped
+from ..tolerances import STEP_ERROR
 from .model import Model, Reply, Request
+from .vetted import OBJECTIVE_RANGE, VETTED, WHOLE_TOLERANCE
 from .worker import borrowed
 
 DEFAULT = "cp-sat"
 ON_ORTOOLS = ("glop", "scip", "cp-sat")
 GRACE = 0.4  # seconds in which a back end may report after the time limit
-FLOAT_RANGE = 2.0**23  # what the objective is scaled to, so that absolute tolerances are tiny beside it
-FLOAT_TOLERANCE = 1e-3  # taken off each bound at that scale
 LARGEST_WHOLE_COST = 100_000
 
 
-@dataclass(frozen=True)
 class Backend:
-    solver: str
+    def __init__(self, solver: str) -> None:
+        self.solver, self.name = solver, f"milp:{solver}"
+        self.obstacle: str | None = None  # why its word has fallen short of a proof, if it has
 
     @classmethod
     def named(cls, name: str) -> "Backend":
         return cls(name.partition(":")[2].lower() or DEFAULT)
 
-    @property
-    def name(self) -> str:
-        return f"milp:{self.solver}"
-
     def check(self, control: Control) -> None:
         if self.solver not in ON_ORTOOLS[1:]:
-            with borrowed("pulp") as worker:
+            with borrowed("pulp", control.threads) as worker:
                 worker.call("check", self.solver, control)
 
     def solve(self, model: Model, size: float, control: Control, hint: Floats | None = None) -> Reply:
         """A feasible binary solution, if one was found, and a valid bound. `size` bounds |optimum|."""
         step = common_step(model.cost)
         if step:
-            scale, cost, tolerance = 1 / step, np.round(model.cost / step), 0.01
+            scale, cost = 1 / step, np.round(model.cost / step)
         elif self.solver == "cp-sat":  # rounding down keeps its bound valid
             scale = 2.0 ** (52 - np.frexp(np.abs(model.cost).sum())[1])
-            cost, tolerance = np.floor(model.cost * scale), 0.0
+            cost = np.floor(model.cost * scale)
         else:
-            scale = FLOAT_RANGE / size
-            cost, tolerance = model.cost * scale, FLOAT_TOLERANCE
+            scale = 2.0 ** np.ceil(np.log2(OBJECTIVE_RANGE / size))
+            cost = model.cost * scale
         reply = _ask(self.solver, model.with_cost(cost), control, hint)
         if reply.values is None:
             return Reply()
@@ -55,11 +51,34 @@ class Backend:
             (values < model.lower) | (values > model.upper)
         ).any():
             return Reply()
+        tolerance = self._tolerance(reply, cost, bool(step))
         known = min(float(cost @ x) for x in (values, hint) if x is not None)
-        if not -np.inf < reply.bound <= known + max(tolerance, 1.0):  # none, or refuted by a solution
+        if (
+            not -np.inf < reply.bound <= known + max(tolerance, 1.0) < np.inf
+        ):  # none, or refuted by a solution
             return Reply(values)
         bound = min(reply.bound, known) - tolerance
-        return Reply(values, (ceil(bound) - 1e-12 * abs(bound) if step else bound) / scale)
+        if step:  # gains, which only stumps have, may cancel costs in the sum but not in its error
+            bound = ceil(bound) - 10 * STEP_ERROR * (abs(bound) - 2 * cost[cost < 0].sum())
+        return Reply(values, bound / scale)
+
+    def _tolerance(self, reply: Reply, cost: Floats, whole: bool) -> float:
+        """What to take off the reply's bound: inf where it has none that we believe."""
+        vetting = VETTED.get(reply.engine)
+        if vetting is None:
+            self.obstacle = (
+                f"The back end {self.solver} is not one that erm01 has vetted, so its word raises no bound; "
+                f"milp:{DEFAULT} can prove."
+            )
+        if vetting is None or reply.status not in vetting.finished:
+            return np.inf
+        tolerance = max(vetting.tolerance, WHOLE_TOLERANCE * whole) + vetting.cost_share * np.abs(cost).sum()
+        if vetting.cost_share and not (whole and tolerance < 1):
+            self.obstacle = (
+                f"The back end {self.solver} is too coarse for these costs, and its tolerance is taken off "
+                f"the bound; milp:{DEFAULT} can prove."
+            )
+        return float(tolerance)
 
 
 def relax(model: Model, control: Control) -> Reply:
@@ -70,7 +89,7 @@ def relax(model: Model, control: Control) -> Reply:
 
 
 def common_step(cost: Floats) -> float:
-    """A step of which every cost is a small whole multiple, to 1e-13 of itself; or 0."""
+    """A step of which every cost is a small whole multiple, to STEP_ERROR of itself; or 0."""
     sizes = np.unique(np.abs(cost[cost != 0]))
     if not len(sizes) or sizes[-1] > LARGEST_WHOLE_COST * sizes[0]:
         return 0.0 if len(sizes) else 1.0
@@ -80,15 +99,15 @@ def common_step(cost: Floats) -> float:
     multiples = sizes / sizes[0] * parts
     return (
         float(sizes[0] / parts)
-        if (np.abs(multiples - np.round(multiples)) <= 1e-13 * multiples).all()
+        if (np.abs(multiples - np.round(multiples)) <= STEP_ERROR * multiples).all()
         else 0.0
     )
 
 
 def _ask(solver: str, model: Model, control: Control, hint: Floats | None) -> Reply:
     control.check()
-    with borrowed("ortools" if solver in ON_ORTOOLS else "pulp") as worker:
-        request = Request(model, solver, min(max(control.remaining, 0) + 0.05, 1e8), hint)
+    with borrowed("ortools") if solver in ON_ORTOOLS else borrowed("pulp", control.threads) as worker:
+        request = Request(model, solver, min(max(control.remaining, 0) + 0.05, 1e8), control.threads, hint)
         try:
             reply: Reply = worker.call("run", request, control.extended(GRACE))
         except Stopped:

@@ -4,6 +4,7 @@ No direction gets all the rows of a circuit right, and rows that hold no circuit
 needs no margin and no big-M. With only some circuits it is a relaxation, and each of its bounds is valid.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,13 +14,13 @@ from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
 from ..geometry.separation import Separator
 from ..runtime.control import Control
+from ..tolerances import CLOSED_GAP, ROUNDOFF, STEP_ERROR
 from .backend import Backend, common_step, relax
 from .circuit_pool import CircuitPool
 
 ATTEMPTS_PER_ROUND = 60
 COVERS_PER_ROUND = 300
 TAILING_ROUNDS, TAILING_GAIN = 8, 0.03  # stop tightening when so many rounds close so little of the gap
-CLOSED_GAP = 3e-10  # as a share of the incumbent's loss: what the back ends' tolerances may leave
 
 
 class CoverSearch:
@@ -64,9 +65,11 @@ class CoverSearch:
             if reply.values is None or reply.duals is None:
                 return
             duals = np.maximum(reply.duals, 0)
-            overdrawn = np.bincount(model.columns, duals[model.row_of_entry], len(model.cost)) - model.cost
-            history.append(float(duals.sum() - np.maximum(overdrawn, 0).sum()))  # weak duality
-            self._raise_bound(history[-1] * (1 - 1e-12))
+            # Weak duality holds for any duals of 0 or more, less what they overdraw and the sums' rounding.
+            drawn = np.bincount(model.columns, duals[model.row_of_entry], len(model.cost))
+            overdrawn = np.maximum(drawn * (1 + (len(duals) + 2) * ROUNDOFF) - model.cost, 0)
+            history.append(math.fsum(duals) - math.fsum(overdrawn))
+            self._raise_bound(history[-1] - 4 * ROUNDOFF * math.fsum(duals))
             lost = np.zeros(len(self.rows))
             lost[variables] = reply.values
             yield
@@ -127,5 +130,6 @@ class CoverSearch:
 
     def _raise_bound(self, bound: float) -> None:
         if self.step and bound > 0:  # every loss is a whole number of steps
-            bound = float(np.ceil(bound / self.step * (1 - 1e-11) - 1e-9) * self.step * (1 - 1e-12))
+            margin = 1 - 10 * STEP_ERROR
+            bound = math.ceil(bound / self.step * margin) * self.step * margin
         self.bound = max(self.bound, bound)

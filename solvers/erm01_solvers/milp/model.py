@@ -63,6 +63,7 @@ class Request:
     model: Model
     solver: str
     seconds: float
+    threads: int = 1
     hint: Floats | None = None
 
 
@@ -73,3 +74,5 @@ class Reply:
     values: Floats | None = None
     bound: float = -np.inf
     duals: Floats | None = None
+    engine: str = ""  # the back end's name in the table of vetted ones
+    status: str = ""

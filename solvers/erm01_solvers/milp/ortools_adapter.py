@@ -7,17 +7,7 @@ from ortools.linear_solver.python import model_builder_helper as helper
 from scipy.sparse import csr_matrix
 
 from .model import Reply, Request
-
-SCIP_PARAMETERS = """
-limits/gap = 0
-limits/absgap = 0
-numerics/feastol = 1e-9
-numerics/dualfeastol = 1e-9
-misc/catchctrlc = FALSE
-separating/maxroundsroot = 3
-separating/maxrounds = 0
-presolving/maxrestarts = 0
-"""
+from .vetted import VETTED
 
 
 def check(solver: str) -> None:
@@ -41,10 +31,13 @@ def _run_scip(request: Request) -> Reply:
         built.set_var_integrality(j, True)
     for j, value in enumerate([] if request.hint is None else request.hint.tolist()):
         built.add_hint(j, value)
-    solver = _solved(built, request, SCIP_PARAMETERS)
+    settings = VETTED["scip"].settings(request.seconds, request.threads)
+    solver = _solved(built, request, "".join(f"{name} = {value}\n" for name, value in settings.items()))
     if solver.status() not in (helper.SolveStatus.OPTIMAL, helper.SolveStatus.FEASIBLE):
         return Reply()
-    return Reply(np.array(solver.variable_values()), solver.best_objective_bound())
+    return Reply(
+        np.array(solver.variable_values()), solver.best_objective_bound(), None, "scip", solver.status().name
+    )
 
 
 def _built(request: Request) -> Any:
@@ -83,10 +76,9 @@ def _run_cp_sat(request: Request) -> Reply:
     for variable, value in zip(x, [] if request.hint is None else request.hint, strict=False):
         built.add_hint(variable, int(value))
     solver = cp_model.CpSolver()
-    solver.parameters.max_time_in_seconds = request.seconds
-    solver.parameters.num_workers = 1  # more would let the clock choose among tied optima
-    solver.parameters.linearization_level = 2
-    solver.parameters.catch_sigint_signal = False
-    if solver.solve(built) not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+    for name, setting in VETTED["cp-sat"].settings(request.seconds, request.threads).items():
+        setattr(solver.parameters, name, setting)
+    if (status := solver.solve(built)) not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         return Reply()
-    return Reply(np.array([solver.value(variable) for variable in x], float), solver.best_objective_bound)
+    values = np.array([solver.value(variable) for variable in x], float)
+    return Reply(values, solver.best_objective_bound, None, "cp-sat", status.name)

@@ -1,6 +1,7 @@
 """Run a model on any solver that PuLP 3 or 4 finds."""
 
 import inspect
+import math
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,9 @@ import pulp
 
 from ..solution import SolverUnavailableError
 from .model import Reply, Request
+from .vetted import VETTED
 
 CBC_NAMES = ("PULP_CBC_CMD", "COIN_CMD")
-CBC_OPTIONS = ["increment 1e-6", "integerTolerance 1e-9", "dualTolerance 1e-9", "primalTolerance 1e-9"]
 NOT_FOR_INTEGERS = ("GLOP", "CLARABEL")
 
 
@@ -29,31 +30,27 @@ def run(request: Request) -> Reply:
     problem += pulp.lpSum(cost * variable for cost, variable in zip(model.cost.tolist(), x, strict=True))
     for r, least in enumerate(model.at_least.tolist()):
         problem += pulp.lpSum(entry * x[j] for j, entry in zip(*model.row(r), strict=True)) >= least
-    outcome = problem.solve(_configured(request))
+    kind = _solver_class(request.solver)
+    solver = kind(msg=False, **_settings(kind, max(request.seconds, 0.01), request.threads))
+    solver.tmpDir = ""  # the working folder, since PuLP cuts CBC's command line at any space in a path
+    outcome = problem.solve(solver)
     if isinstance(outcome, int):  # PuLP 3 calls a time-out optimal; only sol_status tells
-        proved, found = problem.sol_status == 1, problem.sol_status in (1, 2)
+        status, found = "Optimal" if problem.sol_status == 1 else "Stopped", problem.sol_status in (1, 2)
     else:
-        proved, found = outcome.status.name == "Optimal", outcome.has_solution
+        status, found = outcome.status.name, outcome.has_solution
     if not found:
         return Reply()
     values = np.array([variable.value() or 0.0 for variable in x])
-    return Reply(values, float(model.cost @ values) if proved else -np.inf)
+    return Reply(values, float(model.cost @ values), None, kind.name, status)
 
 
-def _configured(request: Request) -> Any:
-    kind = _solver_class(request.solver)
-    settings: dict[str, Any] = {
-        "msg": False,
-        "timeLimit": max(request.seconds, 0.01),
-        "gapRel": 0,
-        "gapAbs": 0,
+def _settings(kind: Any, seconds: float, threads: int) -> dict[str, Any]:
+    if kind.name in VETTED:
+        return VETTED[kind.name].settings(seconds, threads)
+    wanted = {"timeLimit": math.ceil(seconds), "threads": threads, "gapRel": 0, "gapAbs": 0}
+    return {
+        name: value for name, value in wanted.items() if name in inspect.signature(kind.__init__).parameters
     }
-    if kind.name in CBC_NAMES:
-        settings["options"] = CBC_OPTIONS
-    accepted = inspect.signature(kind.__init__).parameters
-    if kind.name.startswith("GLPK"):  # its gap is 0 already, and its limit is in whole seconds
-        return kind(msg=False, timeLimit=int(request.seconds) + 1)
-    return kind(**{name: value for name, value in settings.items() if name in accepted})
 
 
 def _solver_class(solver: str) -> Any:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, are_whole
 from ..runtime.control import Control, Stopped
 from ..solution import AxisSplit, Solution
 from ..sweep import between, sweep
+from ..tolerances import ROUNDOFF
 from .backend import Backend
 from .model import Model
 
@@ -63,9 +64,11 @@ def best_stump_by_milp(X: Floats, cost: Floats, control: Control, backend: Backe
             if cost[found.positive(X)].sum() <= cost[best.positive(X)].sum():
                 best = found
         if reply.bound <= cost[best.positive(X)].sum() + 1e-12 * size:  # else a stump refutes it
-            bound = max(bound, reply.bound)
+            bound = max(
+                bound, reply.bound - (0 if are_whole(cost) else len(cost) * ROUNDOFF * size)
+            )  # the stretches' sums
         control.check()
-    return Solution(best, bound, backend.name)
+    return Solution(best, bound, backend.name, backend.obstacle)
 
 
 def _chains(values: Floats, cost: Floats, column: int) -> tuple[Chain, Chain]:

@@ -25,7 +25,7 @@ from ..solution import SolverUnavailableError
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; from erm01_solvers.milp.worker import serve; serve(sys.argv[1])"
 )
-_idle: dict[tuple[int, str], list["Worker"]] = {}
+_idle: dict[tuple[int, str, int], list["Worker"]] = {}
 
 
 class Worker:
@@ -36,7 +36,10 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | dict.fromkeys(("TMPDIR", "TMP", "TEMP", "ERM01_WORKER_FOLDER"), self.folder),
+            env=os.environ
+            | {"PATH": os.pathsep.join(map(os.path.abspath, os.get_exec_path()))}
+            | dict.fromkeys(("TMPDIR", "TMP", "TEMP", "ERM01_WORKER_FOLDER"), self.folder),
+            cwd=self.folder,
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
         self.replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -69,9 +72,12 @@ class Worker:
 
 
 @contextmanager
-def borrowed(adapter: str) -> Iterator[Worker]:
-    """A worker is kept for the next solve, unless it was left in the middle of a request."""
-    shelf = _idle.setdefault((os.getpid(), adapter), [])
+def borrowed(adapter: str, threads: int = 1) -> Iterator[Worker]:
+    """A worker is kept for the next solve, unless it was left in the middle of a request.
+
+    Each serves one number of threads, since HiGHS fixes that at its first solve.
+    """
+    shelf = _idle.setdefault((os.getpid(), adapter, threads), [])
     try:
         while (worker := shelf.pop()).process.poll() is not None:
             worker.stop()
@@ -87,7 +93,7 @@ def borrowed(adapter: str) -> Iterator[Worker]:
 
 @atexit.register
 def _stop_idle_workers() -> None:
-    for (owner, _), shelf in _idle.items():
+    for (owner, *_), shelf in _idle.items():
         while shelf and owner == os.getpid():
             shelf.pop().stop()
 

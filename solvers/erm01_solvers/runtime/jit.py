@@ -9,29 +9,39 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 from .control import Control
+from .late_optimisation import SubroutineCompiler
 from .process import skip_numbas_blas_probe
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# In a kernel, this keeps a literal or an int32 from compiling its callee once more for that type.
+int64 = cast(Callable[[Any], int], np.int64)
+
 # No fastmath: it would void the error bounds that the proofs rest on.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": SubroutineCompiler}
 _njit: Any = numba.njit  # its stubs lack the options used here
-_DIGEST = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
-_waiting: list[tuple[Any, str]] = []
+_config: Any = numba.config
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+_DIGEST = zlib.crc32(_SOURCES, bool(_config.BOUNDSCHECK))
+_waiting: list[tuple[Any, str, dict[str, np.dtype]]] = []
 _lock = threading.Lock()
 
 
-def kernel(signature: str) -> Callable[[Function], Function]:
-    """A compiled function that Python calls."""
+def kernel(signature: str, **records: np.dtype) -> Callable[[Function], Function]:
+    """A compiled function that Python calls. `records` are the structured types that the signature names."""
 
     def decorate(function: Function) -> Function:
+        if _config.DISABLE_JIT:
+            return cast(Function, np.errstate(all="ignore")(function))  # as compiled code is
         # numba keys its cache by this name and this file alone, and misses changes to callees elsewhere.
         function.__qualname__ += f"_{_DIGEST:08x}"
         dispatcher = _cached(function)
-        _waiting.append((dispatcher, signature))
+        _waiting.append((dispatcher, signature, records))
         return cast(Function, dispatcher)
 
     return decorate
@@ -39,23 +49,31 @@ def kernel(signature: str) -> Callable[[Function], Function]:
 
 def subroutine(function: Function) -> Function:
     """A compiled function that only kernels call. It allocates nothing, so it counts no references."""
-    return cast(Function, _njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(Function, _njit(_nrt=False, **_INNER)(function))
 
 
 def allocator(function: Function) -> Function:
     """A subroutine that makes arrays."""
-    return cast(Function, _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _njit(**_INNER)(function))
+
+
+def proposal(function: Function) -> Function:
+    """A subroutine whose sums may be reordered, for vector instructions. No bound may rest on its result."""
+    return cast(Function, _njit(_nrt=False, fastmath={"reassoc"}, **_INNER)(function))
 
 
 def load_kernels(control: Control) -> None:
-    """Compile, or read from the cache, each kernel that has been imported."""
-    with _lock, event.install_listener("numba:compile", _Announcer(control)):
+    """Compile, or read from the cache, each kernel that has been imported. Callees come first."""
+    if not _waiting:
+        return
+    with control.off_the_clock(), _lock, event.install_listener("numba:compile", _Announcer(control)):
         skip_numbas_blas_probe()
         while _waiting:
-            dispatcher, signature = _waiting[-1]
-            dispatcher.compile(signature)
+            dispatcher, signature, records = _waiting[0]
+            names = vars(numba.types) | {name: numba.from_dtype(kind) for name, kind in records.items()}
+            dispatcher.compile(eval(signature, names))
             dispatcher.disable_compile()
-            _waiting.pop()
+            _waiting.pop(0)
 
 
 class _Announcer(event.Listener):
@@ -76,12 +94,11 @@ def _cached(function: Callable[..., Any]) -> Any:
     try:
         return _njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:
-        config: Any = numba.config
-        chosen, config.CACHE_DIR = config.CACHE_DIR, _private_folder()
+        chosen, _config.CACHE_DIR = _config.CACHE_DIR, _private_folder()
         try:
-            return _njit(cache=bool(config.CACHE_DIR), **_OPTIONS)(function)
+            return _njit(cache=bool(_config.CACHE_DIR), **_OPTIONS)(function)
         finally:
-            config.CACHE_DIR = chosen
+            _config.CACHE_DIR = chosen
 
 
 def _private_folder() -> str:

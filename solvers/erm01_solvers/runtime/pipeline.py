@@ -15,7 +15,8 @@ TASKS_PER_THREAD = 6
 
 class Pipeline:
     def __init__(self, threads: int) -> None:
-        self._pool = ThreadPoolExecutor(threads) if threads > 1 else None
+        self._threads = threads
+        self._pool: ThreadPoolExecutor | None = None
         self.depth = threads * TASKS_PER_THREAD if threads > 1 else 1
         self._pending: deque[tuple[Callable[[], Any], Callable[[Any], None]]] = deque()
 
@@ -36,6 +37,8 @@ class Pipeline:
 
     def submit(self, task: Callable[[], Outcome], merge: Callable[[Outcome], None]) -> None:
         """`task` must read nothing that merges change."""
+        if self._threads > 1 and not self._pool:
+            self._pool = ThreadPoolExecutor(self._threads)
         future: Future[Outcome] | None = self._pool.submit(task) if self._pool else None
         self._pending.append((future.result if future else task, merge))
 

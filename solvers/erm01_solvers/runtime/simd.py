@@ -1,29 +1,33 @@
-"""Sixteen float32 values as one vector, for kernels. LLVM maps it to the processor's own width."""
+"""Eight float32 values as one vector, for kernels. LLVM maps it to the processor's own instructions.
+
+Each operation is written twice: in numpy, which says what it means and runs under NUMBA_DISABLE_JIT=1,
+and as the instructions that a kernel gets.
+"""
 
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
+import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
-intrinsic: Any = extending.intrinsic  # its stubs count the typing context among the caller's arguments
+Function = TypeVar("Function", bound=Callable[..., Any])
+Vector = Any
 
-WIDTH = 16
+WIDTH = 8
 TAG_MASK = 1023
 
-_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
-_INT = ir.IntType(32)
-_INTS = ir.VectorType(_INT, WIDTH)
+_INT, _LONG = ir.IntType(32), ir.IntType(64)
+_FLOATS, _INTS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(_INT, WIDTH)
+_ORDERS = np.argsort(~np.arange(1 << WIDTH)[:, None] >> np.arange(WIDTH) & 1, axis=1, kind="stable")
 
 
 class VectorType(types.Type):
     def __init__(self) -> None:
         super().__init__(name="erm01_vector")
-
-
-VECTOR = VectorType()
 
 
 @register_model(VectorType)
@@ -32,14 +36,44 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, front_type, _FLOATS)
 
 
+_VECTOR, _SINGLES = VectorType(), types.float32[::1]
+
+
+def _compiled(signature: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """`emit(context, builder, *arguments)` builds the instructions."""
+
+    def decorate(function: Function) -> Function:
+        def typer(context: Any) -> Any:
+            def resolve(*given: Any) -> Any:
+                return signature if all(map(context.can_convert, given, signature.args)) else None
+
+            return [
+                lambda a: resolve(a),
+                lambda a, b: resolve(a, b),
+                lambda a, b, c: resolve(a, b, c),
+                lambda a, b, c, d: resolve(a, b, c, d),
+            ][len(signature.args) - 1]
+
+        type_callable(function)(typer)
+        lower_builtin(function, *signature.args)(
+            lambda context, builder, _, arguments: emit(context, builder, *arguments)
+        )
+        return function
+
+    return decorate
+
+
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), _FLOATS.as_pointer())
+def _address(context: Any, builder: Any, array: Any, index: Any) -> Any:
+    array = context.make_array(_SINGLES)(context, builder, array)
+    if context.enable_boundscheck:
+        for end in (index, builder.add(index, index.type(WIDTH - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [index]), _FLOATS.as_pointer())
 
 
 def _spread(builder: Any, value: Any) -> Any:
@@ -47,98 +81,135 @@ def _spread(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(builder.insert_element(blank, value, _INT(0)), blank, _INTS(None))
 
 
-@intrinsic
-def lowest_bit(_: Any, mask: Any) -> Any:
-    """The position of the lowest set bit."""
-    return types.int64(types.int64), lambda context, builder, signature, values: builder.cttz(
-        values[0], ir.IntType(1)(0)
-    )
+def _emit_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
+    return builder.load(_address(context, builder, array, index), align=4, typ=_FLOATS)
 
 
-@intrinsic
-def load(_: Any, array: Any, index: Any) -> Any:
-    """`array.flat[index : index + WIDTH]`, unchecked."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=4, typ=_FLOATS)
-
-    return VECTOR(array, types.intp), emit
+@_compiled(_VECTOR(_SINGLES, types.intp), _emit_load)
+def load(array: np.ndarray, index: int) -> Vector:
+    return array[index + np.arange(WIDTH)]
 
 
-@intrinsic
-def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
-
-    return types.void(array, types.intp, VECTOR), emit
+def _emit_store(context: Any, builder: Any, array: Any, index: Any, vector: Any) -> Any:
+    builder.store(vector, _address(context, builder, array, index), align=4)
+    return context.get_dummy_value()
 
 
-@intrinsic
-def splat(_: Any, value: Any) -> Any:
-    return VECTOR(types.float32), lambda context, builder, signature, values: _spread(builder, values[0])
+@_compiled(types.void(_SINGLES, types.intp, _VECTOR), _emit_store)
+def store(array: np.ndarray, index: int, vector: Vector) -> None:
+    array[index + np.arange(WIDTH)] = vector
 
 
-@intrinsic
-def magnitude(_: Any, vector: Any) -> Any:
-    return VECTOR(VECTOR), lambda context, builder, signature, values: _call(
-        builder, f"llvm.fabs.v{WIDTH}f32", _FLOATS, *values
-    )
+@_compiled(_VECTOR(types.float32), lambda _, builder, value: _spread(builder, value))
+def splat(value: Any) -> Vector:
+    return np.full(WIDTH, value, np.float32)
 
 
-@intrinsic
-def where_below(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-    """`np.where(left < right, then, otherwise)`."""
-    return VECTOR(VECTOR, VECTOR, VECTOR, VECTOR), lambda context, builder, signature, values: builder.select(
-        builder.fcmp_ordered("<", *values[:2]), *values[2:]
-    )
+@_compiled(_VECTOR(_VECTOR), lambda _, builder, x: _call(builder, f"llvm.fabs.v{WIDTH}f32", _FLOATS, x))
+def magnitude(vector: Vector) -> Vector:
+    return np.abs(vector)
 
 
-@intrinsic
-def total(_: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        partial, step = arguments[0], WIDTH // 2
-        while step:
-            swapped = builder.shuffle_vector(partial, partial, _INTS([i ^ step for i in range(WIDTH)]))
-            partial, step = builder.fadd(partial, swapped), step // 2
-        return builder.extract_element(partial, _INT(0))
-
-    return types.float32(VECTOR), emit
+def _emit_where(_: Any, builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
-@intrinsic
-def tagged(_: Any, vector: Any, first: Any) -> Any:
+@_compiled(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR), _emit_where)
+def where_below(left: Vector, right: Vector, then: Vector, otherwise: Vector) -> Vector:
+    return np.where(left < right, then, otherwise)
+
+
+def _emit_bits(_: Any, builder: Any, left: Any, right: Any) -> Any:
+    return builder.zext(builder.bitcast(builder.fcmp_ordered("<", left, right), ir.IntType(WIDTH)), _LONG)
+
+
+@_compiled(types.int64(_VECTOR, _VECTOR), _emit_bits)
+def bits_below(left: Vector, right: Vector) -> int:
+    return int((left < right) @ (1 << np.arange(WIDTH)))
+
+
+def _emit_order(context: Any, builder: Any, bits: Any) -> Any:
+    narrow = ir.VectorType(ir.IntType(8), WIDTH)
+    table = context.insert_const_bytes(builder.module, _ORDERS.astype(np.uint8).tobytes(), "erm01_orders")
+    address = builder.gep(builder.bitcast(table, narrow.as_pointer()), [bits])
+    return builder.bitcast(builder.zext(builder.load(address, align=1, typ=narrow), _INTS), _FLOATS)
+
+
+@_compiled(_VECTOR(types.int64), _emit_order)
+def set_bits_first(bits: int) -> Vector:
+    """The order, for `permuted`, that brings the places of these bits to the front."""
+    return _ORDERS[bits]
+
+
+def _emit_permuted(context: Any, builder: Any, vector: Any, order: Any) -> Any:
+    places, result = builder.bitcast(order, _INTS), ir.Constant(_FLOATS, None)
+    if "+avx2" in context.codegen().magic_tuple()[2]:  # LLVM has no portable name for this instruction
+        return _call(builder, "llvm.x86.avx2.permps", _FLOATS, vector, places)
+    for k in map(_INT, range(WIDTH)):
+        taken = builder.extract_element(vector, builder.extract_element(places, k))
+        result = builder.insert_element(result, taken, k)
+    return result
+
+
+@_compiled(_VECTOR(_VECTOR, _VECTOR), _emit_permuted)
+def permuted(vector: Vector, order: Vector) -> Vector:
+    return vector[order]
+
+
+def _emit_total(_: Any, builder: Any, partial: Any) -> Any:
+    for step in (4, 2, 1):
+        swapped = builder.shuffle_vector(partial, partial, _INTS([i ^ step for i in range(WIDTH)]))
+        partial = builder.fadd(partial, swapped)
+    return builder.fpext(builder.extract_element(partial, _INT(0)), ir.DoubleType())
+
+
+@_compiled(types.float64(_VECTOR), _emit_total)
+def total(vector: Vector) -> float:
+    return float(vector.sum())
+
+
+def _emit_tagged(_: Any, builder: Any, scores: Any, first: Any) -> Any:
+    high = builder.and_(builder.bitcast(scores, _INTS), _INTS([~TAG_MASK] * WIDTH))
+    positions = builder.add(_spread(builder, first), _INTS(list(range(WIDTH))))
+    return builder.bitcast(builder.or_(high, positions), _FLOATS)
+
+
+@_compiled(_VECTOR(_VECTOR, types.int32), _emit_tagged)
+def tagged(scores: Vector, first: int) -> Vector:
     """Positive scores with their positions, from `first` on, in place of their lowest bits."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        high = builder.and_(builder.bitcast(arguments[0], _INTS), _INTS([~TAG_MASK] * WIDTH))
-        positions = builder.add(_spread(builder, arguments[1]), _INTS(list(range(WIDTH))))
-        return builder.bitcast(builder.or_(high, positions), _FLOATS)
-
-    return VECTOR(VECTOR, types.int32), emit
+    return (scores.view(np.int32) & ~TAG_MASK | np.arange(first, first + WIDTH, dtype=np.int32)).view("f4")
 
 
-@intrinsic
-def tag_of_least(_: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(arguments[0], _INTS)  # positive floats order as their bits do
-        least = _call(builder, f"llvm.vector.reduce.smin.v{WIDTH}i32", _INT, bits)
-        return builder.zext(builder.and_(least, _INT(TAG_MASK)), ir.IntType(64))
+def _emit_tag(_: Any, builder: Any, scores: Any) -> Any:
+    bits = builder.bitcast(scores, _INTS)  # positive floats order as their bits do
+    least = _call(builder, f"llvm.vector.reduce.smin.v{WIDTH}i32", _INT, bits)
+    return builder.zext(builder.and_(least, _INT(TAG_MASK)), _LONG)
 
-    return types.int64(VECTOR), emit
+
+@_compiled(types.int64(_VECTOR), _emit_tag)
+def tag_of_least(scores: Vector) -> int:
+    return int(scores.view(np.int32).min() & TAG_MASK)
+
+
+@_compiled(types.int64(types.int64), lambda _, builder, bits: builder.cttz(bits, ir.IntType(1)(0)))
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest set bit."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@_compiled(types.int64(types.int64), lambda _, builder, bits: builder.ctpop(bits))
+def bit_count(bits: int) -> int:
+    return int(bits).bit_count()
 
 
 def _define(symbol: Any, instruction: str) -> None:
-    @intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        return VECTOR(VECTOR, VECTOR), lambda context, builder, signature, values: getattr(
-            builder, instruction
-        )(*values)
-
-    @overload(symbol)
-    def choose(left, right):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-        # numba requires this signature to equal the lambda's, annotations included.
-        return (lambda left, right: apply(left, right)) if left == right == VECTOR else None
+    type_callable(symbol)(lambda _: lambda left, right: _VECTOR if left == right == _VECTOR else None)
+    lower_builtin(symbol, _VECTOR, _VECTOR)(
+        lambda _, builder, __, arguments: getattr(builder, instruction)(*arguments)
+    )
 
 
 _define(operator.add, "fadd")
+_define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

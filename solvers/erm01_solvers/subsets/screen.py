@@ -1,34 +1,126 @@
-"""Rule out a subset of columns with the least preparation. Most subsets need no more."""
+"""Rule out a run of subsets in one compiled call. Few subsets need more."""
 
 import numpy as np
 
 from ..arrays import Indices
-from ..bnb.boxes import explore, faces, first_yields
-from ..bnb.layout import generic_rotation, geometry_of
-from ..geometry.dependence import Dependence
-from ..geometry.frame import Frame, located_frame, whitening
-from ..geometry.rows import Rows
+from ..bnb.explore import bounding_geometry, bounding_task, every_row, explore, faces, set_up_work, take_rows
+from ..bnb.lemmas import no_lemmas
+from ..bnb.state import TASK, Task
+from ..geometry.rows import merge_rows
+from ..runtime.jit import allocator, kernel, subroutine
+from .cells import MOST_CELLS, Cells, assign_cells, constant_bound, rows_by_cell, sweep_bound
+from .columns import COLUMNS, Columns
 
-BUDGET = 1_000_000  # for each face
+EXCESS = 1.1  # a small cell is cheap, so it is asked for more than its share
 
 
-class Screen:
-    def __init__(self, whole: Rows, size: int) -> None:
-        self.located = located_frame(whole.z, Dependence(np.arange(whole.z.shape[1])))
-        self.rank = size + 1
-        self.rotation, self.yields = generic_rotation(self.rank), first_yields(self.rank)
-        self.faces = faces(self.rank, len(whole))
+@kernel(f"({COLUMNS}, f8, i8[::1], i8, i8, task[::1])", task=TASK)
+def screen(
+    shared: tuple, total: float, subset: Indices, count: int, budget: int, tasks: Task
+) -> tuple[int, bool]:
+    """Bound up to `count` subsets from this one on, each within the task's budget and all within `budget`.
 
-    def rules_out(self, rows: Rows, columns: Indices, cutoff: float) -> bool:
-        """Whether one short search of each face shows that no direction loses less than `cutoff`."""
-        kept, rank = np.append(columns, -1), self.rank
-        centre, scale = self.located.centre[kept], self.located.scale[kept]
-        frame = Frame(rank, Dependence(np.arange(rank)), centre, scale, np.eye(rank))
-        frame = frame.mixed(whitening(frame.view(rows.z[:1000]).unit) @ self.rotation)
-        geometry = geometry_of(rows, frame.view(rows.z), np.empty(0, np.int64))
-        members, yields = np.arange(len(rows), dtype=np.int32), self.yields.copy()
-        for face in self.faces:
-            left_over, _, _, loss, _ = explore(geometry, members, 0.0, face, cutoff, BUDGET, True, yields)
-            if len(left_over) or loss < cutoff:
-                return False
-        return True
+    The task's cutoff falls to the least bound. Stops at a subset whose bound is below its `give_up`.
+    Returns how many subsets it passed, and whether it stopped at one; `subset` is then that one, and
+    the task's `best` is finite if a point of it was seen to beat the cutoff.
+    """
+    table, task = Columns(*shared), tasks[0]
+    cell, dense, sums = (
+        np.empty(len(table.cost), np.uint16),
+        np.empty(len(subset), np.int64),
+        np.empty(4 * MOST_CELLS),
+    )
+    task.work = 0
+    for done in range(count):
+        if task.work > budget:
+            return done, False
+        cells, others = assign_cells(table, subset, cell, dense)
+        task.work += (1 + 2 * others) * len(cell) + 4 * cells
+        bound = 0.0
+        if others == 0:
+            bound = constant_bound(table.cost, cell, cells, total, sums)
+        elif others == 1:
+            bound = sweep_bound(table, dense[0], cell, cells, total, sums)
+        elif cells > 1:
+            bound = _cells_bound(table, dense[:others], cell, cells, task)
+        task.best = np.inf
+        if bound < task.cutoff:
+            bound = max(bound, _search_bound(table, subset, _all(len(cell)), task.cutoff, task.give_up, task))
+        if bound < task.give_up:
+            return done, True
+        task.cutoff = min(task.cutoff, bound)
+        _advance(subset)
+    return count, False
+
+
+@subroutine
+def _advance(subset: Indices) -> None:
+    """To the next in colexicographic order, in which all subsets of the first columns come first."""
+    place = 0
+    while place + 1 < len(subset) and subset[place] + 1 == subset[place + 1]:
+        subset[place], place = place, place + 1
+    subset[place] += 1
+
+
+@allocator
+def _all(count: int) -> Indices:
+    rows = np.empty(count, np.int64)
+    for i in range(count):
+        rows[i] = i
+    return rows
+
+
+@allocator
+def _cells_bound(table: Columns, dense: Indices, cell: Cells, cells: int, task: Task) -> float:
+    """Ask each cell, the lightest first, for its share of what is still needed."""
+    starts, rows = rows_by_cell(cell, cells)
+    stakes, waiting, bound = np.empty(cells), 0.0, 0.0  # what each cell loses under a constant rule
+    for c in range(cells):
+        positive = negative = 0.0
+        for row in rows[starts[c] : starts[c + 1]]:
+            positive, negative = positive - min(table.cost[row], 0.0), negative + max(table.cost[row], 0.0)
+        stakes[c] = min(positive, negative) if starts[c + 1] - starts[c] > len(dense) + 1 else 0.0
+        waiting += stakes[c]
+    while bound < task.cutoff <= bound + waiting:
+        lightest, left = -1, 0
+        for c in range(cells):
+            if stakes[c] > 0:
+                lightest, left = c if lightest < 0 or stakes[c] < stakes[lightest] else lightest, left + 1
+        if not left:
+            break
+        need, own = (task.cutoff - bound) * (1 + task.tie), rows[starts[lightest] : starts[lightest + 1]]
+        target = need if left == 1 else min(EXCESS * stakes[lightest] / waiting, 1.0) * need
+        waiting, stakes[lightest] = waiting - stakes[lightest], 0.0
+        bound += _search_bound(table, dense, own, target, need if left == 1 else 0.0, task)
+    return bound
+
+
+@allocator
+def _search_bound(
+    table: Columns, columns: Indices, rows: Indices, target: float, give_up: float, task: Task
+) -> float:
+    """What a box search proves of these rows on these columns, up to the target."""
+    z, cost = np.empty((len(rows), len(columns) + 1)), np.empty(len(rows))
+    for k in range(len(columns)):
+        values = table.values[columns[k]]
+        for t in range(len(rows)):
+            z[t, k] = values[np.uint64(rows[t])]
+    for t in range(len(rows)):
+        cost[t] = table.cost[np.uint64(rows[t])]
+    weight, floor = merge_rows(z, cost)
+    task.work += 1000 + 4 * z.size
+    members, count = every_row(len(weight)), 0
+    for t in range(len(weight)):
+        members[count] = t
+        count += weight[t] > 0
+    if floor >= target or count < 2:
+        return floor
+    z, weight = take_rows(z, weight, members[:count])
+    geometry, nested = (
+        bounding_geometry(z, weight),
+        bounding_task(task, target - floor, task.budget),
+    )
+    nested[0].give_up = min(give_up - floor, nested[0].cutoff)
+    explore(geometry, every_row(count), faces(geometry[0].shape[1], count), no_lemmas(), nested)
+    task.work, task.best = task.work + nested[0].work + set_up_work(z), floor + nested[0].best
+    return target if nested[0].cutoff == target - floor else floor + nested[0].cutoff

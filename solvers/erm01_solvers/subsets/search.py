@@ -1,113 +1,190 @@
 """The best direction on at most k columns: every subset is searched under one shared incumbent."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from math import comb
 
 import numpy as np
 
-from ..arrays import Indices
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import MakeProver, Method, Prover
-from ..geometry.rows import Rows
+from ..geometry.prover import Method
+from ..geometry.rows import MOST_AXES
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
-from ..runtime.simd import WIDTH
-from .screen import Screen
+from .columns import by_columns
+from .rising_bound import RisingBound
+from .scan import SUBSET_WORK, Scan, Screened, subset_numbered
+from .subset import Subset
 
-QUICK_WORK = 20_000_000
-MOST_POSTPONED = 1000
-
-
-class Subset:
-    """One set of columns. Rows that it cannot tell apart merge, and lose `floor` whatever the direction."""
-
-    def __init__(self, whole: Rows, columns: Indices, ceiling: float) -> None:
-        self.columns = columns
-        merged = whole.on_columns(columns)
-        self.floor = max(float(whole.weight.sum() - merged.weight.sum()) / 2, 0.0)
-        self.rows, self.best = merged.weighty(), Incumbent(merged, ceiling - self.floor)
-        self.prover: Prover | None = None
-
-    @property
-    def work(self) -> int:
-        return 200_000 + 20 * self.rows.z.size + (self.prover.work if self.prover else 0)
-
-    def steps(self, make: MakeProver, control: Control, pipeline: Pipeline) -> Iterator[None]:
-        if not len(self.rows):
-            self.best.offer(np.eye(len(self.columns) + 1)[-1])
-        elif self.best.loss > 0:
-            self.prover = make(self.rows, self.best, control, pipeline)
-            yield from self.prover.steps()
+# While the incumbent is young, a subset gets only a glance, since a better one would soon close it cheaply.
+YOUNG_SUBSETS, GLANCE_WORK, GLANCE_ROW_WORK = 500, 200_000, 400
+SHORT_WORK, THREAD_WORK = 15_000_000, 400_000_000
+MOST_DEFERRED, MOST_POSTPONED = 500, 1000
+# The anytime bound gets this share of the work, or the larger one where the search cannot end in time.
+HEAD_START, SHARE, HOPELESS_SHARE = 100_000_000, 0.04, 0.6
+WORK_PER_SECOND = 7e8
 
 
 class SubsetSearch:
-    """Most subsets fall at once to the shared incumbent, so each first gets a short try on a thread."""
+    """The screen rules out most subsets. Each of the others is known by its number, and waits in a queue.
+
+    A promising one gets a short search at once, for the incumbent's sake. It is then deferred, like those
+    that the screen only failed on, to a search on one thread. The few that outlast that are postponed, and
+    searched on all threads.
+    """
 
     def __init__(
         self, incumbent: Incumbent, size: int, method: Method, control: Control, pipeline: Pipeline
     ) -> None:
+        assert incumbent.direction is not None
         self.incumbent, self.method, self.name = incumbent, method, method.name
-        self.control, self.pipeline = control, pipeline
-        self.work = 0
-        self.bound = 0.0  # until the last subset is done, any of the others may be perfect
-        self._columns = _varying_columns(incumbent)
-        self._size = min(size, len(self._columns))
-        by_boxes = method.by_boxes and self._size < WIDTH
-        self._screen = Screen(incumbent.rows, self._size) if by_boxes else None
+        self.control, self.pipeline, rows = control, pipeline, incumbent.rows.weighty()
+        prepare = partial(by_columns, rows, np.flatnonzero(incumbent.direction[:-1]))
+        self._table, self._positions = control.run_interruptibly(prepare, 100 * rows.z.size)
+        self._size = min(size, len(self._positions))
+        self._count = comb(len(self._positions), self._size) if self._size else 0
+        self._screened = method.by_boxes and 0 < self._size < MOST_AXES
+        self._scan = self._scan_from(0 if self._screened else self._count)
+        self._unscreened = self._count if self._screened else 0  # the next one, where there is no screen
+        self._promising: deque[int] = deque()
+        self._deferred: deque[tuple[int, bool]] = deque()  # with whether the screen is worth another try
+        self._postponed: deque[int] = deque()
+        self._open: set[int] = set()  # those in a queue, or being searched
+        self._rising = RisingBound(incumbent, control, pipeline)
+        self._settled = self._solving_work = self._last_improved = 0
         self._unresolved = np.inf
-        self._postponed: list[Indices] = []
+
+    @property
+    def work(self) -> int:
+        return self._scan.work + self._solving_work + self._rising.work
+
+    @property
+    def bound(self) -> float:
+        return min(self._unresolved, self._rising.bound if self._is_open else np.inf)
+
+    @property
+    def share_done(self) -> float:
+        return self._settled / self._count if self._count else 1.0
+
+    @property
+    def _is_open(self) -> bool:
+        return self._settled < self._count
 
     def steps(self) -> Iterator[None]:
-        for columns in combinations(self._columns, self._size) if self._size else ():
-            while not self.pipeline.has_capacity:
-                self.pipeline.merge_oldest()
+        rising = self._rising.steps(self._scan_open_subsets if self._screened else None)
+        for _ in self._settle_subsets():
             self.control.check()
-            self.pipeline.submit(partial(self._try, np.sort(columns), self.incumbent.loss), self._merge)
             yield
-            yield from self._finish_postponed(leaving=MOST_POSTPONED)
-        while self.pipeline.busy:
-            self.pipeline.merge_oldest()
-        yield from self._finish_postponed(leaving=0)
-        self.bound = self._unresolved
-
-    def _try(self, columns: Indices, ceiling: float) -> tuple[Subset, bool]:
-        """The subset, and whether its search ended."""
-        subset = Subset(self.incumbent.rows, columns, ceiling)
-        if self._screen and self._screen.rules_out(subset.rows, columns, subset.best.cutoff):
-            return subset, True
-        for _ in subset.steps(self.method.prover, self.control, Pipeline(1)):
-            if subset.work > QUICK_WORK:
-                return subset, False
-        return subset, True
-
-    def _merge(self, outcome: tuple[Subset, bool]) -> None:
-        subset, finished = outcome
-        self.work += subset.work
-        self._adopt(subset)
-        if not finished:
-            self._postponed.append(subset.columns)
-        elif subset.prover and subset.prover.bound < subset.best.cutoff:
-            self._unresolved = min(self._unresolved, subset.floor + subset.prover.bound)
-
-    def _finish_postponed(self, leaving: int) -> Iterator[None]:
-        while len(self._postponed) > leaving:
-            subset, counted = Subset(self.incumbent.rows, self._postponed.pop(0), self.incumbent.loss), 0
-            for _ in subset.steps(self.method.prover, self.control, self.pipeline):
-                self._adopt(subset)
-                self.work, counted = self.work + subset.work - counted, subset.work
+            while self._rising.work < self._bounding_share() * (self.work - HEAD_START) and next(
+                rising, False
+            ):
+                self.control.check()
                 yield
-            self.work -= counted
-            self._merge((subset, True))
+
+    def _settle_subsets(self) -> Iterator[None]:
+        incumbent, pipeline, scan = self.incumbent, self.pipeline, self._scan
+        while self._is_open:
+            young = scan.done < YOUNG_SUBSETS + 2 * self._last_improved
+            unseen = scan.waiting or self._unscreened < self._count
+            queued = unseen or self._promising or self._deferred
+            if len(self._postponed) > (MOST_POSTPONED if queued else 0):
+                yield from self._solve_on_all_threads(self._postponed.popleft())
+            elif not (queued and pipeline.has_capacity):
+                pipeline.merge_oldest()
+            elif self._promising:
+                self._send(self._promising.popleft(), False, SHORT_WORK)
+            elif len(self._deferred) > (MOST_DEFERRED if unseen and young else 0):
+                self._send(*self._deferred.popleft(), THREAD_WORK)
+            elif scan.waiting:
+                glance = min(GLANCE_WORK + GLANCE_ROW_WORK * len(self._table.cost), SUBSET_WORK)
+                merge = partial(self._merge_run, young)
+                scan.send(
+                    pipeline, incumbent.cutoff, incumbent.cutoff, glance if young else SUBSET_WORK, merge
+                )
+            else:
+                self._open.add(self._unscreened)
+                self._send(self._unscreened, False, THREAD_WORK)
+                self._unscreened += 1
+            yield
+
+    def _scan_from(self, first: int) -> Scan:
+        return Scan(self._table, self._size, first, self.incumbent.tie / 2)
+
+    def _scan_open_subsets(self) -> Scan:
+        return self._scan_from(min([self._scan.first_open, *self._open]))
+
+    def _merge_run(self, glanced: bool, number: int, run: Screened) -> None:
+        self._settled += run.passed
+        if run.stopped:
+            self._open.add(number)
+            self._promising.append(number) if run.promising else self._deferred.append((number, glanced))
+
+    def _subset(self, number: int, ceiling: float) -> Subset:
+        columns = self._positions[subset_numbered(number, self._size, len(self._positions))]
+        return Subset(self.incumbent, columns, ceiling)
+
+    def _send(self, number: int, screening: bool, budget: int) -> None:
+        search = partial(self._search, number, screening, budget, self.incumbent.loss)
+        self.pipeline.submit(search, partial(self._merge_search, number, budget))
+
+    def _search(
+        self, number: int, screening: bool, budget: int, ceiling: float
+    ) -> tuple[Subset | None, bool, int]:
+        """The subset unless the screen ruled it out, whether its search ended, and the work done."""
+        cutoff, work = ceiling * (1 - self.incumbent.tie), 0
+        if screening:
+            run = self._scan.screen(number, number + 1, cutoff, cutoff, SUBSET_WORK)
+            if run.passed:
+                return None, True, run.work
+            work = run.work
+        subset = self._subset(number, ceiling)
+        for _ in subset.steps(self.method.prover, self.control, Pipeline(1)):
+            if subset.work > budget:
+                return subset, False, work + subset.work
+        return subset, True, work + subset.work
+
+    def _merge_search(self, number: int, budget: int, outcome: tuple[Subset | None, bool, int]) -> None:
+        subset, finished, work = outcome
+        self._solving_work += work
+        if subset:
+            self._adopt(subset)
+        if finished:
+            self._settle(number, subset)
+        elif budget == THREAD_WORK:
+            self._postponed.append(number)
+        else:
+            self._deferred.appendleft((number, True))
+
+    def _solve_on_all_threads(self, number: int) -> Iterator[None]:
+        subset, counted = self._subset(number, self.incumbent.loss), 0
+        for _ in subset.steps(self.method.prover, self.control, self.pipeline):
+            self._adopt(subset)
+            self._solving_work, counted = self._solving_work + subset.work - counted, subset.work
+            yield
+        self._adopt(subset)
+        self._settle(number, subset)
+
+    def _settle(self, number: int, subset: Subset | None) -> None:
+        if subset:
+            # Its own optimum limits the bound, even if the whole table's recount refused it.
+            reached = np.inf if subset.best.direction is None else subset.floor + subset.best.cutoff
+            self._unresolved = min(self._unresolved, subset.unresolved, reached)
+        self._open.remove(number)
+        self._settled += 1
 
     def _adopt(self, subset: Subset) -> None:
-        if subset.best.direction is not None and subset.floor + subset.best.loss < self.incumbent.cutoff:
-            self.incumbent.offer(self.incumbent.rows.embedded(subset.best.direction, subset.columns))
+        if (
+            subset.floor + subset.best.loss < self.incumbent.cutoff
+            and (direction := subset.direction) is not None
+        ):
+            self.incumbent.offer(direction)
+            self._last_improved = self._scan.done
 
-
-def _varying_columns(incumbent: Incumbent) -> list[int]:
-    """The incumbent's own come first. A constant column adds nothing to a subset."""
-    assert incumbent.direction is not None
-    points = incumbent.rows.z[:, :-1] * incumbent.rows.z[:, -1:]
-    varying = np.flatnonzero((points != points[0]).any(axis=0))
-    return list(varying[np.argsort(incumbent.direction[varying] == 0, kind="stable")])
+    def _bounding_share(self) -> float:
+        """By counted work alone, so that runs repeat."""
+        allowed = self.control.time_limit * self.control.threads * WORK_PER_SECOND
+        spent = self.work - self._rising.work
+        # The first subsets are the hardest, so the pace so far overstates what is left.
+        hopeless = spent > 0.2 * allowed and spent > 20 * allowed * self.share_done
+        return HOPELESS_SHARE if hopeless else SHARE

@@ -1,0 +1,174 @@
+"""The kernel of the box search. It proves the lemmas that it needs by calling itself on their rows."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.dense import copy
+from ..geometry.dependence import INTERCEPT_FACTOR
+from ..geometry.frame import locate, transform
+from ..geometry.perturbation import row_perturbations
+from ..geometry.relations import propose_relations
+from ..runtime.jit import allocator, int64, kernel, subroutine
+from ..tolerances import BOX_ROUNDING, TILE_HALVINGS
+from .boxes import begin, descend, hand_back, new_workspace
+from .conflicts import BLOCK
+from .leaves import LEAF_ROWS
+from .lemmas import LEMMA_LIST, LemmaList, learn, lemma_gain, new_lemmas, no_lemmas
+from .mixing import choose_mixing
+from .state import (
+    BOUNDING,
+    BOX,
+    GEOMETRY,
+    LEMMA_SLOTS,
+    ON_FLAT,
+    OPEN,
+    TASK,
+    UNTOUCHED,
+    Box,
+    Geometry,
+    Members,
+    Task,
+)
+from .tiles import open_rows
+
+# These decide only the speed.
+SETTINGS: dict[str, Any] = {
+    "leaf_rows": LEAF_ROWS,
+    "lemma_rows": 4,  # beyond the rank: fewer are left to the leaves
+    "lemma_slots": LEMMA_SLOTS,
+    "lemma_budget": 30_000_000,
+    "tile_halvings": TILE_HALVINGS,
+    "block_rows": BLOCK,
+    "deepest": 120,
+    "conflict_rows": [0, 0, 0, 0, 0, 32, 400, 2000, *[1 << 30] * 9],
+}
+FIRST_YIELD = 0.6
+LEMMA_EXCESS = 0.25  # of the lost weight: a lemma aims higher than its box needs, to serve larger boxes too
+
+
+def new_task(tie: float) -> Task:
+    """As an array of one record, which is how a kernel takes it."""
+    task = np.zeros(1, TASK)
+    task["tie"], task["yields"] = tie, FIRST_YIELD
+    for name, value in SETTINGS.items():
+        task[name] = value
+    return task
+
+
+@kernel("(i8, i8)")
+def faces(rank: int, rows: int) -> Box:
+    """Every direction is a positive multiple of a point on a face of the cube [-1, 1]^rank."""
+    boxes = np.empty(2 * rank, BOX)
+    for number in range(2 * rank):
+        box = boxes[number]
+        box.bound = box.lost = box.centre_loss = 0.0
+        box.kind, box.face, box.stalled, box.flat_size, box.splits = OPEN, number % rank, 0, rows, 0
+        for k in range(rank):
+            box.centre[k] = (k == box.face) * (1.0 if number < rank else -1.0)
+            box.half[k] = 1.0 * (k != box.face)
+    return boxes
+
+
+@allocator
+def bounding_geometry(z: Floats, weight: Floats) -> tuple:
+    """The rows in a frame of their own, for a bound. A row that its relations do not explain is left out."""
+    relations = propose_relations(z, z.shape[1])
+    columns, perturbation = relations[0], 0.0
+    slack = row_perturbations(z, relations) if len(relations[1]) else np.empty(0)
+    for i in range(len(slack)):
+        if slack[i] < np.inf:
+            perturbation = max(perturbation, INTERCEPT_FACTOR * slack[i])
+        slack[i] = 0.0 if slack[i] < np.inf else len(columns) + 1  # right in every direction
+    centre, scale = locate(z, columns)
+    mixing = choose_mixing(z, columns, centre, scale, np.empty(0))
+    unit, length, noise = transform(z, columns, centre, scale, mixing, perturbation)
+    return unit, weight, z, length, slack, noise + BOX_ROUNDING
+
+
+@allocator
+def bounding_task(outer: Task, target: float, budget: int) -> Task:
+    tasks = np.empty(1, TASK)
+    tasks[0] = outer
+    task = tasks[0]
+    task.cutoff, task.tie, task.budget, task.mode, task.give_up = target, outer.tie / 2, budget, BOUNDING, 0.0
+    for size_class in range(len(task.yields)):
+        task.yields[size_class] = FIRST_YIELD
+    return tasks
+
+
+@allocator
+def every_row(count: int) -> Members:
+    members = np.empty(count, np.int32)
+    for i in range(count):
+        members[i] = i
+    return members
+
+
+@allocator
+def take_rows(z: Floats, weight: Floats, rows: Members) -> tuple[Floats, Floats]:
+    taken, own = np.empty((len(rows), z.shape[1])), np.empty(len(rows))
+    for t in range(len(rows)):
+        copy(z[rows[t]], taken[t])
+        own[t] = weight[rows[t]]
+    return taken, own
+
+
+@subroutine
+def set_up_work(z: Floats) -> int:
+    return 8000 + (10 + z.shape[1] ** 2) * len(z)
+
+
+@kernel(f"({GEOMETRY}, i4[::1], box[::1], {LEMMA_LIST}, task[::1])", box=BOX, task=TASK)
+def explore(shared: tuple, members: Members, starts: Box, known: tuple, tasks: Task) -> tuple:
+    """Search boxes, in which only `members` can be open, for points that lose less than the task's cutoff.
+
+    Returns the boxes left over, their open rows, and the lemmas' slots and masks. The rest is in the task.
+    """
+    geometry, task = Geometry(*shared), tasks[0]
+    task.work, task.best, task.handed_back, task.listed = len(known[1]), np.inf, 0, 0
+    task.weight_scale = 1 / max(task.cutoff, 1e-300)
+    space = new_workspace(geometry, len(members), task)
+    lemmas = new_lemmas(geometry, members, starts[0], LemmaList(*known), task.lemma_slots)
+    found = space.left_over[:0], space.listed[:0], lemmas.slots, lemmas.masks
+    for number in range(len(starts)):
+        space.boxes[0] = starts[number]
+        if task.cutoff < task.give_up:
+            task.cutoff = 0.0
+            return found
+        if number and task.work > task.budget:
+            space.boxes[0].kind = UNTOUCHED
+            hand_back(space.boxes[0], members[:0], space, task)
+            continue
+        begin(geometry, members, space, lemmas, task)
+        depth = descend(geometry, space, lemmas, task, int64(0))
+        while depth >= 0:
+            box, rows = space.boxes[depth], space.buffer.ints[open_rows(space.tiles[depth])]
+            target = task.cutoff - (1 - LEMMA_EXCESS) * box.lost
+            budget = (task.budget if task.mode == BOUNDING else task.lemma_budget + task.budget) - task.work
+            z, weight = take_rows(
+                geometry.z, geometry.weight, rows[: len(rows) if budget > 20 * len(rows) else 0]
+            )
+            nested, finished = bounding_task(task, target, budget), False
+            if len(z) and task.tie > 1e-14:
+                inner = bounding_geometry(z, weight)
+                explore(inner, every_row(len(z)), faces(inner[0].shape[1], len(z)), no_lemmas(), nested)
+                task.work += nested[0].work + set_up_work(z)
+                finished = nested[0].work <= budget
+            if finished:
+                value = nested[0].cutoff
+                learn(lemmas, rows, value, value < target, space.tiles[: depth + 1], task.work)
+                for level in range(depth + 1):
+                    gain = lemma_gain(lemmas, space.tiles[level], task.work)[0]
+                    space.boxes[level].bound = max(space.boxes[level].bound, space.boxes[level].lost + gain)
+                if value >= target:
+                    box.bound = task.cutoff
+            else:
+                box.kind = ON_FLAT
+                hand_back(box, rows, space, task)
+                box.bound, task.budget = np.inf, min(task.budget, -task.work)
+            depth = descend(geometry, space, lemmas, task, depth)
+    if task.cutoff < task.give_up:
+        task.cutoff = 0.0
+    return space.left_over[: task.handed_back], space.listed[: task.listed], found[2], found[3]

@@ -1,0 +1,93 @@
+"""Newton's method on smooth stand-ins for the 0-1 loss."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.rows import Rows
+from ..geometry.sampling import weighted_sample
+from ..runtime.control import Control
+from .coordinates import Coordinates
+
+DESCENT_ROWS = 4000
+LOGISTIC_STEPS, SIGMOID_STEPS = 25, 8
+STEP_LENGTHS = np.array([0, 0.25, 1, 2.5])
+
+
+def logistic_path(space: Coordinates, control: Control) -> Iterator[Floats]:
+    """The weighted logistic regression on all rows, and then ever sharper sigmoid fits from there."""
+    unit, length, weight = space.unit, space.length / np.median(space.length), space.weight
+    point, scores, loss = np.zeros(space.rank), np.zeros(len(unit)), np.log(2) * weight.sum()
+    for _ in range(LOGISTIC_STEPS):
+        wrong = _sigmoid(-scores)
+        pull = weight * wrong * length
+        step = _newton_step(unit, pull, pull * (1 - wrong) * length, control)
+        change, before = unit @ step * length, loss
+        for share in (1, 1 / 4, 1 / 16, 1 / 256):
+            control.check()
+            if (lower := weight @ _softplus(-scores - share * change)) < loss:
+                point, scores, loss = point + share * step, scores + share * change, lower
+                break
+        if not before - loss > 1e-7 * before or not (scores <= 0).any():
+            break
+    yield space.direction(point)
+    for _ in range(SIGMOID_STEPS):
+        point = _sigmoid_step(unit, weight, 1.3 * point, control)
+        yield space.direction(point)
+
+
+def resampled_descent(space: Coordinates, rng: np.random.Generator, control: Control) -> Floats:
+    """The same on a sample with random weights, which starts in another valley. A point, not a direction."""
+    unit, weight = space.sample(max(DESCENT_ROWS, 200 * space.rank), rng)
+    weight, point = weight * rng.gamma(rng.choice([1, 4]), size=len(weight)), np.zeros(space.rank)
+    for _ in range(3):
+        wrong = _sigmoid(-unit @ point)
+        point = point + _newton_step(unit, weight * wrong, weight * wrong * (1 - wrong), control)
+    for _ in range(SIGMOID_STEPS):
+        point = _sigmoid_step(unit, weight, 1.3 * point, control)
+    return point
+
+
+def interpolating(rows: Rows) -> Floats:
+    """Least squares for z . v = 1, which gets every row right where they are independent."""
+    points = rows.z * rows.z[:, -1:]
+    centre = np.append(points[0, :-1], 0)
+    with np.errstate(all="ignore"):
+        centred = np.nan_to_num(points - centre)
+        size = np.abs(centred).max(axis=0)
+        size[size == 0] = 1
+        direction = np.linalg.lstsq(centred / size, rows.z[:, -1], rcond=1e-11)[0] / size
+        direction[-1] -= direction @ centre
+    return direction
+
+
+def _sigmoid_step(unit: Floats, weight: Floats, point: Floats, control: Control) -> Floats:
+    """Turn the point, keeping its length, which is the sigmoid's sharpness. A sigmoid lets go of outliers."""
+    wrong = _sigmoid(-(unit @ point))
+    slope = weight * wrong * (1 - wrong)
+    trials = point + STEP_LENGTHS[:, None] * _newton_step(unit, slope, slope / 2, control)
+    trials *= np.linalg.norm(point) / (np.linalg.norm(trials, axis=1, keepdims=True) + 1e-300)
+    losses = control.run_interruptibly(lambda: _sigmoid(-trials @ unit.T) @ weight, 60 * len(unit))
+    return np.asarray(trials[np.argmin(losses)])
+
+
+def _newton_step(unit: Floats, pull: Floats, bend: Floats, control: Control) -> Floats:
+    """The gradient is exact. The curvature needs only a sample."""
+
+    def solve() -> Floats:
+        chosen, share = weighted_sample(bend, max(DESCENT_ROWS, 50 * unit.shape[1]), np.random.default_rng(0))
+        rows = unit if len(chosen) == len(unit) else unit[chosen]
+        curvature = (rows.T * share) @ rows
+        ridge = (1e-7 * curvature.trace() + 1e-200) * np.eye(len(curvature))
+        return np.linalg.solve(curvature + ridge, pull @ unit)
+
+    return control.run_interruptibly(solve, unit.size * (3 + unit.shape[1] / 10))
+
+
+def _sigmoid(score: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.minimum(np.maximum(score, -30), 30)))
+
+
+def _softplus(score: Floats) -> Floats:
+    return np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))

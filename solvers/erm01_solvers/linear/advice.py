@@ -1,0 +1,48 @@
+"""What would help a search that ended unproved."""
+
+from math import comb
+
+import numpy as np
+
+from ..geometry.rows import Rows
+from ..geometry.sampling import weighted_sample
+
+# By the number of columns, for overlapping classes with PU labels, on one core of the machine in
+# docs/performance.md: the seconds a row to rule out a subset, and the rows proved in a second.
+SECONDS_PER_ROW = {1: 1e-8, 2: 8e-8, 3: 2.5e-7, 4: 1.2e-6, 5: 6e-6, 6: 4e-5, 7: 3e-4, 8: 2e-3}
+ROWS_IN_A_SECOND = {1: 3e6, 2: 8e5, 3: 1.5e5, 4: 8e3, 5: 1500, 6: 500, 7: 250, 8: 150}
+DEFAULT_SECONDS = 60
+
+
+def feasible_columns(rows: int, columns: int, tried: int, seconds: float) -> int | None:
+    """The most columns, below those tried, whose search would likely end within these seconds of one core.
+
+    Where not even two would, it is judged by the default limit.
+    """
+
+    def likely(k: int, seconds: float) -> bool:
+        screening = comb(columns, k) * (rows + 50) * SECONDS_PER_ROW[k]
+        return screening + 3 * (rows / ROWS_IN_A_SECOND[k]) ** max(k / 2.5, 1) < seconds / 2
+
+    sizes = [k for k in SECONDS_PER_ROW if k < tried]
+    if not seconds or not sizes:
+        return None
+    return max(
+        [k for k in sizes if likely(k, seconds)] + [k for k in sizes[:2] if likely(k, DEFAULT_SECONDS)] + [1]
+    )
+
+
+def single_precision_obstacle(rows: Rows) -> str | None:
+    """Tied values that were scaled in float32 lie almost, but not quite, on common hyperplanes."""
+    sample = rows.z[weighted_sample(np.ones(len(rows)), 1000, np.random.default_rng(0))[0]]
+    ordered = np.sort(sample[:, :-1] * sample[:, -1:], axis=0)
+    with np.errstate(all="ignore"):
+        single = (ordered.astype(np.float32) == ordered).all(axis=0)
+        rounded = (np.ldexp(np.frexp(ordered)[0], 20) % 1 != 0).any(axis=0) & (ordered % 1 != 0).any(axis=0)
+    values = (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
+    if np.count_nonzero(single & rounded & (values > 2) & (values < len(sample) / 5)) < 2:
+        return None
+    return (
+        "Columns with tied values were rounded to float32, and a proof must cover the hyperplanes that use "
+        "that rounding; give them unscaled, or scale them in float64."
+    )

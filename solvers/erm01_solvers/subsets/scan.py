@@ -1,0 +1,99 @@
+"""Take the subsets in order through the screen, in runs that threads share."""
+
+import heapq
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from math import comb
+
+import numpy as np
+
+from ..arrays import Indices
+from ..bnb.explore import new_task
+from ..runtime.pipeline import Pipeline
+from .columns import Columns
+from .screen import screen
+
+RUN_WORK, SUBSET_WORK = 10_000_000, 20_000_000
+
+
+def subset_numbered(number: int, size: int, columns: int) -> Indices:
+    """In colexicographic order, a subset's number is the sum of comb(its k-th column, k)."""
+    subset = np.empty(size, np.int64)
+    for k in range(size, 0, -1):
+        low, high = k - 1, columns
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if comb(middle, k) <= number else (low, middle)
+        subset[k - 1], columns, number = low, low, number - comb(low, k)
+    return subset
+
+
+@dataclass(frozen=True)
+class Screened:
+    """What became of a run."""
+
+    passed: int
+    stopped: bool  # at the next subset, whose bound was of no use
+    promising: bool  # whether that subset showed a point below the cutoff
+    bound: float  # holds for those that passed
+    work: int
+
+
+class Scan:
+    """The subsets from number `first` on that are yet to be screened."""
+
+    def __init__(self, table: Columns, size: int, first: int, tie: float) -> None:
+        self.table, self.size, self.count = table, size, comb(len(table.levels), size)
+        self.done = self.work = 0
+        self._total_weight = float(np.abs(table.cost).sum())
+        self._task = new_task(tie)
+        self._waiting = [(first, self.count)] if first < self.count else []
+        self._running: set[int] = set()
+        self._run_length = 1
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._waiting)
+
+    @property
+    def first_open(self) -> int:
+        return min([self.count, *self._running, *(first for first, _ in self._waiting[:1])])
+
+    def send(
+        self,
+        pipeline: Pipeline,
+        cutoff: float,
+        give_up: float,
+        budget: int,
+        merge: Callable[[int, Screened], None],
+    ) -> None:
+        """Screen the next run. `merge` gets the number that follows the subsets that passed, too."""
+        first, end = heapq.heappop(self._waiting)
+        last = min(first + self._run_length, end)
+        if last < end:
+            heapq.heappush(self._waiting, (last, end))
+        self._running.add(first)
+        run = partial(self.screen, first, last, cutoff, give_up, budget)
+        pipeline.submit(run, partial(self._merge, first, last, merge))
+
+    def screen(self, first: int, last: int, cutoff: float, give_up: float, budget: int) -> Screened:
+        """`budget` is for each box search."""
+        subset, task = subset_numbered(first, self.size, len(self.table.levels)), self._task.copy()
+        task["cutoff"], task["give_up"], task["budget"] = cutoff, give_up, budget
+        passed, stopped = screen(
+            tuple(self.table), self._total_weight, subset, last - first, 3 * RUN_WORK, task
+        )
+        bound, best, work = task[["cutoff", "best", "work"]].item()
+        return Screened(passed, stopped, stopped and best < np.inf, bound, work + 50_000)
+
+    def _merge(self, first: int, last: int, merge: Callable[[int, Screened], None], run: Screened) -> None:
+        seen = run.passed + run.stopped
+        self.done, self.work = self.done + seen, self.work + run.work
+        self._run_length = max(
+            min(seen * RUN_WORK // run.work, 2 * self._run_length), self._run_length // 2, 1
+        )
+        if first + seen < last:
+            heapq.heappush(self._waiting, (first + seen, last))
+        merge(first + run.passed, run)
+        self._running.remove(first)
