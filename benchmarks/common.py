@@ -20,6 +20,10 @@ def gaussians(rows: int, columns: int, seed: int = 0, distance: float = 2.0) -> 
     return random.normal(size=(rows, columns)) + np.outer(y, np.full(columns, distance / columns**0.5)), y
 
 
+def with_few_labels(y: Flags, propensity: float, seed: int = 0) -> Flags:
+    return y & (np.random.default_rng([seed, 1]).uniform(size=len(y)) < propensity)
+
+
 def timed(call: Callable[[], Outcome], repeats: int = 1) -> tuple[Outcome, float]:
     """The outcome, and the median seconds."""
     seconds = []
@@ -34,6 +38,6 @@ def warm_up(*solvers: str) -> None:
     """Load the kernels and start the back ends, so that no measurement pays for either."""
     warnings.simplefilter("ignore", erm01.PUWarning)
     for solver in solvers:
-        erm01.solve(*gaussians(30, 3, distance=0.5), propensity=1, solver=solver)
+        erm01.solve(*gaussians(30, 3, distance=0.5), propensity=1, solver=solver, max_features=2)
         if solver.startswith("milp"):
             erm01.solve(*gaussians(30, 3), propensity=1, solver=solver, family="stump")

@@ -73,7 +73,14 @@ def subsets() -> None:
 
 
 def stopping() -> None:
-    for rows, columns in [(1000, 8), (1_000_000, 5), (20_000, 50), (2000, 500), (200_000, 100)]:
+    for rows, columns in [
+        (1000, 8),
+        (1_000_000, 5),
+        (20_000, 50),
+        (2000, 500),
+        (200_000, 100),
+        (20_000_000, 2),
+    ]:
         solve = partial(erm01.solve, *gaussians(rows, columns), propensity=1, time_limit=2)
         late = {solver: timed(partial(solve, solver=solver))[1] - 2 for solver in ("bnb", "milp")}
         print(

@@ -91,7 +91,9 @@ def row(case: Case, methods: list[str], limit: float) -> list[str]:
             limit,
         )
         outcome, seconds = timed(call)
-        runs.append((outcome, timed(call, repeats=5)[1] if seconds < 0.2 else seconds))
+        runs.append(
+            (outcome, timed(call, repeats=5 if seconds > 0.01 else 101)[1] if seconds < 0.2 else seconds)
+        )
     least = min((outcome.risk for outcome, _ in runs if outcome), default=np.nan)
     cells = [case.name, "{} x {}".format(*case.X.shape), f"{least:.5f}"]
     for outcome, seconds in runs:

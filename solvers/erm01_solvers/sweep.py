@@ -1,5 +1,6 @@
 """The exact stump: sort each column and scan its running cost."""
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -39,8 +40,8 @@ def between(low: float, high: float) -> float:
 
 def _as_integers(cost: Floats) -> tuple[Indices, float]:
     """Costs rounded down to 62 bits in all, so that running sums are exact and bound the true ones."""
-    exponent = int(np.frexp(np.abs(cost).sum())[1]) - 62
-    return np.floor(np.ldexp(cost, -exponent)).astype(np.int64), float(np.ldexp(1.0, exponent))
+    exponent = math.frexp(np.abs(cost).sum())[1] - 62
+    return np.floor(np.ldexp(cost, -exponent)).astype(np.int64), math.ldexp(1.0, exponent)
 
 
 def _column_optima(X: Floats, ticks: Indices, control: Control) -> Iterator[tuple[int, AxisSplit | None]]:
@@ -55,9 +56,9 @@ def _column_optima(X: Floats, ticks: Indices, control: Control) -> Iterator[tupl
 def _scan(X: Floats, ticks: Indices, control: Control, column: int) -> tuple[int, AxisSplit | None]:
     control.check()
     values = np.ascontiguousarray(X[:, column])
-    order = np.argsort(values)
-    values, running = values[order], np.cumsum(ticks[order])
-    steps = np.flatnonzero(values[:-1] < values[1:])
+    order = values.argsort()
+    values, running = values[order], ticks[order].cumsum()
+    steps = (values[:-1] < values[1:]).nonzero()[0]
     if not len(steps):
         return 0, None
     below = running[steps]

@@ -117,10 +117,10 @@ def test_the_kernel_alone_never_bounds_above_the_optimum(kind):
     for shape in SHAPES:
         for seed in range(3):
             rows, right = solved_table(kind, seed, shape)
-            layout, task = lay_out(rows, None), new_task(1e-10)
+            layout, task = lay_out(rows), new_task(1e-10)
             task["cutoff"], task["mode"], task["budget"] = right + 1e-6, BOUNDING, 20_000_000
             starts, members = faces(layout.view.frame.rank, len(rows)), np.arange(len(rows), dtype=np.int32)
-            explore(layout.geometry, members, starts, lemma_pool.NO_LEMMAS, task)
+            explore(layout.geometry, members, starts, lemma_pool.NO_LEMMAS, task, np.empty(0, np.float32))
             assert task["cutoff"][0] <= right + 1e-12
 
 
@@ -161,7 +161,7 @@ def test_lemmas_hold_on_their_own_rows(monkeypatch):
         for seed in range(4):
             rows, right = solved_table(kind, seed, SHAPES[1])
             best = Incumbent(rows, right + 1e-6)
-            finish(prover := search.BoxSearch(layout := lay_out(rows, None), best, Control(), Pipeline(1)))
+            finish(prover := search.BoxSearch(layout := lay_out(rows), best, Control(), Pipeline(1)))
             starts, members, values, _ = prover.lemmas.listed
             for own, value in zip(np.split(members, starts[1:]), values, strict=False):
                 part = layout.rows.take(own)
@@ -174,7 +174,7 @@ def test_lemmas_hold_on_their_own_rows(monkeypatch):
 def test_lemmas_spare_most_of_the_work_on_sparse_rows(monkeypatch):
     rows = signed_rows(*table("sparse", 2, 400, 3)).weighty()
     calls = counting(monkeypatch, search.BoxSearch, "_resolve")
-    finish(prover := search.BoxSearch(lay_out(rows, None), Incumbent(rows, 1e9), Control(), Pipeline(1)))
+    finish(prover := search.BoxSearch(lay_out(rows), Incumbent(rows, 1e9), Control(), Pipeline(1)))
     assert len(prover.lemmas.listed[2]) and calls["_resolve"] < 10 and prover.work < 100_000_000
 
 

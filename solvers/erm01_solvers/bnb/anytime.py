@@ -7,8 +7,6 @@ until the very end. Proving a lower target is far cheaper, and a small share of 
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
 from ..runtime.control import Control
@@ -26,10 +24,7 @@ class AnytimeSearch:
 
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> None:
         self.rows, self.incumbent, self.control, self.pipeline = rows, incumbent, control, pipeline
-        aim = incumbent.direction
-        if aim is not None and np.count_nonzero(aim[:-1]) < 2:  # a stump says less than the rows' mean
-            aim = None
-        layout = control.run_interruptibly(partial(lay_out, rows, aim), (10 + rows.z.shape[1]) * rows.z.size)
+        layout = control.run_interruptibly(partial(lay_out, rows), (10 + rows.z.shape[1]) * rows.z.size)
         self.search = BoxSearch(layout, incumbent, control, pipeline)
         self._proved = 0.0
         self._target_work = 0

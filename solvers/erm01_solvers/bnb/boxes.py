@@ -25,6 +25,7 @@ from .state import (
     Box,
     Geometry,
     Members,
+    Singles,
     Task,
     Tile,
 )
@@ -44,6 +45,7 @@ from .tiles import (
 
 # These decide only the speed.
 MOST_HANDED_BACK = 100
+SPARE_ROWS = 400_000  # in the stack of tiles, for rows that stay open for long
 SUCCESS_RATE = 0.75  # at which a search for conflicts only just pays
 SOON = 1.3  # how far beyond their usual yield conflicts are expected to close a box's halves
 FLAT = 1e-6
@@ -63,22 +65,29 @@ class Workspace(NamedTuple):
     listed: Members  # the open rows of the boxes left over
 
 
+def spare_size(rows: int, rank: int) -> int:
+    """Enough for the tiles and lists of any task on so many rows."""
+    return (SLOPES + rank + 7) * (3 * (rows + 2 * WIDTH) + SPARE_ROWS)
+
+
 @allocator
-def new_workspace(geometry: Geometry, members: int, task: Task) -> Workspace:
-    """Pages that are never written cost nothing, so there is room for rows that stay open for long."""
-    rank, handing_back = geometry.unit.shape[1], task.mode != BOUNDING
-    rows = min(task.deepest * stride_for(members), 3 * stride_for(members) + 2_000_000)
-    floats = np.empty(stride_for(members) + (SLOPES + rank) * rows, np.float32)
+def new_workspace(geometry: Geometry, members: int, task: Task, spare: Singles) -> Workspace:
+    """Fresh pages are slow to touch, so the large arrays lie in `spare` where that has room."""
+    rank, handing_back, stride = geometry.unit.shape[1], task.mode != BOUNDING, stride_for(members)
+    rows = min(task.deepest * stride, 3 * stride + SPARE_ROWS)
+    tiles, lists = stride + (SLOPES + rank) * rows, 6 * rows * handing_back
+    floats = spare if len(spare) >= tiles + lists else np.empty(tiles + lists, np.float32)
+    ints = floats.view(np.int32)
     return Workspace(
         np.empty(task.deepest, BOX),
         np.empty(task.deepest, TILE),
-        Buffer(floats, floats.view(np.int32), np.empty(256)),
+        Buffer(floats[:tiles], ints[:tiles], np.empty(256)),
         new_block(),
         new_leaf(rank, geometry.z.shape[1]),
         new_simplex(rank),
         np.empty((rank, rank)),
         np.empty((MOST_HANDED_BACK + task.deepest + 2 * rank) * handing_back, BOX),
-        np.empty(6 * rows * handing_back, np.int32),
+        ints[tiles : tiles + lists],
     )
 
 

@@ -20,7 +20,6 @@ from ..runtime.simd import (
     store,
     tag_of_least,
     tagged,
-    total,
     where_below,
 )
 from ..tolerances import CONFLICT_MARGIN, LONGEST_CONFLICT, MOST_SHARES
@@ -39,8 +38,7 @@ HOPE = 1.1  # how much better than the blocks so far the later ones may do
 class ConflictBlock(NamedTuple):
     """Some open rows, in the box's own coordinates: at most offset + slopes . u, for |u| <= 1."""
 
-    slopes: Singles  # (BLOCK, MOST_AXES), flat
-    by_axis: Singles  # (MOST_AXES, BLOCK), flat
+    slopes: Singles  # (MOST_AXES, BLOCK), flat
     offsets: Singles
     left: Floats  # the weight not yet shared out
     seeds: Indices
@@ -53,7 +51,6 @@ class ConflictBlock(NamedTuple):
 @allocator
 def new_block() -> ConflictBlock:
     return ConflictBlock(
-        np.empty(BLOCK * MOST_AXES, np.float32),
         np.empty(BLOCK * MOST_AXES, np.float32),
         np.empty(BLOCK, np.float32),
         np.empty(BLOCK),
@@ -89,7 +86,7 @@ def packed_weight(
     for number in range(min(blocks, MOST_SHARES // BLOCK)):
         first, last = vectors * number // blocks * WIDTH, vectors * (number + 1) // blocks * WIDTH
         _scale(buffer.floats, box, tile, axes, first, last, block)
-        seeds, here = _list_seeds(rows[first:last], axes, weight, masks, taken, block)
+        seeds, here = _list_seeds(rows[first:last], weight, masks, taken, block)
         later = (wrong - seen - here) * (min(packed / (seen + 1e-300) * HOPE, 1.0) if number else 1.0)
         seen += here
         gained, steps = _pack_block(block, last - first, seeds, axes, need - packed, later)
@@ -111,41 +108,37 @@ def _scale(
         for k in range(axes):
             reach = splat(tile.reach[k + (k >= box.face)])
             slopes = load(floats, at + (SLOPES + k) * tile.stride) * reach * shrink
-            store(block.by_axis, k * BLOCK + j, slopes)
+            store(block.slopes, k * BLOCK + j, slopes)
             spread = spread + magnitude(slopes)
         value = load(floats, at + VALUE * tile.stride) * shrink
         store(block.offsets, j, value + (splat(1 + CONFLICT_MARGIN) - spread))
     if (last - first) % (2 * WIDTH):
         store(block.offsets, last - first, splat(SPENT))
         for k in range(axes):
-            store(block.by_axis, k * BLOCK + last - first, splat(0.0))
+            store(block.slopes, k * BLOCK + last - first, splat(0.0))
 
 
 @subroutine
 def _list_seeds(
-    rows: Members, axes: int, weight: Floats, masks: Indices, taken: int, block: ConflictBlock
+    rows: Members, weight: Floats, masks: Indices, taken: int, block: ConflictBlock
 ) -> tuple[int, float]:
     """The seeds are the rows wrong at the centre, most wrong first. Returns their count and weight."""
     for bucket in range(BUCKETS + 2):
         block.counts[bucket] = 0
     wrong = 0.0
     for j in range(len(rows)):
-        store(block.slopes, j * MOST_AXES, splat(0.0))
-        store(block.slopes, j * MOST_AXES + WIDTH, splat(0.0))
-        for k in range(axes):
-            block.slopes[np.uint64(j * MOST_AXES + k)] = block.by_axis[np.uint64(k * BLOCK + j)]
         if taken and masks[rows[j]] & taken:
             block.offsets[j] = SPENT
         block.left[j] = weight[np.uint32(rows[j])]
         wrong += block.left[j] * (block.offsets[j] < 0)
-        block.counts[_bucket(block.offsets[j]) + 1] += 1
+        block.counts[np.uint64(_bucket(block.offsets[j]) + 1)] += 1
     for bucket in range(BUCKETS):
         block.counts[bucket + 1] += block.counts[bucket]
     seeds = block.counts[BUCKETS]
     for j in range(len(rows)):
-        bucket = _bucket(block.offsets[j])
-        block.seeds[block.counts[bucket]] = j
-        block.counts[bucket] += 1
+        own = np.uint64(_bucket(block.offsets[j]))
+        block.seeds[np.uint64(block.counts[own])] = j
+        block.counts[own] += 1
     return seeds, wrong
 
 
@@ -195,22 +188,25 @@ def _pursue(block: ConflictBlock, seed: int, offset: np.float32, size: int, axes
 
     Returns how many partners it put in `block.members`, and whether they make a conflict with the seed.
     """
-    low, high = load(block.slopes, seed * MOST_AXES), load(block.slopes, seed * MOST_AXES + WIDTH)
-    radius, count, found = np.float32(total(magnitude(low) + magnitude(high))), 0, False
+    mix, radius, count, found = block.mix, np.float32(0), 0, False
+    for k in range(axes):
+        mix[k] = block.slopes[np.uint64(k * BLOCK + seed)]
+        radius += abs(mix[k])
     for _ in range(LONGEST_CONFLICT - 1):
         stretch = np.float32(0.8) / (radius + np.float32(0.7) * offset + np.float32(1e-3))
         if not stretch > 0:
             break
-        low, high, offset = low * splat(stretch), high * splat(stretch), offset * stretch
+        for k in range(axes):
+            mix[k] *= stretch
+        offset *= stretch
         before = offset + radius * stretch
-        store(block.mix, 0, low)
-        store(block.mix, WIDTH, high)
         partner = _best_partner(block, offset, size, axes)
         if block.offsets[partner] > 2:
             break
-        low = low + load(block.slopes, partner * MOST_AXES)
-        high = high + load(block.slopes, partner * MOST_AXES + WIDTH)
-        radius, offset = np.float32(total(magnitude(low) + magnitude(high))), offset + block.offsets[partner]
+        radius, offset = np.float32(0), offset + block.offsets[partner]
+        for k in range(axes):
+            mix[k] += block.slopes[np.uint64(k * BLOCK + partner)]
+            radius += abs(mix[k])
         block.members[count], block.parked[count] = partner, block.offsets[partner]
         block.offsets[partner] = SPENT
         count += 1
@@ -231,8 +227,8 @@ def _best_partner(block: ConflictBlock, offset: np.float32, size: int, axes: int
         highest, next_highest = offsets + splat(offset), next_offsets + splat(offset)
         for k in range(axes):
             mix = splat(block.mix[k])
-            highest = highest + magnitude(load(block.by_axis, k * BLOCK + j) + mix)
-            next_highest = next_highest + magnitude(load(block.by_axis, k * BLOCK + j + WIDTH) + mix)
+            highest = highest + magnitude(load(block.slopes, k * BLOCK + j) + mix)
+            next_highest = next_highest + magnitude(load(block.slopes, k * BLOCK + j + WIDTH) + mix)
         score, next_score = _score(offsets, highest, j), _score(next_offsets, next_highest, j + WIDTH)
         score = where_below(score, next_score, score, next_score)
         best = where_below(score, best, score, best)

@@ -29,6 +29,7 @@ from .state import (
     Box,
     Geometry,
     Members,
+    Singles,
     Task,
 )
 from .tiles import open_rows
@@ -82,7 +83,7 @@ def bounding_geometry(z: Floats, weight: Floats) -> tuple:
             perturbation = max(perturbation, INTERCEPT_FACTOR * slack[i])
         slack[i] = 0.0 if slack[i] < np.inf else len(columns) + 1  # right in every direction
     centre, scale = locate(z, columns)
-    mixing = choose_mixing(z, columns, centre, scale, np.empty(0))
+    mixing = choose_mixing(z, columns, centre, scale)
     unit, length, noise = transform(z, columns, centre, scale, mixing, perturbation)
     return unit, weight, z, length, slack, noise + BOX_ROUNDING
 
@@ -120,16 +121,17 @@ def set_up_work(z: Floats) -> int:
     return 8000 + (10 + z.shape[1] ** 2) * len(z)
 
 
-@kernel(f"({GEOMETRY}, i4[::1], box[::1], {LEMMA_LIST}, task[::1])", box=BOX, task=TASK)
-def explore(shared: tuple, members: Members, starts: Box, known: tuple, tasks: Task) -> tuple:
+@kernel(f"({GEOMETRY}, i4[::1], box[::1], {LEMMA_LIST}, task[::1], f4[::1])", box=BOX, task=TASK)
+def explore(shared: tuple, members: Members, starts: Box, known: tuple, tasks: Task, spare: Singles) -> tuple:
     """Search boxes, in which only `members` can be open, for points that lose less than the task's cutoff.
 
     Returns the boxes left over, their open rows, and the lemmas' slots and masks. The rest is in the task.
+    The rows may lie in `spare`, which is scratch memory of any size.
     """
     geometry, task = Geometry(*shared), tasks[0]
     task.work, task.best, task.handed_back, task.listed = len(known[1]), np.inf, 0, 0
     task.weight_scale = 1 / max(task.cutoff, 1e-300)
-    space = new_workspace(geometry, len(members), task)
+    space = new_workspace(geometry, len(members), task, spare)
     lemmas = new_lemmas(geometry, members, starts[0], LemmaList(*known), task.lemma_slots)
     found = space.left_over[:0], space.listed[:0], lemmas.slots, lemmas.masks
     for number in range(len(starts)):
@@ -153,7 +155,9 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, tasks: T
             nested, finished = bounding_task(task, target, budget), False
             if len(z) and task.tie > 1e-14:
                 inner = bounding_geometry(z, weight)
-                explore(inner, every_row(len(z)), faces(inner[0].shape[1], len(z)), no_lemmas(), nested)
+                explore(
+                    inner, every_row(len(z)), faces(inner[0].shape[1], len(z)), no_lemmas(), nested, spare[:0]
+                )
                 task.work += nested[0].work + set_up_work(z)
                 finished = nested[0].work <= budget
             if finished:

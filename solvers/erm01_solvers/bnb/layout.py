@@ -22,7 +22,7 @@ class Layout:
     geometry: tuple  # a `Geometry`, as a plain tuple, which numba dispatches on far sooner
 
 
-def lay_out(rows: Rows, aim: Floats | None, within: Dependence | None = None) -> Layout:
+def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:
     """`within` is that of a search over more rows. Its relations hold for these rows too."""
     dependence = rows.dependence
     if within and len(dependence.columns) > len(within.columns):
@@ -31,7 +31,7 @@ def lay_out(rows: Rows, aim: Floats | None, within: Dependence | None = None) ->
     if len(columns) > MOST_AXES:
         raise ValueError(f"The box kernels take at most {MOST_AXES} axes.")
     centre, scale = locate(rows.z, columns)
-    mixing = choose_mixing(rows.z, columns, centre, scale, np.empty(0) if aim is None else aim[columns])
+    mixing = choose_mixing(rows.z, columns, centre, scale)
     view = Frame(rows.z.shape[1], dependence, centre, scale, mixing).view(rows.z)
     if min(len(rows), SETTINGS["conflict_rows"][len(columns)]) > BLOCK and len(columns) > 1:
         order = _neighbours_together(view.unit * rows.z[:, -1:])

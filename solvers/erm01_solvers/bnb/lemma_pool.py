@@ -49,6 +49,6 @@ class LemmaPool:
 
 def learnt_lemmas(members: Members, slots: np.ndarray, masks: Indices) -> Iterator[Lemma]:
     """Those that a task on these members has proved."""
-    for slot in np.flatnonzero(slots["is_new"]).tolist():
+    for slot in slots["is_new"].nonzero()[0].tolist():
         rows = members[masks[members] >> slot & 1 == 1]
         yield Lemma(rows, float(slots["value"][slot]), bool(slots["settled"][slot]))

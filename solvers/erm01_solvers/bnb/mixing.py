@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..geometry.dense import diagonal, distance_from_identity, dot, inverse, product
+from ..geometry.dense import add_multiple, diagonal, distance_from_identity, dot, inverse, product
 from ..geometry.frame import median, transform
 from ..geometry.sampling import CHANCES, spread_sample
 from ..runtime.jit import allocator, int64, kernel
@@ -14,12 +14,12 @@ MOST_STRETCH = 1e6  # of one whitening pass
 THIN, EVEN_ENOUGH = 1e4, 2.0
 MOST_PASSES = 16
 MOST_NOISE = 1e-3
-NARROWING = 0.45  # of the axes across the aim, which puts the good directions on one face
+NARROWING = 0.45  # of the axes across the first, which puts the good directions on one face
 
 
-@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1], f8[::1])")
-def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats, aim: Floats) -> Floats:
-    """Spread the rows' directions evenly, with the first axis at `aim`, a direction on the kept columns.
+@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1])")
+def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats) -> Floats:
+    """Spread the rows' directions evenly, with the first axis at their mean, near the good directions.
 
     Where nearly all rows lie in a thin slab, that takes many passes. Where the slab has no thickness it
     never ends, and only magnifies rounding, so the first two passes stand.
@@ -42,7 +42,7 @@ def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats, ai
             break
         mixing = product(mixing, step)
         second, done = mixing if done < 2 else second, done + 1
-    mixing = product(mixing, _aimed(unit, _point(unit, mixing, centre, scale, aim)))
+    mixing = product(mixing, _aimed(unit))
     # The cube's faces reach every direction only if the mixing is invertible.
     return mixing if distance_from_identity(inverse(mixing), mixing) < 0.5 else plain
 
@@ -76,29 +76,18 @@ def _whitening(unit: Floats, first: int, near: float, ridge: float) -> tuple[Flo
 
 
 @allocator
-def _point(unit: Floats, mixing: Floats, centre: Floats, scale: Floats, aim: Floats) -> Floats:
-    """The aim's unit coordinates. With no aim, the rows' mean stands in."""
-    rank = len(mixing)
-    scaled, point, largest = np.empty(rank), np.empty(rank), 0.0
-    back = inverse(mixing) if len(aim) else mixing
-    for k in range(len(aim)):
-        scaled[k] = (aim[k] + (dot(aim, centre) if k == rank - 1 else 0.0)) / scale[k]
-    for k in range(rank):
-        point[k] = dot(back[k], scaled) if len(aim) else 0.0
-        for i in range(0 if len(aim) else len(unit)):
-            point[k] += unit[i, k]
-        largest += abs(point[k])
-    for k in range(rank):
-        point[k] = point[k] / largest if 0 < largest < np.inf else 1.0 * (k == 0)
-    length = math.sqrt(dot(point, point))
-    for k in range(rank):
-        point[k] /= length
+def _mean_direction(unit: Floats) -> Floats:
+    point = diagonal(1, unit.shape[1], np.float64(1e-9))[0]
+    for i in range(len(unit)):
+        add_multiple(point, 1.0, unit[i])
+    add_multiple(point, 1 / math.sqrt(dot(point, point) + 1e-300) - 1, point)
     return point
 
 
 @allocator
-def _aimed(unit: Floats, point: Floats) -> Floats:
-    """Reflect the first axis onto the point, and even out the rows near its hyperplane over the others."""
+def _aimed(unit: Floats) -> Floats:
+    """Reflect the first axis onto the mean, and even out the rows near its hyperplane over the others."""
+    point = _mean_direction(unit)
     rank, side = len(point), 1.0 if point[0] >= 0 else -1.0
     mirror, tilt = np.empty((rank, rank)), np.empty((rank, rank))
     point[0] += side

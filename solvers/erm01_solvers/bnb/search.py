@@ -1,6 +1,7 @@
 """Keep the pool of boxes, hand them to the kernel, and merge what it finds."""
 
 import heapq
+import threading
 from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from ..geometry.prover import Prover
 from ..geometry.separation import Separator
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
+from .boxes import spare_size
 from .circuits import CircuitSearch
 from .explore import explore, faces, new_task
 from .flats import Flats
@@ -22,7 +24,8 @@ from .layout import Layout, lay_out
 from .lemma_pool import Lemma, LemmaPool, learnt_lemmas
 from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, UPDATING, Box, Geometry, Members, Task
 
-FIRST_BUDGET, FULL_BUDGET = 500_000, 20_000_000
+FIRST_BUDGET, FULL_BUDGET = 1_000_000, 20_000_000
+INLINE_ROWS = 2000  # with more, the first task gets a thread too
 POOL_ROWS, SMALLEST_POOL, LARGEST_POOL = 20_000_000, 64, 5000
 
 
@@ -58,10 +61,12 @@ class BoxSearch:
         self._running: dict[int, float] = {}
         self._stalled: deque[Node] = deque()
         self._unresolved = np.inf
-        self._serial = count()
+        self._serial, self._per_thread = count(), threading.local()
         self._pool_limit = min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL)
         self._task = new_task(incumbent.tie / 2)
-        self._add(Node(faces(rank, rows), np.arange(rows, dtype=np.int32)))
+        boxes, members = faces(rank, rows), np.arange(rows, dtype=np.int32)
+        for part in [boxes] if rows <= INLINE_ROWS else np.split(boxes, len(boxes)):
+            self._add(Node(part, members))
 
     @property
     def bound(self) -> float:
@@ -70,7 +75,7 @@ class BoxSearch:
 
     def steps(self) -> Iterator[None]:
         self.control.check()
-        if len(self.layout.rows) < FIRST_BUDGET // 50:
+        if len(self.layout.rows) <= INLINE_ROWS:
             self._start(heapq.heappop(self._pool)[-1], inline := Pipeline(1))  # small searches need no thread
             if inline.busy:
                 inline.merge_oldest()
@@ -99,12 +104,16 @@ class BoxSearch:
             ticket, task, known = next(self._serial), self._task.copy(), self.lemmas.listed
             self._running[ticket] = node.bound
             budget = min(FIRST_BUDGET + self.work // 32, FULL_BUDGET) + 5 * len(known[1])
-            task["budget"] = budget + min(60 * len(node.members), 5 * FULL_BUDGET + 20 * len(node.members))
+            task["budget"] = budget + min(40 * len(node.members), FULL_BUDGET + 20 * len(node.members))
             task["cutoff"], task["mode"] = self.incumbent.cutoff, node.mode
             pipeline.submit(partial(self._run, node, task, known), partial(self._merge, ticket, node, task))
 
     def _run(self, node: Node, task: Task, known: tuple) -> tuple[list[Node], list[Lemma]]:
-        boxes, listed, slots, masks = explore(self.layout.geometry, node.members, node.boxes, known, task)
+        if not hasattr(self._per_thread, "spare"):
+            rows, rank = self.layout.view.unit.shape
+            self._per_thread.spare = np.empty(spare_size(rows, rank) if rows > INLINE_ROWS else 0, np.float32)
+        geometry, spare = self.layout.geometry, self._per_thread.spare
+        boxes, listed, slots, masks = explore(geometry, node.members, node.boxes, known, task, spare)
         left_over = []
         for place, (kind, start, end) in enumerate(
             boxes[["kind", "start", "end"]].tolist() if len(boxes) else ()
@@ -165,7 +174,7 @@ class BoxSearch:
 
     def _search_within(self, best: Incumbent) -> Generator[None, None, bool]:
         layout = self.control.run_interruptibly(
-            partial(lay_out, best.rows, None, self.layout.view.frame.dependence), 100 * best.rows.z.size
+            partial(lay_out, best.rows, self.layout.view.frame.dependence), 100 * best.rows.z.size
         )
         inner = BoxSearch(layout, best, self.control, self.pipeline)
         self.work += inner.work

@@ -15,7 +15,7 @@ MOST_WORK = 400_000_000
 
 def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
     """The margin is measured on the centred and scaled columns that the direction uses."""
-    used = np.flatnonzero(direction[:-1])
+    used = direction[:-1].nonzero()[0]
     if len(used) == 1 and abs(direction[used[0]]) == 1:
         return direction  # a stump from the sweep, which cuts halfway
     if not len(used) or len(used) >= len(rows):
@@ -29,7 +29,7 @@ def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
         found = separator.decide(np.ones(len(z), bool)).direction
         if found is not None:
             wide = _with_unit_coefficient(rows.embedded(found, used))
-            if rows.loss(wide)[1] and np.array_equal(rows.right(wide), right):
+            if rows.loss(wide)[1] and (rows.right(wide) == right).all():
                 return wide
     return direction
 

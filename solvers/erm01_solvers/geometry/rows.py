@@ -11,6 +11,7 @@ from ..tolerances import RETURNED_CLEARANCE, ROUNDOFF
 from .dependence import Dependence, find_dependence
 
 MOST_AXES = 16  # of a box search, which is all that dropping dependent columns serves
+_NO_FLAGS = np.empty(0, bool)
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,12 @@ class Rows:
 
     def loss(self, direction: Floats) -> tuple[float, bool]:
         """The loss, and whether every row is clear of the hyperplane."""
-        return _recount(self.z, self.weight, direction)
+        return _recount(self.z, self.weight, direction, _NO_FLAGS)
 
     def right(self, direction: Floats) -> Flags:
-        with np.errstate(all="ignore"):
-            values = self.z @ direction
-        return (values > 0) | ((values == 0) & (self.z[:, -1] < 0))
+        right = np.empty(len(self), bool)
+        _recount(self.z, self.weight, direction, right)
+        return right
 
 
 def signed_rows(X: Floats, cost: Floats) -> Rows:
@@ -119,8 +120,9 @@ def _add(total: float, carry: float, term: float) -> tuple[float, float]:
     return total + term, (total + term - total) - term
 
 
-@kernel("(f8[:, ::1], f8[::1], f8[::1])")
-def _recount(z: Floats, weight: Floats, direction: Floats) -> tuple[float, bool]:
+@kernel("(f8[:, ::1], f8[::1], f8[::1], b1[::1])")
+def _recount(z: Floats, weight: Floats, direction: Floats, flags: Flags) -> tuple[float, bool]:
+    """Notes in `flags`, unless that is empty, which rows are right."""
     loss, carry, clear = 0.0, 0.0, True
     least = max(RETURNED_CLEARANCE, RETURNED_CLEARANCE / 2 + len(direction) * ROUNDOFF)
     for i in range(len(z)):
@@ -131,4 +133,6 @@ def _recount(z: Floats, weight: Floats, direction: Floats) -> tuple[float, bool]
         clear &= abs(value) > least * size + 1e-320
         right = value > 0 or (value == 0 and z[i, -1] < 0)  # a row on a stump's threshold is negative
         loss, carry = _add(loss, carry, weight[i] * (not right))
+        if len(flags):
+            flags[i] = right
     return loss, clear

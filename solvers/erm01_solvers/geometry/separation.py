@@ -35,7 +35,7 @@ class Separator:
 
     def decide(self, chosen: Flags) -> Verdict:
         """A direction has the widest margin in the view, unless only exact arithmetic could find one."""
-        candidates = np.flatnonzero(chosen)
+        candidates = chosen.nonzero()[0]
         if not len(candidates):
             return Verdict(np.eye(self.z.shape[1])[-1], candidates)
         point, support, confirmed = self._propose(candidates)

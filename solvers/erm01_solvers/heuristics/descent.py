@@ -11,15 +11,15 @@ from ..runtime.control import Control
 from .coordinates import Coordinates
 
 DESCENT_ROWS = 4000
-LOGISTIC_STEPS, SIGMOID_STEPS = 25, 8
+LOGISTIC_STEPS, SIGMOID_STEPS, ROUGH_STEPS = 25, 8, 4
 STEP_LENGTHS = np.array([0, 0.25, 1, 2.5])
 
 
-def logistic_path(space: Coordinates, control: Control) -> Iterator[Floats]:
+def logistic_path(space: Coordinates, control: Control, rough: bool = False) -> Iterator[Floats]:
     """The weighted logistic regression on all rows, and then ever sharper sigmoid fits from there."""
     unit, length, weight = space.unit, space.length / np.median(space.length), space.weight
     point, scores, loss = np.zeros(space.rank), np.zeros(len(unit)), np.log(2) * weight.sum()
-    for _ in range(LOGISTIC_STEPS):
+    for _ in range(ROUGH_STEPS if rough else LOGISTIC_STEPS):
         wrong = _sigmoid(-scores)
         pull = weight * wrong * length
         step = _newton_step(unit, pull, pull * (1 - wrong) * length, control)
@@ -32,8 +32,8 @@ def logistic_path(space: Coordinates, control: Control) -> Iterator[Floats]:
         if not before - loss > 1e-7 * before or not (scores <= 0).any():
             break
     yield space.direction(point)
-    for _ in range(SIGMOID_STEPS):
-        point = _sigmoid_step(unit, weight, 1.3 * point, control)
+    for _ in range(ROUGH_STEPS if rough else SIGMOID_STEPS):
+        point = _sigmoid_step(unit, weight, (1.7 if rough else 1.3) * point, control)
         yield space.direction(point)
 
 
@@ -76,8 +76,10 @@ def _newton_step(unit: Floats, pull: Floats, bend: Floats, control: Control) -> 
     """The gradient is exact. The curvature needs only a sample."""
 
     def solve() -> Floats:
-        chosen, share = weighted_sample(bend, max(DESCENT_ROWS, 50 * unit.shape[1]), np.random.default_rng(0))
-        rows = unit if len(chosen) == len(unit) else unit[chosen]
+        rows, share, size = unit, bend, max(DESCENT_ROWS, 50 * unit.shape[1])
+        if len(unit) > 2 * size:
+            chosen, share = weighted_sample(bend, size, np.random.default_rng(0))
+            rows = unit[chosen]
         curvature = (rows.T * share) @ rows
         ridge = (1e-7 * curvature.trace() + 1e-200) * np.eye(len(curvature))
         return np.linalg.solve(curvature + ridge, pull @ unit)

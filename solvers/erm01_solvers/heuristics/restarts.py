@@ -16,6 +16,7 @@ from .coordinates import Coordinates
 from .descent import logistic_path, resampled_descent
 
 LONGEST_WALK = 4000
+GLANCE_ROWS = 2500
 SPARSE_ROWS, SPARSE_ENTRIES = 5000, 1_000_000
 
 
@@ -31,6 +32,11 @@ class Restarts(ABC):
         if not self._guessed:
             self._guessed = True
             self._guess()
+            self.work = 0
+
+    def glance(self) -> None:
+        """As much of the first attempt as even a short proof gains by."""
+        self.guess()
 
     def attempt_now(self, attempts: int) -> None:
         with Pipeline(1) as inline:
@@ -59,6 +65,17 @@ class DenseRestarts(Restarts):
     def space(self) -> Coordinates:
         z = self.rows.z
         return self.control.run_interruptibly(partial(Coordinates, self.rows), z.size * (20 + min(z.shape)))
+
+    def glance(self) -> None:
+        if self._guessed:
+            return
+        size = GLANCE_ROWS + len(self.rows) // 200
+        if len(self.rows) <= 2 * size:
+            sample, space = self.rows, self.space
+        else:
+            chosen, weight = weighted_sample(self.rows.weight, size, np.random.default_rng(0))
+            space = Coordinates(sample := Rows(self.rows.z[chosen], weight))
+        self._merge(min(logistic_path(space, self.control, rough=True), key=sample.loss))
 
     def open(self) -> None:
         self.attempt_now(min(self.space.rank // 3 - 1, 4))

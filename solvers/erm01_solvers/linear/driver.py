@@ -1,7 +1,7 @@
 """From rows and costs to the best hyperplane: first incumbents, then a proof, then a wide margin."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from math import ceil
@@ -28,8 +28,10 @@ from ..tolerances import COST_ROUNDING, SUM_ROUNDING
 from .advice import feasible_columns, single_precision_obstacle
 from .methods import method_named
 
-NO_HEURISTICS_FIRST = 4  # up to so many columns, the boxes find good directions as quickly
-FEW_COLUMNS = 6
+SMALL_TABLE = 1000  # entries, on which BLAS starts no threads
+FEW_COLUMNS = 6  # with no more, the boxes start at once: they find good directions as quickly as heuristics
+EARLY_SHARE, EARLY_WORK = 0.1, 6_000_000  # extra, while a better incumbent saves the most
+GUESS_DEADLINE = 0.1  # the share of the time limit by which the logistic regression on all rows is fitted
 # The longer a proof has taken, the less likely it is to end, so the heuristics' share grows to this.
 LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
 WORK_BEFORE_IDLE_CORE = 200_000_000
@@ -50,7 +52,7 @@ def best_hyperplane(
             from ..subsets.search import SubsetSearch
         make = partial(SubsetSearch, size=max_features, method=method)
     load_kernels(control)
-    with control.catching_ctrl_c(), single_threaded_blas():
+    with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         try:
             run = Run(X, cost, method, control, max_features)
         except Stopped:
@@ -95,11 +97,13 @@ class Run:
             return
         restarts = self._restarts(incumbent, control) if heuristics else None
         try:
-            if restarts and (self.columns > NO_HEURISTICS_FIRST or not self.method.by_boxes):
+            if restarts and (self.columns > FEW_COLUMNS or not self.method.by_boxes):
                 self._first_incumbents(restarts)
             if incumbent.loss > 0:
                 self.prover = make(incumbent, control=control, pipeline=pipeline)
-                for _ in self.prover.steps():
+                for step, _ in enumerate(self.prover.steps()):
+                    if restarts and not step:
+                        restarts.glance()
                     if incumbent.loss == 0:
                         break
                     if restarts:
@@ -163,7 +167,9 @@ class Run:
         share = 0.03 if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 0.6
         if not self.max_features:
             share = max(share, min(prover.work / WORK_FOR_LONG_SHARE, 1) * LONG_SHARE)
-        while restarts.work < share * prover.work:
+        if prover.work > GUESS_DEADLINE * self.control.allowed_work:
+            restarts.guess()
+        while restarts.work < share * prover.work + min(EARLY_SHARE * prover.work, EARLY_WORK):
             restarts.guess()
             if not pipeline.has_capacity:
                 pipeline.merge_oldest()

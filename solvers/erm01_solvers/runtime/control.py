@@ -12,6 +12,7 @@ from typing import TypeVar
 Outcome = TypeVar("Outcome")
 
 # Work is counted, never timed, so that runs repeat. A unit is roughly a nanosecond.
+WORK_PER_SECOND = 7e8
 LONG_WORK = 50_000_000
 LONG_TASK = "erm01 long task"
 
@@ -44,6 +45,11 @@ class Control:
     @property
     def remaining(self) -> float:
         return self.time_limit - self.elapsed
+
+    @property
+    def allowed_work(self) -> float:
+        """About what the time limit allows, for choices that must not depend on the clock."""
+        return self.time_limit * self.threads * WORK_PER_SECOND
 
     def check(self) -> None:
         """Raise `Stopped` after Ctrl-C or the time limit."""

@@ -48,8 +48,11 @@ def kernel(signature: str, **records: np.dtype) -> Callable[[Function], Function
 
 
 def subroutine(function: Function) -> Function:
-    """A compiled function that only kernels call. It allocates nothing, so it counts no references."""
-    return cast(Function, _njit(_nrt=False, **_INNER)(function))
+    """A compiled function that only kernels call. It allocates nothing, so it counts no references.
+
+    It is inlined, since a call would copy every array of its named tuples field by field.
+    """
+    return cast(Function, _njit(_nrt=False, forceinline=True, **_INNER)(function))
 
 
 def allocator(function: Function) -> Function:

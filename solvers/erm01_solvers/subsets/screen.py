@@ -121,6 +121,13 @@ def _search_bound(
         bounding_task(task, target - floor, task.budget),
     )
     nested[0].give_up = min(give_up - floor, nested[0].cutoff)
-    explore(geometry, every_row(count), faces(geometry[0].shape[1], count), no_lemmas(), nested)
+    explore(
+        geometry,
+        every_row(count),
+        faces(geometry[0].shape[1], count),
+        no_lemmas(),
+        nested,
+        np.empty(0, np.float32),
+    )
     task.work, task.best = task.work + nested[0].work + set_up_work(z), floor + nested[0].best
     return target if nested[0].cutoff == target - floor else floor + nested[0].cutoff

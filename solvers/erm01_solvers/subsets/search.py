@@ -23,7 +23,6 @@ SHORT_WORK, THREAD_WORK = 15_000_000, 400_000_000
 MOST_DEFERRED, MOST_POSTPONED = 500, 1000
 # The anytime bound gets this share of the work, or the larger one where the search cannot end in time.
 HEAD_START, SHARE, HOPELESS_SHARE = 100_000_000, 0.04, 0.6
-WORK_PER_SECOND = 7e8
 
 
 class SubsetSearch:
@@ -183,7 +182,7 @@ class SubsetSearch:
 
     def _bounding_share(self) -> float:
         """By counted work alone, so that runs repeat."""
-        allowed = self.control.time_limit * self.control.threads * WORK_PER_SECOND
+        allowed = self.control.allowed_work
         spent = self.work - self._rising.work
         # The first subsets are the hardest, so the pace so far overstates what is left.
         hopeless = spent > 0.2 * allowed and spent > 20 * allowed * self.share_done
