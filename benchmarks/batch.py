@@ -9,9 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
+import pyarrow.csv
 
 import erm01
 
@@ -47,13 +50,13 @@ def time_batches(folder: Path, instances: int, jobs: int) -> None:
 
 
 def time_reader(path: Path) -> None:
+    """The least of five readings each, taken in turn."""
     for rows in (100_000, 1_000_000):
         write_instance(path, 0, rows)
-        began = time.perf_counter()
-        erm01.read_instance(path)
-        print(
-            f"reading {rows:,} rows, {path.stat().st_size / 1e6:.0f} MB: {time.perf_counter() - began:.2f} s"
-        )
+        readers = partial(erm01.read_instance, path), partial(pyarrow.csv.read_csv, path)
+        ours, arrows = np.min([[timeit(reader, number=1) for reader in readers] for _ in range(5)], axis=0)
+        size = f"{rows:,} rows, {path.stat().st_size / 1e6:.0f} MB"
+        print(f"reading {size}: {ours:.3f} s, {ours / arrows:.1f} times pyarrow.csv.read_csv")
 
 
 def main() -> None:

@@ -18,6 +18,11 @@ def check_count(name: str, value: Any, least: int = 1, most: int | None = None) 
         raise InputError(f"{option(name)} is {value!r}; use a whole number{span}.")
 
 
+def check_switch(name: str, value: Any) -> None:
+    if isinstance(value, Collection) or value not in (True, False):
+        raise InputError(f"{option(name)} is {value!r}; use True or False.")
+
+
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     if not (isinstance(value, str) and value in choices):
         *others, last = map(repr, choices)

@@ -1,7 +1,7 @@
 """The classifiers: how each predicts, and its rule in words."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,12 +9,20 @@ from numpy.typing import NDArray
 
 from erm01_solvers.arrays import Flags, Floats
 
+from .encoding.codes import Numbers
+from .encoding.reading import encoded
+from .encoding.table import Encoding
 from .errors import InputError
-from .inputs import as_features, column_names, default_names
-from .rules import linear_rule, stump_rule
+from .frames import column_names, selected
+from .inputs import as_features, default_names
+from .rules import Vocabulary, linear_rule, stump_rule
 
 
+@dataclass(frozen=True, eq=False)
 class Classifier(ABC):
+    # From a table's columns to the features. With one, the classifier takes raw rows too.
+    encoding: Encoding | None = field(default=None, kw_only=True, repr=False)
+
     if TYPE_CHECKING:  # a subclass has these as fields or as properties
 
         @property
@@ -33,7 +41,7 @@ class Classifier(ABC):
 
     def decision_function(self, X: Any) -> Floats:
         """Above 0 exactly where the row is positive."""
-        return self._scores(_matched_columns(X, self))
+        return self._scores(features_for(self, X))
 
     def predict(self, X: Any) -> NDArray[np.int64]:
         """0 or 1 for each row. A DataFrame's columns are matched by name."""
@@ -58,7 +66,8 @@ class LinearClassifier(Classifier):
         return (
             isinstance(other, LinearClassifier)
             and np.array_equal(self.coef, other.coef)
-            and (self.intercept, self.feature_names) == (other.intercept, other.feature_names)
+            and (self.intercept, self.feature_names, self.encoding)
+            == (other.intercept, other.feature_names, other.encoding)
         )
 
     @property
@@ -71,8 +80,8 @@ class LinearClassifier(Classifier):
 
     def rule(self, X: Any = None) -> str:
         """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
-        rows = None if X is None else _matched_columns(X, self)
-        return linear_rule(self.coef, self.intercept, names_of(self), rows)
+        rows = None if X is None else features_for(self, X)
+        return linear_rule(self.coef, self.intercept, vocabulary_of(self), rows)
 
 
 @dataclass(frozen=True)
@@ -100,8 +109,8 @@ class Stump(Classifier):
 
     def rule(self, X: Any = None) -> str:
         """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
-        values = None if X is None else _matched_columns(X, self)[:, self.feature]
-        return stump_rule(names_of(self)[self.feature], self.threshold, self.positive_above, values)
+        values = None if X is None else features_for(self, X)[:, self.feature]
+        return stump_rule(self.feature, self.threshold, self.positive_above, vocabulary_of(self), values)
 
 
 def called_positive(classifier: Classifier, X: Floats) -> Flags:
@@ -113,15 +122,20 @@ def names_of(classifier: Classifier) -> tuple[str, ...]:
     return classifier.feature_names or default_names(classifier.n_features)
 
 
-def _matched_columns(X: Any, classifier: Classifier) -> Floats:
+def vocabulary_of(classifier: Classifier) -> Vocabulary:
+    if not (encoding := classifier.encoding):
+        return Vocabulary(names_of(classifier))
+    fills = {code.name: code.fill for code in encoding.codes if isinstance(code, Numbers) and code.flagged}
+    return Vocabulary(names_of(classifier), encoding.statements, fills)
+
+
+def features_for(classifier: Classifier, X: Any) -> Floats:
+    """The caller's rows as the checked matrix that the classifier scores."""
+    if classifier.encoding:
+        X = encoded(X, classifier.encoding)
     given = column_names(X)
     if given and classifier.feature_names and given != classifier.feature_names:
-        if missing := [name for name in classifier.feature_names if name not in given]:
-            raise InputError(
-                f"X lacks the column {missing[0]!r}, which the classifier was fitted on; add it."
-            )
-        labels = dict(zip(given, X.columns, strict=True))
-        X = X[[labels[name] for name in classifier.feature_names]]
+        X = selected(X, classifier.feature_names)
     matrix, _ = as_features(X)
     if matrix.shape[1] != classifier.n_features:
         raise InputError(

@@ -29,6 +29,8 @@ def export(
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    pos_label: Any = None,
+    encode: bool = False,
     family: str = "linear",
     margin: float = 1e-4,
 ) -> str:
@@ -38,7 +40,7 @@ def export(
     it knows only hyperplanes with the given margin. The other options are those of `solve`.
     """
     check_export(path, family, margin)
-    return export_problem(Problem.checked(X, s, RiskOptions.among(locals())), path, family, margin)
+    return export_problem(Problem.checked(X, s, RiskOptions.among(locals()), encode), path, family, margin)
 
 
 def check_export(path: str | os.PathLike[str], family: str, margin: Any) -> None:

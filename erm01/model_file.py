@@ -3,20 +3,23 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from .checks import is_whole
-from .classifiers import Classifier
+from .classifiers import Classifier, names_of
 from .disk.source import read_source
 from .disk.writing import write_json
+from .encoding.codes import OneHot
+from .encoding.document import are_texts, encoding_document, encoding_from
 from .errors import InputError
 from .families.fields import Fields
 from .families.table import FAMILIES, family_named, family_of
-from .one_hot import OneHotClassifier, encoded_name
+from .one_hot import OneHotClassifier
 from .result import Result
 
 FORMAT = "erm01-model"
-VERSION = 1
+PLAIN_VERSION, ENCODED_VERSION = 1, 2  # only a model with an encoding needs the later one
 
 Model = Classifier | OneHotClassifier
 Categories = Mapping[str, Sequence[str]]
@@ -25,7 +28,10 @@ Categories = Mapping[str, Sequence[str]]
 def save_model(
     model: Model | Result, path: str | os.PathLike[str], *, one_hot: Categories | None = None
 ) -> None:
-    """Write a classifier, or a result's. With an instance's `one_hot`, the model encodes those columns."""
+    """Write a classifier, or a result's. With an instance's `one_hot`, the model encodes those columns.
+
+    A classifier that has an encoding of its own keeps that, and needs no `one_hot`.
+    """
     document = model_document(model.classifier if isinstance(model, Result) else model, one_hot)
     model_from_document(document)  # never write what could not be read back
     write_json(path, document)
@@ -52,14 +58,15 @@ def model_document(model: Model, one_hot: Categories | None = None) -> dict[str,
         return model_document(model.classifier, model.one_hot)
     if not isinstance(model, Classifier):
         raise InputError(f"A {type(model).__name__} cannot be saved; give a result or its classifier.")
-    family = family_of(model)
+    family, encoding = family_of(model), model.encoding
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": ENCODED_VERSION if encoding else PLAIN_VERSION,
         "family": family.name,
         "n_features": int(model.n_features),
         "features": list(model.feature_names) if model.feature_names else None,
-        "one_hot": {name: list(levels) for name, levels in (one_hot or {}).items()},
+        "one_hot": {name: list(levels) for name, levels in (one_hot or {}).items() if not encoding},
+        **({"encoding": encoding_document(encoding)} if encoding else {}),
         **family.to_fields(model),
     }
 
@@ -69,12 +76,20 @@ def model_from_document(document: Any) -> Model:
         raise InputError(
             "This is not an erm01 model; give a saved model, or the .model.json of a stored result."
         )
-    if document.get("version") != VERSION:
+    version = document.get("version")
+    if version not in (PLAIN_VERSION, ENCODED_VERSION):
         raise InputError(
-            f"Its version is {document.get('version')!r}, and this erm01 reads {VERSION}; upgrade erm01."
+            f"Its version is {version!r}, and this erm01 reads up to {ENCODED_VERSION}; upgrade erm01."
         )
     fields = Fields(document)
     classifier = _classifier(fields)
+    if version == ENCODED_VERSION or "encoding" in document:
+        encoding = encoding_from(document.get("encoding"))
+        if not encoding or encoding.features != names_of(classifier) or version != ENCODED_VERSION:
+            raise InputError(
+                f"Its version is {version}, but its 'encoding' is missing or does not fit; save it again."
+            )
+        return replace(classifier, encoding=encoding)
     one_hot = fields.take("one_hot", lambda value: _is_encoding(value, classifier.feature_names or ()))
     if not one_hot:
         return classifier
@@ -91,15 +106,11 @@ def _classifier(fields: Fields) -> Classifier:
 
 
 def _are_names(values: Any) -> bool:
-    return (
-        isinstance(values, list)
-        and all(isinstance(v, str) for v in values)
-        and 0 < len(set(values)) == len(values)
-    )
+    return are_texts(values) and bool(values)
 
 
 def _is_encoding(one_hot: Any, features: Sequence[str]) -> bool:
     return isinstance(one_hot, dict) and all(
-        _are_names(levels) and {encoded_name(name, level) for level in levels} <= set(features)
+        _are_names(levels) and set(OneHot(name, tuple(levels)).features) <= set(features)
         for name, levels in one_hot.items()
     )

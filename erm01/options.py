@@ -33,6 +33,7 @@ class RiskOptions(Options):
     prior: float | None = None
     sampling: str = "single"
     sample_weight: Any = None
+    pos_label: Any = None
 
     def __post_init__(self) -> None:
         check_choice("sampling", self.sampling, SAMPLINGS)

@@ -8,9 +8,15 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats, Indices
 
+from .checks import check_switch
 from .classifiers import Classifier, called_positive
+from .encoding.learning import learnt, warn_of_categories
+from .encoding.reading import raw_table
+from .encoding.table import EncodedMatrix, Encoding, RawTable
 from .errors import PUWarning
+from .frames import require_same_order
 from .inputs import as_features, require_length
+from .missing_codes import MissingCodes
 from .options import RiskOptions
 from .propensity.estimate import PropensityEstimate
 from .propensity.estimation import MAX_ROUNDS, estimated
@@ -37,21 +43,32 @@ class Problem:
     terms: RiskTerms  # the labels, the weights and the signed costs
     given: GivenRows
     estimate: PropensityEstimate | None = None
+    encoding: Encoding | None = None
+    raw: RawTable | None = None  # the rows that the encoding made X from
 
     @classmethod
-    def checked(cls, X: Any, s: Any, risk: RiskOptions) -> "Problem":
+    def checked(cls, X: Any, s: Any, risk: RiskOptions, encode: bool = False) -> "Problem":
         """Propensities are estimated here, where `risk` names a method."""
         if risk.estimator:
-            counted = cls.checked(X, s, replace(risk, propensity=1, propensity_features=None))
+            counted = cls.checked(X, s, replace(risk, propensity=1, propensity_features=None), encode)
             estimate = counted.estimated_propensity(risk.estimator, risk.propensity_features)
             return replace(counted.under(propensity=estimate.values[counted.given.kept]), estimate=estimate)
-        matrix, names = as_features(X)
+        if type(X) is not np.ndarray or type(s) is not np.ndarray:
+            require_same_order(X=X, s=s, propensity=risk.propensity, sample_weight=risk.sample_weight)
         terms = risk_terms(s, risk)
+        if encode is not False:
+            check_switch("encode", encode)
+            X = encoded_to_fit(X, terms.weight) if encode else X
+        matrix, names = as_features(X, to_fit=True)
         require_length(len(terms.labelled), len(matrix), "s", "X")
+        encoding, raw = (X.encoding, X.raw) if isinstance(X, EncodedMatrix) else (None, None)
         if risk.sample_weight is None or terms.weight.all():
-            return cls(matrix, names, terms, GivenRows(matrix, terms.labelled, slice(None)))
+            return cls(
+                matrix, names, terms, GivenRows(matrix, terms.labelled, slice(None)), None, encoding, raw
+            )
         kept = terms.weight > 0
-        return cls(matrix[kept], names, terms.subset(kept), GivenRows(matrix, terms.labelled, kept))
+        given, raw = GivenRows(matrix, terms.labelled, kept), None if raw is None else raw[kept]
+        return cls(matrix[kept], names, terms.subset(kept), given, None, encoding, raw)
 
     @property
     def rarer_count(self) -> int:
@@ -61,10 +78,25 @@ class Problem:
     def risk_of(self, classifier: Classifier) -> float:
         return self.terms.risk(called_positive(classifier, self.X))
 
-    def subset(self, rows: Indices) -> "Problem":
-        """Some rows as a problem of their own, such as a fold."""
-        X, terms = self.X[rows], self.terms.subset(rows)
-        return Problem(X, self.names, terms, GivenRows(X, terms.labelled, slice(None)))
+    def fold(self, kept: Indices, held: Indices) -> tuple["Problem", Floats]:
+        """Some rows as a problem of their own, and the features of others. It learns its own encoding."""
+        terms = self.terms.subset(kept)
+        if self.raw is None or self.encoding is None or not self.encoding.fills_gaps:
+            X, names, encoding, held_out = self.X[kept], self.names, self.encoding, self.X[held]
+        else:
+            own = learnt(self.raw[kept], terms.weight, self.encoding.missing)
+            X, names, encoding, held_out = (
+                own.values,
+                own.columns,
+                own.encoding,
+                own.encoding.apply(self.raw[held]),
+            )
+        given, raw = GivenRows(X, terms.labelled, slice(None)), None if self.raw is None else self.raw[kept]
+        return Problem(X, names, terms, given, encoding=encoding, raw=raw), held_out
+
+    def for_raw_rows(self, classifier: Classifier) -> Classifier:
+        """A classifier that was fitted on X, made to take rows as the caller gave them."""
+        return replace(classifier, encoding=self.encoding) if self.encoding else classifier
 
     def under(self, **changes: Any) -> "Problem":
         """The same rows with other risk options."""
@@ -75,10 +107,20 @@ class Problem:
         self, method: str, features: Any, rounds: int = MAX_ROUNDS
     ) -> PropensityEstimate:
         """Fitted on the problem's rows, with a value for each given row."""
-        estimate = estimated(self.X, self.names, self.terms, method, features, rounds)
+        estimate = estimated(self.X, self.names, self.terms, method, features, rounds, self.encoding)
         return replace(estimate, values=estimate.predict(self.given.X))
 
     def warn_of_doubts(self) -> None:
         """The warnings point at the caller of the function that calls this."""
         for doubt in doubts(self.terms):
             warnings.warn(doubt, PUWarning, stacklevel=3)
+
+
+def encoded_to_fit(X: Any, weight: Floats) -> EncodedMatrix:
+    if isinstance(X, EncodedMatrix):
+        return X
+    raw = raw_table(X)
+    require_length(len(weight), len(raw), "s", "X")
+    matrix = learnt(raw, weight, MissingCodes())
+    warn_of_categories(matrix)
+    return matrix

@@ -8,7 +8,8 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats, Indices
 
 from .errors import InputError
-from .inputs import as_labels, as_row_values, require_length
+from .frames import require_same_order
+from .inputs import as_classes, as_labels, as_row_values, require_length
 from .options import RiskOptions
 from .wording import option
 
@@ -61,13 +62,15 @@ def sar_risk(
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    pos_label: Any = None,
 ) -> float:
     """The unbiased estimate of the predictions' true error. It may be negative.
 
     The options are those of `solve`.
     """
     terms = risk_terms(s, RiskOptions.among(locals()))
-    called_positive = as_labels(predictions, "predictions")
+    require_same_order(s=s, predictions=predictions, propensity=propensity, sample_weight=sample_weight)
+    called_positive = as_classes(predictions, "predictions", s, pos_label)
     require_length(len(called_positive), len(terms.labelled), "predictions", "s")
     return terms.risk(called_positive)
 
@@ -79,10 +82,10 @@ def risk_terms(s: Any, risk: RiskOptions) -> RiskTerms:
             "Give a propensity (the chance that a positive is labelled; 1 for fully labelled data) "
             "or a prior (the share of positives)."
         )
-    labelled = as_labels(s)
+    labelled = as_labels(s, "s", risk.pos_label)
     weight = _weights(risk.sample_weight, len(labelled))
     chance = None if risk.propensity is None else _propensities(risk.propensity, labelled)
-    return _terms(labelled, replace(risk, propensity=chance, sample_weight=weight))
+    return _terms(labelled, replace(risk, propensity=chance, sample_weight=weight, pos_label=None))
 
 
 def _terms(labelled: Flags, risk: RiskOptions) -> RiskTerms:

@@ -1,35 +1,75 @@
 """Classifiers in words, with no more digits than their rows need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from erm01_solvers.arrays import Floats
 
+from .spelling import is_number
+
 DIGITS = range(3, 17)
 
 
-def stump_rule(name: str, threshold: float, positive_above: bool, values: Floats | None) -> str:
+@dataclass(frozen=True)
+class Vocabulary:
+    """How a rule speaks of its features, which it knows by position."""
+
+    names: Sequence[str]
+    statements: Mapping[str, str] = field(default_factory=dict)  # features of 0 and 1, with their denials
+    fills: Mapping[str, float | None] = field(default_factory=dict)
+
+    def is_statement(self, feature: int) -> bool:
+        return self.names[feature] in self.statements
+
+    def statement(self, feature: int, holds: bool) -> str:
+        return self.names[feature] if holds else self.statements[self.names[feature]]
+
+    def term(self, feature: int) -> str:
+        """A name that is a number would read as a constant."""
+        name = self.names[feature]
+        return f"({name})" if name in self.statements else f"column {name}" if is_number(name) else name
+
+    def rule(self, condition: str, used: Iterable[int]) -> str:
+        fills = ((self.term(j), self.fills.get(self.names[j])) for j in used)
+        notes = "".join(
+            f"; a missing {term} counts as {_number(fill)}" for term, fill in fills if fill is not None
+        )
+        return f"positive if {condition}{notes}"
+
+
+def stump_rule(
+    feature: int, threshold: float, positive_above: bool, words: Vocabulary, values: Floats | None
+) -> str:
     if threshold == -np.inf:
         return _constant_rule(positive_above)
+    if words.is_statement(feature) and 0 <= threshold < 1:
+        return words.rule(words.statement(feature, positive_above), [])
     if values is not None:
         shorter = (_rounded(threshold, digits) for digits in DIGITS)
         threshold = next((t for t in shorter if np.array_equal(values > t, values > threshold)), threshold)
-    return f"positive if {name} {'>' if positive_above else '<='} {_number(threshold)}"
+    return words.rule(
+        f"{words.term(feature)} {'>' if positive_above else '<='} {_number(threshold)}", [feature]
+    )
 
 
-def linear_rule(coef: Floats, intercept: float, names: Sequence[str], X: Floats | None) -> str:
+def linear_rule(coef: Floats, intercept: float, words: Vocabulary, X: Floats | None) -> str:
     used = np.flatnonzero(coef).tolist()
     if not len(used):
         return _constant_rule(intercept > 0)
+    if len(used) == 1 and words.is_statement(used[0]) and (coef[used[0]] + intercept > 0) != (intercept > 0):
+        return words.rule(words.statement(used[0], not intercept > 0), [])
     if X is not None:
         coef, intercept = _shortened(coef, intercept, X)
     if len(used) == 1 and abs(coef[used[0]]) == 1:
         sign = coef[used[0]]
-        return f"positive if {names[used[0]]} {'>' if sign > 0 else '<'} {_number(-sign * intercept)}"
-    terms = " ".join(f"{'-' if coef[j] < 0 else '+'} {_number(abs(coef[j]))} * {names[j]}" for j in used)
+        return words.rule(
+            f"{words.term(used[0])} {'>' if sign > 0 else '<'} {_number(-sign * intercept)}", used
+        )
+    terms = " ".join(f"{'-' if coef[j] < 0 else '+'} {_number(abs(coef[j]))} * {words.term(j)}" for j in used)
     terms = terms[2:] if terms[0] == "+" else f"-{terms[2:]}"
-    return f"positive if {terms} > {_number(-intercept)}"
+    return words.rule(f"{terms} > {_number(-intercept)}", used)
 
 
 def _shortened(coef: Floats, intercept: float, X: Floats) -> tuple[Floats, float]:

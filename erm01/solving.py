@@ -28,6 +28,8 @@ def solve(
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    pos_label: Any = None,
+    encode: bool = False,
     family: str = "linear",
     max_features: int | None = None,
     solver: str = "auto",
@@ -38,7 +40,7 @@ def solve(
     """Find the classifier of least unbiased 0-1 risk, and prove it.
 
     Args:
-        X: The features, n rows by d columns: an array, nested lists or a DataFrame.
+        X: The features, n rows by d columns: an array, nested lists or a data frame.
         s: 1 or True for a labelled positive; 0, -1 or False for an unlabelled row.
         propensity: The chance that a positive is labelled: a number, or one per row.
             It is ignored on unlabelled rows. 1 is plain 0-1 classification.
@@ -48,6 +50,9 @@ def solve(
         sampling: "single", or "case-control" where the labelled rows were drawn apart from
             the unlabelled ones. The latter needs a prior.
         sample_weight: One per row. A weight of 2 equals the row given twice, and of 0 the row left out.
+        pos_label: The value of `s` on labelled rows, where it is none of the usual ones.
+        encode: Give each category of a text column a feature, and fill and flag gaps.
+            The classifier then scores raw rows.
         family: "linear" or "stump".
         max_features: The most columns that a linear classifier may use.
         solver: "auto", "bnb", "sweep", "milp", or "milp:" and a back end.
@@ -60,7 +65,7 @@ def solve(
     """
     arguments = locals()
     search = SearchOptions.among(arguments)
-    problem = Problem.checked(X, s, RiskOptions.among(arguments))
+    problem = Problem.checked(X, s, RiskOptions.among(arguments), encode)
     problem.warn_of_doubts()
     return solve_problem(problem, search, on_progress)
 
@@ -82,7 +87,7 @@ def solve_problem(
     risk, bound = problem.risk_of(classifier), problem.terms.risk_at_cost(solution.bound)
     status = _status(risk, bound, control)
     return Result(
-        classifier=classifier,
+        classifier=problem.for_raw_rows(classifier),
         risk=risk,
         lower_bound=min(risk, bound),
         status=status,

@@ -1,23 +1,37 @@
-"""How a message names an option: as a keyword, unless the caller has set another spelling."""
+"""How a message names a cell, a list and an option, which is a keyword unless spelled otherwise."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
-Spelling = Callable[[str, Any], str]
+CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+NAMES_SHOWN = 40
+
+
+class Spelling(NamedTuple):
+    option: Callable[[str, Any], str]
+    command: str | None = None  # the one that is running, as it would be typed
 
 
 def _keyword(name: str, value: Any) -> str:
     return name if value is None else f"{name}={'' if value is ... else repr(value)}"
 
 
-_SPELLING: ContextVar[Spelling] = ContextVar("spelling", default=_keyword)
+_KEYWORDS = Spelling(_keyword)
+_SPELLING: ContextVar[Spelling] = ContextVar("spelling", default=_KEYWORDS)
 
 
 def option(name: str, value: Any = None) -> str:
     """The option alone, or set to a value. `...` stands for a value that the caller must choose."""
-    return _SPELLING.get()(name, value)
+    return _SPELLING.get().option(name, value)
+
+
+def again_with(*options: str) -> str:
+    """The end of a message. A command has no full stop after it, so that it can be copied."""
+    command = _SPELLING.get().command
+    return f"run: {command} {' '.join(options)}" if command else f"give {', '.join(options)}."
 
 
 def current_spelling() -> Spelling:
@@ -31,3 +45,26 @@ def spelled(spelling: Spelling) -> Iterator[None]:
         yield
     finally:
         _SPELLING.reset(token)
+
+
+def shown(cell: str) -> str:
+    return repr(cell if len(cell) <= 60 else f"{cell[:57]}...")
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(map(shown, names[:NAMES_SHOWN])) + more
+
+
+def nearest(name: str, names: Iterable[str]) -> str:
+    """A sentence that offers the most similar name, after a space; nothing if none is similar."""
+    import difflib
+
+    folded = {other.casefold(): other for other in names}
+    close = difflib.get_close_matches(name.casefold(), folded, n=1)
+    return f" Did you mean {folded[close[0]]!r}?" if close else ""
+
+
+def printable(text: str) -> str:
+    """With terminal codes written out."""
+    return CONTROL_CODES.sub(lambda code: repr(code[0])[1:-1], text)

@@ -50,6 +50,24 @@ def threshold() -> pd.DataFrame:
     return labelled(_named(X), (X[:, 1] > 0.6) != (random.uniform(size=500) < 0.1))
 
 
+def pumps(rows: int = 600) -> pd.DataFrame:
+    """A table as it comes: text, yes/no and gaps. A sensor fails more often on a worn pump."""
+    random = np.random.default_rng(3)
+    age, vibration = random.integers(1, 21, rows), random.gamma(6, 0.5, rows).round(1)
+    fluid = random.choice(["water", "oil", "slurry"], rows, p=[0.5, 0.3, 0.2])
+    worn = vibration + 2.5 * (fluid == "slurry") + 0.3 * random.logistic(size=rows) > 4.5
+    features = pd.DataFrame(
+        {
+            "age": age,
+            "vibration": np.where(random.uniform(size=rows) < np.where(worn, 0.25, 0.02), np.nan, vibration),
+            "fluid": fluid,
+            "site": random.choice(["north", "harbour", "mill", ""], rows, p=[0.4, 0.3, 0.25, 0.05]),
+            "serviced": random.choice(["yes", "no"], rows),
+        }
+    )
+    return labelled(features, worn)
+
+
 def _named(X: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(X, columns=[f"x{j + 1}" for j in range(X.shape[1])])
 
@@ -82,6 +100,8 @@ def optimal_risk(path: Path, family: str) -> float:
 
 
 def main() -> None:
+    (FOLDER / "raw").mkdir(exist_ok=True)
+    pumps().to_csv(FOLDER / "raw" / "pumps.csv", index=False)
     optima = {}
     for name, make in INSTANCES.items():
         path = FOLDER / f"{name}.csv"

@@ -31,6 +31,7 @@ def test_the_guide_runs_and_shows_what_its_text_says():
         exec(blocks("python", GUIDE), names)
     held_out = names["comparison"].set_index("method")["heldout_risk"]
     assert names["model"].result_.status == "optimal"
+    assert (names["worn"] == names["pumps"]["y"]).mean() > 0.9
     assert names["estimated"].estimated_propensity.values[names["X"]["x1"] > 10].min().round(2) == 0.02
     assert held_out["logistic"] > held_out["exact-linear"] + 0.1
     assert isinstance(names["search"].best_estimator_["pu"], erm01.ExactPUClassifier)
@@ -39,10 +40,11 @@ def test_the_guide_runs_and_shows_what_its_text_says():
 
 
 def test_the_commands_of_the_guide_run():
-    for line in blocks("sh", GUIDE).splitlines():
-        run = CliRunner().invoke(app, shlex.split(line)[1:])
-        assert run.exit_code == 0, run.output
-    assert Path("comparison.svg").exists() and Path("model.json").exists()
+    runs = [CliRunner().invoke(app, shlex.split(line)[1:]) for line in blocks("sh", GUIDE).splitlines()]
+    assert [run.output for run in runs if run.exit_code] == []
+    assert blocks("text", GUIDE) in runs[0].output
+    assert Path("instances/raw/pumps.csv").read_text().startswith(blocks("csv", GUIDE))
+    assert Path("comparison.svg").exists()
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

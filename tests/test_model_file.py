@@ -48,7 +48,8 @@ def test_a_saved_model_encodes_a_dataframe_as_the_file_was(tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not an erm01 model"),
-        ({"version": 2}, "version is 2"),
+        ({"version": 3}, "version is 3"),
+        ({"version": 2}, "'encoding' is missing"),
         ({"family": "tree"}, "'family'"),
         ({"coef": [1, 2]}, "'coef'"),
         ({"coef": [1, 2, "3"]}, "'coef'"),

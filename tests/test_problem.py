@@ -134,7 +134,7 @@ def test_a_message_counts_the_callers_rows():
         (erm01.export, (RiskOptions,), set()),
         (erm01.sar_risk, (RiskOptions,), {"propensity_features"}),
         (erm01.sar_scorer, (RiskOptions,), {"propensity_features", "sample_weight"}),
-        (GROUPS[RiskOptions], (RiskOptions,), set()),
+        (GROUPS[RiskOptions], (RiskOptions,), {"pos_label"}),
         (GROUPS[SearchOptions], (SearchOptions,), {"threads"}),
     ],
 )

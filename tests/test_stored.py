@@ -66,3 +66,39 @@ def test_a_new_option_enters_the_key_only_away_from_its_default():
 
     assert stored_options("solve", Group()) == {"command": "solve", "prior": None}
     assert stored_options("solve", Group(new=2)) == {"command": "solve", "prior": None, "new": 2}
+
+
+def test_version_2_of_the_model_and_of_the_result_opens(cli, tmp_path):
+    shutil.copytree(STORED.with_name("version-2"), tmp_path, dirs_exist_ok=True)
+    (model,) = Path("results").glob("*.model.json")
+    assert cli("predict", model, "rows.csv").out == "row,prediction\n2,0\n3,0\n4,1\n5,1\n6,1\n"
+    flags = "--propensity=1", "--family=stump", "--encode", "--missing=-9999", "--out=results"
+    assert "already finished" in cli("solve", "rows.csv", *flags).err
+
+
+@pytest.mark.parametrize(
+    ("command", "old", "new"),
+    [
+        *(
+            ("solve --propensity 0.8", *change)
+            for change in [
+                ('"risk": -0.02', '"risk": -0.03'),
+                ('"risk"', '"risj"'),
+                ('"optimal"', '"optimam"'),
+                ('"n": 40', '"n": 41'),
+                ("positive if", "positive of"),
+                ('"intercept": -', '"intercept": '),
+                ('"version": 1', '"version": 2'),
+            ]
+        ),
+        ("sensitivity --propensities 0.8", '"risk": -0.02', '"risk": -0.03'),
+        ("compare --prior 0.5 --family stump --folds 2", '"heldout_se"', '"heldout_sf"'),
+        ("compare --prior 0.5 --family stump --folds 2", '"folds": 2,\n    "est', '"foldz": 2,\n    "est'),
+    ],
+)
+def test_a_damaged_result_without_a_checksum_is_solved_again(cli, tmp_path, command, old, new):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    for path in Path("results").iterdir():
+        path.write_text(path.read_text().replace(old, new, 1))
+    run = cli(*command.split(), "rows.csv", "--out", "results")
+    assert run.code == 0 and "already finished" not in run.err

@@ -22,6 +22,7 @@ LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "ortools", "pulp")
 class Answer:
     record: Record
     versions: dict[str, str] = field(default_factory=dict)  # the worker's, which may not be ours
+    sealed: bool = True  # False for one that was stored before results had a checksum
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from ..wording import option
@@ -107,9 +108,11 @@ def _prepare(parent: int) -> None:
 
 
 def _exit_with(parent: int) -> None:
-    """A parent that was killed cannot stop its workers."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
+    """A parent that was killed cannot stop its workers. On Windows, they go on naming it as their parent."""
+    with suppress(psutil.NoSuchProcess):
+        watched = psutil.Process(parent)
+        while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(1)
 
 

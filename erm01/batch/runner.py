@@ -1,11 +1,12 @@
 """Skip what is finished, run the rest, and store each record as it arrives."""
 
-import hashlib
 import json
+import warnings
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
-from ..disk.source import read_source
+from ..disk.source import Source, read_source
 from ..errors import InputError
 from . import ctrl_c
 from .job import Answer, Deliver, Job, describe, error_record
@@ -61,6 +62,17 @@ def _run_here(jobs: Iterator[Job], deliver: Deliver, threads: int) -> None:
                 raise KeyboardInterrupt
 
 
+def _is_confirmed(task: Task, source: Source | None, record: Record) -> bool:
+    if not (task.confirms and source):
+        return True
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the record has them
+        try:
+            return task.confirms(record, source)
+        except Exception:  # a damaged record can fail in any way, and running it again tells of other errors
+            return False
+
+
 class _Ledger:
     def __init__(
         self, tasks: Sequence[Task], store: Store | None, on_outcome: Callable[[Outcome], None] | None
@@ -80,9 +92,9 @@ class _Ledger:
                 self.deliver(index, Answer(error_record(describe(error))))
                 continue
             if self._store:
-                content = hashlib.sha256(source.data).hexdigest() if source else None
+                content = source.sha256 if source else None
                 self._entries[index] = Entry(task.name, json.loads(json.dumps(dict(task.options))), content)
-                if stored := self._store.find(self._entries[index]):
+                if stored := self._store.find(self._entries[index], partial(_is_confirmed, task, source)):
                     self.deliver(index, stored, resumed=True)
                     continue
             yield Job(index, partial(task.work, source) if source else task.work)
@@ -94,7 +106,7 @@ class _Ledger:
         if self._store and record.get("status") not in UNFINISHED:
             try:
                 with ctrl_c.postponed():
-                    self._store.save(self._entries[index], Answer(record, answer.versions))
+                    self._store.save(self._entries[index], replace(answer, record=record))
             except OSError as error:
                 store_error = describe(error)
         if self._on_outcome:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from typing import Any
 from ..disk.writing import write_json
 from ..errors import InputError
 from .job import Answer
+from .task import Record
 
-FORMAT = {"format": "erm01-result", "version": 1}
+FORMAT = "erm01-result"
+UNSEALED_VERSION, VERSION = 1, 2  # the first had no checksum
 RESULT_NAME = re.compile(r".*-(?P<key>[0-9a-f]{16})\.json")
 
 
@@ -49,9 +52,10 @@ class Store:
                 f"Results cannot be stored in {folder}: {error.strerror}; give a folder."
             ) from None
 
-    def find(self, entry: Entry) -> Answer | None:
+    def find(self, entry: Entry, confirms: Callable[[Record], bool]) -> Answer | None:
+        """`confirms` judges a record that has no checksum."""
         for path in (self._result_path(entry), *self._stored[entry.key]):
-            if answer := _read(path, entry):
+            if (answer := _read(path, entry)) and (answer.sealed or confirms(answer.record)):
                 return answer
         return None
 
@@ -59,23 +63,33 @@ class Store:
         # The result goes last: its presence says that the task is finished.
         if model := answer.record.get("classifier"):
             write_json(self.folder / f"{entry.stem}.model.json", model)
-        header = {"input_sha256": entry.input_sha256, "options": entry.options, "versions": answer.versions}
-        write_json(self._result_path(entry), FORMAT | header | {"result": answer.record})
+        write_json(self._result_path(entry), _document(entry, answer))
 
     def _result_path(self, entry: Entry) -> Path:
         return self.folder / f"{entry.stem}.json"
 
 
+def _document(entry: Entry, answer: Answer) -> dict[str, Any]:
+    document = {
+        "format": FORMAT,
+        "version": VERSION if answer.sealed else UNSEALED_VERSION,
+        "input_sha256": entry.input_sha256,
+        "options": entry.options,
+        "versions": answer.versions,
+        "result": answer.record,
+    }
+    return document | {"sha256": _digest(document)} if answer.sealed else document
+
+
 def _read(path: Path, entry: Entry) -> Answer | None:
     """None for a file that is absent, damaged or not this entry's: the task is then run again."""
-    expected = FORMAT | {"input_sha256": entry.input_sha256, "options": entry.options}
     try:
         document = json.loads(path.read_bytes())
-        if (
-            all(document[name] == value for name, value in expected.items())
-            and "warnings" in document["result"]
-        ):
-            return Answer(dict(document["result"]), document["versions"])
+        answer = Answer(
+            dict(document["result"]), document["versions"], document["version"] != UNSEALED_VERSION
+        )
+        if document == _document(entry, answer) and "warnings" in answer.record:
+            return answer
     except (OSError, ValueError, KeyError, TypeError):
         pass
     return None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checks import check_count
+from ..disk.source import Source
 
 Record = dict[str, Any]
 
@@ -16,6 +17,8 @@ class Task:
     work: Callable[..., Record]
     options: Mapping[str, Any]  # as JSON: all that decides the record, apart from the file's content
     path: str | None = None
+    # For a record that was stored without a checksum: whether it fits the file. To raise is to say no.
+    confirms: Callable[[Record, Source], bool] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

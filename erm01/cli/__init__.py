@@ -11,7 +11,7 @@ from erm01_solvers.runtime import process
 
 from .console import ExitCode
 
-YOUNG_OBJECTS = 50_000
+YOUNG_OBJECTS = 200_000
 
 
 def main() -> None:

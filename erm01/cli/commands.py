@@ -49,9 +49,9 @@ def _root(
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                errors="backslashreplace"
-            )  # a name that the terminal cannot show is no failure
+            # A name that a terminal cannot show is no failure. Data for a file or a pipe must stay whole.
+            is_data = stream is sys.stdout and not stream.isatty()
+            stream.reconfigure(encoding="utf-8" if is_data else None, errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", PUWarning)

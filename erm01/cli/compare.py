@@ -1,9 +1,7 @@
 """`erm01 compare`."""
 
-import hashlib
 import os
 import warnings
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,12 +10,13 @@ import typer
 
 from ..batch import BatchOptions, Record, Task
 from ..disk.source import STANDARD_INPUT, Source, read_source
-from ..errors import InputError, PUWarning
+from ..errors import PUWarning
 from ..files.options import ReadOptions
 from ..files.paths import expand_paths
 from ..options import RiskOptions
+from ..wording import printable
 from .compare_record import COMPARISON, compare_record
-from .console import printable, warn
+from .console import warn
 from .options import (
     FAMILY_NAMES,
     FIGURE_SUFFIXES,
@@ -27,6 +26,7 @@ from .options import (
     Solver,
     TimeLimit,
     check_destination,
+    read_flags_file,
     wrong_usage,
 )
 from .stored_options import stored_options
@@ -65,8 +65,8 @@ def compare(
     with wrong_usage():
         contests = planned(names, risk.sampling, locals())
     if plot:
-        _check_plot(plot, files, test)
-    held_out = None if test is None else _read_test(test, files)
+        _check_plot(plot, files, [*reading.other_files, *filter(None, [test])])
+    held_out = None if test is None else _read_test(test, [*files, *reading.other_files])
     work = partial(
         compare_record, reading=reading, risk=risk, contests=contests, test=held_out, folds=folds, seed=seed
     )
@@ -80,29 +80,29 @@ def compare(
         time_limit=contests[0].search.time_limit,
         folds=folds,
         seed=seed,
-        test_sha256=held_out and hashlib.sha256(held_out.data).hexdigest(),
+        test_sha256=held_out and held_out.sha256,
     )
-    report = COMPARISON.run([Task(file, work, options, path=file) for file in files], batch, output)
+    confirms = partial(COMPARISON.confirms, reading=reading, risk=risk)
+    report = COMPARISON.run(
+        [Task(file, work, options, path=file, confirms=confirms) for file in files], batch, output
+    )
     if plot and report.records and report.records[0]["status"] != "error":
         _draw(report.records[0], plot, reading, risk)
     raise typer.Exit(report.exit_code)
 
 
-def _check_plot(plot: Path, files: list[str], test: str | None) -> None:
+def _check_plot(plot: Path, files: list[str], others: list[str]) -> None:
     if len(files) > 1:
         raise typer.BadParameter(
             "--plot takes one instance; with --out DIR, drawing each later solves nothing."
         )
-    check_destination(plot, "--plot", [*files, *filter(None, [test])], FIGURE_SUFFIXES)
+    check_destination(plot, "--plot", [*files, *others], FIGURE_SUFFIXES)
 
 
 def _read_test(test: str, files: list[str]) -> Source:
     if test == STANDARD_INPUT and STANDARD_INPUT in files:
         raise typer.BadParameter("Standard input cannot be both an instance and --test; put one in a file.")
-    try:
-        return read_source(test)
-    except InputError as error:
-        raise typer.BadParameter(f"--test is {test}: {error}") from None
+    return read_flags_file(test, "--test")
 
 
 def _draw(record: Record, path: Path, reading: ReadOptions, risk: RiskOptions) -> None:
@@ -120,6 +120,7 @@ def _draw(record: Record, path: Path, reading: ReadOptions, risk: RiskOptions) -
 
 def _rows_to_draw(file: str, reading: ReadOptions, risk: RiskOptions) -> tuple[Any, ...]:
     from ..files.reading import load_instance
+    from ..inputs import NamedMatrix
 
     if file == STANDARD_INPUT or not os.path.isfile(file):
         warn("A pipe cannot be read again, so the plot shows no rows or boundaries; give a file for those.")
@@ -128,4 +129,4 @@ def _rows_to_draw(file: str, reading: ReadOptions, risk: RiskOptions) -> tuple[A
         warnings.simplefilter("ignore", PUWarning)  # told at the first reading
         instance = load_instance(read_source(file), reading, risk)
     kept = slice(None) if instance.sample_weight is None else instance.sample_weight > 0
-    return replace(instance.named_X, values=instance.X[kept]), instance.s[kept]
+    return NamedMatrix(instance.X[kept], instance.features), instance.s[kept]

@@ -12,8 +12,6 @@ from .estimation import estimate_record
 from .studies import Study
 
 if TYPE_CHECKING:
-    from erm01_solvers.arrays import Floats
-
     from ..files.instance import Instance
     from ..studies.plan import Contest
 
@@ -38,6 +36,7 @@ COMPARISON = Study(
     table_fields=("method", *FIGURES),
     csv_fields=("method", "family", "status", "lower_bound", *FIGURES, "rule", "estimated_propensity"),
     remarks=_remarks,
+    recount=lambda _, classifier, problem: {"train_risk": problem.risk_of(classifier)},
 )
 
 
@@ -75,33 +74,16 @@ def compare_record(
 
 
 def _test_rows(source: Source, train: "Instance", reading: ReadOptions, risk: RiskOptions) -> dict[str, Any]:
-    from ..files.reading import load_instance, naming_file
-    from ..one_hot import source_columns
+    from ..files.instance import encoding_of
+    from ..files.naming import naming_file
+    from ..files.reading import load_instance
 
-    features = tuple(source_columns(train.features, train.one_hot))
     with naming_file(source.name):
-        test = load_instance(source, replace(reading, features=features), risk)
+        test = load_instance(source, reading, risk, like=encoding_of(train))
     return {
-        "X": _encoded_as_in_training(test, train),
+        "X": test.named_X,
         "s": test.s,
         "propensity": None if isinstance(test.propensity, str) else test.propensity,
         "sample_weight": test.sample_weight,
         "truth": test.truth,
     }
-
-
-def _encoded_as_in_training(test: "Instance", train: "Instance") -> "Floats":
-    """Both files' columns are in one order, but may differ in letter case and in their categories."""
-    import numpy as np
-
-    from ..one_hot import encoded_name, indicators, source_columns
-
-    blocks = []
-    for name, own in zip(*(source_columns(i.features, i.one_hot) for i in (train, test)), strict=True):
-        if name in train.one_hot:
-            levels = test.one_hot[own]
-            codes = test.named_X[[encoded_name(own, level) for level in levels]].values.argmax(axis=1)
-            blocks.append(indicators(name, np.array(levels, dtype=object)[codes], train.one_hot[name]))
-        else:
-            blocks.append(test.named_X[[own]].values)
-    return np.hstack(blocks)

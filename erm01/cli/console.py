@@ -1,11 +1,10 @@
 """Messages, tables and exit codes. Users' text is never read as markup or as terminal codes."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
-CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+from ..wording import printable
 
 
 class ExitCode(IntEnum):
@@ -14,10 +13,6 @@ class ExitCode(IntEnum):
     USAGE = 2
     UNPROVED = 3
     INTERRUPTED = 130
-
-
-def printable(text: str) -> str:
-    return CONTROL_CODES.sub(lambda code: repr(code[0])[1:-1], text)
 
 
 def note(message: str) -> None:

@@ -23,9 +23,10 @@ def export(
     from ..disk.source import read_source
     from ..exporting import WRITERS, check_export, export_problem
     from ..files.instance import problem_of
-    from ..files.reading import load_instance, naming_file
+    from ..files.naming import naming_file
+    from ..files.reading import load_instance
 
-    check_destination(to, "--to", [file], tuple(WRITERS))
+    check_destination(to, "--to", [file, *reading.other_files], tuple(WRITERS))
     with wrong_usage():
         check_export(to, family, margin)
     with naming_file(file):

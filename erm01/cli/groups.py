@@ -8,12 +8,15 @@ A command's parameter whose type is a key of `options.GROUPS` stands for that gr
 """
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, get_args
 
-from ..wording import spelled
-from .flag_spelling import as_flag
+import typer
+
+from ..wording import Spelling, printable, spelled
+from .flag_spelling import as_flag, as_typed
 from .options import GROUPS, wrong_usage
 
 
@@ -25,10 +28,13 @@ class Without:
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**values: Any) -> None:
-        with spelled(as_flag):
-            with wrong_usage():
-                arguments = _arguments(command, values)
-            command(**arguments)
+        try:
+            with spelled(Spelling(as_flag, as_typed(["erm01", *sys.argv[1:]]))):
+                with wrong_usage():
+                    arguments = _arguments(command, values)
+                command(**arguments)
+        except typer.BadParameter as error:  # it may quote the name of a file or a column
+            raise typer.BadParameter(printable(error.message)) from None
 
     flags = _flags(command)
     run.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]

@@ -10,10 +10,11 @@ from typing import Annotated, Any
 import typer
 
 from ..batch import BatchOptions
+from ..disk.source import Source, read_source
 from ..errors import InputError
 from ..families.search_options import SearchOptions
 from ..families.table import FAMILIES
-from ..files.options import FileOptions, ReadOptions
+from ..files.options import FileOptions, ReadOptions, listed_codes
 from ..options import RiskOptions
 
 _column = partial(typer.Option, rich_help_panel="Columns")
@@ -66,14 +67,29 @@ def check_destination(
         raise typer.BadParameter(f"{flag} is {path}; end the name in {endings}.")
 
 
+def read_flags_file(path: str, flag: str) -> Source:
+    """Once, for all the instances of a batch."""
+    try:
+        return read_source(path)
+    except InputError as error:
+        raise typer.BadParameter(f"{flag} is {path}: {error}") from None
+
+
 def _file_options(
     sheet: Annotated[str | None, _file(metavar="NAME", help="The sheet of a workbook.")] = None,
     decimal: Annotated[
         str | None, _file(metavar=".|,", help="The decimal mark, where it is ambiguous.")
     ] = None,
     encoding: Annotated[str | None, _file(metavar="NAME", help="If not Unicode or Windows-1252.")] = None,
+    no_header: Annotated[
+        bool, _file("--no-header", help="The first row is data; name columns by their number.")
+    ] = False,
+    missing: Annotated[
+        list[str] | None, _file(metavar="CODE,CODE", help="Values that stand for a gap, such as -9999.")
+    ] = None,
 ) -> FileOptions:
-    return FileOptions(sheet=sheet, decimal=decimal, encoding=encoding)
+    codes = listed_codes(missing or ())
+    return FileOptions(sheet=sheet, decimal=decimal, encoding=encoding, no_header=no_header, missing=codes)
 
 
 def _read_options(
@@ -89,6 +105,11 @@ def _read_options(
         list[str] | None, _column(metavar="A,B", help="Encode as one column a category.")
     ] = None,
     drop_missing: Annotated[bool, _column("--drop-missing", help="Drop rows that lack a feature.")] = False,
+    encode: Annotated[bool, _column("--encode", help="Encode all text, and fill and flag gaps.")] = False,
+    unlabelled: Annotated[
+        str | None,
+        _column(metavar="FILE", help="The unlabelled rows, where the positives have a file of their own."),
+    ] = None,
 ) -> ReadOptions:
     return ReadOptions(
         label=label,
@@ -98,6 +119,8 @@ def _read_options(
         exclude=tuple(exclude or ()),
         one_hot=tuple(one_hot or ()),
         drop_missing=drop_missing,
+        encode=encode,
+        unlabelled=None if unlabelled is None else read_flags_file(unlabelled, "--unlabelled"),
         file=file_options,
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,6 +17,10 @@ from .groups import Without
 from .options import Format, OutputFormat, Paths
 from .stored_options import stored_options
 from .studies import Study
+
+if TYPE_CHECKING:
+    from ..classifiers import Classifier
+    from ..problem import Problem
 
 _risk = partial(typer.Option, rich_help_panel="Risk")
 
@@ -45,7 +49,8 @@ def sensitivity(
     }
     work = partial(_sweep_record, reading=reading, risk=risk, search=search, **steps)
     options = stored_options("sensitivity", reading, risk, search, **steps)
-    tasks = [Task(file, work, options, path=file) for file in expand_paths(paths)]
+    confirms = partial(_confirms, reading=reading, risk=risk)
+    tasks = [Task(file, work, options, path=file, confirms=confirms) for file in expand_paths(paths)]
     raise typer.Exit(SWEEP.run(tasks, batch, output).exit_code)
 
 
@@ -88,6 +93,22 @@ def _sweep_record(
     return SWEEP.record(table, instance, counted)
 
 
+def _confirms(record: Record, source: Source, *, reading: ReadOptions, risk: RiskOptions) -> bool:
+    from ..studies.sensitivity import as_counted
+
+    return SWEEP.confirms(record, source, reading=reading, risk=as_counted(risk))
+
+
+def _recount(step: Record, classifier: "Classifier", counted: "Problem") -> Record:
+    if step["propensity"] is None:
+        problem = counted.under(propensity=None, prior=step["prior"], sampling="case-control")
+    elif 0 < step["prior"] <= 1:  # in a single sample, a prior and the propensity it implies give one risk
+        problem = counted.under(propensity=None, prior=step["prior"])
+    else:
+        problem = counted.under(propensity=step["propensity"])
+    return {"risk": problem.risk_of(classifier)}
+
+
 def _remarks(_: Record) -> Iterator[str]:
     yield "changed is the share of rows called otherwise than one step before."
 
@@ -97,4 +118,5 @@ SWEEP = Study(
     table_fields=("propensity", "prior", "risk", "status", "positive_share", "changed", "rule"),
     csv_fields=("propensity", "prior", "risk", "lower_bound", "status", "positive_share", "changed", "rule"),
     remarks=_remarks,
+    recount=_recount,
 )

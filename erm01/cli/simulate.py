@@ -75,7 +75,7 @@ def simulate(
     ] = None,
     steepness: Steepness = 2.0,
     truth: Annotated[str, _column(metavar="COLUMN", help="The class of each row of a table.")] = "y",
-    reading: Annotated[ReadOptions, Without("label", "truth")],
+    reading: Annotated[ReadOptions, Without("label", "truth", "unlabelled")],
 ) -> None:
     """Write a PU instance: from a known distribution, or from a table by hiding labels."""
     from ..theory import Labelling
@@ -147,7 +147,7 @@ def _distribution(drawing: DrawOptions, labels: "Labelling") -> "Distribution":
 
 def _hide(table: str, reading: ReadOptions, labels: "Labelling", seed: int) -> tuple["Sample", list[str]]:
     from ..files.classified import read_classified
-    from ..files.reading import naming_file
+    from ..files.naming import naming_file
     from ..theory import hide_labels
 
     with naming_file(table):

@@ -16,7 +16,7 @@ from ..files.paths import expand_paths
 from ..options import RiskOptions
 from .batch_progress import LiveLine, run_with_progress
 from .options import Format, OutputFormat, Paths, check_destination
-from .solve_record import solve_record
+from .solve_record import confirms_solve, solve_record
 from .solve_report import print_csv, print_details, print_summary, print_totals
 from .stored_options import stored_options
 
@@ -39,12 +39,13 @@ def solve(
         raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
     files = expand_paths(paths)
     if save:
-        _check_save(save, files)
+        _check_save(save, files, reading)
     line = LiveLine(len(files))
     on_progress = line.show if runs_here(batch, len(files)) else None
     work = partial(solve_record, reading=reading, risk=risk, search=search, on_progress=on_progress)
     options = stored_options("solve", reading, risk, search)
-    tasks = [Task(file, work, options, path=file) for file in files]
+    confirms = partial(confirms_solve, reading=reading, risk=risk)
+    tasks = [Task(file, work, options, path=file, confirms=confirms) for file in files]
     report = run_with_progress(tasks, batch, _print_json if output == Format.JSON else None, line)
     try:
         _print_report(report.records, len(files), output)
@@ -65,11 +66,11 @@ def _print_report(records: list[Record], total: int, output: Format) -> None:
         print_totals(records, total)
 
 
-def _check_save(save: Path, files: list[str]) -> None:
+def _check_save(save: Path, files: list[str], reading: ReadOptions) -> None:
     """Before the search, which may be long."""
     if len(files) > 1:
         raise typer.BadParameter("--save takes one instance; --out DIR stores a model for each of several.")
-    check_destination(save, "--save", files)
+    check_destination(save, "--save", [*files, *reading.other_files])
 
 
 def _print_json(record: Record) -> None:

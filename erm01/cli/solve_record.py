@@ -11,6 +11,7 @@ from ..families.search_options import SearchOptions
 from ..files.options import ReadOptions
 from ..options import RiskOptions
 from .estimation import estimate_record
+from .recount import agree, stored_classifier
 
 if TYPE_CHECKING:
     from erm01_solvers.arrays import Flags
@@ -39,10 +40,33 @@ def solve_record(
     return _record(solve_problem(problem, replace(search, threads=threads), on_progress), instance, problem)
 
 
+def confirms_solve(record: Record, source: Source, *, reading: ReadOptions, risk: RiskOptions) -> bool:
+    """Whether the record's classifier, counted again on the file, gives that record."""
+    from ..files.instance import problem_of
+    from ..files.reading import load_instance
+    from ..result import Result, Status
+
+    instance = load_instance(source, reading, risk)
+    problem = problem_of(instance, risk)
+    classifier = stored_classifier(record)
+    result = Result(
+        classifier=classifier,
+        risk=problem.risk_of(classifier),
+        lower_bound=-math.inf if record["lower_bound"] is None else record["lower_bound"],
+        status=Status(record["status"]),
+        solver=record["solver"],
+        seconds=float(record["seconds"]),
+        estimated_propensity=problem.estimate,
+    )
+    counted = _record(result, instance, problem)
+    return all(agree(record[name], value) for name, value in counted.items() if name != "note")
+
+
 def _record(result: "Result", instance: "Instance", problem: "Problem") -> Record:
+    from ..classifiers import called_positive
     from ..model_file import model_document
 
-    predictions = result.classifier.predict(problem.X) == 1
+    predictions = called_positive(result.classifier, problem.X)
     bounded = math.isfinite(result.lower_bound)
     return {
         "status": str(result.status),

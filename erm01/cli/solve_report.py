@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from ..batch import Record
 from ..disk.writing import write_csv
-from .console import note, print_table, printable
+from ..wording import printable
+from .console import note, print_table
 from .estimation import estimated_by
 
 CSV_FIELDS = (

@@ -3,6 +3,8 @@
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from ..disk.source import Source
+
 _READING = ("label", "positive", "truth", "features", "exclude", "one_hot", "drop_missing")
 _FILE = ("sheet", "decimal", "encoding")
 _RISK = ("propensity", "propensity_features", "prior", "sampling", "sample_weight")
@@ -26,10 +28,12 @@ def stored_options(command: str, *groups: Any, **own: Any) -> dict[str, Any]:
 
 
 def _stored(group: Any, always: set[str]) -> dict[str, Any]:
-    options = {}
+    options: dict[str, Any] = {}
     for field in fields(group):
         value = getattr(group, field.name)
-        if is_dataclass(value):
+        if isinstance(value, Source):  # by its content, as the instance is
+            options[f"{field.name}_sha256"] = value.sha256
+        elif is_dataclass(value):
             options[field.name] = _stored(value, always)
         elif field.name in always or value != field.default:
             options[field.name] = value

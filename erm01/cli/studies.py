@@ -8,16 +8,22 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..batch import BatchOptions, Record, Task
+from ..disk.source import Source
 from ..disk.writing import write_csv
+from ..files.options import ReadOptions
+from ..options import RiskOptions
+from ..wording import printable
 from .batch_progress import BatchReport, run_with_progress
-from .console import print_table, printable
+from .console import print_table
 from .estimation import estimated_by
 from .options import Format
+from .recount import agree, stored_classifier
 from .solve_report import print_totals
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..classifiers import Classifier
     from ..files.instance import Instance
     from ..problem import Problem
 
@@ -28,18 +34,33 @@ class Study:
     table_fields: Sequence[str]
     csv_fields: Sequence[str]
     remarks: Callable[[Record], Iterable[str]]
+    recount: Callable[[Record, "Classifier", "Problem"], Record]  # those figures of a row that need no fit
 
     def record(self, table: "pd.DataFrame", instance: "Instance", problem: "Problem", **more: Any) -> Record:
         rows = [_json_row(row, instance) for row in table.to_dict("records")]
-        return {
-            "status": next((row["status"] for row in rows if row["status"] != "optimal"), "optimal"),
-            "n": len(problem.X),
-            "labelled": int(problem.terms.labelled.sum()),
-            "features": list(instance.features),
-            "columns": instance.columns,
-            **more,
-            self.rows_key: rows,
-        }
+        return {**_summary(rows, instance, problem), **more, self.rows_key: rows}
+
+    def confirms(self, record: Record, source: Source, *, reading: ReadOptions, risk: RiskOptions) -> bool:
+        """Whether every field is there, and each row's classifier gives its rule and its risk again."""
+        from ..files.instance import problem_of
+        from ..files.reading import load_instance
+        from ..result import Status
+
+        instance = load_instance(source, reading, risk)
+        problem, rows = problem_of(instance, risk), record[self.rows_key]
+        for row in rows:
+            classifier = stored_classifier(row)
+            counted = self.recount(row, classifier, problem) | {
+                "rule": classifier.rule(problem.X),
+                "status": Status(row["status"]),
+            }
+            if not (
+                set(self.csv_fields) <= {*row, *record}
+                and agree({name: row[name] for name in counted}, counted)
+            ):
+                return False
+        list(self.remarks(record))  # raises where a field that they need is gone
+        return all(record[name] == value for name, value in _summary(rows, instance, problem).items())
 
     def run(self, tasks: Sequence[Task], batch: BatchOptions, output: Format) -> BatchReport:
         printers = {Format.JSON: _print_json, Format.TABLE: self._print_table}
@@ -74,6 +95,16 @@ class Study:
             for row in record.get(self.rows_key, [{}])
         )
         write_csv(sys.stdout, header, ([row.get(name) for name in header] for row in flat))
+
+
+def _summary(rows: list[Record], instance: "Instance", problem: "Problem") -> Record:
+    return {
+        "status": next((row["status"] for row in rows if row["status"] != "optimal"), "optimal"),
+        "n": len(problem.X),
+        "labelled": int(problem.terms.labelled.sum()),
+        "features": list(instance.features),
+        "columns": instance.columns,
+    }
 
 
 def _json_row(row: dict[Any, Any], instance: "Instance") -> Record:

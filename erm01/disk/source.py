@@ -1,6 +1,7 @@
 """A file's bytes, read once so that what is hashed is what is solved."""
 
 import gzip
+import hashlib
 import io
 import os
 import sys
@@ -20,6 +21,10 @@ class Source:
     name: str
     data: bytes = field(repr=False)
 
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
 
 def read_source(path: str | os.PathLike[str]) -> Source:
     name = os.fspath(path)
@@ -29,8 +34,8 @@ def read_source(path: str | os.PathLike[str]) -> Source:
         raise InputError("This is a folder, and no instance file was taken from it; name a file.")
     try:
         with open(name, "rb") as file:
-            check_size(os.fstat(file.fileno()).st_size)
-            return Source(name, _read_within_limit(file))
+            check_size(size := os.fstat(file.fileno()).st_size)
+            return Source(name, file.read() if size else _read_within_limit(file))  # a pipe tells no size
     except FileNotFoundError:
         raise InputError("There is no such file; check the path.") from None
     except OSError as error:

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+from ..wording import printable
+
 PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -47,10 +49,18 @@ def write_json(path: str | os.PathLike[str], document: Any) -> None:
 
 
 def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Floats keep every digit, None is a blank, and text that would be a formula gets a leading quote."""
+    """Floats keep every digit, None is a blank, and text that would be a formula gets a leading quote.
+
+    On a terminal, control codes are written out.
+    """
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
+    written = _for_terminal if stream.isatty() else _inert
+    writer.writerow(map(written, header))
+    writer.writerows(map(written, row) for row in rows)
+
+
+def _for_terminal(cell: Any) -> Any:
+    return printable(_inert(cell)) if isinstance(cell, str) else cell
 
 
 def _inert(cell: Any) -> Any:

@@ -6,42 +6,54 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, assert_all_finite
 from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from erm01_solvers.arrays import Flags, Floats
 
 from ..classifiers import Classifier
 from ..errors import InputError
 from ..families.table import family_of
-from ..inputs import NamedMatrix
+from ..frames import require_same_order
+from ..inputs import is_frame, unmasked
 from ..options import RiskOptions
 from ..problem import Problem
+from .classes import labelled_class
 from .scoring import HOW_TO_ROUTE, require_constant, sar_score
+
+ANY_CELLS = {"accept_sparse": "csr", "dtype": None, "ensure_all_finite": False}
 
 
 class PUClassifier(ClassifierMixin, BaseEstimator):
     __metadata_request__score: ClassVar = {"propensity": True}
 
+    pos_label: Any
+    encode: bool
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """An estimator that was pickled before it had an option takes that option's default."""
         parameters = inspect.signature(type(self)).parameters.values()
-        super().__setstate__({p.name: p.default for p in parameters if p.default is not p.empty} | state)
+        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
+        fitted = {"pos_label_": state["classes_"][-1]} if "classes_" in state else {}
+        super().__setstate__(defaults | fitted | state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = self.encode is True
         return tags
 
     def decision_function(self, X: Any) -> Floats:
-        raise NotImplementedError
+        """Above 0 exactly where `predict` gives `classes_[1]`, as scikit-learn's metrics expect."""
+        scores = self._positive_scores(X)
+        return scores if self._labelled_comes_second else np.where(scores == 0, np.finfo(float).tiny, -scores)
 
     def predict(self, X: Any) -> np.ndarray:
-        """`classes_[1]` for a row called positive, and `classes_[0]` for the others."""
-        positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
+        """`pos_label_` for a row called positive, and the other class for the rest."""
+        second = self.decision_function(X) > 0
+        return self.classes_[second.astype(int)]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None) -> float:
         """One minus the SAR risk of these rows: an unbiased estimate of the true accuracy.
@@ -50,7 +62,11 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         risk = self._score_options(X) if propensity is None else RiskOptions(propensity=propensity)
-        return sar_score(self, X, y, replace(risk, sample_weight=sample_weight))
+        return sar_score(self, X, y, replace(risk, sample_weight=sample_weight, pos_label=self.pos_label_))
+
+    def _positive_scores(self, X: Any) -> Floats:
+        """Above 0 exactly where the row is called positive."""
+        raise NotImplementedError
 
     def _score_options(self, X: Any) -> RiskOptions:
         raise NotImplementedError
@@ -71,8 +87,30 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
                 f"y holds one class only, {classes[0]}, so no row is labelled or none is unlabelled. "
                 "Give rows of both kinds; in cross-validation, use stratified folds or fewer of them."
             )
-        self.classes_ = classes
-        return y == classes[1]
+        self.classes_, self.pos_label_ = classes, labelled_class(classes.tolist(), self.pos_label)
+        return y == self.pos_label_
+
+    def _validated(self, X: Any, y: Any, **checks: Any) -> tuple[Any, np.ndarray]:
+        """A frame is left to erm01's own checks, which name its columns. Cells to encode stay as they are."""
+        if not is_frame(X):
+            checked, y = validate_data(
+                self, unmasked(X), unmasked(y), **(ANY_CELLS if self.encode else checks)
+            )
+            return X if self.encode else checked, y
+        validate_data(self, X, y, skip_check_array=True)
+        y = column_or_1d(unmasked(y), warn=True)
+        assert_all_finite(y, input_name="y")
+        return X, y
+
+    def _validated_rows(self, X: Any, **checks: Any) -> Any:
+        if is_frame(X):
+            return validate_data(self, X, reset=False, skip_check_array=True)
+        checked = validate_data(self, unmasked(X), reset=False, **(ANY_CELLS if self.encode else checks))
+        return X if self.encode else checked
+
+    @property
+    def _labelled_comes_second(self) -> bool:
+        return bool(self.classes_[1] == self.pos_label_)
 
 
 class RuleClassifier(PUClassifier):
@@ -86,23 +124,26 @@ class RuleClassifier(PUClassifier):
     sampling: str
 
     def fit(self, X: Any, y: Any, propensity: Any = None, sample_weight: Any = None) -> Self:
-        """y holds two values, and the greater means labelled. `propensity` has one value per row."""
+        """y holds two values, of which one marks the labelled rows. `propensity` has one value per row."""
         propensity = self._one_propensity(propensity)
-        X, y = validate_data(self, X, y, dtype=np.float64, accept_sparse="csr")
-        names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
+        require_same_order(X=X, y=y, propensity=propensity, sample_weight=sample_weight)
+        X, y = self._validated(X, y, dtype=np.float64, accept_sparse="csr")
         labelled = self._labelled(y)
-        risk = RiskOptions.among(vars(self) | {"propensity": propensity, "sample_weight": sample_weight})
-        problem = Problem.checked(_named(X, names), labelled, risk)
+        risk = RiskOptions.among(
+            vars(self) | {"propensity": propensity, "sample_weight": sample_weight, "pos_label": None}
+        )
+        problem = Problem.checked(X, labelled, risk, self.encode)
+        if not (problem.encoding or hasattr(self, "feature_names_in_")):  # as for pandas' numbered columns
+            problem = replace(problem, names=None)
         problem.warn_of_doubts()
         self.estimated_propensity_ = problem.estimate
-        self.classifier_ = self._fit_rule(problem)
+        self.classifier_ = problem.for_raw_rows(self._fit_rule(problem))
         if as_direction := family_of(self.classifier_).direction:
-            direction = as_direction(self.classifier_)
+            direction = as_direction(self.classifier_) * (1 if self._labelled_comes_second else -1)
             self.coef_, self.intercept_ = direction[None, :-1], direction[-1:]
         return self
 
-    def decision_function(self, X: Any) -> Floats:
-        """Above 0 exactly where the row is called positive."""
+    def _positive_scores(self, X: Any) -> Floats:
         rows = self._rows(X)
         return self.classifier_.decision_function(rows)
 
@@ -111,7 +152,7 @@ class RuleClassifier(PUClassifier):
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "classifier_")
-        return validate_data(self, X, dtype=np.float64, accept_sparse="csr", reset=False)
+        return self._validated_rows(X, dtype=np.float64, accept_sparse="csr")
 
     def _one_propensity(self, per_row: Any) -> Any:
         require_constant(self.propensity)
@@ -133,7 +174,3 @@ class RuleClassifier(PUClassifier):
         if self.propensity is None and self.prior is None:
             raise InputError(f"fit had per-row propensities, but none reached score. {HOW_TO_ROUTE}")
         return RiskOptions.among(vars(self))
-
-
-def _named(X: Any, names: tuple[str, ...] | None) -> Any:
-    return X if names is None else NamedMatrix(X.toarray() if hasattr(X, "toarray") else X, names)

@@ -8,17 +8,22 @@ from sklearn import get_config
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from erm01_solvers.arrays import Floats, Indices
 
+from ..checks import check_switch
+from ..encoding.reading import encoded
+from ..encoding.table import Encoding
 from ..errors import InputError
 from ..fitting.calibrated_logistic import CalibratedLogistic
+from ..frames import require_same_order
+from ..inputs import as_features, is_frame, require_length
 from ..options import RiskOptions
-from ..problem import Problem
+from ..problem import Problem, encoded_to_fit
 from ..propensity.elkan_noto import label_frequency, take_rows
 from ..risk import RiskTerms
-from .base import PUClassifier
+from .base import ANY_CELLS, PUClassifier
 from .splits import splits_of
 
 
@@ -29,34 +34,49 @@ class ElkanNotoClassifier(PUClassifier):
         estimator: g, any classifier with `predict_proba`. The default is logistic regression
             on standardised columns, with isotonic calibration.
         cv: The folds that hold out labelled rows: a number, a splitter or a list of splits.
+        pos_label, encode: As for `ExactPUClassifier`.
 
     Attributes:
         label_frequency_: c, the mean of g over held-out labelled rows.
         estimator_: g, fitted on all rows.
     """
 
-    def __init__(self, estimator: Any = None, *, cv: Any = 5) -> None:
+    _encoding: Encoding | None = None
+
+    def __init__(
+        self, estimator: Any = None, *, cv: Any = 5, pos_label: Any = None, encode: bool = False
+    ) -> None:
         self.estimator = estimator
         self.cv = cv
+        self.pos_label = pos_label
+        self.encode = encode
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        if self.estimator is not None:
+        if self.estimator is not None and not self.encode:
             inner = get_tags(self.estimator).input_tags
             tags.input_tags.sparse, tags.input_tags.allow_nan = inner.sparse, inner.allow_nan
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """y holds two values, and the greater means labelled."""
+        """y holds two values, of which one marks the labelled rows."""
         if self.estimator is not None and not hasattr(self.estimator, "predict_proba"):
             raise InputError(f"{self.estimator!r} has no predict_proba; wrap it in CalibratedClassifierCV.")
-        checked, y = validate_data(self, X, y, **self._input_checks())
-        X = self._for_estimator(X, checked)
+        check_switch("encode", self.encode)
+        require_same_order(X=X, y=y, sample_weight=sample_weight)
+        X, y = self._validated(X, y, **self._input_checks())
         # The columns are the estimator's business, and may hold text: the folds need only labels and weights.
         counted = RiskOptions(propensity=1, sample_weight=sample_weight)
         problem = Problem.checked(np.zeros((len(y), 1)), self._labelled(y), counted)
         if not problem.rarer_count:
             raise InputError("sample_weight leaves one class only; weigh both labelled and unlabelled rows.")
+        if self.encode:
+            weight = np.zeros(len(y))
+            weight[problem.given.kept] = problem.terms.weight
+            X = encoded_to_fit(X, weight)
+        self._encoding = X.encoding if self.encode else None
+        X = self._for_estimator(X, to_fit=True)
+        require_length(len(y), X.shape[0], "y", "X")
         X = take_rows(X, problem.given.kept)
         fit = partial(self._fitted, X, problem.terms, sample_weight is not None)
         self.estimator_ = fit(np.arange(len(problem.X)))
@@ -64,15 +84,19 @@ class ElkanNotoClassifier(PUClassifier):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        """The chances that each row is negative and positive."""
-        check_is_fitted(self, "label_frequency_")
-        X = self._for_estimator(X, validate_data(self, X, reset=False, **self._input_checks()))
-        positive = np.clip(self.estimator_.predict_proba(X)[:, 1] / self.label_frequency_, 0, 1)
-        return np.column_stack([1 - positive, positive])
+        """The chances that each row is negative and positive, in the order of `classes_`."""
+        positive = self._chances(X)
+        chances = [1 - positive, positive]
+        return np.column_stack(chances if self._labelled_comes_second else chances[::-1])
 
-    def decision_function(self, X: Any) -> Floats:
-        """The chance that the row is positive, less one half."""
-        return self.predict_proba(X)[:, 1] - 0.5
+    def _positive_scores(self, X: Any) -> Floats:
+        return self._chances(X) - 0.5
+
+    def _chances(self, X: Any) -> Floats:
+        check_is_fitted(self, "label_frequency_")
+        X = self._validated_rows(X, **self._input_checks())
+        X = self._for_estimator(encoded(X, self._encoding) if self._encoding else X)
+        return np.clip(self.estimator_.predict_proba(X)[:, 1] / self.label_frequency_, 0, 1)
 
     def _score_options(self, X: Any) -> RiskOptions:
         return RiskOptions(propensity=self.label_frequency_)
@@ -80,11 +104,12 @@ class ElkanNotoClassifier(PUClassifier):
     def _input_checks(self) -> dict[str, Any]:
         if self.estimator is None:
             return {"accept_sparse": "csr", "dtype": np.float64}
-        return {"accept_sparse": "csr", "dtype": None, "ensure_all_finite": False}
+        return ANY_CELLS
 
-    def _for_estimator(self, given: Any, checked: Any) -> Any:
-        """A DataFrame stays one, for an estimator that picks columns by name."""
-        return given if self.estimator is not None and hasattr(given, "iloc") else checked
+    def _for_estimator(self, X: Any, to_fit: bool = False) -> Any:
+        """A frame stays one, for an estimator that picks columns by name."""
+        is_ours = self._encoding is not None or (is_frame(X) and self.estimator is None)
+        return as_features(X, to_fit=to_fit)[0] if is_ours else X
 
     def _fitted(self, X: Any, terms: RiskTerms, weighted: bool, rows: Indices) -> Any:
         estimator = CalibratedLogistic() if self.estimator is None else clone(self.estimator)

@@ -22,8 +22,9 @@ class ExactPUClassifier(RuleClassifier):
     Attributes:
         result_: The `Result`, with the risk, the bound and the status.
         classifier_: Its `LinearClassifier` or `Stump`.
-        coef_, intercept_: The same rule, of shapes (1, d) and (1,).
-        classes_: The two values of y. The second means labelled, and positive.
+        coef_, intercept_: The same rule, of shapes (1, d) and (1,), as the score of `classes_[1]`.
+        classes_: The two values of y, in sorted order.
+        pos_label_: The one that means labelled, and positive.
         estimated_propensity_: A `PropensityEstimate`, or None.
     """
 
@@ -34,6 +35,8 @@ class ExactPUClassifier(RuleClassifier):
         propensity_features: Any = None,
         prior: float | None = None,
         sampling: str = "single",
+        pos_label: Any = None,
+        encode: bool = False,
         family: str = "linear",
         max_features: int | None = None,
         solver: str = "auto",
@@ -44,6 +47,8 @@ class ExactPUClassifier(RuleClassifier):
         self.propensity_features = propensity_features
         self.prior = prior
         self.sampling = sampling
+        self.pos_label = pos_label
+        self.encode = encode
         self.family = family
         self.max_features = max_features
         self.solver = solver

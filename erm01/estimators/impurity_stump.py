@@ -27,11 +27,15 @@ class ImpurityStumpClassifier(RuleClassifier):
         propensity_features: Any = None,
         prior: float | None = None,
         sampling: str = "single",
+        pos_label: Any = None,
+        encode: bool = False,
     ) -> None:
         self.propensity = propensity
         self.propensity_features = propensity_features
         self.prior = prior
         self.sampling = sampling
+        self.pos_label = pos_label
+        self.encode = encode
 
     def _fit_rule(self, problem: Problem) -> Classifier:
         return impurity_stump(problem)

@@ -1,7 +1,7 @@
 """One minus the held-out SAR risk. Accuracy against the labels would reward missing unlabelled positives."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.validation import column_or_1d
 
 from ..errors import InputError, PUWarning
-from ..inputs import require_length
+from ..frames import require_same_order
+from ..inputs import require_length, unmasked
 from ..options import RiskOptions
 from ..risk import risk_terms
+from .classes import fitted_label, labelled_class
 
 HOW_TO_ROUTE = (
     "Pass propensity= to this call. Inside a Pipeline, GridSearchCV or cross_validate, first call "
@@ -21,18 +23,22 @@ HOW_TO_ROUTE = (
 
 
 def sar_scorer(
-    *, propensity: float | None = None, prior: float | None = None, sampling: str = "single"
+    *,
+    propensity: float | None = None,
+    prior: float | None = None,
+    sampling: str = "single",
+    pos_label: Any = None,
 ) -> Any:
     """A `scoring=` for any binary classifier: one minus the SAR risk on the held-out rows.
 
     Give a constant propensity or a prior, or neither for per-row propensities, which come
-    through metadata routing. So does `sample_weight`.
+    through metadata routing. So does `sample_weight`. `pos_label` is y's value on labelled rows.
     """
     require_constant(propensity)
     if propensity is not None or prior is not None or sampling != "single":
         # Searches turn a scorer's errors into NaN, so refuse bad options now.
-        risk_terms([0, 1], RiskOptions.among(locals()))
-    return SarScorer(propensity, prior, sampling)
+        risk_terms([0, 1], RiskOptions.among(locals() | {"pos_label": None}))
+    return SarScorer(propensity, prior, sampling, pos_label)
 
 
 @dataclass(frozen=True)
@@ -40,12 +46,18 @@ class SarScorer:
     propensity: float | None
     prior: float | None
     sampling: str
+    pos_label: Any = None
 
     def __call__(
         self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None
     ) -> float:
         if propensity is not None:
-            return sar_score(estimator, X, y, RiskOptions(propensity=propensity, sample_weight=sample_weight))
+            return sar_score(
+                estimator,
+                X,
+                y,
+                RiskOptions(propensity=propensity, sample_weight=sample_weight, pos_label=self.pos_label),
+            )
         if self.propensity is None and self.prior is None:
             raise InputError(
                 f"No propensities reached the scorer. {HOW_TO_ROUTE} "
@@ -65,7 +77,8 @@ class SarScorer:
 
 
 def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions) -> float:
-    predictions, labels, classes = estimator.predict(X), column_or_1d(y), estimator.classes_
+    require_same_order(X=X, y=y, propensity=risk.propensity, sample_weight=risk.sample_weight)
+    predictions, labels, classes = estimator.predict(X), column_or_1d(unmasked(y)), estimator.classes_
     if len(classes) != 2:
         raise InputError(
             f"The classifier has {len(classes)} classes; fit it on labelled and unlabelled rows."
@@ -76,7 +89,9 @@ def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions) -> float:
             f"y, row {row} holds {labels[row]}; use the values that fit saw, {classes.tolist()}."
         )
     require_length(len(labels), len(predictions), "y", "X")
-    terms = risk_terms(labels == classes[1], risk)
+    named = fitted_label(estimator) if risk.pos_label is None else risk.pos_label
+    positive = labelled_class(np.asarray(classes).tolist(), named)
+    terms = risk_terms(labels == positive, replace(risk, pos_label=None))
     if not terms.total_positive:
         warnings.warn(
             "No held-out row is labelled, so this score only rewards calling rows negative. "
@@ -84,7 +99,7 @@ def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions) -> float:
             PUWarning,
             stacklevel=3,
         )
-    return 1 - terms.risk(predictions == classes[1])
+    return 1 - terms.risk(predictions == positive)
 
 
 def require_constant(propensity: Any) -> None:

@@ -29,7 +29,7 @@ class SurrogatePUClassifier(RuleClassifier):
         C: The inverse penalty on the coefficients of the standardised columns.
             None chooses it by cross-validated SAR risk.
         cv: The folds for that choice: a number, a splitter or a list of splits.
-        propensity, propensity_features, prior, sampling: As for `ExactPUClassifier`.
+        propensity, propensity_features, prior, sampling, pos_label, encode: As for `ExactPUClassifier`.
 
     Attributes:
         C_: The value used. The others are those of `ExactPUClassifier`, without `result_`.
@@ -46,6 +46,8 @@ class SurrogatePUClassifier(RuleClassifier):
         propensity_features: Any = None,
         prior: float | None = None,
         sampling: str = "single",
+        pos_label: Any = None,
+        encode: bool = False,
     ) -> None:
         self.loss = loss
         self.risk = risk
@@ -55,6 +57,8 @@ class SurrogatePUClassifier(RuleClassifier):
         self.propensity_features = propensity_features
         self.prior = prior
         self.sampling = sampling
+        self.pos_label = pos_label
+        self.encode = encode
 
     def _fit_rule(self, problem: Problem) -> Classifier:
         surrogate = Surrogate(self.loss, self.risk)
@@ -79,9 +83,9 @@ def choose_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float:
     for kept, held in splits:
         if not len(held):  # all its rows have weight 0
             continue
-        part = problem.subset(kept)
+        part, rows = problem.fold(kept, held)
         design = Design(part.X, part.terms.weight)
         for index, C in enumerate(C_GRID):
             direction, _ = best_direction(surrogate.objective(design, part.terms, C))
-            costs[index] += problem.terms.cost[held] @ design.classifier(direction).predict(problem.X[held])
+            costs[index] += problem.terms.cost[held] @ design.classifier(direction).predict(rows)
     return C_GRID[np.argmax(costs <= costs.min() + 1e-12 * problem.terms.total)]

@@ -4,22 +4,26 @@ from dataclasses import replace
 
 from ..disk.source import read_source
 from ..errors import InputError
+from ..missing_codes import MissingCodes
 from ..options import RiskOptions
 from ..wording import option
 from .formats import read_table
 from .instance import Instance
+from .labels import is_blank_label
 from .options import ReadOptions
 from .reading import instance_of
-from .spelling import BLANKS
+from .roles import assign_roles
 
 
 def read_classified(path: str, reading: ReadOptions) -> Instance:
     table = read_table(read_source(path), reading.file, [reading.label, *reading.features])
     classes = table.require(reading.label, f"name the class column with {option('truth', ...)}")
+    missing = MissingCodes(reading.file.missing)
     for row, cell in enumerate(classes.text().tolist()):
-        if cell.strip().casefold() in BLANKS:  # as a PU label it would pass for unlabelled, and so negative
+        if is_blank_label(cell, missing):  # as a PU label it would pass for unlabelled, and so negative
             raise InputError(
                 f"{classes.holding(row)}, so its class is missing; fill it in or remove the row."
             )
+    risk = RiskOptions(propensity=1.0)
     # With the truth named, another column called y stays a feature.
-    return instance_of(table, replace(reading, truth=reading.label), RiskOptions(propensity=1.0))
+    return instance_of([assign_roles(table, replace(reading, truth=reading.label), risk)], reading, risk)

@@ -1,107 +1,158 @@
-"""Feature columns as a matrix: numbers, yes/no, and categories."""
+"""Feature columns as a raw table: numbers, yes/no, and categories."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..disk.limits import check_shape
-from ..errors import InputError
-from ..one_hot import categories_of, encoded_name, indicators
+from ..encoding.codes import Cells
+from ..encoding.learning import words_among_numbers
+from ..encoding.table import EncodedMatrix, Encoding, RawTable
+from ..encoding.words import Words, gaps_among
+from ..errors import InputError, warn
+from ..missing_codes import MissingCodes
 from ..wording import option
+from .decisions import Decision, for_gaps, for_strays, for_text, refusal
 from .numbers import NotANumberError, NumberReader, yes_or_no
-from .table import Column, warn
+from .table import Column, Table, joined
 
 
-@dataclass(frozen=True)
-class Features:
-    X: Floats
-    names: tuple[str, ...]
-    one_hot: dict[str, tuple[str, ...]]
-    kept: Flags  # which of the table's rows are in X
+class Feature(NamedTuple):
+    """One column, which goes on in a second file where the unlabelled rows have their own."""
+
+    pieces: Sequence[tuple[Column, NumberReader]]
+    missing: MissingCodes
+
+    @property
+    def column(self) -> Column:
+        return joined([column for column, _ in self.pieces])
+
+    def words(self) -> Words:
+        return Words.of(self.column.text().tolist(), self.missing)
+
+    def numbers(self, yes_is_one: bool = True) -> Floats:
+        return np.concatenate([self._numbers(*piece, yes_is_one) for piece in self.pieces])
+
+    def _numbers(self, column: Column, reader: NumberReader, yes_is_one: bool) -> Floats:
+        try:
+            values = reader.read(column)
+        except NotANumberError:
+            if yes_is_one and (flags := yes_or_no(column, self.missing)) is not None:
+                return flags
+            raise
+        if (infinite := np.isinf(values)).any():
+            raise InputError(
+                f"{column.holding(infinite.argmax())}, which is infinite; replace it or drop the row."
+            )
+        return values
 
 
-def read_features(
-    columns: Mapping[str, Column],
-    numbers: NumberReader,
-    one_hot: Mapping[str, Sequence[str] | None],
-    drop_missing: bool,
-    text_cure: Callable[[str], str],
-) -> Features:
-    """`one_hot` gives each encoded column's categories, or None to take those that it holds.
-
-    `text_cure` says, from a column's name, what to do about text in it.
-    """
-    values = {
-        name: categories_of(column.text()) if name in one_hot else _numbers(column, numbers, text_cure)
-        for name, column in columns.items()
+def features_of(
+    names: Iterable[str],
+    files: Sequence[tuple[Table, Sequence[Column]]],
+    decimal: str | None,
+    missing: MissingCodes,
+) -> dict[str, Feature]:
+    """Each file has its columns in the order of the names."""
+    readers = [NumberReader(table, decimal, missing) for table, _ in files]
+    pieces = zip(*(columns for _, columns in files), strict=True)
+    return {
+        name: Feature(list(zip(columns, readers, strict=True)), missing)
+        for name, columns in zip(names, pieces, strict=True)
     }
-    kept = _complete_rows(columns, values, drop_missing)
-    categories = {
-        name: tuple(one_hot[name] or sorted(set(values[name][kept]))) for name in columns if name in one_hot
+
+
+def read_to_learn(
+    features: Mapping[str, Feature], one_hot: Sequence[str], encode: bool, drop_missing: bool
+) -> tuple[RawTable, Flags]:
+    """The table, and which of the file's rows are in it. One error tells of every column that stops it."""
+    cells: dict[str, Cells] = {}
+    decisions = []
+    for name, feature in features.items():
+        outcome = feature.words() if name in one_hot else _cells(feature, encode)
+        if isinstance(outcome, Decision):
+            decisions.append(outcome)
+        else:
+            cells[name] = outcome
+    gaps = {name: _gaps(values, encode) for name, values in cells.items()}
+    kept = _complete_rows(features, gaps if drop_missing or not encode else {}, drop_missing, decisions, True)
+    raw = RawTable(cells, tuple(one_hot))
+    return raw if kept.all() else raw[kept], kept
+
+
+def read_as_learnt(
+    features: Mapping[str, Feature], encoding: Encoding, drop_missing: bool
+) -> tuple[EncodedMatrix, Flags]:
+    cells: dict[str, Cells] = {}
+    for code in encoding.codes:
+        feature = features[code.name]
+        try:
+            cells[code.name] = feature.words() if code.takes_words else feature.numbers()
+        except NotANumberError as error:
+            raise InputError(
+                f"{error}; correct it, or name it in {option('missing')} if it is a gap."
+            ) from None
+    gaps = {
+        code.name: code.gaps(cells[code.name])
+        for code in encoding.codes
+        if drop_missing or not code.takes_gaps
     }
-    names = [
-        feature
-        for name in columns
-        for feature in (
-            [encoded_name(name, level) for level in categories[name]] if name in one_hot else [name]
-        )
-    ]
-    for name, levels in categories.items():
-        _warn_of_near_twins(name, levels)
-    check_shape(int(kept.sum()), len(names))
-    if len(set(names)) < len(names):
-        raise InputError(f"Two columns are named {Counter(names).most_common(1)[0][0]!r}; rename one.")
-    blocks = [
-        indicators(name, cells[kept], categories[name]) if name in one_hot else cells[kept]
-        for name, cells in values.items()
-    ]
-    return Features(np.ascontiguousarray(np.column_stack(blocks)), tuple(names), categories, kept)
+    kept = _complete_rows(features, gaps, drop_missing, [], False)
+    return encoding.apply_to_new(RawTable(cells)[kept]), kept
 
 
-def _numbers(column: Column, numbers: NumberReader, text_cure: Callable[[str], str]) -> Floats:
+def _cells(feature: Feature, encode: bool) -> Cells | Decision:
+    categorical = any(column.categorical for column, _ in feature.pieces)
+    if categorical and encode:
+        return feature.words()
     try:
-        values = numbers.read(column)
+        values = feature.numbers(yes_is_one=not encode)
     except NotANumberError as error:
-        if (flags := yes_or_no(column)) is not None:
-            return flags
-        raise InputError(f"{error}; {text_cure(column.name)}.") from None
-    if np.isinf(values).any():
-        raise InputError(
-            f"{column.holding(np.isinf(values).argmax())}, which is infinite; replace it or drop the row."
+        words = feature.words()
+        if strays := words_among_numbers(words):
+            return for_strays(feature.column, words.among(strays[:1]).argmax(), strays)
+        return words if encode else for_text(feature.column.name, str(error))
+    except InputError as error:
+        return Decision(feature.column.name, str(error))
+    if categorical and len(np.unique(values[~np.isnan(values)])) > 2:
+        warn(
+            f"The file declares column {feature.column.name!r} to hold categories, but their codes are "
+            f"used as measurements; {option('encode', True)} gives each a feature."
         )
     return values
 
 
-def _warn_of_near_twins(name: str, levels: Sequence[str]) -> None:
-    first_spelling: dict[str, str] = {}
-    for level in levels:
-        if (twin := first_spelling.setdefault(level.casefold(), level)) != level:
-            warn(f"Column {name!r} holds both {twin!r} and {level!r}, which count as two categories.")
-            return
+def _gaps(cells: Cells, encode: bool) -> Flags:
+    if isinstance(cells, Words):
+        return cells.among(gaps_among(cells.distinct) if encode else {""})
+    return np.isnan(cells)
 
 
 def _complete_rows(
-    columns: Mapping[str, Column], values: Mapping[str, np.ndarray], drop_missing: bool
+    features: Mapping[str, Feature],
+    gaps: Mapping[str, Flags],
+    drop: bool,
+    decisions: list[Decision],
+    can_encode: bool,
 ) -> Flags:
-    gaps = {name: cells == "" if cells.dtype == object else np.isnan(cells) for name, cells in values.items()}
-    incomplete = np.logical_or.reduce(list(gaps.values()))
-    if not incomplete.any():
-        return ~incomplete
-    row = incomplete.argmax()
-    first = next(columns[name] for name, gap in gaps.items() if gap[row])
-    count = f"{incomplete.sum():,} of {len(incomplete):,} rows"
-    if incomplete.all():
-        raise InputError(
-            f"{first.holding(row)}, and every row lacks a value; fill them in or use fewer columns."
+    """Raises the decisions that are open, with those about gaps."""
+    rows = sum(len(column.rows) for column, _ in next(iter(features.values())).pieces)
+    gaps = {name: gap for name, gap in gaps.items() if gap.any()}
+    incomplete = np.logical_or.reduce([np.zeros(rows, dtype=bool), *gaps.values()])
+    if not drop or incomplete.all():
+        decisions = decisions + [
+            for_gaps(features[name].column, gap, incomplete, can_encode and not drop)
+            for name, gap in gaps.items()
+        ]
+    if decisions:
+        raise refusal(decisions)
+    if gaps:
+        row = incomplete.argmax()
+        first = next(features[name].column for name, gap in gaps.items() if gap[row])
+        warn(
+            f"Dropped {incomplete.sum():,} of {rows:,} rows for a missing value, the first at "
+            f"row {first.row(row)}, column {first.name!r}."
         )
-    if not drop_missing:
-        raise InputError(
-            f"{first.holding(row)}: a missing value. Fill it in, "
-            f"or drop such rows ({count}) with {option('drop_missing', True)}."
-        )
-    warn(f"Dropped {count} for a missing value, the first at row {first.rows[row]}, column {first.name!r}.")
     return ~incomplete

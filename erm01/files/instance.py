@@ -1,16 +1,16 @@
 """A file's rows, ready to solve."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..encoding.table import EncodedMatrix, Encoding
 from ..errors import InputError
 from ..inputs import NamedMatrix
-from ..one_hot import encoded_name
 from ..options import RiskOptions
 from ..problem import Problem
-from ..wording import option
-from .table import listed, loose
+from ..wording import listed, nearest, option
+from .table import loose
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,11 +23,21 @@ class Instance:
     truth: Flags | None
     columns: dict[str, str | None]  # the file's name for "label", "propensity", "sample_weight" and "truth"
     one_hot: dict[str, tuple[str, ...]]  # the categories of each encoded column
+    _encoded: EncodedMatrix | None = field(default=None, repr=False)  # where `one_hot` does not say it all
 
     @property
     def named_X(self) -> NamedMatrix:
-        """X with its column names, which `solve` then uses in the rule."""
-        return NamedMatrix(self.X, self.features)
+        """X with its column names, which `solve` then uses in the rule, and with any encoding."""
+        return replace(self._encoded, values=self.X) if self._encoded else NamedMatrix(self.X, self.features)
+
+
+def encoding_of(instance: Instance) -> Encoding:
+    named = instance.named_X
+    return (
+        named.encoding
+        if isinstance(named, EncodedMatrix)
+        else Encoding.of_one_hot(instance.features, instance.one_hot)
+    )
 
 
 def problem_of(instance: Instance, risk: RiskOptions) -> Problem:
@@ -52,7 +62,7 @@ def _named_features(instance: Instance, lists: list[str] | None) -> list[str] | 
     if not lists:
         return None
     known = {name: [name] for name in instance.features}
-    known |= {name: [encoded_name(name, v) for v in levels] for name, levels in instance.one_hot.items()}
+    known |= {code.name: list(code.features) for code in encoding_of(instance).codes}
     known = {loose(name): features for name, features in known.items()} | known
     chosen = []
     for names in lists:
@@ -60,7 +70,7 @@ def _named_features(instance: Instance, lists: list[str] | None) -> list[str] | 
             if not (features := known.get(name) or known.get(loose(name))):
                 raise InputError(
                     f"{option('propensity_features')} names {name!r}, which is not a feature; "
-                    f"choose from {listed(instance.features)}."
+                    f"choose from {listed(instance.features)}.{nearest(name, known)}"
                 )
             chosen += features
     return chosen

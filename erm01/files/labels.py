@@ -1,51 +1,79 @@
 """The label column and the truth column, as flags."""
 
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 
 from erm01_solvers.arrays import Flags
 
-from ..errors import InputError
-from ..wording import option
-from .spelling import BLANKS, NO, SPREADSHEET_ERRORS, YES, number
-from .table import Column, listed, shown, warn
+from ..errors import InputError, warn
+from ..missing_codes import MissingCodes
+from ..spelling import BLANKS, NOT_POSITIVE, POSITIVE, SPREADSHEET_ERRORS, Label, label_value, number_text
+from ..wording import listed, nearest, option, shown
+from .table import Column
 
-Value = str | float  # "" for a blank
-POSITIVE: set[Value] = {1.0, "positive", "pos", *YES}
-NOT_POSITIVE: set[Value] = {0.0, -1.0, "negative", "neg", "unlabelled", "unlabeled", *NO}
+FEW_VALUES = 8
 
 
 @dataclass(frozen=True)
 class _Values:
     """A column's distinct values, with 1, 1.0 and 1,0 as one, and Yes and yes."""
 
-    first_rows: dict[Value, int]
+    first_rows: dict[Label, int]
     codes: np.ndarray
 
     @classmethod
-    def of(cls, column: Column) -> "_Values":
+    def of(cls, column: Column, missing: MissingCodes) -> "_Values":
+        def value(cell: str) -> Label:
+            return "" if is_blank_label(cell, missing) else label_value(cell)
+
+        first_rows: dict[Label, int] = {}
+        if column.numbers is not None and (masks := _few_values(column.numbers)):
+            codes = np.zeros(len(column.rows), dtype=np.int64)
+            for mask in masks:
+                row = int(mask.argmax())
+                codes += mask * first_rows.setdefault(value(number_text(column.numbers[row].item())), row)
+            return cls(first_rows, codes)
         cells = column.text().tolist()
         first_of_cell: dict[str, int] = {}
         codes = np.fromiter(map(first_of_cell.setdefault, cells, range(len(cells))), np.int64, len(cells))
-        first_rows: dict[Value, int] = {}
         merged = np.zeros(len(cells), dtype=np.int64)
         for cell, row in first_of_cell.items():
-            merged[row] = first_rows.setdefault(_value(cell), row)
+            merged[row] = first_rows.setdefault(value(cell), row)
         return cls(first_rows, merged[codes])
 
     @property
-    def filled(self) -> list[Value]:
+    def filled(self) -> list[Label]:
         return [value for value in self.first_rows if value != ""]
 
-    def among(self, values: set[Value]) -> Flags:
-        return np.isin(self.codes, [row for value, row in self.first_rows.items() if value in values])
+    def among(self, values: set[Label]) -> Flags:
+        rows = [row for value, row in self.first_rows.items() if value in values]
+        return np.isin(self.codes, rows, kind="sort")  # which only compares, where they are few
 
 
-def read_label(column: Column, positive: str | None) -> Flags:
+def is_blank_label(cell: str, missing: MissingCodes) -> bool:
+    """A code that is also a usual label, as 0 is, keeps that meaning."""
+    return cell.strip().casefold() in BLANKS or (
+        cell in missing and label_value(cell) not in POSITIVE | NOT_POSITIVE
+    )
+
+
+def _few_values(numbers: np.ndarray) -> list[Flags] | None:
+    """Where each value is, in the order of their first rows. None if they are many."""
+    masks: list[Flags] = []
+    left = np.ones(len(numbers), dtype=bool)
+    while left.any():
+        if len(masks) == FEW_VALUES:
+            return None
+        first = numbers[left.argmax()]
+        masks.append(np.isnan(numbers) if np.isnan(first) else numbers == first)
+        left &= ~masks[-1]
+    return masks
+
+
+def read_label(column: Column, positive: str | None, missing: MissingCodes) -> Flags:
     """True where labelled. A blank is unlabelled."""
-    values = _Values.of(column)
+    values = _Values.of(column, missing)
     for value, row in values.first_rows.items():
         if value in SPREADSHEET_ERRORS:
             raise InputError(f"{column.holding(row)}, a spreadsheet error; correct it, or leave it blank.")
@@ -65,16 +93,20 @@ def read_label(column: Column, positive: str | None) -> Flags:
     return values.among(POSITIVE)
 
 
-def is_two_valued(column: Column) -> bool:
+def looks_labelled(column: Column, positive: str | None) -> Flags:
+    return _Values.of(column, MissingCodes()).among(POSITIVE if positive is None else {label_value(positive)})
+
+
+def is_two_valued(column: Column, missing: MissingCodes) -> bool:
     """A sample may hold only one of the two classes."""
-    if len({_value(cell) for cell in column.keeping(np.arange(len(column.rows)) < 100).text()} - {""}) > 2:
+    if len(_Values.of(column.keeping(np.arange(len(column.rows)) < 100), missing).filled) > 2:
         return False
-    filled = _Values.of(column).filled
+    filled = _Values.of(column, missing).filled
     return len(filled) == 2 or (len(filled) == 1 and filled[0] in POSITIVE | NOT_POSITIVE)
 
 
-def read_truth(column: Column, s: Flags, positive: str | None) -> Flags | None:
-    values = _Values.of(column)
+def read_truth(column: Column, s: Flags, positive: str | None, missing: MissingCodes) -> Flags | None:
+    values = _Values.of(column, missing)
     if "" in values.first_rows:
         warn(f"{column.holding(values.first_rows[''])}, so there is no true error; give every row its class.")
         return None
@@ -91,9 +123,9 @@ def read_truth(column: Column, s: Flags, positive: str | None) -> Flags | None:
     return truth
 
 
-def _positive_classes(column: Column, values: _Values, s: Flags, positive: str | None) -> set[Value] | None:
-    if positive is not None and _value(positive) in values.first_rows:
-        return {_value(positive)}
+def _positive_classes(column: Column, values: _Values, s: Flags, positive: str | None) -> set[Label] | None:
+    if positive is not None and label_value(positive) in values.first_rows:
+        return {label_value(positive)}
     filled = set(values.filled)
     if filled <= POSITIVE | NOT_POSITIVE and (len(filled) == 1 or filled & POSITIVE):
         return POSITIVE
@@ -103,7 +135,7 @@ def _positive_classes(column: Column, values: _Values, s: Flags, positive: str |
         warn(
             f"In column {column.name!r}, {shown(cell)} is taken as positive, since the labelled rows have it."
         )
-        return {_value(cell)}
+        return {label_value(cell)}
     warn(
         f"Column {column.name!r} does not show which class is positive, so there is no true error; "
         f"use 1/0, or name it in {option('features')} if it is a feature."
@@ -112,18 +144,11 @@ def _positive_classes(column: Column, values: _Values, s: Flags, positive: str |
 
 
 def _named_label(column: Column, values: _Values, positive: str) -> Flags:
-    wanted = _value(positive)
+    wanted = label_value(positive)
     if wanted not in values.first_rows:
         present = column.text()[list(values.first_rows.values())].tolist()
         raise InputError(
             f"No row of column {column.name!r} holds {positive!r}; its values are {listed(present)}."
+            f"{nearest(positive, present)}"
         )
     return values.among({wanted})
-
-
-def _value(cell: str) -> Value:
-    word = " ".join(unicodedata.normalize("NFC", cell).split()).casefold()
-    if word in BLANKS:
-        return ""
-    readings = [reading for mark in ".," if (reading := number(word, mark)) is not None]
-    return min(readings, key=abs) if readings else word  # as a label, 1,000 and 1.000 are both 1

@@ -1,6 +1,6 @@
 """Columns of text as numbers. The decimal mark is found from the cells, and never guessed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -9,9 +9,10 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..errors import InputError
-from ..wording import option
-from .spelling import YES, YES_AND_NO, is_missing, is_number, number
-from .table import Column, Table, shown
+from ..missing_codes import MissingCodes
+from ..spelling import YES, YES_AND_NO, currency, is_missing, is_number, number, starts_with_currency
+from ..wording import listed, option, shown
+from .table import Column, Table
 
 MARKS = (".", ",")
 EVIDENCE_CELLS = 1000
@@ -22,14 +23,18 @@ class NotANumberError(InputError):
 
 
 class NumberReader:
-    def __init__(self, table: Table, decimal: str | None) -> None:
+    def __init__(self, table: Table, decimal: str | None, missing: MissingCodes) -> None:
         self._table = table
         self._decimal = decimal
+        self._missing = missing
 
     def read(self, column: Column) -> Floats:
         """NaN where a value is missing."""
-        if not column.is_text:
-            return column.cells.astype(np.float64)
+        return self._missing.blanked(self._read(column))
+
+    def _read(self, column: Column) -> Floats:
+        if column.numbers is not None:
+            return column.numbers.astype(np.float64, copy=False)
         if column.stored is None:
             return self._read_text(column)
         values = np.empty(len(column.cells))
@@ -42,11 +47,15 @@ class NumberReader:
         if (values := _plain_numbers(column.cells, mark)) is not None:
             return values
         cells = column.cells.tolist()
-        readings = {cell: np.nan if is_missing(cell) else number(cell, mark) for cell in set(cells)}
+        readings = {
+            cell: np.nan if is_missing(cell) or cell in self._missing else number(cell, mark)
+            for cell in set(cells)
+        }
         if unread := {cell for cell, value in readings.items() if value is None}:
             raise _not_a_number(column, next(i for i, cell in enumerate(cells) if cell in unread), mark)
         values = np.array([readings[cell] for cell in cells], dtype=np.float64)
-        _check_percentages(column, values)
+        _check_percentages(column, self._missing.blanked(values))
+        _check_currencies(column, readings)
         return values
 
     def _mark_of(self, column: Column) -> str:
@@ -54,6 +63,8 @@ class NumberReader:
         ambiguous = None
         for index, cell in _marked_cells(column):
             marks = _possible_marks(cell)
+            if cell in self._missing:
+                continue
             if len(marks) == 1:
                 return marks[0]
             if marks and ambiguous is None:
@@ -63,7 +74,9 @@ class NumberReader:
         if len(self._marks_elsewhere) == 1:
             return next(iter(self._marks_elsewhere))
         cell = column.cells[ambiguous]
-        if not self._marks_elsewhere and self._table.usual_decimal and self._table.usual_decimal in cell:
+        # An amount with three decimals is too rare to assume, but $1,250 is plain enough.
+        has_point = starts_with_currency(cell) and "," in cell if currency(cell) else "." in cell
+        if not self._marks_elsewhere and self._table.usual_decimal and has_point:
             return self._table.usual_decimal
         readings = " or ".join(f"{number(cell, mark):g}" for mark in MARKS)
         cures = " or ".join(option("decimal", mark) for mark in MARKS)
@@ -80,12 +93,12 @@ class NumberReader:
         return found
 
 
-def yes_or_no(column: Column) -> Floats | None:
+def yes_or_no(column: Column, missing: MissingCodes) -> Floats | None:
     """1, 0 and NaN for a column of yes/no or TRUE/FALSE; None for any other."""
     if not column.is_text:
         return None
     cells = column.cells.tolist()
-    words = {cell: cell.casefold() for cell in set(cells) if not is_missing(cell)}
+    words = {cell: cell.casefold() for cell in set(cells) if not is_missing(cell) and cell not in missing}
     distinct = set(words.values())
     if not any(distinct <= set(pair) for pair in YES_AND_NO):
         return None
@@ -141,3 +154,8 @@ def _check_percentages(column: Column, values: Floats) -> None:
     percent = containing(column.cells, "%")
     if percent.any() and (bare := ~percent & (np.abs(values) > 1)).any():
         raise InputError(f"{column.holding(bare.argmax())} among percentages; write % on all or on none.")
+
+
+def _check_currencies(column: Column, cells: Iterable[str]) -> None:
+    if len(signs := sorted(set(filter(None, map(currency, cells))))) > 1:
+        raise InputError(f"Column {column.name!r} mixes the currencies {listed(signs)}; convert it to one.")

@@ -1,7 +1,10 @@
 """How to read a file, and which of its columns play which part."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..checks import check_switch
+from ..disk.source import Source
 from ..errors import InputError
 from ..wording import option
 
@@ -13,8 +16,11 @@ class FileOptions:
     sheet: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    no_header: bool = False
+    missing: tuple[str, ...] = ()  # the codes that stand for a gap
 
     def __post_init__(self) -> None:
+        check_switch("no_header", self.no_header)
         if self.decimal not in (None, ".", ","):
             raise InputError(f"{option('decimal')} is {self.decimal!r}; use '.' or ','.")
         try:
@@ -34,4 +40,18 @@ class ReadOptions:
     exclude: tuple[str, ...] = ()
     one_hot: tuple[str, ...] = ()
     drop_missing: bool = False
+    encode: bool = False
+    unlabelled: Source | None = None
     file: FileOptions = FileOptions()
+
+    def __post_init__(self) -> None:
+        check_switch("encode", self.encode)
+
+    @property
+    def other_files(self) -> list[str]:
+        """Those that are read beside each instance."""
+        return [self.unlabelled.name] if self.unlabelled else []
+
+
+def listed_codes(lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(code.strip() for codes in lists for code in codes.split(",") if code.strip()))

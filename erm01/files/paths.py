@@ -7,7 +7,7 @@ from pathlib import Path
 
 SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
-SUFFIXES = (".csv", ".tsv", ".parquet", ".npz", *WORKBOOK_SUFFIXES, *SVMLIGHT_SUFFIXES)
+SUFFIXES = (".csv", ".tsv", ".parquet", ".npz", ".arff", ".dta", *WORKBOOK_SUFFIXES, *SVMLIGHT_SUFFIXES)
 
 
 def suffix(name: str) -> str:

@@ -1,27 +1,35 @@
 """From a file to a checked instance."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..disk.source import STANDARD_INPUT, Source, read_source
-from ..errors import InputError
+from ..disk.source import Source, read_source
+from ..encoding.codes import Categories, OneHot
+from ..encoding.learning import learnt, one_hot_only, warn_of_categories
+from ..encoding.table import Encoding
+from ..errors import InputError, warn
+from ..missing_codes import MissingCodes
 from ..options import RiskOptions
 from ..wording import option
-from .features import read_features
+from .features import features_of, read_as_learnt, read_to_learn
 from .formats import read_table
 from .instance import Instance
 from .labels import read_label, read_truth
-from .numbers import NotANumberError, NumberReader, containing
-from .options import FileOptions, ReadOptions
+from .naming import naming_file, read_named
+from .numbers import NumberReader
+from .options import FileOptions, ReadOptions, listed_codes
 from .roles import Roles, assign_roles
-from .spelling import hundredth
+from .row_values import read_propensities, read_weights
 from .suspects import warn_of_suspects
-from .table import Column, Table
+from .unlabelled import roles_in_both
+
+LABELLED_BY_CHANCE = 2  # so few rows may all be labelled in any sample
 
 
 def read_instance(
@@ -36,11 +44,15 @@ def read_instance(
     exclude: Iterable[str] = (),
     one_hot: Iterable[str] = (),
     drop_missing: bool = False,
+    encode: bool = False,
+    missing: Iterable[str | float] | str | float = (),
+    unlabelled: str | os.PathLike[str] | None = None,
+    no_header: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> Instance:
-    """Read a CSV, TSV, Excel, Parquet, NPZ or svmlight file, gzipped or not, as `erm01 solve` does.
+    """Read a CSV, Excel, Parquet, NPZ, ARFF, Stata or svmlight file, gzipped or not, as `erm01 solve` does.
 
     Args:
         path: The file, or "-" for standard input.
@@ -53,6 +65,11 @@ def read_instance(
         exclude: Columns to leave out.
         one_hot: Columns to encode, with one feature for each category.
         drop_missing: Drop the rows that lack a feature, which are otherwise an error.
+        encode: Encode every text column, and fill and flag gaps. A classifier that is fitted on
+            `named_X` then scores raw rows.
+        missing: Values that stand for a gap, such as -9999.
+        unlabelled: A file of unlabelled rows. The first file then needs no label column.
+        no_header: The first row is data. The columns are "column_1", "column_2" and so on.
         sheet: The sheet of a workbook, where several hold a table.
         decimal: "." or ",", where the numbers do not show it.
         encoding: That of a text file that is neither Unicode nor Windows-1252.
@@ -61,14 +78,22 @@ def read_instance(
         InputError: The file cannot be read without guessing. The message gives the row and column.
     """
     reading = ReadOptions(
-        label=label,
+        label=str(label),
         positive=None if positive is None else str(positive),
         truth=truth,
         features=_names(features),
         exclude=_names(exclude),
         one_hot=_names(one_hot),
         drop_missing=drop_missing,
-        file=FileOptions(sheet=sheet, decimal=decimal, encoding=encoding),
+        encode=encode,
+        unlabelled=None if unlabelled is None else read_named(unlabelled),
+        file=FileOptions(
+            sheet=sheet,
+            decimal=decimal,
+            encoding=encoding,
+            no_header=no_header,
+            missing=listed_codes(_names(missing)),
+        ),
     )
     with naming_file(path):
         return load_instance(
@@ -76,91 +101,123 @@ def read_instance(
         )
 
 
-@contextmanager
-def naming_file(path: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        name = os.fspath(path)
-        raise InputError(f"{'standard input' if name == STANDARD_INPUT else name}: {error}") from None
-
-
-def load_instance(source: Source, reading: ReadOptions, risk: RiskOptions) -> Instance:
-    table = read_table(source, reading.file, [reading.label, "propensity", *reading.features])
-    return instance_of(table, reading, risk)
-
-
-def instance_of(table: Table, reading: ReadOptions, risk: RiskOptions) -> Instance:
-    roles = assign_roles(table, reading, risk)
-    numbers = NumberReader(table, reading.file.decimal)
-    s = read_label(roles.label, reading.positive)
-    columns = {column.name: column for column in roles.features}
-    one_hot = dict.fromkeys(column.name for column in roles.one_hot)
-    features = read_features(columns, numbers, one_hot, reading.drop_missing, _text_cure)
-    kept, s = features.kept, s[features.kept]
-    truth = read_truth(roles.truth.keeping(kept), s, reading.positive) if roles.truth else None
-    warn_of_suspects(
-        features.X, features.names, {"label": s} | ({} if truth is None else {"true class": truth})
-    )
-    return Instance(
-        X=features.X,
-        s=s,
-        features=features.names,
-        propensity=_propensities(roles.propensity.keeping(kept), s, numbers)
-        if roles.propensity
-        else risk.propensity,
-        sample_weight=_weights(roles.sample_weight.keeping(kept), numbers) if roles.sample_weight else None,
-        truth=truth,
-        columns=_role_names(roles),
-        one_hot=features.one_hot,
-    )
-
-
-def _text_cure(name: str) -> str:
-    exclude, one_hot = option("exclude", [name]), option("one_hot", [name])
-    return f"correct it, leave the column out with {exclude}, or encode it with {one_hot}"
-
-
-def _names(names: Iterable[str] | None) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(() if names is None else names)
-
-
-def _role_names(roles: Roles) -> dict[str, str | None]:
-    columns = {name: getattr(roles, name) for name in ("label", "propensity", "sample_weight", "truth")}
-    return {role: column and column.name for role, column in columns.items()}
-
-
-def _propensities(column: Column, s: Flags, numbers: NumberReader) -> Floats:
-    """NaN on unlabelled rows, whose cells may hold anything."""
-    labelled = column.keeping(s)
-    values = _numbers(labelled, numbers, "give every labelled row a propensity in (0, 1]")
-    if "%" in column.name and len(values) and not containing(labelled.text(), "%").any():
-        if not (values > 1).any():
-            raise InputError(
-                f"{labelled.holding(0)}, which may be a percentage or a fraction; "
-                "write % in the cells, or take it out of the column's name."
-            )
-        values = np.array([hundredth(repr(value)) for value in values.tolist()])
-    if (bad := ~((values > 0) & (values <= 1))).any():
-        hint = " Write a percentage with its % sign." if 1 < values[bad.argmax()] <= 100 else ""
+def load_instance(
+    source: Source, reading: ReadOptions, risk: RiskOptions, like: Encoding | None = None
+) -> Instance:
+    """`like` is the encoding of the training rows, for rows that are held out."""
+    if like:
+        reading = replace(reading, features=like.columns, unlabelled=None)
+    if reading.unlabelled and (
+        reading.unlabelled.name == source.name or reading.unlabelled.data == source.data
+    ):
         raise InputError(
-            f"{labelled.holding(bad.argmax())}, and the row is labelled; give it one in (0, 1].{hint}"
+            f"This is also the file given as {option('unlabelled')}; name only files of positives."
         )
-    propensities = np.full(len(s), np.nan)
-    propensities[s] = values
-    return propensities
+    table = read_table(source, reading.file, [reading.label, "propensity", *reading.features])
+    if reading.unlabelled:
+        return instance_of(roles_in_both(table, reading.unlabelled, reading, risk), reading, risk)
+    instance = instance_of([assign_roles(table, reading, risk)], reading, risk, like)
+    if instance.s.all() and len(instance.s) > LABELLED_BY_CHANCE and not like:
+        warn(
+            "Every row is labelled, so nothing sets the positives apart. If the unlabelled rows are in "
+            f"another file, name it with {option('unlabelled', ...)}."
+        )
+    return instance
 
 
-def _weights(column: Column, numbers: NumberReader) -> Floats:
-    cure = "a weight is a finite number, 0 or more"
-    values = _numbers(column, numbers, cure)
-    if (bad := ~(np.isfinite(values) & (values >= 0))).any():
-        raise InputError(f"{column.holding(bad.argmax())}; {cure}.")
-    return values
+def instance_of(
+    files: Sequence[Roles], reading: ReadOptions, risk: RiskOptions, like: Encoding | None = None
+) -> Instance:
+    """A second file holds unlabelled rows."""
+    first, missing = files[0], MissingCodes(reading.file.missing)
+    labels = [
+        read_label(file.label, reading.positive, missing)
+        if file.label
+        else np.full(len(file.features[0].rows), file is first)
+        for file in files
+    ]
+    names = like.columns if like else [column.name for column in first.features]
+    features = features_of(
+        names, [(file.table, file.features) for file in files], reading.file.decimal, missing
+    )
+    if like:
+        matrix, kept = read_as_learnt(features, like, reading.drop_missing)
+    else:
+        raw, kept = read_to_learn(
+            features, [c.name for c in first.one_hot], reading.encode, reading.drop_missing
+        )
+    shares = np.split(kept, np.cumsum([len(s) for s in labels[:-1]], dtype=int))
+    parts = [_Part(file, rows, s[rows], reading) for file, rows, s in zip(files, shares, labels, strict=True)]
+    weight = np.concatenate([part.weights() for part in parts]) if first.sample_weight else None
+    if not like:
+        matrix = learnt(raw, weight, missing) if reading.encode else one_hot_only(raw, missing)
+        warn_of_categories(matrix)
+    s, truth = np.concatenate([part.s for part in parts]), _truth(parts)
+    warn_of_suspects(matrix, {"label": s} | ({} if truth is None else {"true class": truth}))
+    return Instance(
+        X=matrix.values,
+        s=s,
+        features=matrix.columns,
+        propensity=np.concatenate([part.propensities() for part in parts])
+        if first.propensity
+        else risk.propensity,
+        sample_weight=weight,
+        truth=truth,
+        columns=_role_names(files),
+        one_hot={
+            code.name: code.levels for code in matrix.encoding.codes if isinstance(code, OneHot | Categories)
+        },
+        _encoded=matrix if reading.encode or missing else None,
+    )
 
 
-def _numbers(column: Column, numbers: NumberReader, cure: str) -> Floats:
-    try:
-        return numbers.read(column)
-    except NotANumberError as error:
-        raise InputError(f"{error}; {cure}.") from None
+class _Part(NamedTuple):
+    """The rows that one file gives to an instance."""
+
+    roles: Roles
+    kept: Flags
+    s: Flags
+    reading: ReadOptions
+
+    def weights(self) -> Floats:
+        assert self.roles.sample_weight
+        return read_weights(self.roles.sample_weight.keeping(self.kept), self._numbers())
+
+    def propensities(self) -> Floats:
+        if not self.roles.propensity:
+            return np.full(len(self.s), np.nan)
+        return read_propensities(self.roles.propensity.keeping(self.kept), self.s, self._numbers())
+
+    def truth(self) -> Flags | None:
+        if not self.roles.truth:
+            return self.s if self.s.all() else None
+        missing = MissingCodes(self.reading.file.missing)
+        return read_truth(self.roles.truth.keeping(self.kept), self.s, self.reading.positive, missing)
+
+    def _numbers(self) -> NumberReader:
+        return NumberReader(self.roles.table, self.reading.file.decimal, MissingCodes())
+
+
+def _truth(parts: list[_Part]) -> Flags | None:
+    """A file of positives need not say that they are."""
+    if not parts[-1].roles.truth:
+        return None
+    known = [truth for part in parts if (truth := part.truth()) is not None]
+    return np.concatenate(known) if len(known) == len(parts) else None
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    if names is None:
+        return ()
+    return tuple(map(str, names)) if np.iterable(names) and not isinstance(names, str) else (str(names),)
+
+
+def _role_names(files: Sequence[Roles]) -> dict[str, str | None]:
+    first = files[0]
+    columns = {
+        "label": first.label,
+        "propensity": first.propensity,
+        "sample_weight": first.sample_weight,
+        "truth": files[-1].truth,
+    }
+    return {role: column.name if column else None for role, column in columns.items()}

@@ -3,29 +3,34 @@
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from ..errors import InputError
+from ..errors import InputError, warn
+from ..missing_codes import MissingCodes
 from ..options import RiskOptions
-from ..wording import option
+from ..wording import nearest, option
 from .labels import is_two_valued
 from .options import ReadOptions
 from .suspects import is_notes, is_row_index, is_text_id
-from .table import Column, Table, warn
+from .table import Column, Table, require_sound
 
 PROPENSITY_NAMES = ("propensity", "propensity (%)", "propensity [%]", "propensity %", "propensity%")
 
 
 @dataclass(frozen=True)
 class Roles:
-    label: Column
+    table: Table
+    label: Column | None  # None where each file holds one kind of row
     propensity: Column | None
     sample_weight: Column | None
     truth: Column | None
     features: list[Column]
     one_hot: list[Column]
 
+    def __post_init__(self) -> None:
+        require_sound(self.label, self.propensity, self.sample_weight, self.truth, *self.features)
+
 
 def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles:
-    label = table.require(reading.label, f"name the label column with {option('label', ...)}")
+    label, missing = _label(table, reading), MissingCodes(reading.file.missing)
     chosen = _named(table, reading.features, "features")
     one_hot = _named(table, reading.one_hot, "one_hot")
     excluded = _excluded(table, reading.exclude)
@@ -38,8 +43,8 @@ def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles
     if reading.truth:
         truth = table.require(reading.truth, f"check {option('truth')}")
     else:
-        truth = _usual_truth(table, {label, propensity, weight, *chosen, *one_hot, *excluded})
-    if label in chosen:
+        truth = _usual_truth(table, {label, propensity, weight, *chosen, *one_hot, *excluded}, missing)
+    if label and label in chosen:
         raise InputError(f"Column {label.name!r} is the label, so it cannot be in {option('features')}.")
     taken = {label, propensity, usual_propensity, weight, truth, *excluded}
     features = [c for c in chosen if c not in excluded] if chosen else _other_columns(table, taken, one_hot)
@@ -53,7 +58,17 @@ def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles
         )
     for column in features:
         table.find(column.name)  # refuses a name that two columns share
-    return Roles(label, propensity, weight, truth, features, one_hot)
+    return Roles(table, label, propensity, weight, truth, features, one_hot)
+
+
+def _label(table: Table, reading: ReadOptions) -> Column | None:
+    cure = f"name the label column with {option('label', ...)}"
+    if not reading.unlabelled:
+        return table.require(
+            reading.label, f"give a file of unlabelled rows with {option('unlabelled', ...)}, or {cure}"
+        )
+    is_asked_for = reading.label != ReadOptions.label or reading.positive is not None
+    return table.require(reading.label, cure) if is_asked_for else table.find(reading.label)
 
 
 def _named(table: Table, lists: tuple[str, ...], keyword: str) -> list[Column]:
@@ -68,7 +83,7 @@ def _excluded(table: Table, lists: tuple[str, ...]) -> set[Column]:
     for name in table.split_names(lists):
         excluded |= (found := set(table.find_all(name)))
         if not found:
-            warn(f"There is no column {name!r} to exclude.")
+            warn(f"There is no column {name!r} to exclude.{nearest(name, (c.name for c in table.columns))}")
     return excluded
 
 
@@ -81,9 +96,9 @@ def _propensity(table: Table, risk: RiskOptions, usual: Column | None) -> Column
     return None
 
 
-def _usual_truth(table: Table, taken: set[Column | None]) -> Column | None:
+def _usual_truth(table: Table, taken: set[Column | None], missing: MissingCodes) -> Column | None:
     column = next(iter(table.find_all("y")), None)
-    return column if column and column not in taken and is_two_valued(column) else None
+    return column if column and column not in taken and is_two_valued(column, missing) else None
 
 
 def _other_columns(table: Table, taken: set[Column | None], one_hot: list[Column]) -> list[Column]:
@@ -105,6 +120,6 @@ def _reason_to_leave_out(column: Column) -> str | None:
         return "is empty"
     if is_notes(column):
         return f"holds notes ({option('one_hot')} would encode them)"
-    if column.name.casefold() == "s" and is_two_valued(column):
+    if column.name.casefold() == "s" and is_two_valued(column, MissingCodes()):
         return f"looks like another label (name it in {option('features')} to use it)"
     return "looks like an id" if is_text_id(column) else None

@@ -6,9 +6,13 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..encoding.table import EncodedMatrix
+from ..encoding.words import Words
+from ..errors import warn
+from ..missing_codes import warn_of_missing_codes
+from ..spelling import is_number
 from ..wording import option
-from .spelling import is_number
-from .table import Column, warn
+from .table import Column
 
 ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|idx|row|row.?(id|number|names?)|key|#)|.*[a-z]I[dD]"
@@ -28,11 +32,16 @@ def is_distinct(column: Column) -> bool:
 
 
 def is_text_id(column: Column) -> bool:
-    return has_id_name(column) and column.is_text and not is_number(column.cells[0]) and is_distinct(column)
+    return (
+        has_id_name(column)
+        and column.numbers is None
+        and not is_number(column.cells[0])
+        and is_distinct(column)
+    )
 
 
 def is_notes(column: Column) -> bool:
-    if not (NOTES_NAME.fullmatch(column.name) and column.is_text):
+    if not (NOTES_NAME.fullmatch(column.name) and column.numbers is None):
         return False
     return not any(map(is_number, set(column.cells.tolist())))
 
@@ -43,11 +52,20 @@ def is_row_index(column: Column) -> bool:
     return all(cell.isdigit() or not is_number(cell) for cell in first)
 
 
-def warn_of_suspects(X: Floats, names: tuple[str, ...], classes: dict[str, Flags]) -> None:
-    for name, values in zip(names, X.T, strict=True):
+def warn_of_suspects(matrix: EncodedMatrix, classes: dict[str, Flags]) -> None:
+    for name, cells in matrix.raw.cells.items():
+        if not isinstance(cells, Words):
+            warn_of_missing_codes(name, cells, lambda codes: f"give {option('missing', codes)}")
+    statements = matrix.encoding.statements
+    for name, values in zip(matrix.columns, matrix.values.T, strict=True):
         used = f"but is used as a feature; {option('exclude')} leaves it out"
-        counts_rows = len(values) >= COUNTER_ROWS and values[0] in (0, 1) and (np.diff(values) == 1).all()
-        if ID_NAME.fullmatch(name) or counts_rows:
+        counts_rows = (
+            len(values) >= COUNTER_ROWS
+            and values[0] in (0, 1)
+            and values[-1] - values[0] == len(values) - 1
+            and (np.diff(values) == 1).all()
+        )
+        if (ID_NAME.fullmatch(name) and name not in statements) or counts_rows:
             warn(f"Column {name!r} looks like an id, {used}.")
         elif copied := next((role for role, flags in classes.items() if _copies(values, flags)), None):
             warn(f"Column {name!r} copies the {copied}, {used}.")
@@ -58,4 +76,7 @@ def _copies(values: Floats, flags: Flags) -> bool:
     if len(flags) < COPY_ROWS or flags.all() or not flags.any():
         return False
     flagged, other = values[flags.argmax()], values[flags.argmin()]
-    return bool(flagged != other and (values == np.where(flags, flagged, other)).all())
+    stretches = slice(100), slice(None)  # the first rows usually settle it
+    return flagged != other and all(
+        (values[rows] == np.where(flags[rows], flagged, other)).all() for rows in stretches
+    )

@@ -1,35 +1,51 @@
 """A file's cells under their column names, before any is given a meaning."""
 
-import difflib
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
-from erm01_solvers.arrays import Flags
+from erm01_solvers.arrays import Flags, Floats
 
-from ..errors import InputError, PUWarning
+from ..errors import InputError
+from ..spelling import is_number, number_text
+from ..wording import listed, nearest, option, shown
 
 TEXT = np.dtypes.StringDType()
 UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")  # as pandas and R call them
-NAMES_SHOWN = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    cells: np.ndarray  # numbers, with NaN for a blank, or stripped text
+    # Numbers, with NaN for a blank, or stripped text. Text that is costly to make may come as a function.
+    content: np.ndarray | Callable[[], np.ndarray]
     rows: NDArray[np.int64]  # as an editor or a spreadsheet counts them
     stored: Flags | None = None  # text cells that the file holds as numbers, whatever its decimal mark
+    percent: Flags | None = None  # those of them that it shows as percentages
+    plain: Floats | None = None  # the text as numbers, where the parser has read all of it
     unnamed: bool = False
+    categorical: bool = False  # the file says so, whatever the cells look like
+    fault: str | None = None  # why it cannot be used
+    files: tuple[tuple[int, str], ...] = ()  # from which index on the cells are of which other file
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        return self.content() if callable(self.content) else self.content
 
     @property
     def is_text(self) -> bool:
-        return self.cells.dtype.kind == "T"
+        return callable(self.content) or self.content.dtype.kind == "T"
+
+    @property
+    def numbers(self) -> np.ndarray | None:
+        """Where they need no more reading."""
+        return self.plain if self.is_text else self.cells
 
     def text(self) -> np.ndarray:
         if self.is_text:
@@ -37,24 +53,51 @@ class Column:
         return np.array([number_text(cell) for cell in self.cells.tolist()], dtype=TEXT)
 
     def is_blank(self) -> bool:
-        return bool((self.cells == "").all() if self.is_text else np.isnan(self.cells).all())
+        return bool((self.cells == "").all() if self.numbers is None else np.isnan(self.numbers).all())
 
-    def place(self, index: int | np.integer) -> str:
-        return f"Row {self.rows[index]}, column {self.name!r}"
+    def row(self, index: int | np.integer) -> str:
+        files = [f" of {file}" for start, file in self.files if start <= index]
+        return f"{self.rows[index]}{files[-1] if files else ''}"
 
     def holding(self, index: int | np.integer) -> str:
+        place = f"Row {self.row(index)}, column {self.name!r}"
         cell = self.cells[index] if self.is_text else number_text(self.cells[index].item())
-        return f"{self.place(index)} holds {shown(cell)}" if cell else f"{self.place(index)} is blank"
+        return f"{place} holds {shown(cell)}" if cell else f"{place} is blank"
 
     def keeping(self, kept: Flags) -> "Column":
-        stored = None if self.stored is None else self.stored[kept]
-        return replace(self, cells=self.cells[kept], rows=self.rows[kept], stored=stored)
+        if kept.all():
+            return self
+        content = (lambda: self.cells[kept]) if callable(self.content) else self.cells[kept]
+        arrays = {name: getattr(self, name) for name in ("rows", "stored", "percent", "plain")}
+        return replace(self, content=content, **{k: v[kept] for k, v in arrays.items() if v is not None})
+
+
+def require_sound(*columns: Column | None) -> None:
+    for column in columns:
+        if column and column.fault:
+            raise InputError(column.fault)
+
+
+def joined(columns: Sequence[Column]) -> Column:
+    """The text of a column in several files."""
+    if len(columns) == 1:
+        return columns[0]
+    starts = accumulate((len(column.rows) for column in columns), initial=0)
+    return Column(
+        columns[0].name,
+        lambda: np.concatenate([column.text() for column in columns]),
+        np.concatenate([column.rows for column in columns]),
+        files=tuple(
+            (start, file) for start, column in zip(starts, columns, strict=False) for _, file in column.files
+        ),
+    )
 
 
 @dataclass(eq=False)
 class Table:
     columns: list[Column]
     usual_decimal: str | None = "."  # the mark to assume where no cell shows it; None: assume nothing
+    numbered: bool = False  # it had no header, so a column may be named by its number alone
     _by_name: dict[str, list[Column]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -66,6 +109,9 @@ class Table:
         self.columns = [column for column in self.columns if not (column.unnamed and column.is_blank())]
         for column in self.columns:
             self._by_name.setdefault(loose(column.name), []).append(column)
+            if self.numbered:
+                place = column.name.removeprefix("column_")
+                self._by_name[place] = self._by_name[f"column{place}"] = [column]
 
     def find_all(self, name: str) -> list[Column]:
         """By exact name, or else whatever the letter case and spacing."""
@@ -82,9 +128,10 @@ class Table:
         if column := self.find(name):
             return column
         names = [column.name for column in self.columns]
-        close = difflib.get_close_matches(name, names, n=1, cutoff=0.75)
-        hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {listed(names)}."
-        raise InputError(f"There is no column {name!r}; {cure}. {hint}")
+        hint = nearest(name, names) * (not self.numbered) or f" The columns are {listed(names)}."
+        if any(map(is_number, names)):
+            hint += f" If that row is data and no header, give {option('no_header', True)}."
+        raise InputError(f"There is no column {name!r}; {cure}.{hint}")
 
     def split_names(self, lists: Iterable[str]) -> list[str]:
         """Split at commas, except where the whole is a column's name."""
@@ -94,20 +141,3 @@ class Table:
 
 def loose(name: str) -> str:
     return re.sub(r"[\s_\ufeff\u200b]+", " ", unicodedata.normalize("NFC", name)).strip().casefold()
-
-
-def number_text(number: float) -> str:
-    return "" if number != number else repr(number).removesuffix(".0")
-
-
-def shown(cell: str) -> str:
-    return repr(cell if len(cell) <= 60 else f"{cell[:57]}...")
-
-
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
-    return ", ".join(map(shown, names[:NAMES_SHOWN])) + more
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, PUWarning, stacklevel=2)

@@ -11,6 +11,8 @@ from erm01_solvers.arrays import Floats, Indices
 from ..errors import PUWarning
 from ..fitting.calibrated_logistic import CalibratedLogistic
 from ..fitting.folds import Split, stratified_folds
+from ..frames import as_frame
+from ..inputs import is_frame
 from ..risk import RiskTerms
 
 
@@ -38,7 +40,7 @@ def label_frequency(X: Any, terms: RiskTerms, splits: list[Split], fit: Callable
 
 
 def take_rows(X: Any, rows: Any) -> Any:
-    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+    return as_frame(X)[np.arange(X.shape[0])[rows]].to_native() if is_frame(X) else X[rows]
 
 
 def _at_least_labelled_share(frequency: float, terms: RiskTerms) -> float:

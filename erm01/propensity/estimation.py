@@ -1,6 +1,7 @@
 """The way in to the propensity estimators. They load only when asked for, as they need scikit-learn."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..checks import is_whole
+from ..encoding.table import Encoding
 from ..errors import InputError, PUWarning
 from ..inputs import default_names
 from ..risk import RiskTerms
+from ..wording import nearest
 from .estimate import PropensityEstimate, chances
 
 FEW_LABELLED = 10
@@ -18,7 +21,13 @@ MAX_ROUNDS = 500
 
 
 def estimated(
-    X: Floats, names: tuple[str, ...] | None, terms: RiskTerms, method: str, features: Any, rounds: int
+    X: Floats,
+    names: tuple[str, ...] | None,
+    terms: RiskTerms,
+    method: str,
+    features: Any,
+    rounds: int,
+    encoding: Encoding | None,
 ) -> PropensityEstimate:
     """Of the terms, only the labels and the weights count."""
     _check_labels(terms.labelled)
@@ -30,14 +39,14 @@ def estimated(
     from .sar_em import fit_log_odds
 
     shown = names or default_names(X.shape[1])
-    columns = _positions(features, shown)
+    columns = _positions(features, shown, encoding)
     log_odds, converged = fit_log_odds(X, names, terms, columns, rounds)
     return PropensityEstimate(
         method=method,
         features=tuple(shown[j] for j in columns),
         converged=converged,
         values=chances(log_odds, X),
-        _log_odds=log_odds,
+        _log_odds=replace(log_odds, encoding=encoding),
     )
 
 
@@ -55,16 +64,21 @@ def _check_labels(labelled: Flags) -> None:
         )
 
 
-def _positions(features: Any, names: tuple[str, ...]) -> list[int]:
+def _positions(features: Any, names: tuple[str, ...], encoding: Encoding | None) -> list[int]:
+    """A column that was encoded stands for all its features, and positions count the columns as given."""
     if features is None:
         return list(range(len(names)))
     wanted = [features] if isinstance(features, str) or not np.iterable(features) else features
-    return sorted({_position(feature, names) for feature in wanted})
+    columns = {code.name: code.features for code in (encoding or Encoding.of_one_hot(names, {})).codes}
+    return sorted({names.index(name) for feature in wanted for name in _features(feature, names, columns)})
 
 
-def _position(feature: Any, names: tuple[str, ...]) -> int:
-    if isinstance(feature, str) and feature in names:
-        return names.index(feature)
-    if is_whole(feature) and 0 <= feature < len(names):
-        return int(feature)
-    raise InputError(f"The propensity feature {feature!r} is not a feature; choose from {', '.join(names)}.")
+def _features(feature: Any, names: tuple[str, ...], columns: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
+    if isinstance(feature, str) and (feature in columns or feature in names):
+        return columns.get(feature, (feature,))
+    if is_whole(feature) and 0 <= feature < len(columns):
+        return list(columns.values())[feature]
+    raise InputError(
+        f"The propensity feature {feature!r} is not a feature; choose from {', '.join(columns)}."
+        f"{nearest(str(feature), columns)}"
+    )

@@ -12,6 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from ..classifiers import Classifier
 from ..errors import InputError
 from ..families.search_options import SearchOptions
+from ..frames import require_same_order
+from ..inputs import as_classes
 from ..options import RiskOptions
 from ..problem import Problem
 from ..result import Result, Status
@@ -31,6 +33,8 @@ def compare(
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    pos_label: Any = None,
+    encode: bool = False,
     truth: Any = None,
     test: Mapping[str, Any] | None = None,
     folds: int = 5,
@@ -61,12 +65,15 @@ def compare(
     arguments = locals()
     risk = RiskOptions.among(arguments)
     contests = planned(methods, sampling, arguments)
-    problem = Problem.checked(X, s, risk)
+    problem = Problem.checked(X, s, risk, encode)
     require_both_kinds(problem)
     problem.warn_of_doubts()
-    held_out = (
-        cross_validation(problem, truth, folds, seed) if test is None else separate_rows(test, problem, risk)
-    )
+    if test is None:
+        require_same_order(X=X, s=s, truth=truth)
+        classes = None if truth is None else as_classes(truth, "truth", s, pos_label)
+        held_out = cross_validation(problem, classes, folds, seed)
+    else:
+        held_out = separate_rows(test, problem, risk)
     return comparison_table(problem, contests, held_out)
 
 
@@ -108,7 +115,7 @@ def _rows(contest: Contest, problem: Problem, held_out: HeldOut) -> Iterator[dic
     yield row(f"exact-{search.family}", exact.classifier, exact.seconds, partial(_exact_in_fold, search))
     for method in contest.rivals:
         began = time.perf_counter()
-        classifier = RIVALS[method].fit(problem)
+        classifier = problem.for_raw_rows(RIVALS[method].fit(problem))
         yield row(method, classifier, time.perf_counter() - began, RIVALS[method].fit)
 
 

@@ -10,10 +10,12 @@ import numpy as np
 from erm01_solvers.arrays import Flags
 
 from ..checks import check_count
-from ..classifiers import Classifier
+from ..classifiers import Classifier, called_positive
+from ..encoding.reading import encoded
 from ..errors import InputError, PUWarning
 from ..fitting.folds import Split, stratified_folds
-from ..inputs import as_features, as_labels, column_names, require_length
+from ..frames import column_names, require_same_order, selected
+from ..inputs import as_classes, as_features, require_length
 from ..options import RiskOptions
 from ..problem import Problem
 
@@ -38,10 +40,11 @@ class HeldOut:
 
     def _predictions(self, fitted: Classifier, refit: Callable[[Problem], Classifier]) -> Flags:
         if self.splits is None:
-            return fitted.predict(self.problem.X) == 1
+            return called_positive(fitted, self.problem.X)
         called = np.zeros(len(self.problem.X), dtype=bool)
         for kept, held in self.splits:
-            called[held] = refit(self.problem.subset(kept)).predict(self.problem.X[held])
+            part, rows = self.problem.fold(kept, held)
+            called[held] = called_positive(refit(part), rows)
         return called
 
 
@@ -57,7 +60,7 @@ def standard_error(problem: Problem, called: Flags) -> float:
     return float(np.hypot.reduce(influence / terms.total) * np.sqrt(rows / (rows - 1)))
 
 
-def cross_validation(problem: Problem, truth: Any, folds: int, seed: int) -> HeldOut:
+def cross_validation(problem: Problem, truth: Flags | None, folds: int, seed: int) -> HeldOut:
     check_count("folds", folds, least=2)
     check_count("seed", seed, least=0, most=2**32 - 1)
     splits = stratified_folds(problem.terms.labelled, int(folds), int(seed))
@@ -83,6 +86,7 @@ def separate_rows(test: Any, train: Problem, risk: RiskOptions) -> HeldOut:
             "test must be a dict with 'X' and 's', and perhaps 'propensity', 'sample_weight', 'truth'."
         )
     try:
+        require_same_order(**{key: test.get(key) for key in TEST_KEYS})
         X, propensity = _training_columns(test["X"], train), test.get("propensity")
         own = replace(
             risk,
@@ -93,7 +97,9 @@ def separate_rows(test: Any, train: Problem, risk: RiskOptions) -> HeldOut:
         problem = Problem.checked(X, test["s"], own)
         if not problem.rarer_count:
             raise InputError("A risk needs both labelled and unlabelled rows; give some of each.")
-        return HeldOut(problem, _checked_truth(test.get("truth"), problem))
+        truth = test.get("truth")
+        classes = None if truth is None else as_classes(truth, "truth", test["s"], risk.pos_label)
+        return HeldOut(problem, _checked_truth(classes, problem))
     except InputError as error:
         raise InputError(f"In the test set: {error}") from None
 
@@ -108,11 +114,13 @@ def _training_propensity(X: Any, train: Problem, risk: RiskOptions) -> Any:
 
 
 def _training_columns(X: Any, train: Problem) -> Any:
+    if train.encoding:
+        X = encoded(X, train.encoding)
     given = column_names(X)
     if given and train.names:
         if missing := [name for name in train.names if name not in given]:
             raise InputError(f"X lacks the training column {missing[0]!r}; add it.")
-        return X[[X.columns[given.index(name)] for name in train.names]]
+        return selected(X, train.names)
     if (columns := as_features(X)[0].shape[1]) != train.X.shape[1]:
         raise InputError(
             f"X has {columns} columns, not the {train.X.shape[1]} of training; give the same ones."
@@ -120,9 +128,8 @@ def _training_columns(X: Any, train: Problem) -> Any:
     return X
 
 
-def _checked_truth(truth: Any, problem: Problem) -> Flags | None:
+def _checked_truth(truth: Flags | None, problem: Problem) -> Flags | None:
     if truth is None:
         return None
-    positive = as_labels(truth, "truth")
-    require_length(len(positive), len(problem.given.X), "truth", "X")
-    return positive[problem.given.kept]
+    require_length(len(truth), len(problem.given.X), "truth", "X")
+    return truth[problem.given.kept]

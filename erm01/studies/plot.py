@@ -10,7 +10,9 @@ from matplotlib.figure import Figure
 from erm01_solvers.arrays import Flags, Floats
 
 from ..classifiers import Classifier
+from ..encoding.reading import encoded
 from ..errors import InputError
+from ..frames import require_same_order
 from ..inputs import as_features, as_labels, require_length
 
 MOST_POINTS = 5000  # of each kind; more only hide one another
@@ -28,20 +30,25 @@ COLOURS = {
 }
 
 
-def plot_comparison(table: pd.DataFrame, X: Any = None, s: Any = None, *, title: str = "") -> Figure:
+def plot_comparison(
+    table: pd.DataFrame, X: Any = None, s: Any = None, *, title: str = "", pos_label: Any = None
+) -> Figure:
     """Draw what `compare` returned. Given its X of two columns and s, draw the rows and every boundary too.
 
     Save the figure with `.savefig(path)`.
     """
     if (X is None) != (s is None):
         raise InputError("To draw the rows, give both X and s.")
+    require_same_order(X=X, s=s)
+    if X is not None and (encoding := table["classifier"].iloc[0].encoding):
+        X = encoded(X, encoding)
     matrix, names = (None, None) if X is None else as_features(X)
     in_plane = matrix is not None and matrix.shape[1] == 2
     height = max(5.5 if in_plane else 3.0, 1.6 + 0.3 * len(table))
     figure = Figure(figsize=(15 if in_plane else 7, height), layout="constrained")
     figure.suptitle(title, parse_math=False)
     if matrix is not None and in_plane:
-        labelled = as_labels(s)
+        labelled = as_labels(s, "s", pos_label)
         require_length(len(labelled), len(matrix), "s", "X")
         risks, plane = figure.subplots(1, 2, width_ratios=[1, 1.25])
         _draw_rows(plane, matrix, labelled, names or ("x0", "x1"))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..classifiers import called_positive
 from ..errors import InputError
 from ..families.search_options import SearchOptions
 from ..options import RiskOptions
@@ -24,6 +25,8 @@ def sensitivity(
     priors: Any = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    pos_label: Any = None,
+    encode: bool = False,
     family: str = "linear",
     max_features: int | None = None,
     solver: str = "auto",
@@ -42,7 +45,7 @@ def sensitivity(
     """
     arguments = locals()
     search = SearchOptions.among(arguments)
-    counted = Problem.checked(X, s, as_counted(RiskOptions.among(arguments)))
+    counted = Problem.checked(X, s, as_counted(RiskOptions.among(arguments)), encode)
     return sweep_table(counted, search, propensities, priors, sampling)
 
 
@@ -61,7 +64,7 @@ def sweep_table(
     for value, problem in zip(values, problems, strict=True):
         problem.warn_of_doubts()
         result = solve_or_stop(problem, search)
-        called = result.classifier.predict(problem.X) == 1
+        called = called_positive(result.classifier, problem.X)
         rows.append(
             {
                 **_implied(swept, value, counted.terms, sampling),

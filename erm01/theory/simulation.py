@@ -13,6 +13,7 @@ from erm01_solvers.arrays import Flags, Floats
 from ..checks import check_count
 from ..disk.limits import check_shape
 from ..errors import InputError
+from ..frames import require_same_order
 from ..inputs import as_features, as_labels, default_names, require_length
 from .distributions import Distribution
 from .labelling import Labelling, propensities
@@ -56,6 +57,7 @@ def hide_labels(X: Any, y: Any, *, labelling: Labelling | None = None, seed: int
 
     The labelling sees standardised features, and its boundary is a logistic regression's.
     """
+    require_same_order(X=X, y=y)
     matrix, names = as_features(X)
     positive = as_labels(y, "y")
     require_length(len(positive), len(matrix), "y", "X")

@@ -81,6 +81,16 @@ def test_errors_and_damaged_results_are_run_again(tmp_path, damage):
     assert run_batch(tasks, BatchOptions(out=tmp_path)) == first
 
 
+def test_no_changed_character_of_a_result_goes_unnoticed(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    run_batch(tasks := squares([2]), BatchOptions(out=tmp_path))
+    (path,) = tmp_path.iterdir()
+    text = path.read_text()
+    for place in (place for place, character in enumerate(text) if character.isalnum()):
+        path.write_text(text[:place] + ("2" if text[place] == "1" else "1") + text[place + 1 :])
+        assert resumed(tasks, tmp_path) == [False]
+
+
 def test_a_full_disk_loses_no_result(tmp_path, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -10,6 +10,7 @@ from cli_support import write_instance
 HEAVY = {
     "pandas",
     "pyarrow",
+    "narwhals",
     "sklearn",
     "joblib",
     "loky",
@@ -43,10 +44,16 @@ def test_help_loads_no_solver(arguments):
 
 
 @pytest.mark.parametrize(
-    ("family", "unneeded"), [("stump", {"numba", "scipy"}), ("linear", {"scipy.linalg"})]
+    ("family", "unneeded"), [("stump", {"numba", "scipy", "numpy.ma"}), ("linear", {"scipy.linalg"})]
 )
 def test_one_csv_loads_only_what_it_needs(tmp_path, family, unneeded):
     write_instance(tmp_path / "a.csv")
     modules = imported("solve", str(tmp_path / "a.csv"), "--family", family)
     assert "erm01.solving" in modules
     assert not modules & (HEAVY | unneeded | {"rich"})
+
+
+def test_a_long_csv_loads_arrow_but_not_pandas(tmp_path):
+    (tmp_path / "a.csv").write_text("x,kind,s\n" + "0.123456789,oak,1\n,elm,0\n" * 100_000)
+    modules = imported("solve", str(tmp_path / "a.csv"), "--family=stump", "--propensity=1", "--encode")
+    assert modules & HEAVY == {"pyarrow"}

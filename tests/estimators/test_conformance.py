@@ -9,6 +9,7 @@ from erm01 import ElkanNotoClassifier, ExactPUClassifier, ImpurityStumpClassifie
     [
         ExactPUClassifier(propensity=0.3),
         ExactPUClassifier(propensity=0.7, family="stump"),
+        ExactPUClassifier(propensity=0.7, family="stump", encode=True),
         SurrogatePUClassifier(propensity=0.95, cv=2),
         SurrogatePUClassifier(propensity=0.95, loss="double-hinge", risk="non-negative", C=1),
         ImpurityStumpClassifier(propensity=0.7),

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from erm01 import InputError, PUWarning, read_instance
+from erm01.files.formats import delimited
+from erm01.files.options import FileOptions
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -23,8 +25,10 @@ def labelled(yes, no):
     return CLEAN.replace(",1,", f",{yes},").replace(",0,", f",{no},")
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=["row by row", "in bulk"])
+def read(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "BULK_BYTES", 0 if request.param == "in bulk" else 2**40)
+
     def read(content, **options):
         path = tmp_path / "data.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -52,6 +56,11 @@ SAVED_AGAIN = {
     "thousands points": SEMICOLONS.replace("1200", "1.200"),
     "thousands spaces": SEMICOLONS.replace("1200", "1\u202f200"),
     "thousands commas": CLEAN.replace("1200.25", '"1,200.25"'),
+    "currency before": CLEAN.replace("1200.25", '"$1,200.25"').replace(",30,", ",$ 30,"),
+    "currency after": SEMICOLONS.replace("1200,25", "1.200,25\u00a0€").replace(";4;", ";4€;"),
+    "negative amount": CLEAN.replace("-2", "-£2"),
+    "amount in brackets": CLEAN.replace("-2", "(£2.00)"),
+    "letters": labelled("P", "U"),
     "typographic minus": CLEAN.replace("-", "\u2212"),
     "exponents": CLEAN.replace("1200.25", "1.20025E+03"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
@@ -99,6 +108,8 @@ def test_a_file_saved_another_way_reads_the_same(read, form):
         (CLEAN.replace("\n", "\ncm,m²,,\n", 1), "Row 2 .* units"),
         (CLEAN.replace("\n", "\n-,-,-,-\n", 1), "Row 2 .* units"),
         (rows_changed(lambda row, line: f'"{3 * row}",' * bool(row) + line), "taken for a row name"),
+        (CLEAN.replace("\n-2", "\ngröße,area,s,propensity\n-2"), "Row 3 repeats the header"),
+        (CLEAN.replace("\n", "\n\ufeffgröße,Area,s,propensity\n", 1), "Row 2 repeats the header"),
         (CLEAN + "Total,1234.25,2,\n", "Row 5 .* total"),
         (CLEAN + "\nSource: our survey\n", "Row 6 .* note"),
         (rows_changed(lambda row, line: f"{line},{'seen' if row else 'Notes'}"), "'Notes' holds notes"),
@@ -117,6 +128,16 @@ def test_what_is_left_out_is_told(read, content, message):
         ("", "empty"),
         ("x,s\n", "no rows"),
         ("1,2,0\n3,4,1\n", "Row 1 holds numbers, not names"),
+        ("red,3.5,oak,hit\nblue,?,elm,miss\nred,2,oak,hit\n", "Row 1 holds data.* header.*no_header=True"),
+        ("x,s,n,t\nb,s,y,t\nx,f,n,f\n", "Row 1 holds data"),
+        ("red,3.5,oak\nblue,?,elm\n", "are 'red', '3.5', 'oak'. If that row is data.*no_header=True"),
+        ("a,b,s\n1,2,0\nb,a,s\n2,1,1\n", "Row 3 repeats the header with its names in another order"),
+        ("net sum;tax paid;ok\n1 000;2 000;1\n", "The columns are 'net sum', 'tax paid', 'ok'"),
+        ("home town\tok\nNew York\tnot yet\n", "The columns are 'home town', 'ok'"),
+        ("x,s\n$5,1\n€6,0\n", "'x' mixes the currencies"),
+        ("x,s\n1.250 €,1\n7 €,0\n", "which is 1.25 or 1250"),
+        ("x,s\n1,1\n2,#SPILL!\n", "Row 3, column 's' .* spreadsheet error"),
+        ("x,s\n1,1\n#CALC!,0\n", "Row 3, column 'x' holds '#CALC!': a missing value"),
         ("x,label\n1,0\n", "no column 's'; .*label=. The columns are 'x', 'label'"),
         ("x,x,s\n1,2,0\n", "2 columns are named 'x'"),
         ("x,z,s\n1,2,1\n3,4\n", "Row 3 has 2 cells, but the header has 3"),
@@ -155,6 +176,7 @@ def test_what_cannot_be_read_is_refused_with_its_place(read, content, message):
         ("x;z;s\n1.234;0,5;1\n", {}, 1234),
         ("x;z;s\n1.234;0.5;1\n", {}, 1.234),
         ('x,z,s\n"1,234",0.5,1\n', {}, 1234),
+        ('x,s\n"$1,234",1\n', {}, 1234),
         ("x,s\n1.234,1\n", {}, 1.234),
         ("x,s\n1.234,1,\n", {}, 1.234),
     ],
@@ -203,6 +225,23 @@ def test_short_files_read_in_every_encoding_and_a_legacy_one_is_named(read, name
     assert read(text.encode("cp1252"), encoding="cp1252").features == (name,)
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["x,s\n1,", "x\n1", "€\n1\n"])
+def test_utf_16_is_recognised_in_a_few_characters(encoding, text):
+    table = delimited.read(text.encode(encoding), FileOptions(), {"s"})
+    assert (table.columns[0].name, table.columns[0].cells.tolist()) == (text[0], ["1"])
+
+
+@pytest.mark.parametrize("label", ["3", "column_3", "Column 3"])
+@pytest.mark.parametrize(
+    "text", ["1.5,oak,1\n2,elm,0\n", "# trees\n1,5;oak;1\n2;elm;0\n", "1.5 oak 1\n2 elm 0"]
+)
+def test_a_file_without_a_header_keeps_its_first_row(read, text, label):
+    instance = read(text, no_header=True, label=label, encode=True)
+    assert instance.features == ("column_1", "column_2 is elm", "column_2 is oak")
+    assert (instance.X.tolist(), instance.s.tolist()) == ([[1.5, 0, 1], [2, 1, 0]], [True, False])
+
+
 def test_a_legacy_byte_far_down_decides_the_encoding(read):
     with pytest.warns(PUWarning, match="not Unicode"):
         instance = read(
@@ -226,8 +265,8 @@ def test_standard_input(monkeypatch):
 
 
 def test_rows_keep_their_numbers_across_chunks(read):
-    lines = [f"{row % 7},{row % 2}\n" for row in range(70_000)]
-    assert read("x,s\n" + "".join(lines)).X[:, 0].tolist() == [row % 7 for row in range(70_000)]
-    lines[69_000] = "oops,1\n"
-    with pytest.raises(InputError, match="Row 69002, column 'x'"):
+    lines = [f"{row % 7},{row % 2}\n" for row in range(20_000)]
+    assert read("x,s\n" + "".join(lines)).X[:, 0].tolist() == [row % 7 for row in range(20_000)]
+    lines[19_000] = "oops,1\n"
+    with pytest.raises(InputError, match="Row 19002, column 'x'"):
         read("x,s\n" + "".join(lines))

@@ -1,14 +1,18 @@
 import gzip
 import io
+import re
 import zipfile
 from datetime import date
+from functools import partial
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from erm01 import InputError, read_instance
+from erm01 import InputError, PUWarning, read_instance
 from erm01.disk import limits
 
 pytestmark = pytest.mark.filterwarnings("error::erm01.PUWarning")
@@ -179,3 +183,161 @@ def test_the_size_limit_holds_after_decompression(tmp_path, monkeypatch):
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match="more than 10,000 bytes"):
             read_instance(path)
+
+
+def rewritten(path, *changes):
+    """The workbook with its XML changed, as other programs write it."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in members.items():
+            for pattern, replacement in changes:
+                text = re.sub(pattern, replacement, text)
+            archive.writestr(name, text)
+    return path
+
+
+def test_a_strict_workbook(tmp_path):
+    usual = r"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/(main|relationships)"
+    path = workbook(tmp_path / "book.xlsx", data=ROWS)
+    assert_sample(read_instance(rewritten(path, (usual, r"http://purl.oclc.org/ooxml/\1/\2"))))
+
+
+@pytest.mark.parametrize("column", range(3))
+@pytest.mark.parametrize("saved", ["<v/>", "<v>0</v>"])
+def test_a_formula_that_was_never_run_is_refused_where_it_is_used(tmp_path, column, saved):
+    row = [*ROWS[2][:column], "=1+0", *ROWS[2][column + 1 :]]
+    path = workbook(tmp_path / "book.xlsx", data=[*ROWS[:2], row, ROWS[3]])
+    rewritten(path, (r"</f><v ?(/>|></v>)", f"</f>{saved}"))
+    with pytest.raises(InputError, match=f"Row 3, column '{ROWS[0][column]}' holds a formula with no saved"):
+        read_instance(path, encode=True)
+    if column == 1:
+        assert read_instance(path, exclude="x2").X.tolist() == [[1.234], [-0.1], [5.678]]
+
+
+def test_a_formula_gives_its_saved_value_even_an_empty_one(tmp_path):
+    path = workbook(tmp_path / "book.xlsx", data=[*ROWS[:2], [-0.1, "=1-1", '=""'], ROWS[3]])
+    saved = (
+        (r"1-1</f><v ?(/>|></v>)", "1-1</f><v>0</v>"),
+        ('r="C3"', 'r="C3" t="str"'),
+        ('fullCalcOnLoad="1"', ""),
+    )
+    assert_sample(read_instance(rewritten(path, *saved)))
+
+
+def test_cells_shown_as_percentages_hold_fractions(tmp_path):
+    path = workbook(tmp_path / "book.xlsx", data=[["x", "s", "propensity (%)"], [1, 1, 0.57], [2, 1, 1]])
+    book = openpyxl.load_workbook(path)
+    book.active["C2"].number_format = book.active["C3"].number_format = "0.0%"
+    book.save(path)
+    assert read_instance(path).propensity.tolist() == [0.57, 1]
+
+
+def test_a_workbook_without_a_header(tmp_path):
+    assert (
+        read_instance(workbook(tmp_path / "a.xlsx", data=ROWS[1:]), no_header=True, label=3).X.tolist() == X
+    )
+
+
+def test_parquet_with_far_dates_and_binary_text(tmp_path):
+    far = pa.array([0, 2**62, 5], pa.timestamp("us"))
+    pq.write_table(pa.table({**FRAME, "s": [b"yes", b"no", b"yes"], "seen": far}), tmp_path / "data.parquet")
+    assert_sample(read_instance(tmp_path / "data.parquet", exclude="seen"))
+    assert len(read_instance(tmp_path / "data.parquet", one_hot="seen").one_hot["seen"]) == 3
+    with pytest.raises(InputError, match="names its own columns; leave out no_header"):
+        read_instance(tmp_path / "data.parquet", no_header=True)
+
+
+ARFF = """% plots
+@RELATION 'some plots'
+@attribute x1 numeric
+@attribute 'x2' REAL
+@attribute s {no,yes}
+
+@data
+1.234,3,yes
+% a remark
+-0.1, 0, 'no'
+5.678,7,yes
+"""
+KEEL = """@relation plots
+@attribute x1 integer [-1, 6]
+@attribute x2 real[0, 7]
+@attribute s{no, yes}
+@inputs x1, x2
+@outputs s
+@data
+1.234, 3, yes
+-0.1, 0, <null>
+5.678, 7, yes
+"""
+
+
+@pytest.mark.parametrize(
+    "text", [ARFF, KEEL, ARFF.replace("-0.1, 0, 'no'", "{0 -0.1}"), ARFF.replace("\n", "\r\n")]
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_arff(tmp_path, text, encoding):
+    (tmp_path / "data.txt").write_bytes(text.encode(encoding))
+    assert_sample(read_instance(tmp_path / "data.txt"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [("?", "Row 11, column 'x1' is blank"), ("wet", "ARFF file cannot be read.* line 11")],
+)
+def test_a_bad_cell_of_an_arff_file_is_named(tmp_path, cell, message):
+    (tmp_path / "data.arff").write_text(ARFF.replace("5.678", cell))
+    with pytest.raises(InputError, match=message):
+        read_instance(tmp_path / "data.arff")
+
+
+def test_codes_that_a_file_declares_to_be_categories_are_no_measurements(tmp_path):
+    (tmp_path / "data.arff").write_text(ARFF.replace("REAL", "{0,3,7}"))
+    FRAME.astype({"x2": "category"}).to_parquet(tmp_path / "data.parquet")
+    for path in tmp_path.iterdir():
+        assert read_instance(path, encode=True).features == ("x1", "x2 is 0", "x2 is 3", "x2 is 7")
+        with pytest.warns(PUWarning, match="declares column 'x2' to hold categories"):
+            assert_sample(read_instance(path))
+
+
+@pytest.mark.parametrize("version", [114, 117, 118])
+def test_stata(tmp_path, version):
+    path = tmp_path / "data.dta"
+    FRAME.to_stata(path, write_index=False, version=version, value_labels={"s": {0: "no", 1: "yes"}})
+    assert_sample(read_instance(path))
+    pd.DataFrame({"x": [1, None, 3], "tree": pd.Categorical(["oak", "oak", None]), "s": [1, 0, 0]}).to_stata(
+        path, write_index=False, version=version
+    )
+    instance = read_instance(path, encode=True)
+    assert instance.features == ("x", "x is missing", "tree is oak", "tree is missing")
+    assert instance.X.tolist() == [[1, 0, 1, 0], [2, 1, 1, 0], [3, 0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("write", "name"),
+    [
+        (FRAME.to_feather, "Feather"),
+        (FRAME.to_json, "JSON"),
+        (partial(FRAME.to_json, orient="records", lines=True), "JSON"),
+        (FRAME.to_html, "HTML"),
+        (FRAME.to_pickle, "pickle"),
+        (partial(FRAME.to_csv, compression="bz2"), "bzip2"),
+        (partial(FRAME.to_csv, compression="xz"), "xz"),
+        (lambda path: path.write_bytes(b"$FL2@(#) SPSS DATA FILE"), "SPSS"),
+        (lambda path: path.write_bytes(gzip.compress(b"X\n\0\0\0\3\0\4")), "R data"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(tmp_path, write, name):
+    write(tmp_path / "data")
+    with pytest.raises(InputError, match=f"This is an? [^;]*{name}.* does not read"):
+        read_instance(tmp_path / "data")
+
+
+def test_too_many_cells_are_refused_before_the_rows_are_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 3000)
+    (tmp_path / "data.csv").write_text("a,b,s\n" + "1,2,0\n" * 300 + "ragged,1\n" + "1,2,0\n" * 1000)
+    with pytest.raises(InputError, match="more than 3,000 cells"):
+        read_instance(tmp_path / "data.csv")
+    (tmp_path / "data.csv").write_text("a,b,s\n" + "1,2,0\n\n\n" * 900)
+    assert len(read_instance(tmp_path / "data.csv").X) == 900

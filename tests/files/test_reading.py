@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 
@@ -126,3 +128,76 @@ def test_the_rule_keeps_the_names(read):
     result = solve(instance.named_X, instance.s, propensity=1, family="stump")
     assert str(result.classifier) == "positive if age > 3"
     assert result.classifier.predict(instance.named_X[["height", "age"]]).tolist() == [0, 0, 1]
+
+
+def test_one_message_names_every_column_that_needs_a_decision(read):
+    rows = [f"{row},{row or ''},north,gold,{row + 5 if row else 'lost'},{row % 2}" for row in range(0, 90, 7)]
+    with pytest.raises(InputError) as refusal:
+        read("fine,age,town,plan,dose,s", *rows)
+    message = str(refusal.value)
+    assert "4 columns need a decision" in message and "fine" not in message
+    assert all(part in message for part in ("'town', 'plan'", "'age' (1 from row 2", "missing=['lost']"))
+    assert message.endswith("give encode=True, exclude=['dose'].")
+    with pytest.raises(InputError, match="Row 2, column 'dose' holds 'lost', not a number, among numbers"):
+        read("fine,age,town,plan,dose,s", *rows, encode=True)
+    assert "dose is missing" in read("fine,age,town,plan,dose,s", *rows, encode=True, missing="LOST").features
+
+
+def test_encoding_keeps_every_row_unless_told_to_drop_some(read):
+    lines = "x,kind,smokes,zone,s", "1,a,Yes,7,1", "NA,?,no,8,0", "4,b,,7,0", "9,a,NO,7,0"
+    instance = read(*lines, encode=True, one_hot="zone")
+    assert dict(zip(instance.features, instance.X.T.tolist(), strict=True)) == {
+        "x": [1, 4, 4, 9],
+        "x is missing": [0, 1, 0, 0],
+        "kind is a": [1, 0, 0, 1],
+        "kind is b": [0, 0, 1, 0],
+        "kind is missing": [0, 1, 0, 0],
+        "smokes is yes": [1, 0, 0, 0],
+        "smokes is missing": [0, 0, 1, 0],
+        "zone is 7": [1, 0, 1, 1],
+        "zone is 8": [0, 1, 0, 0],
+    }
+    with pytest.warns(PUWarning, match="Dropped 2 of 4 rows"):
+        instance = read(*lines, encode=True, drop_missing=True)
+    assert instance.features == ("x", "kind is a", "smokes is yes", "zone")
+
+
+@pytest.mark.parametrize("missing", ["-9999,refused", [-9999.0, "Refused"]])
+def test_named_codes_are_gaps_in_features_and_blanks_in_labels(read, missing):
+    lines = "x;kind;s", "1,5;a;1", "-9999,0;refused;0", "REFUSED;-9999;-9999", "2,5;a;0"
+    instance = read(*lines, missing=missing, encode=True)
+    assert instance.X.tolist() == [[1.5, 0, 1, 0], [2, 1, 0, 1], [2, 1, 0, 1], [2.5, 0, 1, 0]]
+    assert instance.s.tolist() == [True, False, False, False]
+    with pytest.raises(InputError, match="Row 3, column 'x' holds '-9999,0': a missing value"):
+        read(*lines, missing=missing, exclude="kind")
+
+
+def test_a_code_of_0_leaves_the_classes_alone(read):
+    instance = read("x,y,s", "0,1,1", "3,0,0", "5,1,0", missing=0, encode=True)
+    assert (instance.X[:, 0].tolist(), instance.truth.tolist()) == ([4, 3, 5], [True, False, True])
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([34, 51, 78, 999, 999], ["999"]),
+        ([0, 52_000, 910_000, -99, -99], ["-99"]),
+        ([1, 2, 5, 98, 98, 99, 99], ["99", "98"]),
+        ([3.5, 7, -9999, -9999, 9999, 9999], ["-9999", "9999"]),
+        ([11, 12, 13, 14, 15, 5000, 5000], ["5000"]),
+        ([34, 51, 78, 999], None),
+        ([18, 45, 90, 99, 99], None),
+        ([0, 0, 0, 1001, 1002, 1003, 1004, 1005], None),
+        ([0, 0, 999, 999], None),
+    ],
+)
+def test_a_repeated_value_far_from_the_rest_is_told(read, values, codes):
+    with warnings.catch_warnings(record=True, action="always") as told:
+        read("x,s", *(f"{value},0" for value in values))
+    assert [str(each.message).split("give ")[1] for each in told] == [f"missing={codes}."] * bool(codes)
+
+
+@pytest.mark.parametrize("options", [{"label": "Diagnosd"}, {"one_hot": "diagnose"}, {"truth": "DIAGNOSIS"}])
+def test_a_mistyped_name_gets_the_nearest(read, options):
+    with pytest.raises(InputError, match="Did you mean 'diagnosed'"):
+        read("age in years;diagnosed;s", "1 000;1;1", "2 000;0;0", **options)

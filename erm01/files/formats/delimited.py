@@ -8,59 +8,53 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from ...disk.limits import MAX_LINE_CHARACTERS, check_shape
+from ...disk import limits
+from ...disk.limits import MAX_LINE_CHARACTERS
 from ...errors import InputError
-from ...wording import option
-from ..table import Table, warn
-from .grid import filled_rows, grid_table
+from ..options import FileOptions
+from ..table import Table
+from .grid import filled_rows, grid_columns, read_head
 from .header import HEAD_ROWS, Row, find_header, looks_like_data, trimmed
+from .text import encoding_of, not_a_table, not_encoded_as
 
 SEPARATORS = (",", ";", "\t", "|", " ")
-UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-LEGACY = ("cp1252", "latin-1")  # the latter for the five bytes that the former leaves unused
 NO_ROW = re.compile(r'(```\w*|"?sep=.?"?|\x1a)\s*')  # a code fence, Excel's hint, DOS's end of file
 SNIFFED_CHARACTERS = 2**18
+BULK_BYTES = 2**21  # a shorter file is read before Arrow has loaded
 
 
-def read(data: bytes, encoding: str | None, expected: set[str]) -> Table:
-    check_shape(data.count(b"\n") - HEAD_ROWS, 1)
-    encoding = encoding or _encoding(data)
+def read(data: bytes, options: FileOptions, expected: set[str]) -> Table:
+    encoding = options.encoding or encoding_of(data)
+    expected = set() if options.no_header else expected
     try:
         sample = _sample(_lines(data, encoding))
         if "".join(sample).count("\0") > 2:  # a stray one or two may sit in a text cell
-            raise _not_a_table()
+            raise not_a_table()
+        if options.no_header:
+            sample = [line for line in sample if not line.startswith("#")] or sample
         separator = max(SEPARATORS, key=lambda separator: _fit(sample, separator, expected))
         rows = filled_rows(_rows(_lines(data, encoding), separator))
-        # Semicolons are what spreadsheets write where 1.234 is a thousand and more.
-        return grid_table(rows, expected, is_sheet=False, usual_decimal=None if separator == ";" else ".")
+        head = read_head(rows, expected, is_sheet=False, no_header=options.no_header)
+        _check_length(data, separator, len(head.names))
+        columns = None
+        if len(data) >= BULK_BYTES and separator != " " and len(head.names) > 1 and head.body:
+            from . import bulk
+
+            utf8 = data if encoding == "utf-8" else data.decode(encoding).encode()
+            columns = bulk.columns(utf8, separator, head, options.decimal)
+        columns = columns or grid_columns(head, rows, is_sheet=False)
     except UnicodeError:
-        raise InputError(
-            f"The text is not valid {encoding}; name its encoding with {option('encoding', ...)}."
-        ) from None
+        raise not_encoded_as(encoding) from None
+    # Semicolons are what spreadsheets write where 1.234 is a thousand and more.
+    return Table(columns, None if separator == ";" else ".", options.no_header)
 
 
-def _encoding(data: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        if "\0" not in data.decode():  # the usual case must not wait for the detector to load
-            return "utf-8"
-    import chardet
-
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=UNICODE + LEGACY)["encoding"]
-    if encoding is None:
-        raise _not_a_table()
-    if encoding.lower() not in (*UNICODE, "ascii"):
-        warn(
-            f"The text is not Unicode, so it was read as {encoding}. If names look wrong, "
-            f"name its encoding with {option('encoding', ...)}."
-        )
-    return encoding
-
-
-def _not_a_table() -> InputError:
-    return InputError(
-        "This is not a table in a known format; save it as CSV, Excel, Parquet or NPZ. "
-        f"If it is text, name its encoding with {option('encoding', ...)}."
-    )
+def _check_length(data: bytes, separator: str, width: int) -> None:
+    """Before any parsing. Some lines are blank, and some separators in quotes, so the lesser count holds."""
+    if len(data) > min(limits.MAX_CELLS, limits.MAX_ROWS * width):
+        lines = data.count(b"\n") or data.count(b"\r")
+        full_rows = data.count(separator.encode()) // (width - 1) if width > 1 else lines
+        limits.check_shape(min(lines, full_rows) - HEAD_ROWS, width)
 
 
 def _lines(data: bytes, encoding: str) -> Iterator[str]:
@@ -98,7 +92,7 @@ def _fit(sample: list[str], separator: str, expected: set[str]) -> tuple[int, bo
     if separator == " " and 2 * sum(len(cells) - width in (0, 1) for cells in body) <= len(body):
         return -1, False, False, 0
     regular = 2 * sum(len(trimmed(cells)) <= width <= len(cells) for cells in body) > len(body)
-    return header.matches, regular, separator != " " or not header.matches, width
+    return header.matches, regular, separator != " " and (header.matches > 0 or width > 1), width
 
 
 def _reader(lines: Iterable[str], separator: str) -> Any:

@@ -2,15 +2,17 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from ...disk.limits import check_shape
-from ...errors import InputError
-from ..spelling import NO, YES, is_missing, is_number
-from ..table import TEXT, Column, Table, shown, warn
-from .header import HEAD_ROWS, Row, find_header, is_blank, looks_like_data, trimmed
+from ...errors import InputError, warn
+from ...spelling import NO, YES, is_missing, is_number
+from ...wording import option, shown
+from ..table import TEXT, Column, loose
+from .header import HEAD_ROWS, Row, find_header, has_names, is_blank, looks_like_data, recurs_below, trimmed
 
 CHUNK_CELLS = 2**13  # Python's strings take several times the memory of numpy's, so few exist at once
 FOOTER_ROWS = 20
@@ -22,34 +24,81 @@ class StoredNumber(str):
     """The digits of a cell that the workbook holds as a number."""
 
 
+class StoredPercentage(StoredNumber):
+    """It holds 0.57 and shows 57%."""
+
+
+CELL_KINDS: dict[type, int] = {StoredNumber: 1, StoredPercentage: 2}
+
+
+class Head(NamedTuple):
+    names: list[str]
+    body: list[Row]  # the first rows of data
+
+
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
-def grid_table(
-    rows: Iterator[Row], expected: set[str], *, is_sheet: bool, usual_decimal: str | None
-) -> Table:
+def read_head(rows: Iterator[Row], expected: set[str], *, is_sheet: bool, no_header: bool) -> Head:
     """`rows` holds no blank row. In a sheet, a short row is ordinary and a cell may be a stored number."""
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         raise InputError("The file is empty; save or export it again.")
     check_shape(0, max(len(trimmed(cells)) for _, cells in head))
+    if no_header:
+        return _numbered(head, is_sheet)
     header = find_header(head, expected)
+    below = head[header.position + 1 :]
+    cure = f"add a header row above it, or give {option('no_header', True)}"
     if not header.matches and looks_like_data(header.names):
+        raise InputError(f"Row {head[header.position][0]} holds numbers, not names; {cure}.")
+    if recurs_below(header.names, below):
         raise InputError(
-            f"Row {head[header.position][0]} holds numbers, not names; add a header row above it."
+            f"Row {head[0][0]} holds data, not names, since the same values stand further down; {cure}."
         )
     for number, cells in head[: header.position]:
         if looks_like_data(cells):
             warn(f"Row {number} holds numbers, but is above the header, and is left out.")
-    body = _without_units(head[header.position + 1 :])
-    names = _with_unnamed_columns(header.names, body, is_sheet)
-    complete = _of_width(_without_footer(chain(body, rows), body), len(names), is_sheet)
-    return Table(_columns(names, complete, is_sheet), usual_decimal)
+    body = _without_units(below, header.names)
+    return Head(_with_unnamed_columns(header.names, body, is_sheet), body)
 
 
-def _without_units(body: list[Row]) -> list[Row]:
-    if len(body) < 2:
+def grid_columns(head: Head, rest: Iterator[Row], *, is_sheet: bool) -> list[Column]:
+    rows = _without_footer(_without_headers(chain(head.body, rest), head.names), head.body)
+    return _columns(head.names, _of_width(rows, len(head.names), is_sheet), is_sheet)
+
+
+def _numbered(head: list[Row], is_sheet: bool) -> Head:
+    body = list(dropwhile(lambda row: _is_comment(row[1]), head)) or head
+    widths = [len(cells) for _, cells in body]
+    width = max(widths) if is_sheet else max(widths, key=widths.count)
+    return Head([f"column_{j + 1}" for j in range(width)], body)
+
+
+def _without_headers(rows: Iterator[Row], names: list[str]) -> Iterator[Row]:
+    """Files that were joined bring theirs along."""
+    known = {name.casefold() for name in names if name}
+    can_tell = not all(is_number(name) for name in known)
+    repeats = []
+    for number, cells in rows:
+        probe = cells[min(len(cells), len(names)) - 1].strip().casefold()
+        if not (probe in known and can_tell and has_names(cells, names)):
+            yield number, cells
+        elif list(filter(None, map(loose, cells))) == list(filter(None, map(loose, names))):
+            repeats.append(number)
+        else:
+            raise InputError(
+                f"Row {number} repeats the header with its names in another order; "
+                "put the columns of the joined files in one order."
+            )
+    if repeats:
+        others = f", like {len(repeats) - 1} more," * (len(repeats) > 1)
+        warn(f"Row {repeats[0]}{others} repeats the header, and is left out.")
+
+
+def _without_units(body: list[Row], names: list[str]) -> list[Row]:
+    if len(body) < 2 or has_names(body[0][1], names):
         return body
     (number, first), (_, second) = body[:2]
     above_numbers = [
@@ -89,14 +138,14 @@ def _without_footer(rows: Iterator[Row], body: list[Row]) -> Iterator[Row]:
         yield last.popleft()
         last.append(row)
     footer = []
-    while len(last) > 1 and _is_footer(last[-1][1], body):
+    while len(last) > 1 and is_footer(last[-1][1], body):
         footer.append(last.pop())
     yield from last
     for number, cells in reversed(footer):
         warn(f"Row {number} ({shown(' '.join(cells).strip())}) is taken for a note or a total, and left out.")
 
 
-def _is_footer(cells: list[str], body: list[Row]) -> bool:
+def is_footer(cells: list[str], body: list[Row]) -> bool:
     filled = [(position, cell) for position, cell in enumerate(map(str.strip, cells)) if cell]
     position, first = filled[0]
     if first.casefold().rstrip(":") in TOTALS:
@@ -142,13 +191,16 @@ def _columns(names: list[str], rows: Iterator[Row], is_sheet: bool) -> list[Colu
         texts.append(np.array(stripped, dtype=TEXT).reshape(len(chunk), -1))
         if is_sheet:
             stored.append(
-                np.array([[isinstance(cell, StoredNumber) for cell in cells] for _, cells in chunk])
+                np.array([[CELL_KINDS.get(type(cell), 0) for cell in cells] for _, cells in chunk], np.int8)
             )
     if not count:
         return []
     row_numbers, text = np.concatenate(numbers), np.concatenate(texts)
-    flags = np.concatenate(stored) if is_sheet else None
+    if not is_sheet:
+        return [Column(name, text[:, j], row_numbers) for j, name in enumerate(names)]
+    kinds = np.concatenate(stored)
+    stored_numbers, percentages = kinds > 0, kinds == CELL_KINDS[StoredPercentage]
     return [
-        Column(name, text[:, j], row_numbers, None if flags is None else flags[:, j])
+        Column(name, text[:, j], row_numbers, stored_numbers[:, j], percentages[:, j])
         for j, name in enumerate(names)
     ]

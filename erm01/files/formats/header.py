@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 
-from ..spelling import is_number
+from ...spelling import is_missing, is_number
 from ..table import loose
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
@@ -28,7 +28,28 @@ def find_header(head: list[Row], expected: set[str]) -> Header:
             break
         names = _names(cells, len(head[-1][1]))
         candidates.append(Header(position, names, len(expected.intersection(map(loose, names)))))
-    return max(candidates, key=lambda row: (row.matches, not any(map(is_number, row.names)), len(row.names)))
+    best = max(candidates, key=lambda row: (row.matches, not any(map(is_number, row.names)), len(row.names)))
+    if best.matches:
+        return best
+    # Below a row as wide as itself, a row of words is only data that lacks its numbers.
+    return next(row for row in candidates if len(row.names) >= len(best.names))
+
+
+def recurs_below(names: list[str], body: list[Row]) -> bool:
+    """Whether a supposed header is a row of categories: most of its words recur in their columns."""
+    words = {j: name for j, name in enumerate(names) if not (is_number(name) or is_missing(name))}
+    rows = [cells for _, cells in body if len(cells) >= len(names) and not has_names(cells, names)]
+    found = sum(any(cells[j].strip() == name for cells in rows) for j, name in words.items())
+    return found > 1 and 2 * found > len(words)
+
+
+def has_names(cells: list[str], names: list[str]) -> bool:
+    """In any order."""
+    if (
+        len(cells) > 1 and is_number(cells[-1]) and cells[-1].strip() not in names
+    ):  # the quick and usual answer
+        return False
+    return sorted(filter(None, map(loose, cells))) == sorted(filter(None, map(loose, names)))
 
 
 def _names(cells: list[str], data_width: int) -> list[str]:

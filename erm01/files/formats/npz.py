@@ -71,4 +71,6 @@ def _cells(name: str, cells: np.ndarray) -> np.ndarray:
         return cells
     if cells.dtype.kind == "V":
         raise InputError(f"The array {name!r} holds raw records; save it as numbers or text.")
+    if cells.dtype.kind == "S":
+        cells = np.strings.decode(cells, "utf-8", "backslashreplace")
     return np.strings.strip(cells.astype(str).astype(TEXT))

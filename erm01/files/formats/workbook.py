@@ -1,19 +1,19 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from ...errors import InputError
-from ...wording import option
-from ..spelling import is_number
-from ..table import Table, listed, loose, number_text
-from .grid import StoredNumber, filled_rows, grid_table
+from ...spelling import is_number, number_text
+from ...wording import listed, option
+from ..options import FileOptions
+from ..table import Column, Table, loose
+from . import xlsx
+from .grid import StoredNumber, filled_rows, grid_columns, read_head
 from .header import HEAD_ROWS, Row, find_header, trimmed
 
 
@@ -27,22 +27,16 @@ class _Sheet:
         return filled_rows(enumerate((trimmed(list(map(_text, row))) for row in self.values()), start=1))
 
 
-def read_xlsx(data: bytes, sheet: str | None, expected: set[str]) -> Table:
-    """With openpyxl, which streams, and tells #DIV/0! from a blank."""
-    import openpyxl
-
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # it warns of styles and extensions
-        with closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
-            return _table([_xlsx_sheet(page) for page in book.worksheets], sheet, expected)
-
-
-def _xlsx_sheet(page: Any) -> _Sheet:
-    page.reset_dimensions()  # some programs state too small a size, which would cut the table short
-    return _Sheet(page.title, page.sheet_state == "visible", partial(page.iter_rows, values_only=True))
+def read_xlsx(data: bytes, options: FileOptions, expected: set[str]) -> Table:
+    with xlsx.opened(data) as book:
+        sheets = [
+            _Sheet(page.title, page.sheet_state == "visible", partial(book.values, page))
+            for page in book.pages
+        ]
+        return _table(sheets, options, expected)
 
 
-def read_other(data: bytes, sheet: str | None, expected: set[str]) -> Table:
+def read_other(data: bytes, options: FileOptions, expected: set[str]) -> Table:
     """The .xls, .xlsb and .ods formats."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
@@ -55,12 +49,26 @@ def read_other(data: bytes, sheet: str | None, expected: set[str]) -> Table:
         _Sheet(page.name, page.visible == SheetVisibleEnum.Visible, partial(values, page.name))
         for page in book.sheets_metadata
     ]
-    return _table(sheets, sheet, expected)
+    return _table(sheets, options, expected)
 
 
-def _table(sheets: list[_Sheet], name: str | None, expected: set[str]) -> Table:
-    sheet = _best_sheet(sheets, expected) if name is None else _named_sheet(sheets, name)
-    return grid_table(sheet.rows(), expected, is_sheet=True, usual_decimal=".")
+def _table(sheets: list[_Sheet], options: FileOptions, expected: set[str]) -> Table:
+    sheet = _best_sheet(sheets, expected) if options.sheet is None else _named_sheet(sheets, options.sheet)
+    rows = sheet.rows()
+    head = read_head(rows, expected, is_sheet=True, no_header=options.no_header)
+    return Table(
+        [_with_fault(column) for column in grid_columns(head, rows, is_sheet=True)], ".", options.no_header
+    )
+
+
+def _with_fault(column: Column) -> Column:
+    if not (unsaved := column.cells == xlsx.UNSAVED).any():
+        return column
+    return replace(
+        column,
+        fault=f"Row {column.row(unsaved.argmax())}, column {column.name!r} holds a formula with no "
+        "saved value; open the workbook in a spreadsheet program, and save it there.",
+    )
 
 
 def _named_sheet(sheets: list[_Sheet], name: str) -> _Sheet:
@@ -75,7 +83,7 @@ def _named_sheet(sheets: list[_Sheet], name: str) -> _Sheet:
 def _best_sheet(sheets: list[_Sheet], expected: set[str]) -> _Sheet:
     fits = [_fit(sheet, expected) for sheet in sheets]
     best = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit == max(fits)]
-    if len(best) > 1 and max(fits)[0]:
+    if len(best) > 1 and any(max(fits)[:2]):
         raise InputError(
             f"The sheets {listed([sheet.name for sheet in best])} each hold a table; "
             f"choose with {option('sheet', ...)}."
@@ -97,4 +105,4 @@ def _text(value: Any) -> str:
         return str(value).upper()
     if isinstance(value, int | float):
         return StoredNumber(number_text(value) or "nan")
-    return "" if value is None else str(value)
+    return value if isinstance(value, str) else "" if value is None else str(value)

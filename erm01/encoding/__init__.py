@@ -1,0 +1,1 @@
+"""From text, categories and gaps to numbers, the same way when solving and when predicting."""

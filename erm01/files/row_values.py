@@ -1,0 +1,50 @@
+"""The propensity column and the weight column, as numbers."""
+
+import numpy as np
+
+from erm01_solvers.arrays import Flags, Floats
+
+from ..errors import InputError
+from ..spelling import hundredth
+from .numbers import NotANumberError, NumberReader, containing
+from .table import Column
+
+
+def read_propensities(column: Column, s: Flags, numbers: NumberReader) -> Floats:
+    """NaN on unlabelled rows, whose cells may hold anything."""
+    labelled = column.keeping(s)
+    values = _numbers(labelled, numbers, "give every labelled row a propensity in (0, 1]")
+    if "%" in column.name and len(values) and not _shows_percentages(labelled):
+        if not (values > 1).any():
+            raise InputError(
+                f"{labelled.holding(0)}, which may be a percentage or a fraction; "
+                "write % in the cells, or take it out of the column's name."
+            )
+        values = np.array([hundredth(repr(value)) for value in values.tolist()])
+    if (bad := ~((values > 0) & (values <= 1))).any():
+        hint = " Write a percentage with its % sign." if 1 < values[bad.argmax()] <= 100 else ""
+        raise InputError(
+            f"{labelled.holding(bad.argmax())}, and the row is labelled; give it one in (0, 1].{hint}"
+        )
+    propensities = np.full(len(s), np.nan)
+    propensities[s] = values
+    return propensities
+
+
+def _shows_percentages(column: Column) -> bool:
+    return bool(containing(column.text(), "%").any() or (column.percent is not None and column.percent.any()))
+
+
+def read_weights(column: Column, numbers: NumberReader) -> Floats:
+    cure = "a weight is a finite number, 0 or more"
+    values = _numbers(column, numbers, cure)
+    if (bad := ~(np.isfinite(values) & (values >= 0))).any():
+        raise InputError(f"{column.holding(bad.argmax())}; {cure}.")
+    return values
+
+
+def _numbers(column: Column, numbers: NumberReader, cure: str) -> Floats:
+    try:
+        return numbers.read(column)
+    except NotANumberError as error:
+        raise InputError(f"{error}; {cure}.") from None
