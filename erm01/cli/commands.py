@@ -1,5 +1,6 @@
 """The commands, and how their errors are told. Each imports numpy and the solvers only when it runs."""
 
+import copy
 import io
 import os
 import sys
@@ -46,6 +47,14 @@ def _root(
     """Find the classifier of provably least 0-1 risk from positive and unlabelled data."""
 
 
+def _for_this_run() -> typer.Typer:
+    """typer builds the flags of every command that it has, which takes longer than a small solve."""
+    named = [command for command in app.registered_commands if command.name in sys.argv[1:2]]
+    narrowed = copy.copy(app)
+    narrowed.registered_commands = named or app.registered_commands
+    return narrowed
+
+
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -56,7 +65,7 @@ def run() -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("always", PUWarning)
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
-            app(prog_name="erm01")
+            _for_this_run()(prog_name="erm01")
     except Exception as error:
         if os.environ.get("ERM01_TRACEBACK"):
             raise
