@@ -36,6 +36,7 @@ def test_it_takes_every_option_of_solve():
 
 
 @pytest.mark.parametrize("values", [(0, 1), (-1, 1), (1, 2), (0.25, 0.5), ("no", "yes"), (False, True)])
+@pytest.mark.filterwarnings("ignore:.*taken to mark the labelled rows")
 def test_the_greater_value_means_labelled(values):
     y = np.array(values)[[0, 0, 1, 0, 1]]
     model = ExactPUClassifier(propensity=0.7).fit([[0], [1], [2], [3], [4]], y)

@@ -57,6 +57,7 @@ def test_propensities_that_do_not_arrive_raise(scoring):
         cross_validate(model, X, s, scoring=scoring, params={"propensity": e}, error_score="raise")
 
 
+@pytest.mark.filterwarnings("ignore:.*taken to mark the labelled rows")
 def test_the_scorer_takes_any_classifier_and_any_two_values():
     X, s, _, _ = draw(propensity=0.6)
     y, weight = np.where(s, "seen", "not seen"), 1 + np.arange(len(s)) % 2

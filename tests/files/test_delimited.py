@@ -206,6 +206,11 @@ def test_a_category_named_like_a_total_stays(read):
     assert instance.one_hot == {"grade": ("average", "good", "poor")}
 
 
+@pytest.mark.parametrize("last", ["oak", "ash"])
+def test_a_last_row_with_nothing_but_a_category_is_no_note(read, last):
+    assert len(read(f"tree,x,s\noak,1,1\nelm,2,0\noak,3,0\n{last},,\n", encode=True).X) == 4
+
+
 def test_a_cell_may_hold_a_line_break(read):
     assert read('x,memo,s\n1,"a,\nb",1\n2,c,0\n', exclude="memo").X.tolist() == [[1], [2]]
 
@@ -226,10 +231,13 @@ def test_short_files_read_in_every_encoding_and_a_legacy_one_is_named(read, name
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["x,s\n1,", "x\n1", "€\n1\n"])
+@pytest.mark.parametrize("text", ["x,s\n1,", "x\n1", "€\n1\n", "重量,s\n1,"])
 def test_utf_16_is_recognised_in_a_few_characters(encoding, text):
     table = delimited.read(text.encode(encoding), FileOptions(), {"s"})
-    assert (table.columns[0].name, table.columns[0].cells.tolist()) == (text[0], ["1"])
+    assert (table.columns[0].name, table.columns[0].cells.tolist()) == (
+        text.replace(",", "\n").split()[0],
+        ["1"],
+    )
 
 
 @pytest.mark.parametrize("label", ["3", "column_3", "Column 3"])

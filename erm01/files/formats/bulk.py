@@ -110,7 +110,7 @@ def _text(cells: Any) -> np.ndarray:
 def _values(array: Any, kind: type) -> np.ndarray:
     """Of a fresh array. Its own `to_numpy` loads pandas, which takes longer than all the parsing."""
     present, content = array.buffers()
-    values = np.frombuffer(content, kind, len(array))
+    values: np.ndarray = np.frombuffer(content, kind, len(array))
     if not array.null_count:
         return values
     return np.where(

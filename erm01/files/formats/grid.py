@@ -148,11 +148,14 @@ def _without_footer(rows: Iterator[Row], body: list[Row]) -> Iterator[Row]:
 def is_footer(cells: list[str], body: list[Row]) -> bool:
     filled = [(position, cell) for position, cell in enumerate(map(str.strip, cells)) if cell]
     position, first = filled[0]
+    above = [row[position].strip() for _, row in body if position < len(row) and row is not cells]
+    words = [cell for cell in above if not is_missing(cell) and not is_number(cell)]
+    are_categories = len(set(words)) < len(words)
     if first.casefold().rstrip(":") in TOTALS:
         # Below ids or numbers it is a total, but below "good" and "poor", "average" is data.
-        above = [row[position].strip() for _, row in body if position < len(row) and row is not cells]
-        words = [cell for cell in above if not is_missing(cell) and not is_number(cell)]
-        return len(set(words)) == len(words) and first not in words and not 0 < len(words) < DISTINCT_IDS
+        return not are_categories and first not in words and not 0 < len(words) < DISTINCT_IDS
+    if are_categories and (first in words or first.isalnum()):  # a row whose other cells are gaps
+        return False
     is_note = len(filled) == 1 and not is_number(first) and not is_missing(first)
     return is_note and sum(bool(cell.strip()) for cell in body[0][1]) > 1
 

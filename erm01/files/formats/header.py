@@ -45,9 +45,8 @@ def recurs_below(names: list[str], body: list[Row]) -> bool:
 
 def has_names(cells: list[str], names: list[str]) -> bool:
     """In any order."""
-    if (
-        len(cells) > 1 and is_number(cells[-1]) and cells[-1].strip() not in names
-    ):  # the quick and usual answer
+    last = cells[-1].strip()
+    if is_number(last) and last not in names:  # the quick and usual answer
         return False
     return sorted(filter(None, map(loose, cells))) == sorted(filter(None, map(loose, names)))
 

@@ -18,7 +18,7 @@ def encoding_of(data: bytes) -> str:
     import chardet
 
     encoding = chardet.detect(data, max_bytes=len(data), include_encodings=UNICODE + LEGACY)["encoding"]
-    if encoding is None or encoding.lower() not in UNICODE:
+    if not (encoding or "").lower().startswith(("utf-16", "utf-32")):
         # The detector needs more than a few characters. In UTF-16, each digit and separator has a zero byte.
         for zeros, wide in ((data[1:2000:2], "utf-16-le"), (data[:2000:2], "utf-16-be")):
             if 2 * zeros.count(0) > len(zeros):

@@ -15,12 +15,12 @@ from .grid import StoredPercentage
 UNSAVED = "#UNSAVED FORMULA"
 QUOTED = re.compile(r'"[^"]*"|\\.')  # in a number format, a % there is mere text
 NEVER_RUN = re.compile(rb'fullCalcOnLoad="(1|true)"')
-STRICT = b"http://purl.oclc.org/ooxml/"
 # Strict Open XML is the usual format under other namespaces.
+STRICT = b"http://purl.oclc.org/ooxml/"
+USUAL = b"http://schemas.openxmlformats.org/"
 USUAL_NAMES = {
-    STRICT + b"spreadsheetml/main": b"http://schemas.openxmlformats.org/spreadsheetml/2006/main",
-    STRICT
-    + b"officeDocument/relationships": b"http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+    STRICT + b"spreadsheetml/main": USUAL + b"spreadsheetml/2006/main",
+    STRICT + b"officeDocument/relationships": USUAL + b"officeDocument/2006/relationships",
 }
 
 
