@@ -1,6 +1,6 @@
 """Time to a proof against the number of rows: python -m benchmarks.reach [--plot FILE]
 
-Prints the largest sizes that were proved in a second and within the time limit, with all labels and with half.
+Prints the largest sizes that were proved in a second and within the time limit, with all labels and half.
 """
 
 import argparse

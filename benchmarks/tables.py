@@ -23,7 +23,7 @@ def continuous(rng: np.random.Generator, rows: int, columns: int) -> Floats:
 
 
 def binary(rng: np.random.Generator, rows: int, columns: int) -> Floats:
-    return (rng.uniform(size=(rows, columns)) < rng.uniform(0.05, 0.5, columns)) * 1.0
+    return (rng.uniform(size=(rows, columns)) < rng.uniform(0.05, 0.5, columns)).astype(np.float64)
 
 
 def sparse(rng: np.random.Generator, rows: int, columns: int) -> Floats:
@@ -51,11 +51,11 @@ CASES: list[tuple[Make, int, int, int | None]] = [
     (groups, 5000, 7, None),
     (sparse, 1000, 5, None),
     (binary, 1000, 8, None),
-    (binary, 30_000, 40, 5),
-    (sparse, 5000, 50, 3),
-    (continuous, 200, 40, 4),
+    (binary, 10_000, 30, 5),
+    (sparse, 5000, 30, 3),
+    (continuous, 200, 20, 4),
     (mixed, 5000, 100, 3),
-    (mixed, 5000, 50, 4),
+    (mixed, 5000, 40, 4),
     (mixed, 1000, 25, 5),
 ]
 

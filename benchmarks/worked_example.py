@@ -31,7 +31,7 @@ def closed_boxes(centre: Floats, half: Floats, incumbent: float) -> Iterator[tup
 
 
 def draw_rows(axes: Axes) -> None:
-    axes.scatter(*X.T, s=260, c=np.where(COST < 0, "tab:orange", "0.8"))
+    axes.scatter(X[:, 0], X[:, 1], s=260, c=np.where(COST < 0, "tab:orange", "lightsteelblue"))
     for name, point in zip(NAMES, X, strict=True):
         axes.annotate(name, point, ha="center", va="center")
     heights = np.array([-2.6, 3.6])
@@ -43,15 +43,15 @@ def draw_boxes(axes: Axes) -> None:
     for centre, half, lost in closed_boxes(
         np.array([1.0, 0, 0]), np.array([0.0, 1, 1]), WEIGHT[Z @ BEST <= 0].sum()
     ):
-        axes.add_patch(Rectangle(tuple(centre[1:] - half[1:]), 2 * half[1], 2 * half[2], fill=False, lw=1.5))
-        axes.annotate(f"{lost:g}", centre[1:], ha="center", va="center", fontsize=6 + 20 * half[1:].min())
+        shade = "0.95" if lost == 1 else "0.84"
+        axes.add_patch(Rectangle(tuple(centre[1:] - half[1:]), 2 * half[1], 2 * half[2], fc=shade, ec="k"))
+        axes.text(centre[1], centre[2], f"{lost:g}", ha="center", va="center", weight="bold", zorder=5)
     ends = np.array([-1.0, 1.0])
     for name, (x1, x2) in zip(NAMES, X, strict=True):
-        colour = "tab:orange" if COST[NAMES.index(name)] < 0 else "0.6"
+        colour = "tab:orange" if COST[NAMES.index(name)] < 0 else "tab:blue"
         axes.plot(ends, -x1 - x2 * ends, color=colour, lw=1)
-        inside = [(a, b) for a in np.linspace(-0.9, 0.9, 19) if abs(b := -x1 - x2 * a) < 0.95]
-        if inside:
-            axes.annotate(name, inside[-1], color=colour, backgroundcolor="white", fontsize=8, ha="center")
+        last = max(a for a in np.linspace(-1, 0.97, 198) if abs(x1 + x2 * a) <= 0.93)
+        axes.text(last - 0.04, -x1 - x2 * last, name, color=colour, ha="right", va="center")
     axes.plot(*BEST[1:], "k*", markersize=10)
     axes.set(xlabel="coefficient of x2", ylabel="intercept", xlim=ends, ylim=ends)
     axes.set_title("Closed boxes, with the weight lost in each")

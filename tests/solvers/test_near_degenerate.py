@@ -94,3 +94,16 @@ def test_many_columns_of_low_rank_are_proved(columns):
     plain = (100 * plain).round()
     result = erm01.solve(plain @ np.random.default_rng(1).normal(size=(3, columns)), s, propensity=1)
     assert (result.status, result.risk) == ("optimal", pytest.approx(least_risk(plain, s)))
+
+
+@pytest.mark.parametrize(("seed", "dust"), [(0, 1e-25), (1, 1e-20)])
+def test_a_flat_may_have_a_higher_rank_than_the_whole_table(seed, dust):
+    """An amount in many units holds dust in place of its zeros. Among those rows, the dust has full rank."""
+    rng = np.random.default_rng(seed)
+    plain = np.c_[
+        rng.integers(-999, 1000, 150), rng.integers(-999, 1000, 150) * (rng.uniform(size=150) < 0.4)
+    ]
+    units = plain[:, 1:] * rng.uniform(0.5, 2, 24) + 1000 * dust * rng.normal(size=(150, 24))
+    s = rng.uniform(size=150) < 0.5 + 0.4 * np.sign(plain[:, 1])
+    result = erm01.solve(np.c_[plain, units], s, propensity=1, time_limit=0.5)
+    assert result.lower_bound <= least_risk(plain, s)

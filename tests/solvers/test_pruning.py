@@ -53,7 +53,14 @@ def bound_around_a_speck(point, count, error=0.0):
     ones, task = np.ones(count), new_task(1e-10)
     geometry = Geometry(z - [error, 0, 0], ones, z, ones, np.empty(0), 3e-14 + 2 * error)
     task["cutoff"], task["mode"], task["budget"] = 0.5, BOUNDING, 10**7
-    explore(tuple(geometry), np.arange(count, dtype=np.int32), faces(3, count)[:1], NO_LEMMAS, task)
+    explore(
+        tuple(geometry),
+        np.arange(count, dtype=np.int32),
+        faces(3, count)[:1],
+        NO_LEMMAS,
+        task,
+        np.empty(0, np.float32),
+    )
     return task["cutoff"][0]
 
 
@@ -73,7 +80,7 @@ def test_a_leaf_takes_no_conflict_from_within_the_noise(error):
 def test_the_noise_covers_the_rounding_of_a_frame():
     rng = np.random.default_rng(0)
     start = rng.normal(size=30)
-    layout = lay_out(signed_rows(np.c_[start, start + 1e-7 * rng.normal(size=30)], np.ones(30)), None)
+    layout = lay_out(signed_rows(np.c_[start, start + 1e-7 * rng.normal(size=30)], np.ones(30)))
     frame, geometry, exact = layout.view.frame, Geometry(*layout.geometry), np.vectorize(Fraction, [object])
     z = exact(geometry.z)
     mixed = (z[:, frame.columns] - z[:, -1:] * exact(frame.centre)) * exact(frame.scale) @ exact(frame.mixing)
@@ -100,7 +107,7 @@ def test_rows_that_miss_a_circuit_by_more_than_the_clearance_are_separable():
 def test_a_point_that_is_refused_still_limits_the_bound():
     rows, right = solved(0)
     best = Refusing(rows, right + 1e-6)
-    finish(prover := search.BoxSearch(lay_out(rows, None), best, Control(60), Pipeline(1)))
+    finish(prover := search.BoxSearch(lay_out(rows), best, Control(60), Pipeline(1)))
     assert prover.bound <= right + 1e-12
 
 
@@ -125,7 +132,7 @@ def test_boxes_that_threads_hold_count_towards_the_bound(seed, monkeypatch):
     rows, right = solved(seed)
     best = Incumbent(rows, right + 1e-6)
     with Pipeline(8) as pipeline:
-        prover = search.BoxSearch(lay_out(rows, None), best, Control(60), pipeline)
+        prover = search.BoxSearch(lay_out(rows), best, Control(60), pipeline)
         assert all(min(prover.bound, best.cutoff) <= right for _ in prover.steps())
 
 
@@ -135,7 +142,7 @@ def test_a_flat_closes_only_once_the_incumbent_is_as_good(kind):
     best = kind(rows, right + 1e-6)
 
     def search_within(inner):
-        finish(search.BoxSearch(lay_out(inner.rows, None), inner, Control(60), Pipeline(1)))
+        finish(search.BoxSearch(lay_out(inner.rows), inner, Control(60), Pipeline(1)))
         yield
         return True
 

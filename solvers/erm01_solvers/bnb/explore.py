@@ -46,6 +46,7 @@ SETTINGS: dict[str, Any] = {
     "conflict_rows": [0, 0, 0, 0, 0, 32, 400, 2000, *[1 << 30] * 9],
 }
 FIRST_YIELD = 0.6
+FINEST_TIE = 1e-14  # which limits the nesting
 LEMMA_EXCESS = 0.25  # of the lost weight: a lemma aims higher than its box needs, to serve larger boxes too
 
 
@@ -73,9 +74,8 @@ def faces(rank: int, rows: int) -> Box:
 
 
 @allocator
-def bounding_geometry(z: Floats, weight: Floats) -> tuple:
+def bounding_geometry(z: Floats, weight: Floats, relations: tuple) -> tuple:
     """The rows in a frame of their own, for a bound. A row that its relations do not explain is left out."""
-    relations = propose_relations(z, z.shape[1])
     columns, perturbation = relations[0], 0.0
     slack = row_perturbations(z, relations) if len(relations[1]) else np.empty(0)
     for i in range(len(slack)):
@@ -149,17 +149,17 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, tasks: T
             box, rows = space.boxes[depth], space.buffer.ints[open_rows(space.tiles[depth])]
             target = task.cutoff - (1 - LEMMA_EXCESS) * box.lost
             budget = (task.budget if task.mode == BOUNDING else task.lemma_budget + task.budget) - task.work
-            z, weight = take_rows(
-                geometry.z, geometry.weight, rows[: len(rows) if budget > 20 * len(rows) else 0]
-            )
             nested, finished = bounding_task(task, target, budget), False
-            if len(z) and task.tie > 1e-14:
-                inner = bounding_geometry(z, weight)
-                explore(
-                    inner, every_row(len(z)), faces(inner[0].shape[1], len(z)), no_lemmas(), nested, spare[:0]
-                )
-                task.work += nested[0].work + set_up_work(z)
-                finished = nested[0].work <= budget
+            if budget > 20 * len(rows) and task.tie > FINEST_TIE:
+                z, weight = take_rows(geometry.z, geometry.weight, rows)
+                relations = propose_relations(z, geometry.unit.shape[1])
+                # Among themselves, some rows of a wide table can have a higher rank than all of them have.
+                if len(relations[0]) <= geometry.unit.shape[1]:
+                    inner = bounding_geometry(z, weight, relations)
+                    starts_within = faces(len(relations[0]), len(z))
+                    explore(inner, every_row(len(z)), starts_within, no_lemmas(), nested, spare[:0])
+                    task.work += nested[0].work + set_up_work(z)
+                    finished = nested[0].work <= budget
             if finished:
                 value = nested[0].cutoff
                 learn(lemmas, rows, value, value < target, space.tiles[: depth + 1], task.work)

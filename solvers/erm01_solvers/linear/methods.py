@@ -22,6 +22,8 @@ from .blocks import BlockSearch, find_blocks
 LOST_ROWS_FOR_MILP = {9: 5, 10: 10, 11: 14}
 # Above them, branching on circuits beats the cover model, and the boxes, with up to this many.
 LOST_ROWS_FOR_CIRCUITS = {"milp": 8, "boxes": 14}
+# Two-valued columns make circuits short and many, so on few distinct rows the cover model wins sooner.
+DISCRETE_COLUMNS, DISCRETE_ROWS = 7, 1000
 TRIAL_WORK = 250_000_000
 BLOCK_COLUMNS = range(4, 201)  # with fewer, lemmas do as well; with more, looking for blocks costs too much
 
@@ -58,19 +60,26 @@ def _branch_and_bound(rows: Rows, incumbent: Incumbent, control: Control, pipeli
 
 
 def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
-    if (columns := _columns(rows, control)) < min(LOST_ROWS_FOR_MILP):
+    columns = _columns(rows, control)
+    discrete = columns >= DISCRETE_COLUMNS and len(rows) <= DISCRETE_ROWS and _mostly_flags(rows)
+    if columns < min(LOST_ROWS_FOR_MILP) and not discrete:
         return AnytimeSearch(rows, incumbent, control, pipeline)
     cover = partial(CoverSearch, rows, incumbent, control, Backend.named("milp"))
     if columns > max(LOST_ROWS_FOR_MILP):
         circuits = partial(_circuits, rows, incumbent, control)
         return Trial(cover(), circuits, rows, incumbent, LOST_ROWS_FOR_CIRCUITS["milp"])
     boxes = AnytimeSearch(rows, incumbent, control, pipeline)
-    return Trial(boxes, cover, rows, incumbent, LOST_ROWS_FOR_MILP[columns])
+    return Trial(boxes, cover, rows, incumbent, np.inf if discrete else LOST_ROWS_FOR_MILP[columns])
 
 
 def _circuits(rows: Rows, incumbent: Incumbent, control: Control) -> Prover:
     nothing, everything = np.zeros(len(rows), bool), np.arange(len(rows))
     return CircuitSearch(Separator(rows.z, control), rows.weight, incumbent, nothing, everything, 0.0)
+
+
+def _mostly_flags(rows: Rows) -> bool:
+    ordered = np.sort(rows.z[:, :-1] * rows.z[:, -1:], axis=0)
+    return bool((ordered[1:] > ordered[:-1]).sum() <= 1.3 * ordered.shape[1])
 
 
 def _columns(rows: Rows, control: Control) -> int:
@@ -87,7 +96,7 @@ class Trial:
         make_second: Callable[[], Prover],
         rows: Rows,
         incumbent: Incumbent,
-        few_rows: int,
+        few_rows: float,
     ) -> None:
         self.provers, self.make_second, self.incumbent = [first], make_second, incumbent
         # An optimum gives up about its loss over the typical weight.

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices
-from ..runtime.jit import allocator, subroutine
+from ..runtime.jit import allocator, int64, subroutine
 from ..tolerances import ROUNDOFF
-from .columns import Columns
+from .columns import MOSTLY_ONE_VALUE, Columns
 
 Cells = NDArray[np.uint16]
 MOST_CELLS = 1024
@@ -24,13 +24,26 @@ def assign_cells(table: Columns, subset: Indices, cell: Cells, dense: Indices) -
         cell[i] = 0
     for column in subset:
         if 0 < table.levels[column] * cells <= MOST_CELLS:
-            codes, factor = table.codes[column], np.uint16(cells)
-            for i in range(len(cell)):
-                cell[i] += factor * codes[i]
-            cells *= table.levels[column]
+            cells = _split(cell, cells, table.codes[column], table.levels[column])
         else:
             dense[others], others = column, others + 1
     return cells, others
+
+
+@subroutine
+def split_at_modes(table: Columns, dense: Indices, cell: Cells, cells: int) -> int:
+    """Part the cells by whether a column has its dominant value, which saves the larger ones a dimension."""
+    for column in dense:
+        if table.levels[column] == MOSTLY_ONE_VALUE and 2 * cells <= MOST_CELLS:
+            cells = _split(cell, cells, table.codes[column], int64(2))
+    return cells
+
+
+@subroutine
+def _split(cell: Cells, cells: int, codes: NDArray[np.uint8], levels: int) -> int:
+    for i in range(len(cell)):
+        cell[i] += np.uint16(cells) * codes[i]
+    return cells * levels
 
 
 @subroutine

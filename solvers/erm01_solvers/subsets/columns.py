@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Indices
 from ..geometry.rows import Rows
 
-FEW_VALUES = 4
+FEW_VALUES, DOMINANT_SHARE = 4, 0.6
+MOSTLY_ONE_VALUE = -1
 ENTRIES_AT_ONCE = 1_000_000
 
 
@@ -17,8 +18,8 @@ class Columns(NamedTuple):
 
     values: Floats  # (columns, rows)
     order: NDArray[np.int32]  # each column's rows, by value
-    codes: NDArray[np.uint8]  # each value's place among those of a few-valued column
-    levels: Indices  # how many values a few-valued column has; 0 for the others
+    codes: NDArray[np.uint8]  # each value's place among a column's few, or whether it is not the dominant one
+    levels: Indices  # how many values a few-valued column has; for the others, MOSTLY_ONE_VALUE or 0
     cost: Floats  # of calling each row positive
 
 
@@ -49,8 +50,11 @@ def by_columns(rows: Rows, favoured: Indices) -> tuple[Columns, Indices]:
             rises.sum(axis=1),
             np.abs(np.cumsum(shares[ranked], axis=1) * rises).max(axis=1),
         )
+        usual = values[part] == ordered[:, len(cost) // 2, None]
+        dominated = (levels[part] > FEW_VALUES) & (usual.mean(axis=1) >= DOMINANT_SHARE)
+        codes[part][dominated], levels[part][dominated] = ~usual[dominated], MOSTLY_ONE_VALUE
     distance[favoured] += 2
     positions = np.argsort(-distance, kind="stable")
-    positions = positions[levels[positions] > 1]
+    positions = positions[levels[positions] != 1]
     few = np.where(levels <= FEW_VALUES, levels, 0)[positions]
     return Columns(values[positions], order[positions], codes[positions], few, cost), positions

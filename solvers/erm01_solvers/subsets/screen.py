@@ -6,9 +6,10 @@ from ..arrays import Indices
 from ..bnb.explore import bounding_geometry, bounding_task, every_row, explore, faces, set_up_work, take_rows
 from ..bnb.lemmas import no_lemmas
 from ..bnb.state import TASK, Task
+from ..geometry.relations import propose_relations
 from ..geometry.rows import merge_rows
 from ..runtime.jit import allocator, kernel, subroutine
-from .cells import MOST_CELLS, Cells, assign_cells, constant_bound, rows_by_cell, sweep_bound
+from .cells import MOST_CELLS, Cells, assign_cells, constant_bound, rows_by_cell, split_at_modes, sweep_bound
 from .columns import COLUMNS, Columns
 
 EXCESS = 1.1  # a small cell is cheap, so it is asked for more than its share
@@ -41,8 +42,9 @@ def screen(
             bound = constant_bound(table.cost, cell, cells, total, sums)
         elif others == 1:
             bound = sweep_bound(table, dense[0], cell, cells, total, sums)
-        elif cells > 1:
-            bound = _cells_bound(table, dense[:others], cell, cells, task)
+        else:
+            cells = split_at_modes(table, dense[:others], cell, cells)
+            bound = _cells_bound(table, dense[:others], cell, cells, task) if cells > 1 else 0.0
         task.best = np.inf
         if bound < task.cutoff:
             bound = max(bound, _search_bound(table, subset, _all(len(cell)), task.cutoff, task.give_up, task))
@@ -117,7 +119,7 @@ def _search_bound(
         return floor
     z, weight = take_rows(z, weight, members[:count])
     geometry, nested = (
-        bounding_geometry(z, weight),
+        bounding_geometry(z, weight, propose_relations(z, z.shape[1])),
         bounding_task(task, target - floor, task.budget),
     )
     nested[0].give_up = min(give_up - floor, nested[0].cutoff)
