@@ -1,5 +1,6 @@
 """From data to a verified result."""
 
+import time
 from collections.abc import Callable
 from math import inf
 from typing import Any
@@ -64,19 +65,25 @@ def solve(
         InputError: The data or an option cannot be used.
     """
     arguments = locals()
-    search = SearchOptions.among(arguments)
+    search, began = SearchOptions.among(arguments), time.perf_counter()
     problem = Problem.checked(X, s, RiskOptions.among(arguments), encode)
     problem.warn_of_doubts()
-    return solve_problem(problem, search, on_progress)
+    # Checking millions of rows takes a while, which counts. Estimating propensities does not.
+    return solve_problem(problem, search, on_progress, None if problem.estimate else began)
 
 
 def solve_problem(
-    problem: Problem, search: SearchOptions, on_progress: Callable[[Progress], None] | None = None
+    problem: Problem,
+    search: SearchOptions,
+    on_progress: Callable[[Progress], None] | None = None,
+    began: float | None = None,
 ) -> Result:
     """The risk is counted again from the classifier, and the status follows from that count."""
     family = family_named(search.family)
     control = Control(
-        inf if search.time_limit is None else search.time_limit, int(search.threads or available_cores())
+        inf if search.time_limit is None else search.time_limit,
+        int(search.threads or available_cores()),
+        began=began,
     )
     if on_progress:
         _forward_progress(control, problem.terms, on_progress)

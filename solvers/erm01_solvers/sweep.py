@@ -1,8 +1,6 @@
 """The exact stump: sort each column and scan its running cost."""
 
 import math
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
@@ -10,6 +8,7 @@ import numpy as np
 
 from .arrays import Floats, Indices
 from .runtime.control import Control, Stopped
+from .runtime.pipeline import Pipeline
 from .solution import AxisSplit, Solution
 
 ROWS_WORTH_A_THREAD = 20_000
@@ -17,14 +16,26 @@ ROWS_WORTH_A_THREAD = 20_000
 
 def sweep(X: Floats, cost: Floats, control: Control) -> Solution[AxisSplit]:
     """Ties go to a constant, then to the first column."""
-    ticks, tick = _as_integers(cost)
-    least, best = min(int(ticks.sum()), 0), constant_split(cost)
-    bound = float(np.minimum(cost, 0).sum())
-    with suppress(Stopped):
-        for value, split in _column_optima(X, ticks, control):
-            if split and value < least:
-                least, best = value, split
-        bound = min(least * tick, float(cost[best.positive(X)].sum()))
+    best, bound = constant_split(cost), float(np.minimum(cost, 0).sum())
+    with (
+        suppress(Stopped),
+        Pipeline(control.threads if len(X) >= ROWS_WORTH_A_THREAD else 1, control, X.size) as pipeline,
+    ):
+        ticks, tick = control.run_interruptibly(partial(_as_integers, cost), 10 * len(cost))
+        least = min(int(ticks.sum()), 0)
+
+        def merge(found: tuple[int, AxisSplit | None]) -> None:
+            nonlocal least, best
+            if found[1] and found[0] < least:
+                least, best = found[0], found[1]
+
+        for column in range(X.shape[1]):
+            if not pipeline.has_capacity:
+                pipeline.merge_oldest()
+            pipeline.submit(partial(_scan, X, ticks, control, column), merge)
+        while pipeline.busy:
+            pipeline.merge_oldest()
+        bound = least * tick
     return Solution(best, bound, "sweep")
 
 
@@ -42,15 +53,6 @@ def _as_integers(cost: Floats) -> tuple[Indices, float]:
     """Costs rounded down to 62 bits in all, so that running sums are exact and bound the true ones."""
     exponent = math.frexp(np.abs(cost).sum())[1] - 62
     return np.floor(np.ldexp(cost, -exponent)).astype(np.int64), math.ldexp(1.0, exponent)
-
-
-def _column_optima(X: Floats, ticks: Indices, control: Control) -> Iterator[tuple[int, AxisSplit | None]]:
-    scan, columns = partial(_scan, X, ticks, control), range(X.shape[1])
-    if control.threads == 1 or len(X) < ROWS_WORTH_A_THREAD:
-        yield from map(scan, columns)
-    else:
-        with ThreadPoolExecutor(control.threads) as pool:
-            yield from pool.map(scan, columns)
 
 
 def _scan(X: Floats, ticks: Indices, control: Control, column: int) -> tuple[int, AxisSplit | None]:

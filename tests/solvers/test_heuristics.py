@@ -45,6 +45,13 @@ def test_the_sparse_heuristic_finds_the_telling_columns_in_any_order(order):
     assert best.loss < 0.01 * len(X)
 
 
+def test_a_sample_does_not_follow_labels_that_were_drawn_with_the_seed_0():
+    X, s = overlapping(50_000, 8, seed=0, distance=2)
+    rows = signed_rows(X, np.where(s, -1.0, 1.0))
+    DenseRestarts(rows, best := Incumbent(rows, np.inf), Control()).glance()
+    assert best.loss < 0.165 * len(X)  # the best hyperplane errs on 15.9%
+
+
 def test_a_sample_keeps_the_heavy_rows_and_every_sum():
     weight = np.where(np.arange(100_000) % 200 == 0, 400.0, 1.0)
     chosen, own = weighted_sample(weight, 3000, np.random.default_rng(0))

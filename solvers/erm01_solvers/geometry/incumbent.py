@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..tolerances import TIE
 from .rows import Rows
+from .sampling import seeded
 
 
 class Incumbent:
@@ -42,7 +43,7 @@ class Incumbent:
 
     def _nudges(self, direction: Floats) -> Iterator[Floats]:
         """Nearby directions, for one that passes through a row."""
-        rng = np.random.default_rng(0)
+        rng = seeded()
         with np.errstate(all="ignore"):
             sizes = np.abs(self.rows.z) @ np.abs(direction)
             smallest = np.min(sizes, where=sizes > 0, initial=1e300)

@@ -1,10 +1,11 @@
 """Of the hyperplanes that split the rows as a given one does, find one of wide margin."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..runtime.control import Control, Stopped
 from .rows import Rows
 from .separation import Separator
@@ -20,17 +21,21 @@ def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
         return direction  # a stump from the sweep, which cuts halfway
     if not len(used) or len(used) >= len(rows):
         return direction  # a constant; or a fit that gives every row the same margin
+    with suppress(Stopped):
+        clock = control.extended(GRACE)
+        return clock.run_interruptibly(partial(_widened, rows, direction, used, clock), 10 * rows.z.size)
+    return direction
+
+
+def _widened(rows: Rows, direction: Floats, used: Indices, control: Control) -> Floats:
     right = rows.right(direction)
     z = rows.z if len(used) == len(direction) - 1 else np.ascontiguousarray(rows.z[:, [*used, -1]])
-    with suppress(Stopped):
-        separator = Separator(
-            z * np.where(right, 1.0, -1.0)[:, None], control.extended(GRACE), None, MOST_WORK
-        )
-        found = separator.decide(np.ones(len(z), bool)).direction
-        if found is not None:
-            wide = _with_unit_coefficient(rows.embedded(found, used))
-            if rows.loss(wide)[1] and (rows.right(wide) == right).all():
-                return wide
+    separator = Separator(z * np.where(right, 1.0, -1.0)[:, None], control, None, MOST_WORK)
+    found = separator.decide(np.ones(len(z), bool)).direction
+    if found is not None:
+        wide = _with_unit_coefficient(rows.embedded(found, used))
+        if rows.loss(wide)[1] and (rows.right(wide) == right).all():
+            return wide
     return direction
 
 

@@ -5,7 +5,13 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..runtime.jit import allocator
 
-CHANCES = np.random.default_rng(0).random(1021)
+
+def seeded(number: int = 0) -> np.random.Generator:
+    """A stream of our own. Simulated rows often come from the seed 0, and samples from it follow them."""
+    return np.random.default_rng([int.from_bytes(b"erm01"), number])
+
+
+CHANCES = seeded().random(1021)
 
 
 @allocator

@@ -11,6 +11,7 @@ from ..runtime.jit import kernel, subroutine
 from ..tolerances import PERTURBATION
 from .frame import View, rough_view
 from .rational import decide_exactly
+from .sampling import seeded
 from .simplex import PIVOTS_PER_VARIABLE, Simplex, advance, new_simplex, start, vanishes
 
 SIMPLEX = "Tuple((i8[::1], f8[:, ::1], f8[::1], f8[:, ::1], f8[::1], f8[::1], f8[::1]))"
@@ -52,7 +53,7 @@ class Separator:
         batch = max(WORKING_ROWS, 4 * rank)
         working = candidates
         if len(candidates) > batch:
-            working = np.random.default_rng(0).choice(candidates, batch, replace=False)
+            working = seeded().choice(candidates, batch, replace=False)
         lp, support, pivots = Simplex(*_new_simplex(rank)), np.empty(rank + 1, np.int64), 0
         while True:
             self.control.check()

@@ -5,22 +5,23 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.frame import locate
 from ..geometry.rows import Rows
-from ..geometry.sampling import weighted_sample
+from ..geometry.sampling import seeded, weighted_sample
 
 SHAPE_ROWS = 1000
 
 
 class Coordinates:
-    """`unit` has the rows at length 1, and `length` what they had. `weight` is in typical weights."""
+    """`unit` has the rows at length 1, and `length` what they had. A typical length or weight is 1."""
 
     def __init__(self, rows: Rows) -> None:
-        z, width, rng = rows.z, rows.z.shape[1], np.random.default_rng(0)
+        z, width, rng = rows.z, rows.z.shape[1], seeded()
         self._centre, self._scale = locate(z, np.arange(width))
         sample = self._located(z[rng.choice(len(z), min(len(z), SHAPE_ROWS + 4 * width), replace=False)])
         self._mixing = _whitening(sample)
         if len(sample) > 2 * width:
             self._mixing = self._mixing @ _whitening(sample @ self._mixing)
         self.unit, self.length = _normalised(self._located(z) @ self._mixing)
+        self.length /= np.median(rng.choice(self.length, 101))
         self.rank = self.unit.shape[1]
         self.weight = rows.weight / np.median(rng.choice(rows.weight, 101))
 

@@ -1,12 +1,13 @@
 """Newton's method on smooth stand-ins for the 0-1 loss."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Floats
 from ..geometry.rows import Rows
-from ..geometry.sampling import weighted_sample
+from ..geometry.sampling import seeded, weighted_sample
 from ..runtime.control import Control
 from .coordinates import Coordinates
 
@@ -17,18 +18,12 @@ STEP_LENGTHS = np.array([0, 0.25, 1, 2.5])
 
 def logistic_path(space: Coordinates, control: Control, rough: bool = False) -> Iterator[Floats]:
     """The weighted logistic regression on all rows, and then ever sharper sigmoid fits from there."""
-    unit, length, weight = space.unit, space.length / np.median(space.length), space.weight
+    unit, length, weight = space.unit, space.length, space.weight
     point, scores, loss = np.zeros(space.rank), np.zeros(len(unit)), np.log(2) * weight.sum()
     for _ in range(ROUGH_STEPS if rough else LOGISTIC_STEPS):
-        wrong = _sigmoid(-scores)
-        pull = weight * wrong * length
-        step = _newton_step(unit, pull, pull * (1 - wrong) * length, control)
-        change, before = unit @ step * length, loss
-        for share in (1, 1 / 4, 1 / 16, 1 / 256):
-            control.check()
-            if (lower := weight @ _softplus(-scores - share * change)) < loss:
-                point, scores, loss = point + share * step, scores + share * change, lower
-                break
+        before, advance = loss, partial(_logistic_step, unit, length, weight, scores, loss)
+        step, scores, loss = control.run_interruptibly(advance, _step_work(unit))
+        point = point + step
         if not before - loss > 1e-7 * before or not (scores <= 0).any():
             break
     yield space.direction(point)
@@ -43,7 +38,8 @@ def resampled_descent(space: Coordinates, rng: np.random.Generator, control: Con
     weight, point = weight * rng.gamma(rng.choice([1, 4]), size=len(weight)), np.zeros(space.rank)
     for _ in range(3):
         wrong = _sigmoid(-unit @ point)
-        point = point + _newton_step(unit, weight * wrong, weight * wrong * (1 - wrong), control)
+        step = partial(_newton_step, unit, weight * wrong, weight * wrong * (1 - wrong))
+        point = point + control.run_interruptibly(step, _step_work(unit))
     for _ in range(SIGMOID_STEPS):
         point = _sigmoid_step(unit, weight, 1.3 * point, control)
     return point
@@ -62,29 +58,46 @@ def interpolating(rows: Rows) -> Floats:
     return direction
 
 
+def _logistic_step(
+    unit: Floats, length: Floats, weight: Floats, scores: Floats, loss: float
+) -> tuple[Floats, Floats, float]:
+    """The step, and the scores and the loss after it."""
+    wrong = _sigmoid(-scores)
+    pull = weight * wrong * length
+    step = _newton_step(unit, pull, pull * (1 - wrong) * length)
+    change = unit @ step * length
+    for share in (1, 1 / 4, 1 / 16, 1 / 256):
+        if (lower := weight @ _softplus(-scores - share * change)) < loss:
+            return share * step, scores + share * change, float(lower)
+    return 0 * step, scores, loss
+
+
 def _sigmoid_step(unit: Floats, weight: Floats, point: Floats, control: Control) -> Floats:
     """Turn the point, keeping its length, which is the sigmoid's sharpness. A sigmoid lets go of outliers."""
-    wrong = _sigmoid(-(unit @ point))
-    slope = weight * wrong * (1 - wrong)
-    trials = point + STEP_LENGTHS[:, None] * _newton_step(unit, slope, slope / 2, control)
-    trials *= np.linalg.norm(point) / (np.linalg.norm(trials, axis=1, keepdims=True) + 1e-300)
-    losses = control.run_interruptibly(lambda: _sigmoid(-trials @ unit.T) @ weight, 60 * len(unit))
-    return np.asarray(trials[np.argmin(losses)])
+
+    def turn() -> Floats:
+        wrong = _sigmoid(-(unit @ point))
+        slope = weight * wrong * (1 - wrong)
+        trials = point + STEP_LENGTHS[:, None] * _newton_step(unit, slope, slope / 2)
+        trials *= np.linalg.norm(point) / (np.linalg.norm(trials, axis=1, keepdims=True) + 1e-300)
+        return np.asarray(trials[np.argmin(_sigmoid(-trials @ unit.T) @ weight)])
+
+    return control.run_interruptibly(turn, _step_work(unit))
 
 
-def _newton_step(unit: Floats, pull: Floats, bend: Floats, control: Control) -> Floats:
+def _newton_step(unit: Floats, pull: Floats, bend: Floats) -> Floats:
     """The gradient is exact. The curvature needs only a sample."""
+    rows, size = unit, max(DESCENT_ROWS, 50 * unit.shape[1])
+    if len(unit) > 2 * size:
+        chosen, bend = weighted_sample(bend, size, seeded())
+        rows = unit[chosen]
+    curvature = (rows.T * bend) @ rows
+    ridge = (1e-7 * curvature.trace() + 1e-200) * np.eye(len(curvature))
+    return np.linalg.solve(curvature + ridge, pull @ unit)
 
-    def solve() -> Floats:
-        rows, share, size = unit, bend, max(DESCENT_ROWS, 50 * unit.shape[1])
-        if len(unit) > 2 * size:
-            chosen, share = weighted_sample(bend, size, np.random.default_rng(0))
-            rows = unit[chosen]
-        curvature = (rows.T * share) @ rows
-        ridge = (1e-7 * curvature.trace() + 1e-200) * np.eye(len(curvature))
-        return np.linalg.solve(curvature + ridge, pull @ unit)
 
-    return control.run_interruptibly(solve, unit.size * (3 + unit.shape[1] / 10))
+def _step_work(unit: Floats) -> float:
+    return 100 * len(unit) + unit.size * (3 + unit.shape[1] / 10)
 
 
 def _sigmoid(score: Floats) -> Floats:

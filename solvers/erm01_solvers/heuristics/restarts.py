@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
-from ..geometry.sampling import weighted_sample
+from ..geometry.sampling import seeded, weighted_sample
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
 from .annealing import anneal, step_work
@@ -16,7 +16,7 @@ from .coordinates import Coordinates
 from .descent import logistic_path, resampled_descent
 
 LONGEST_WALK = 4000
-GLANCE_ROWS = 2500
+GLANCE_ROWS, MOST_GLANCED = 2500, 500_000  # rows at the least, and entries at the most
 SPARSE_ROWS, SPARSE_ENTRIES = 5000, 1_000_000
 
 
@@ -25,7 +25,7 @@ class Restarts(ABC):
         self.rows, self.incumbent, self.control = rows, incumbent, control
         self.attempts = 0
         self.work = 2_000_000 + 300 * rows.z.size  # the first guess is charged in advance
-        self._guessed = False
+        self._guessed = self._glanced = False
 
     def guess(self) -> None:
         """The attempt that comes first, whatever else there is time for."""
@@ -39,7 +39,7 @@ class Restarts(ABC):
         self.guess()
 
     def attempt_now(self, attempts: int) -> None:
-        with Pipeline(1) as inline:
+        with Pipeline(1, self.control, self.rows.z.size) as inline:
             for _ in range(attempts):
                 if self.incumbent.loss > 0:
                     self.send(inline)
@@ -67,13 +67,15 @@ class DenseRestarts(Restarts):
         return self.control.run_interruptibly(partial(Coordinates, self.rows), z.size * (20 + min(z.shape)))
 
     def glance(self) -> None:
-        if self._guessed:
+        if self._guessed or self._glanced:
             return
-        size = GLANCE_ROWS + len(self.rows) // 200
+        self._glanced = True
+        size = min(GLANCE_ROWS + len(self.rows) // 200, MOST_GLANCED // self.rows.z.shape[1] + 1)
         if len(self.rows) <= 2 * size:
             sample, space = self.rows, self.space
         else:
-            chosen, weight = weighted_sample(self.rows.weight, size, np.random.default_rng(0))
+            draw = partial(weighted_sample, self.rows.weight, size, seeded())
+            chosen, weight = self.control.run_interruptibly(draw, 20 * len(self.rows))
             space = Coordinates(sample := Rows(self.rows.z[chosen], weight))
         self._merge(min(logistic_path(space, self.control, rough=True), key=sample.loss))
 
@@ -96,7 +98,7 @@ class DenseRestarts(Restarts):
             self.incumbent.offer(direction)
 
     def _attempt(self, attempt: int, steps: int, start: Floats | None) -> Floats:
-        space, rng = self.space, np.random.default_rng(attempt)
+        space, rng = self.space, seeded(attempt)
         point = resampled_descent(space, rng, self.control) if start is None else space.point(start)
         return anneal(space, point, steps, rng, self.control)
 
@@ -108,7 +110,8 @@ class SparseRestarts(Restarts):
         super().__init__(rows, incumbent, control)
         self.size, self.work = size, 0
         wanted = max(min(SPARSE_ROWS, SPARSE_ENTRIES // rows.z.shape[1]), 200)
-        chosen, weight = weighted_sample(rows.weight, wanted, np.random.default_rng(0))
+        draw = partial(weighted_sample, rows.weight, wanted, seeded())
+        chosen, weight = control.run_interruptibly(draw, 20 * len(rows))
         self.sample = Rows(rows.z[chosen], weight)
         points = self.sample.z[:, :-1] * self.sample.z[:, -1:]
         ordered, count = np.sort(points, axis=0), len(points)
@@ -130,7 +133,7 @@ class SparseRestarts(Restarts):
     def _columns(self) -> Indices:
         """Keep most of the incumbent's columns, and draw others that lean the way its lost rows do."""
         assert self.incumbent.direction is not None
-        rng = np.random.default_rng(self.attempts)
+        rng = seeded(self.attempts)
         used = np.flatnonzero(self.incumbent.direction[:-1])
         kept = rng.permutation(used)[: self.size - rng.integers(1, 3) if self.size > 1 else 0]
         lean = np.abs(self.signed_thirds[~self.sample.right(self.incumbent.direction)].sum(axis=0))
@@ -142,6 +145,6 @@ class SparseRestarts(Restarts):
         rows = self.sample.on_columns(columns)[0].weighty()
         if not len(rows):
             return None
-        space, rng = Coordinates(rows), np.random.default_rng(attempt)
+        space, rng = Coordinates(rows), seeded(attempt)
         point = resampled_descent(space, rng, self.control)
         return self.rows.embedded(anneal(space, point, 60 * self.size, rng, self.control), columns)

@@ -5,7 +5,7 @@ from math import comb
 import numpy as np
 
 from ..geometry.rows import Rows
-from ..geometry.sampling import weighted_sample
+from ..geometry.sampling import seeded
 
 # By the number of columns, for overlapping classes with PU labels, on one core of the machine in
 # docs/performance.md: the seconds a row to rule out a subset, and the rows proved in a second.
@@ -34,7 +34,7 @@ def feasible_columns(rows: int, columns: int, tried: int, seconds: float) -> int
 
 def single_precision_obstacle(rows: Rows) -> str | None:
     """Tied values that were scaled in float32 lie almost, but not quite, on common hyperplanes."""
-    sample = rows.z[weighted_sample(np.ones(len(rows)), 1000, np.random.default_rng(0))[0]]
+    sample = rows.z[seeded().choice(len(rows), min(len(rows), 1000), replace=False)]
     ordered = np.sort(sample[:, :-1] * sample[:, -1:], axis=0)
     with np.errstate(all="ignore"):
         single = (ordered.astype(np.float32) == ordered).all(axis=0)

@@ -9,7 +9,7 @@ from ..geometry.frame import Frame
 from ..geometry.incumbent import Incumbent
 from ..geometry.prover import MakeProver, Prover
 from ..geometry.rows import Rows
-from ..geometry.sampling import weighted_sample
+from ..geometry.sampling import seeded, weighted_sample
 from ..geometry.separation import Separator
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
@@ -22,9 +22,7 @@ def find_blocks(rows: Rows) -> list[Indices]:
     """The rows of each block, smallest first. Only a proposal: any parting gives a valid bound."""
     frame, size = Frame.located(rows.z, rows.dependence), SAMPLE_ROWS + 4 * rows.z.shape[1]
     if len(rows) > 2 * size:
-        labels, rank = _components(
-            frame.view(rows.z[weighted_sample(rows.weight, size, np.random.default_rng(0))[0]]).unit
-        )
+        labels, rank = _components(frame.view(rows.z[weighted_sample(rows.weight, size, seeded())[0]]).unit)
         if rank == frame.rank and not labels.any():
             return [np.arange(len(rows))]
     labels, _ = _components(frame.view(rows.z).unit)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -28,6 +28,7 @@ from ..tolerances import COST_ROUNDING, SUM_ROUNDING
 from .advice import feasible_columns, single_precision_obstacle
 from .methods import method_named
 
+LARGE_TABLE = 1_000_000
 SMALL_TABLE = 1000  # entries, on which BLAS starts no threads
 FEW_COLUMNS = 6  # with no more, the boxes start at once: they find good directions as quickly as heuristics
 EARLY_SHARE, EARLY_WORK = 0.1, 6_000_000  # extra, while a better incumbent saves the most
@@ -54,11 +55,11 @@ def best_hyperplane(
     load_kernels(control)
     with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         try:
-            run = Run(X, cost, method, control, max_features)
+            run = control.run_interruptibly(partial(Run, X, cost, method, control, max_features), 20 * X.size)
         except Stopped:
             constant = constant_split(cost).as_direction(X.shape[1])
             return Solution(constant, float(np.minimum(cost, 0).sum()), method.name)
-        with suppress(Stopped), Pipeline(control.threads) as pipeline:
+        with suppress(Stopped), Pipeline(control.threads, control, X.size) as pipeline:
             run.prove(make, pipeline, heuristics)
             if max_features:
                 drop_needless_columns(run.incumbent, method.prover, control, pipeline)
@@ -73,16 +74,14 @@ class Run:
     def __init__(
         self, X: Floats, cost: Floats, method: Method, control: Control, max_features: int | None
     ) -> None:
-        self.cost, self.method, self.control = cost, method, control
-        self.rows = rows = control.run_interruptibly(partial(signed_rows, X, cost), 20 * X.size)
+        self.X, self.cost, self.method, self.control = X, cost, method, control
+        self.rows = rows = signed_rows(X, cost)
         self.weighty, self.columns = rows.weighty(), X.shape[1]
         self.max_features = max_features if max_features and max_features < self.columns else None
-        if 2 * len(rows) < len(X):
-            X, cost = rows.z[:, :-1] * rows.z[:, -1:], -rows.z[:, -1] * rows.weight
-        # A stump compares exactly, so it needs no clearance; and bounds, capped by it, cover all stumps.
-        self.stumps = sweep(X, cost, control)
-        stump = self.stumps.classifier.as_direction(self.columns)
-        self.incumbent = Incumbent(rows, rows.loss(stump)[0], stump)
+        constant = constant_split(cost).as_direction(self.columns)
+        self.incumbent = Incumbent(rows, rows.loss(constant)[0], constant)
+        self._perfect_cost = self._stump_bound = rows.perfect_cost
+        self._cost_rounding = 0.0 if are_whole(cost) else COST_ROUNDING * float(np.abs(cost).sum())
         self.prover: Prover | None = None
         self.background: BackgroundSearch | None = None
         self._proved = 0.0
@@ -90,12 +89,15 @@ class Run:
 
     def prove(self, make: Callable[..., Prover], pipeline: Pipeline, heuristics: bool) -> None:
         incumbent, control = self.incumbent, self.control
+        restarts = self._restarts(incumbent, control) if heuristics and incumbent.loss > 0 else None
+        if restarts and self.X.size > LARGE_TABLE:  # sorting the columns may take all the time there is
+            restarts.glance()
+        self._take_best_stump()
         self.method.check(control)
         control.check()
         self._report()
         if incumbent.loss == 0:
             return
-        restarts = self._restarts(incumbent, control) if heuristics else None
         try:
             if restarts and (self.columns > FEW_COLUMNS or not self.method.by_boxes):
                 self._first_incumbents(restarts)
@@ -129,6 +131,16 @@ class Run:
             len(self.weighty), self.columns, self.max_features or self.columns, seconds
         )
         return replace(solution, obstacle=obstacle, feasible_columns=feasible)
+
+    def _take_best_stump(self) -> None:
+        """A stump compares exactly, so it needs no clearance. Bounds, capped by its own, cover all stumps."""
+        X, cost, rows, incumbent = self.X, self.cost, self.rows, self.incumbent
+        if 2 * len(rows) < len(X):
+            X, cost = rows.z[:, :-1] * rows.z[:, -1:], -rows.z[:, -1] * rows.weight
+        best = sweep(X, cost, self.control)
+        stump, self._stump_bound = best.classifier.as_direction(self.columns), best.bound
+        if (loss := rows.loss(stump)[0]) <= incumbent.loss * (1 + incumbent.tie):
+            incumbent.loss, incumbent.direction = loss, stump
 
     def _first_incumbents(self, restarts: Restarts) -> None:
         """Separable rows end here, however wide."""
@@ -177,14 +189,6 @@ class Run:
             self._watch_for_stalls()
             self._report()
 
-    @cached_property
-    def _perfect_cost(self) -> float:
-        return self.rows.perfect_cost
-
-    @cached_property
-    def _cost_rounding(self) -> float:
-        return 0.0 if are_whole(self.cost) else COST_ROUNDING * float(np.abs(self.cost).sum())
-
     def _loss_bound(self) -> float:
         return min(self.prover.bound if self.prover else 0.0, self.incumbent.cutoff)
 
@@ -192,7 +196,7 @@ class Run:
         """Less what rounding may hide."""
         loss *= 1 - SUM_ROUNDING
         cost = self._perfect_cost + (loss if self._cost_rounding else ceil(loss))
-        return min(cost, self.stumps.bound) - self._cost_rounding
+        return min(cost, self._stump_bound) - self._cost_rounding
 
     def _report(self) -> None:
         if self.control.on_bounds and self.control.elapsed > self._reported + SECONDS_BETWEEN_REPORTS:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
+from ..geometry.sampling import seeded
 from ..geometry.separation import SLICE, Separator
 from .cuts import uncovered_circuits
 from .local_cover import search_cover
@@ -23,7 +24,7 @@ class CircuitPool:
         self.lengths = np.empty(0, np.int64)
         self._idle = np.empty(0, np.int64)
         self._seen: set[bytes] = set()
-        self._rng = np.random.default_rng(0)
+        self._rng = seeded()
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -28,6 +28,7 @@ class Control:
         threads: int = 1,
         on_bounds: Callable[[float, float, float | None], None] | None = None,
         on_compile: Callable[[], None] | None = None,
+        began: float | None = None,
     ) -> None:
         self.time_limit = time_limit
         self.threads = threads
@@ -36,7 +37,7 @@ class Control:
         self.interrupted = False
         self.timed_out = False
         self._parent: Control | None = None
-        self._began = time.perf_counter()
+        self._began = time.perf_counter() if began is None else began
 
     @property
     def elapsed(self) -> float:
@@ -72,6 +73,9 @@ class Control:
 
         # No daemon: BLAS crashes if the process unloads it under a running call.
         threading.Thread(target=run, name=LONG_TASK).start()
+        return self.wait_for(future)
+
+    def wait_for(self, future: Future[Outcome]) -> Outcome:
         while not wait([future], timeout=0.05).done:
             self.check()
         return future.result()
@@ -120,7 +124,7 @@ class Control:
 
 def long_task_is_running() -> bool:
     """One that was abandoned delays the interpreter's exit until it ends."""
-    return any(thread.name == LONG_TASK for thread in threading.enumerate())
+    return any(thread.name.startswith(LONG_TASK) for thread in threading.enumerate())
 
 
 def available_cores() -> int:

@@ -5,17 +5,20 @@ Each task is then issued from the same merged state in every run, so timing deci
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Self
 
-from .control import Outcome
+from .control import LONG_TASK, Control, Outcome
 
 TASKS_PER_THREAD = 6
+LONG_TASK_ENTRIES = 4_000_000
 
 
 class Pipeline:
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
+    def __init__(self, threads: int, control: Control | None = None, entries: int = 0) -> None:
+        """On a table of very many `entries`, every task is long, and a stop must not wait for one."""
+        self._threads, self._watched = threads, control if entries > LONG_TASK_ENTRIES else None
         self._pool: ThreadPoolExecutor | None = None
         self.depth = threads * TASKS_PER_THREAD if threads > 1 else 1
         self._pending: deque[tuple[Callable[[], Any], Callable[[Any], None]]] = deque()
@@ -25,7 +28,7 @@ class Pipeline:
 
     def __exit__(self, *_: object) -> None:
         if self._pool:
-            self._pool.shutdown(wait=False, cancel_futures=True)  # a running task is short, and harmless
+            self._pool.shutdown(wait=False, cancel_futures=True)  # a running task is harmless
 
     @property
     def has_capacity(self) -> bool:
@@ -37,10 +40,12 @@ class Pipeline:
 
     def submit(self, task: Callable[[], Outcome], merge: Callable[[Outcome], None]) -> None:
         """`task` must read nothing that merges change."""
-        if self._threads > 1 and not self._pool:
-            self._pool = ThreadPoolExecutor(self._threads)
-        future: Future[Outcome] | None = self._pool.submit(task) if self._pool else None
-        self._pending.append((future.result if future else task, merge))
+        if not self._pool and (self._threads > 1 or self._watched):
+            self._pool = ThreadPoolExecutor(self._threads, LONG_TASK if self._watched else "")
+        if self._pool:
+            future = self._pool.submit(task)
+            task = partial(self._watched.wait_for, future) if self._watched else future.result
+        self._pending.append((task, merge))
 
     def merge_oldest(self) -> None:
         outcome, merge = self._pending.popleft()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..geometry.rows import Rows
+from ..geometry.sampling import seeded
 from ..geometry.separation import Separator
 from ..runtime.control import Control
 from ..tolerances import MOST_SHARES
@@ -29,7 +30,7 @@ class CircuitPacking:
         z, left = self.rows.z, self.rows.weight.copy()
         if z.shape[1] > MOST_COLUMNS:
             return
-        size, rng, chosen = ROWS_PER_COLUMN * z.shape[1], np.random.default_rng(0), np.empty(0, np.int64)
+        size, rng, chosen = ROWS_PER_COLUMN * z.shape[1], seeded(), np.empty(0, np.int64)
         waiting = {
             sign: rng.permutation(np.flatnonzero(z[:, -1] == sign))[: MOST_SHARES // 2] for sign in (1, -1)
         }

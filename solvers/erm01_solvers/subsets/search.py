@@ -156,7 +156,8 @@ class SubsetSearch:
             self._deferred.appendleft((number, True))
 
     def _solve_on_all_threads(self, number: int) -> Iterator[None]:
-        subset, counted = self._subset(number, self.incumbent.loss), 0
+        prepare, counted = partial(self._subset, number, self.incumbent.loss), 0
+        subset = self.control.run_interruptibly(prepare, 50 * len(self.incumbent.rows) * self._size)
         for _ in subset.steps(self.method.prover, self.control, self.pipeline):
             self._adopt(subset)
             self._solving_work, counted = self._solving_work + subset.work - counted, subset.work
