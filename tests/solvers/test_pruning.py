@@ -15,7 +15,6 @@ from erm01_solvers.bnb.lemma_pool import NO_LEMMAS, LemmaPool
 from erm01_solvers.bnb.state import BOUNDING, Geometry
 from erm01_solvers.geometry.incumbent import Incumbent
 from erm01_solvers.geometry.perturbation import row_perturbations
-from erm01_solvers.geometry.prover import finish
 from erm01_solvers.geometry.rows import signed_rows
 from erm01_solvers.geometry.separation import Separator
 from erm01_solvers.linear.methods import method_named
@@ -107,14 +106,14 @@ def test_rows_that_miss_a_circuit_by_more_than_the_clearance_are_separable():
 def test_a_point_that_is_refused_still_limits_the_bound():
     rows, right = solved(0)
     best = Refusing(rows, right + 1e-6)
-    finish(prover := search.BoxSearch(lay_out(rows), best, Control(60), Pipeline(1)))
+    list((prover := search.BoxSearch(lay_out(rows), best, Control(60), Pipeline(1))).steps())
     assert prover.bound <= right + 1e-12
 
 
 def test_a_subsets_point_that_is_refused_still_limits_the_bound():
     rows, right = solved(0, max_features=2)
     best = Refusing(rows, right + 1e-6, np.eye(4)[-1])
-    finish(prover := SubsetSearch(best, 2, method_named("bnb"), Control(60), Pipeline(1)))
+    list((prover := SubsetSearch(best, 2, method_named("bnb"), Control(60), Pipeline(1))).steps())
     assert prover.bound <= right + 1e-12
 
 
@@ -142,7 +141,7 @@ def test_a_flat_closes_only_once_the_incumbent_is_as_good(kind):
     best = kind(rows, right + 1e-6)
 
     def search_within(inner):
-        finish(search.BoxSearch(lay_out(inner.rows), inner, Control(60), Pipeline(1)))
+        list(search.BoxSearch(lay_out(inner.rows), inner, Control(60), Pipeline(1)).steps())
         yield
         return True
 

@@ -17,7 +17,6 @@ from erm01_solvers.bnb.layout import lay_out
 from erm01_solvers.bnb.state import BOUNDING
 from erm01_solvers.geometry import separation
 from erm01_solvers.geometry.incumbent import Incumbent
-from erm01_solvers.geometry.prover import finish
 from erm01_solvers.geometry.rows import signed_rows
 from erm01_solvers.linear import blocks, methods
 from erm01_solvers.linear.driver import best_hyperplane
@@ -105,7 +104,7 @@ def test_boxes_find_an_optimum_that_only_just_beats_the_ceiling(kind):
             rows, right = solved_table(kind, seed, shape)
             best = Incumbent(rows, right + 1e-6)
             with Pipeline(1 + seed % 2) as pipeline:
-                finish(prover := anytime.AnytimeSearch(rows, best, Control(60), pipeline))
+                list((prover := anytime.AnytimeSearch(rows, best, Control(60), pipeline)).steps())
             assert best.loss == pytest.approx(right, abs=1e-9)
             assert prover.bound >= best.cutoff
 
@@ -161,7 +160,7 @@ def test_lemmas_hold_on_their_own_rows(monkeypatch):
         for seed in range(4):
             rows, right = solved_table(kind, seed, SHAPES[1])
             best = Incumbent(rows, right + 1e-6)
-            finish(prover := search.BoxSearch(layout := lay_out(rows), best, Control(), Pipeline(1)))
+            list((prover := search.BoxSearch(layout := lay_out(rows), best, Control(), Pipeline(1))).steps())
             starts, members, values, _ = prover.lemmas.listed
             for own, value in zip(np.split(members, starts[1:]), values, strict=False):
                 part = layout.rows.take(own)
@@ -174,7 +173,7 @@ def test_lemmas_hold_on_their_own_rows(monkeypatch):
 def test_lemmas_spare_most_of_the_work_on_sparse_rows(monkeypatch):
     rows = signed_rows(*table("sparse", 2, 400, 3)).weighty()
     calls = counting(monkeypatch, search.BoxSearch, "_resolve")
-    finish(prover := search.BoxSearch(lay_out(rows), Incumbent(rows, 1e9), Control(), Pipeline(1)))
+    list((prover := search.BoxSearch(lay_out(rows), Incumbent(rows, 1e9), Control(), Pipeline(1))).steps())
     assert len(prover.lemmas.listed[2]) and calls["_resolve"] < 10 and prover.work < 100_000_000
 
 

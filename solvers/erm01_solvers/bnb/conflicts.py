@@ -12,10 +12,15 @@ from ..arrays import Floats, Indices
 from ..geometry.rows import MOST_AXES
 from ..runtime.jit import allocator, subroutine
 from ..runtime.simd import (
+    TAG_MASK,
     WIDTH,
     Vector,
+    bit_count,
+    bits_below,
     load,
     magnitude,
+    permuted,
+    set_bits_first,
     splat,
     store,
     tag_of_least,
@@ -27,7 +32,7 @@ from .state import Box, Members, Singles, Tile
 from .tiles import RADIUS, SLOPES, VALUE, Buffer, open_rows
 
 BLOCK = 240  # the most rows that are searched together; a multiple of 2 * WIDTH
-BUCKETS = 16
+BUCKETS, BUCKET_SHIFT = 16, 19  # the top 4 of a float32's 23 bits of fraction
 SPENT = np.float32(1e6)  # the offset of a row with no weight left
 # When to give up. These decide only the speed.
 PROGRESS = np.float32(0.65)  # the share of the mix's highest value that one partner may leave
@@ -41,23 +46,32 @@ class ConflictBlock(NamedTuple):
     slopes: Singles  # (MOST_AXES, BLOCK), flat
     offsets: Singles
     left: Floats  # the weight not yet shared out
+    bases: Singles  # minus half the sum of each row's slopes
+    keys: Members
+    key_floats: Singles  # the same memory
     seeds: Indices
     counts: Indices
     members: Indices
     parked: Singles  # the members' offsets, while they are out of the running
     mix: Singles
+    against: Singles  # the mix, negated
 
 
 @allocator
 def new_block() -> ConflictBlock:
+    keys = np.empty(BLOCK + WIDTH, np.int32)
     return ConflictBlock(
         np.empty(BLOCK * MOST_AXES, np.float32),
         np.empty(BLOCK, np.float32),
         np.empty(BLOCK),
+        np.empty(BLOCK, np.float32),
+        keys,
+        keys.view(np.float32),
         np.empty(BLOCK, np.int64),
-        np.empty(BUCKETS + 2, np.int64),
+        np.empty(BUCKETS + 1, np.int64),
         np.empty(LONGEST_CONFLICT, np.int64),
         np.empty(LONGEST_CONFLICT, np.float32),
+        np.empty(MOST_AXES, np.float32),
         np.empty(MOST_AXES, np.float32),
     )
 
@@ -105,15 +119,18 @@ def _scale(
     for j in range(0, last - first, WIDTH):
         at = tile.offset + first + j
         shrink, spread = splat(1.0) / load(floats, at + RADIUS * tile.stride), splat(0.0)
+        summed = splat(0.0)
         for k in range(axes):
             reach = splat(tile.reach[k + (k >= box.face)])
             slopes = load(floats, at + (SLOPES + k) * tile.stride) * reach * shrink
             store(block.slopes, k * BLOCK + j, slopes)
-            spread = spread + magnitude(slopes)
+            spread, summed = spread + magnitude(slopes), summed + slopes
+        store(block.bases, j, summed * splat(-0.5))
         value = load(floats, at + VALUE * tile.stride) * shrink
         store(block.offsets, j, value + (splat(1 + CONFLICT_MARGIN) - spread))
     if (last - first) % (2 * WIDTH):
         store(block.offsets, last - first, splat(SPENT))
+        store(block.bases, last - first, splat(0.0))
         for k in range(axes):
             store(block.slopes, k * BLOCK + last - first, splat(0.0))
 
@@ -123,28 +140,36 @@ def _list_seeds(
     rows: Members, weight: Floats, masks: Indices, taken: int, block: ConflictBlock
 ) -> tuple[int, float]:
     """The seeds are the rows wrong at the centre, most wrong first. Returns their count and weight."""
-    for bucket in range(BUCKETS + 2):
-        block.counts[bucket] = 0
-    wrong = 0.0
     for j in range(len(rows)):
-        if taken and masks[rows[j]] & taken:
-            block.offsets[j] = SPENT
         block.left[j] = weight[np.uint32(rows[j])]
-        wrong += block.left[j] * (block.offsets[j] < 0)
-        block.counts[np.uint64(_bucket(block.offsets[j]) + 1)] += 1
+    for j in range(len(rows) if taken else 0):
+        block.offsets[j] = SPENT if masks[rows[j]] & taken else block.offsets[j]
+    seeds, keys, counts, wrong = 0, block.keys, block.counts, 0.0
+    for j in range(0, len(rows), WIDTH):
+        offsets = load(block.offsets, j)
+        below, depth = (
+            bits_below(offsets, splat(0.0)),
+            where_below(offsets, splat(-1.0), splat(-1.0), offsets),
+        )
+        # Between 2 and 4, the top of a float's fraction is its bucket, and the tag at the bottom its row.
+        store(
+            block.key_floats,
+            seeds,
+            permuted(tagged(splat(3.99) + depth * splat(1.98), j), set_bits_first(below)),
+        )
+        seeds += bit_count(below)
+    for bucket in range(BUCKETS + 1):
+        counts[bucket] = 0
+    for key in keys[:seeds]:
+        counts[np.uint64((key >> BUCKET_SHIFT & BUCKETS - 1) + 1)] += 1
+        wrong += block.left[np.uint64(key & TAG_MASK)]
     for bucket in range(BUCKETS):
-        block.counts[bucket + 1] += block.counts[bucket]
-    seeds = block.counts[BUCKETS]
-    for j in range(len(rows)):
-        own = np.uint64(_bucket(block.offsets[j]))
-        block.seeds[np.uint64(block.counts[own])] = j
-        block.counts[own] += 1
+        counts[bucket + 1] += counts[bucket]
+    for key in keys[:seeds]:
+        own = np.uint64(key >> BUCKET_SHIFT & BUCKETS - 1)
+        block.seeds[np.uint64(counts[own])] = key & TAG_MASK
+        counts[own] += 1
     return seeds, wrong
-
-
-@subroutine
-def _bucket(offset: float) -> int:
-    return BUCKETS if offset >= 0 else min(max(int((offset + 1) * BUCKETS), 0), BUCKETS - 1)
 
 
 @subroutine
@@ -170,15 +195,14 @@ def _pack_block(
                 break
             share = block.left[seed]
             for j in range(count):
-                share = min(share, block.left[block.members[j]])
+                share = min(share, block.left[np.uint64(block.members[j])])
             block.left[seed] -= share
             packed += share
             for j in range(count):
-                member = block.members[j]
+                member = np.uint64(block.members[j])
                 block.left[member] -= share
                 waiting -= share * (block.offsets[member] < 0)
-                if block.left[member] <= 0:
-                    block.offsets[member] = SPENT
+                block.offsets[member] = SPENT if block.left[member] <= 0 else block.offsets[member]
     return packed, steps
 
 
@@ -220,22 +244,29 @@ def _pursue(block: ConflictBlock, seed: int, offset: np.float32, size: int, axes
 
 @subroutine
 def _best_partner(block: ConflictBlock, offset: np.float32, size: int, axes: int) -> int:
-    """The least useful row that completes a conflict, or else the row that comes nearest."""
-    best = splat(1e9)
+    """The least useful row that completes a conflict, or else the row that comes nearest.
+
+    Only a proposal. It takes |slope + mix| as 2 * max(slope, -mix) - slope + mix, to save an instruction.
+    """
+    best, shift = splat(1e9), offset
+    for k in range(axes):
+        block.against[k], shift = -block.mix[k], shift + block.mix[k]
     for j in range(0, size, 2 * WIDTH):
-        offsets, next_offsets = load(block.offsets, j), load(block.offsets, j + WIDTH)
-        highest, next_highest = offsets + splat(offset), next_offsets + splat(offset)
+        half, next_half = load(block.bases, j), load(block.bases, j + WIDTH)
         for k in range(axes):
-            mix = splat(block.mix[k])
-            highest = highest + magnitude(load(block.slopes, k * BLOCK + j) + mix)
-            next_highest = next_highest + magnitude(load(block.slopes, k * BLOCK + j + WIDTH) + mix)
-        score, next_score = _score(offsets, highest, j), _score(next_offsets, next_highest, j + WIDTH)
+            against = splat(block.against[k])
+            slopes, next_slopes = load(block.slopes, k * BLOCK + j), load(block.slopes, k * BLOCK + j + WIDTH)
+            half = half + where_below(slopes, against, against, slopes)
+            next_half = next_half + where_below(next_slopes, against, against, next_slopes)
+        score = _score(load(block.offsets, j), half + half, shift, j)
+        next_score = _score(load(block.offsets, j + WIDTH), next_half + next_half, shift, j + WIDTH)
         score = where_below(score, next_score, score, next_score)
         best = where_below(score, best, score, best)
     return tag_of_least(best)
 
 
 @subroutine
-def _score(offsets: Vector, highest: Vector, first: int) -> Vector:
-    partial = splat(32.0) + highest - offsets * splat(0.3)
-    return tagged(where_below(highest, splat(0.0), splat(8.0) - offsets, partial), first)
+def _score(offsets: Vector, spread: Vector, shift: np.float32, first: int) -> Vector:
+    """With a partner, the mix's highest value is its offset, plus the spread and the shift."""
+    partial = spread + offsets * splat(0.7) + splat(32 + shift)
+    return tagged(where_below(spread + offsets, splat(-shift), splat(8.0) - offsets, partial), first)

@@ -37,8 +37,3 @@ class Method:
     by_boxes: bool = True
     check: Callable[[Control], None] = lambda _: None  # raises where the method cannot run here
     obstacle: Callable[[], str | None] = lambda: None  # what has kept it from a proof, if it knows
-
-
-def finish(prover: Prover) -> None:
-    for _ in prover.steps():
-        pass

@@ -17,6 +17,7 @@ from .descent import logistic_path, resampled_descent
 
 LONGEST_WALK = 4000
 GLANCE_ROWS, MOST_GLANCED = 2500, 500_000  # rows at the least, and entries at the most
+GLANCE_STEPS, GLANCE_WALK_RANK = 130, 5  # a short walk, for each axis, pays from this rank on
 SPARSE_ROWS, SPARSE_ENTRIES = 5000, 1_000_000
 
 
@@ -24,7 +25,7 @@ class Restarts(ABC):
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control) -> None:
         self.rows, self.incumbent, self.control = rows, incumbent, control
         self.attempts = 0
-        self.work = 2_000_000 + 300 * rows.z.size  # the first guess is charged in advance
+        self.work = 500_000 + 60 * rows.z.size  # their coordinates are charged in advance
         self._guessed = self._glanced = False
 
     def guess(self) -> None:
@@ -32,7 +33,6 @@ class Restarts(ABC):
         if not self._guessed:
             self._guessed = True
             self._guess()
-            self.work = 0
 
     def glance(self) -> None:
         """As much of the first attempt as even a short proof gains by."""
@@ -78,19 +78,21 @@ class DenseRestarts(Restarts):
             chosen, weight = self.control.run_interruptibly(draw, 20 * len(self.rows))
             space = Coordinates(sample := Rows(self.rows.z[chosen], weight))
         self._merge(min(logistic_path(space, self.control, rough=True), key=sample.loss))
+        if sample is self.rows and space.rank >= GLANCE_WALK_RANK and self.incumbent.direction is not None:
+            self._merge(self._attempt(0, GLANCE_STEPS * space.rank, self.incumbent.direction))
 
     def open(self) -> None:
         self.attempt_now(min(self.space.rank // 3 - 1, 4))
 
     def send(self, pipeline: Pipeline) -> None:
-        """Odd attempts start from the incumbent, and even ones afresh."""
+        """Attempts start from the incumbent. After the first guess, the even ones start afresh."""
         self.attempts += 1
         rank = self.space.rank
         steps = min(
             10 * rank * (2 + self.attempts), LONGEST_WALK + 100 * rank, 10 * len(self.rows) * self.attempts
         )
         self.work += steps * step_work(self.space) + 3 * self.rows.z.size + 40 * len(self.rows) + 700_000
-        start = self.incumbent.direction if self.attempts % 2 else None
+        start = self.incumbent.direction if self.attempts % 2 or not self._guessed else None
         pipeline.submit(partial(self._attempt, self.attempts, steps, start), self._merge)
 
     def _guess(self) -> None:

@@ -32,7 +32,8 @@ LARGE_TABLE = 1_000_000
 SMALL_TABLE = 1000  # entries, on which BLAS starts no threads
 FEW_COLUMNS = 6  # with no more, the boxes start at once: they find good directions as quickly as heuristics
 EARLY_SHARE, EARLY_WORK = 0.1, 6_000_000  # extra, while a better incumbent saves the most
-GUESS_DEADLINE = 0.1  # the share of the time limit by which the logistic regression on all rows is fitted
+# The logistic regression on all rows is fitted after so much of a proof, or this share of the time limit.
+GUESS_WORK, GUESS_ENTRY_WORK, GUESS_DEADLINE = 200_000_000, 3000, 0.1
 # The longer a proof has taken, the less likely it is to end, so the heuristics' share grows to this.
 LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
 WORK_BEFORE_IDLE_CORE = 200_000_000
@@ -179,10 +180,11 @@ class Run:
         share = 0.03 if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 0.6
         if not self.max_features:
             share = max(share, min(prover.work / WORK_FOR_LONG_SHARE, 1) * LONG_SHARE)
-        if prover.work > GUESS_DEADLINE * self.control.allowed_work:
+        if prover.work > min(
+            GUESS_WORK + GUESS_ENTRY_WORK * self.X.size, GUESS_DEADLINE * self.control.allowed_work
+        ):
             restarts.guess()
         while restarts.work < share * prover.work + min(EARLY_SHARE * prover.work, EARLY_WORK):
-            restarts.guess()
             if not pipeline.has_capacity:
                 pipeline.merge_oldest()
             restarts.send(pipeline)
