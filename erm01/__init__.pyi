@@ -23,5 +23,6 @@ from .studies.comparison import compare as compare
 from .studies.plot import plot_comparison as plot_comparison
 from .studies.propensity import estimate_propensity as estimate_propensity
 from .studies.sensitivity import sensitivity as sensitivity
+from .studies.sweep_plot import plot_sensitivity as plot_sensitivity
 
 __version__: str

@@ -29,6 +29,7 @@ def export(
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    miss_cost: float = 1,
     pos_label: Any = None,
     encode: bool = False,
     family: str = "linear",

@@ -11,6 +11,8 @@ from .wording import option
 
 SAMPLINGS = ("single", "case-control")
 PROPENSITY_ESTIMATORS = ("elkan-noto", "sar-em")
+# Much further from 1, the rounding of the dearer errors' sum would leave a gap that no search can close.
+LEAST_MISS_COST, MOST_MISS_COST = 1e-4, 1e4
 
 
 class Options:
@@ -33,10 +35,13 @@ class RiskOptions(Options):
     prior: float | None = None
     sampling: str = "single"
     sample_weight: Any = None
+    miss_cost: float = 1
     pos_label: Any = None
 
     def __post_init__(self) -> None:
         check_choice("sampling", self.sampling, SAMPLINGS)
+        if type(self.miss_cost) is not int or self.miss_cost != 1:
+            object.__setattr__(self, "miss_cost", checked_miss_cost(self.miss_cost))
         if self.propensity is not None and self.prior is not None:
             raise InputError(f"Both {option('propensity')} and {option('prior')} were given; give only one.")
         if self.prior is not None and not (isinstance(self.prior, Real) and 0 < self.prior <= 1):
@@ -59,3 +64,14 @@ class RiskOptions(Options):
         """The method that is to estimate the propensities, if one was named."""
         named = isinstance(self.propensity, str) and self.propensity in PROPENSITY_ESTIMATORS
         return self.propensity if named else None
+
+
+def checked_miss_cost(value: Any) -> float:
+    if isinstance(value, bool) or not (
+        isinstance(value, Real) and LEAST_MISS_COST <= float(value) <= MOST_MISS_COST
+    ):
+        raise InputError(
+            f"{option('miss_cost')} is {value!r}; use the number of false alarms that one missed positive "
+            f"is worth, from {LEAST_MISS_COST:g} to {MOST_MISS_COST:g}."
+        )
+    return float(value)

@@ -19,9 +19,9 @@ LEAST_PROPENSITY = 1e-200
 
 @dataclass(frozen=True, eq=False)
 class RiskTerms:
-    """risk(g) = sum(positive * (1 - 2 g) + marginal * g) / total.
+    """risk(g) = sum(miss_cost * positive * (1 - g) + (marginal - positive) * g) / total.
 
-    Equations 7, 9 and 10 of Coudray et al. (2023) and the case-control risk all have this form.
+    At a miss cost of 1, it is equation 7, 9 or 10 of Coudray et al. (2023), or the case-control risk.
     """
 
     options: RiskOptions  # with the weights, and any propensities, as one checked float for each row
@@ -36,11 +36,19 @@ class RiskTerms:
     def weight(self) -> Floats:
         return self.options.sample_weight
 
+    @property
+    def missed(self) -> Floats:
+        """What calling each row negative adds to total * risk."""
+        return self.positive if self.options.miss_cost == 1 else self.options.miss_cost * self.positive
+
     def risk(self, predictions: Flags) -> float:
-        return float(np.where(predictions, self.marginal - self.positive, self.positive).sum() / self.total)
+        return float(np.where(predictions, self.marginal - self.positive, self.missed).sum() / self.total)
+
+    def true_risk(self, predictions: Flags, truth: Flags) -> float:
+        return self.share(predictions & ~truth) + self.options.miss_cost * self.share(truth & ~predictions)
 
     def risk_at_cost(self, cost: float) -> float:
-        return float((self.total_positive + cost) / self.total)
+        return float((self.options.miss_cost * self.total_positive + cost) / self.total)
 
     def share(self, flags: Flags) -> float:
         """Of the draws from the whole population, which a case-control study's labelled rows are not."""
@@ -62,11 +70,12 @@ def sar_risk(
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    miss_cost: float = 1,
     pos_label: Any = None,
 ) -> float:
-    """The unbiased estimate of the predictions' true error. It may be negative.
+    """The unbiased estimate of the predictions' true error, or with `miss_cost` their mean cost.
 
-    The options are those of `solve`.
+    It may be negative. The options are those of `solve`.
     """
     terms = risk_terms(s, RiskOptions.among(locals()))
     require_same_order(s=s, predictions=predictions, propensity=propensity, sample_weight=sample_weight)
@@ -95,7 +104,7 @@ def _terms(labelled: Flags, risk: RiskOptions) -> RiskTerms:
         marginal = weight
     else:
         positive, marginal = _spread_prior(labelled, weight, risk.prior, risk.sampling)
-    cost = marginal - 2 * positive
+    cost = marginal - (risk.miss_cost + 1) * positive
     return RiskTerms(risk, labelled, positive, marginal, cost, float(marginal.sum()), float(positive.sum()))
 
 

@@ -29,6 +29,7 @@ def solve(
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    miss_cost: float = 1,
     pos_label: Any = None,
     encode: bool = False,
     family: str = "linear",
@@ -51,6 +52,7 @@ def solve(
         sampling: "single", or "case-control" where the labelled rows were drawn apart from
             the unlabelled ones. The latter needs a prior.
         sample_weight: One per row. A weight of 2 equals the row given twice, and of 0 the row left out.
+        miss_cost: What a missed positive costs, where a false alarm costs 1. The risk is the mean cost.
         pos_label: The value of `s` on labelled rows, where it is none of the usual ones.
         encode: Give each category of a text column a feature, and fill and flag gaps.
             The classifier then scores raw rows.

@@ -19,13 +19,12 @@ from .compare_record import COMPARISON, compare_record
 from .console import warn
 from .options import (
     FAMILY_NAMES,
-    FIGURE_SUFFIXES,
     Format,
     OutputFormat,
     Paths,
     Solver,
     TimeLimit,
-    check_destination,
+    check_plot,
     read_flags_file,
     wrong_usage,
 )
@@ -65,7 +64,7 @@ def compare(
     with wrong_usage():
         contests = planned(names, risk.sampling, locals())
     if plot:
-        _check_plot(plot, files, [*reading.other_files, *filter(None, [test])])
+        check_plot(plot, files, [*reading.other_files, *filter(None, [test])])
     held_out = None if test is None else _read_test(test, [*files, *reading.other_files])
     work = partial(
         compare_record, reading=reading, risk=risk, contests=contests, test=held_out, folds=folds, seed=seed
@@ -89,14 +88,6 @@ def compare(
     if plot and report.records and report.records[0]["status"] != "error":
         _draw(report.records[0], plot, reading, risk)
     raise typer.Exit(report.exit_code)
-
-
-def _check_plot(plot: Path, files: list[str], others: list[str]) -> None:
-    if len(files) > 1:
-        raise typer.BadParameter(
-            "--plot takes one instance; with --out DIR, drawing each later solves nothing."
-        )
-    check_destination(plot, "--plot", [*files, *others], FIGURE_SUFFIXES)
 
 
 def _read_test(test: str, files: list[str]) -> Source:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..files.instance import Instance
     from ..studies.plan import Contest
 
-FIGURES = ("train_risk", "gap", "heldout_risk", "heldout_se", "true_error", "seconds")
+FIGURES = ("train_risk", "gap", "heldout_risk", "heldout_se", "true_error")
 
 
 def _remarks(record: Record) -> Iterator[str]:
@@ -33,8 +33,18 @@ def _remarks(record: Record) -> Iterator[str]:
 
 COMPARISON = Study(
     rows_key="methods",
-    table_fields=("method", *FIGURES),
-    csv_fields=("method", "family", "status", "lower_bound", *FIGURES, "rule", "estimated_propensity"),
+    table_fields=("method", *FIGURES, "true_risk", "seconds"),
+    csv_fields=(
+        "method",
+        "family",
+        "status",
+        "lower_bound",
+        *FIGURES,
+        "seconds",
+        "rule",
+        "estimated_propensity",
+    ),
+    optional_csv_fields=("miss_cost", "true_risk"),
     remarks=_remarks,
     recount=lambda _, classifier, problem: {"train_risk": problem.risk_of(classifier)},
 )

@@ -67,6 +67,14 @@ def check_destination(
         raise typer.BadParameter(f"{flag} is {path}; end the name in {endings}.")
 
 
+def check_plot(plot: Path, files: list[str], others: list[str]) -> None:
+    if len(files) > 1:
+        raise typer.BadParameter(
+            "--plot takes one instance; with --out DIR, drawing each later solves nothing."
+        )
+    check_destination(plot, "--plot", [*files, *others], FIGURE_SUFFIXES)
+
+
 def read_flags_file(path: str, flag: str) -> Source:
     """Once, for all the instances of a batch."""
     try:
@@ -146,6 +154,9 @@ def _risk_options(
         str, _risk(metavar="single|case-control", help="Case-control sampling needs a prior.")
     ] = "single",
     sample_weight: Annotated[str | None, _risk(metavar="COLUMN", help="A weight for each row.")] = None,
+    miss_cost: Annotated[
+        float, _risk(metavar="NUMBER", help="What a missed positive costs, where a false alarm costs 1.")
+    ] = 1,
 ) -> RiskOptions:
     chance = None if propensity is None else _number_or_name(propensity)
     return RiskOptions.among(locals() | {"propensity": chance})

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,16 +14,18 @@ from ..families.search_options import SearchOptions
 from ..files.options import ReadOptions
 from ..files.paths import expand_paths
 from ..options import RiskOptions
-from .groups import Without
-from .options import Format, OutputFormat, Paths
+from ..wording import printable
+from .estimation import estimate_record
+from .options import Format, OutputFormat, Paths, check_plot, wrong_usage
 from .stored_options import stored_options
 from .studies import Study
 
 if TYPE_CHECKING:
     from ..classifiers import Classifier
     from ..problem import Problem
+    from ..studies.sweep import Sweep
 
-_risk = partial(typer.Option, rich_help_panel="Risk")
+_sweep = partial(typer.Option, rich_help_panel="Sweep")
 
 
 def sensitivity(
@@ -30,47 +33,60 @@ def sensitivity(
     *,
     output: OutputFormat = Format.TABLE,
     propensities: Annotated[
-        str | None, _risk(metavar="A,B", help="Constant propensities. Default: 0.1 to 1, where possible.")
+        str | None, _sweep(metavar="A,B", help="Constant propensities. Default: 0.1 to 1, where possible.")
     ] = None,
-    priors: Annotated[str | None, _risk(metavar="A,B", help="Shares of positives, in their place.")] = None,
-    risk: Annotated[RiskOptions, Without("propensity", "propensity_features", "prior")],
+    priors: Annotated[str | None, _sweep(metavar="A,B", help="Shares of positives, in their place.")] = None,
+    miss_costs: Annotated[
+        str | None,
+        _sweep(metavar="A,B", help="Costs of a missed positive, to trade recall against precision."),
+    ] = None,
+    plot: Annotated[Path | None, _sweep(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")] = None,
+    risk: RiskOptions,
     reading: ReadOptions,
     search: SearchOptions,
     batch: BatchOptions,
 ) -> None:
-    """Show how the optimal rule moves over a range of priors or constant propensities.
+    """Show how the optimal rule moves over a range of priors, propensities or miss costs.
 
     Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
     """
-    _check_usage(propensities, priors, risk.sampling)
-    steps: dict[str, Any] = {
-        "propensities": _shares(propensities, "--propensities"),
-        "priors": _shares(priors, "--priors"),
+    from ..studies.sweep import planned_sweep
+
+    always_stored = {
+        "propensities": _numbers(propensities, "--propensities", most=1),
+        "priors": _numbers(priors, "--priors", most=1),
     }
-    work = partial(_sweep_record, reading=reading, risk=risk, search=search, **steps)
-    options = stored_options("sensitivity", reading, risk, search, **steps)
-    confirms = partial(_confirms, reading=reading, risk=risk)
-    tasks = [Task(file, work, options, path=file, confirms=confirms) for file in expand_paths(paths)]
-    raise typer.Exit(SWEEP.run(tasks, batch, output).exit_code)
+    others = {"miss_costs": _numbers(miss_costs, "--miss-costs")}
+    with wrong_usage():
+        sweep = planned_sweep(always_stored | others, risk)
+    if risk.sampling == "case-control" and risk.prior is None and not sweep.sets_labelling:
+        raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
+    files = expand_paths(paths)
+    if plot:
+        check_plot(plot, files, reading.other_files)
+    work = partial(_sweep_record, reading=reading, risk=sweep.start(risk), search=search, sweep=sweep)
+    given = {name: values for name, values in others.items() if values}
+    options = stored_options("sensitivity", reading, risk, search, **always_stored, **given)
+    confirms = partial(SWEEP.confirms, reading=reading, risk=sweep.start(risk))
+    report = SWEEP.run(
+        [Task(file, work, options, path=file, confirms=confirms) for file in files], batch, output
+    )
+    if plot and report.records and report.records[0]["status"] != "error":
+        _draw(report.records[0], plot)
+    raise typer.Exit(report.exit_code)
 
 
-def _check_usage(propensities: str | None, priors: str | None, sampling: str) -> None:
-    if propensities is not None and priors is not None:
-        raise typer.BadParameter("Both --propensities and --priors were given; give only one.")
-    if sampling == "case-control" and propensities is not None:
-        raise typer.BadParameter("Case-control sampling has no propensity; give --priors in its place.")
-
-
-def _shares(listed: str | None, flag: str) -> list[float] | None:
+def _numbers(listed: str | None, flag: str, most: float | None = None) -> list[float] | None:
     if listed is None:
         return None
     try:
-        shares = [float(part) for part in listed.split(",")]
+        numbers = [float(part) for part in listed.split(",")]
     except ValueError:
-        shares = []
-    if not shares or not all(0 < share <= 1 for share in shares):
-        raise typer.BadParameter(f"{flag} is {listed!r}; use numbers in (0, 1], such as 0.2,0.4,0.6.")
-    return shares
+        numbers = []
+    if not numbers or not all(0 < number <= (most or number) for number in numbers):
+        wanted = f"in (0, {most}], such as 0.2,0.4,0.6" if most else "above 0, such as 0.5,1,2"
+        raise typer.BadParameter(f"{flag} is {listed!r}; use numbers {wanted}.")
+    return numbers
 
 
 def _sweep_record(
@@ -79,24 +95,28 @@ def _sweep_record(
     reading: ReadOptions,
     risk: RiskOptions,
     search: SearchOptions,
-    propensities: list[float] | None,
-    priors: list[float] | None,
+    sweep: "Sweep",
     threads: int,
 ) -> Record:
     from ..files.instance import problem_of
     from ..files.reading import load_instance
-    from ..studies.sensitivity import as_counted, sweep_table
+    from ..studies.sensitivity import sweep_table
 
-    instance = load_instance(source, reading, as_counted(risk))
-    counted = problem_of(instance, as_counted(risk))
-    table = sweep_table(counted, replace(search, threads=threads), propensities, priors, risk.sampling)
-    return SWEEP.record(table, instance, counted)
+    instance = load_instance(source, reading, risk)
+    start = problem_of(instance, risk)
+    table = sweep_table(start, replace(search, threads=threads), sweep)
+    return SWEEP.record(table, instance, start, estimated_propensity=estimate_record(start.estimate))
 
 
-def _confirms(record: Record, source: Source, *, reading: ReadOptions, risk: RiskOptions) -> bool:
-    from ..studies.sensitivity import as_counted
+def _draw(record: Record, path: Path) -> None:
+    """From the record, which may be a stored one."""
+    import pandas as pd
 
-    return SWEEP.confirms(record, source, reading=reading, risk=as_counted(risk))
+    from ..studies.sweep_plot import plot_sensitivity
+
+    plot_sensitivity(pd.DataFrame(record["steps"]), title=printable(record["instance"])).savefig(
+        path, dpi=120
+    )
 
 
 def _recount(step: Record, classifier: "Classifier", counted: "Problem") -> Record:
@@ -109,14 +129,22 @@ def _recount(step: Record, classifier: "Classifier", counted: "Problem") -> Reco
     return {"risk": problem.risk_of(classifier)}
 
 
-def _remarks(_: Record) -> Iterator[str]:
+def _remarks(record: Record) -> Iterator[str]:
     yield "changed is the share of rows called otherwise than one step before."
+    if "recall" in record["steps"][0]:
+        yield "Recall and precision are estimated on the training rows, so they are optimistic."
+    if estimate := record.get("estimated_propensity"):  # a result stored by version 0.1.0 has no such field
+        yield estimate["note"]
 
 
 SWEEP = Study(
     rows_key="steps",
-    table_fields=("propensity", "prior", "risk", "status", "positive_share", "changed", "rule"),
+    table_fields=(
+        *("propensity", "prior", "miss_cost", "recall", "precision"),
+        *("risk", "status", "positive_share", "changed", "rule"),
+    ),
     csv_fields=("propensity", "prior", "risk", "lower_bound", "status", "positive_share", "changed", "rule"),
+    optional_csv_fields=("miss_cost", "recall", "precision", "estimated_propensity"),
     remarks=_remarks,
     recount=_recount,
 )

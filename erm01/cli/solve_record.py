@@ -11,6 +11,7 @@ from ..families.search_options import SearchOptions
 from ..files.options import ReadOptions
 from ..options import RiskOptions
 from .estimation import estimate_record
+from .miss_cost import miss_cost_fields
 from .recount import agree, stored_classifier
 
 if TYPE_CHECKING:
@@ -74,7 +75,8 @@ def _record(result: "Result", instance: "Instance", problem: "Problem") -> Recor
         "risk": result.risk,
         "lower_bound": result.lower_bound if bounded else None,
         "gap": result.gap if bounded else None,
-        "true_error": _true_error(predictions, instance, problem),
+        **miss_cost_fields(problem.terms.options),
+        **_true_figures(predictions, instance, problem),
         "rule": result.classifier.rule(problem.X),
         "n": len(problem.X),
         "labelled": int(problem.terms.labelled.sum()),
@@ -88,7 +90,9 @@ def _record(result: "Result", instance: "Instance", problem: "Problem") -> Recor
     }
 
 
-def _true_error(predictions: "Flags", instance: "Instance", problem: "Problem") -> float | None:
-    if instance.truth is None:
-        return None
-    return problem.terms.share(predictions != instance.truth[problem.given.kept])
+def _true_figures(predictions: "Flags", instance: "Instance", problem: "Problem") -> Record:
+    terms, truth = problem.terms, None if instance.truth is None else instance.truth[problem.given.kept]
+    figures = {"true_error": None if truth is None else terms.share(predictions != truth)}
+    if terms.options.miss_cost != 1:
+        figures["true_risk"] = None if truth is None else terms.true_risk(predictions, truth)
+    return figures

@@ -9,6 +9,7 @@ from ..disk.writing import write_csv
 from ..wording import printable
 from .console import note, print_table
 from .estimation import estimated_by
+from .miss_cost import miss_cost_remarks
 
 CSV_FIELDS = (
     *("instance", "status", "risk", "lower_bound", "gap", "true_error", "rule"),
@@ -23,6 +24,7 @@ CSV_FIELDS = (
         "error",
     ),
 )
+OPTIONAL_CSV_FIELDS = ("miss_cost", "true_risk")
 STATUS_MEANINGS = {
     "optimal": "no classifier of this family has a lower risk",
     "time_limit": "the best so far",
@@ -68,7 +70,11 @@ def print_csv(records: list[Record]) -> None:
         | {"features": ", ".join(record.get("features", ())), "estimated_propensity": estimated_by(record)}
         for record in records
     )
-    write_csv(sys.stdout, CSV_FIELDS, ([record.get(name) for name in CSV_FIELDS] for record in flat))
+    header = (
+        *CSV_FIELDS,
+        *(name for name in OPTIONAL_CSV_FIELDS if any(name in record for record in records)),
+    )
+    write_csv(sys.stdout, header, ([record.get(name) for name in header] for record in flat))
 
 
 def print_totals(records: list[Record], total: int) -> None:
@@ -90,6 +96,8 @@ def _details(record: Record) -> Iterator[tuple[str, str]]:
         yield "note", record["note"]
     if record["true_error"] is not None:
         yield "true error", _figure(record["true_error"])
+    if record.get("true_risk") is not None:
+        yield "true risk", _figure(record["true_risk"])
     yield "time", f"{record['seconds']:.3f} s ({record['solver']})"
     counts = f"{record['labelled']:,} labelled, {record['predicted_positive']:,} called positive"
     yield "rows", f"{record['n']:,} ({counts})"
@@ -114,6 +122,7 @@ def _summary_row(record: Record) -> list[str]:
 
 def _remarks(records: list[Record]) -> Iterator[str]:
     solved = [record for record in records if record["status"] != "error"]
+    yield from miss_cost_remarks(solved)
     if any(record["risk"] < 0 for record in solved):
         yield NEGATIVE_RISK
     if any(record["predicted_positive"] in (0, record["n"]) for record in solved):

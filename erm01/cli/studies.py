@@ -16,6 +16,7 @@ from ..wording import printable
 from .batch_progress import BatchReport, run_with_progress
 from .console import print_table
 from .estimation import estimated_by
+from .miss_cost import miss_cost_fields, miss_cost_remarks
 from .options import Format
 from .recount import agree, stored_classifier
 from .solve_report import print_totals
@@ -33,12 +34,14 @@ class Study:
     rows_key: str  # of the table in a record
     table_fields: Sequence[str]
     csv_fields: Sequence[str]
+    optional_csv_fields: Sequence[str]  # those that only some options bring
     remarks: Callable[[Record], Iterable[str]]
     recount: Callable[[Record, "Classifier", "Problem"], Record]  # those figures of a row that need no fit
 
     def record(self, table: "pd.DataFrame", instance: "Instance", problem: "Problem", **more: Any) -> Record:
         rows = [_json_row(row, instance) for row in table.to_dict("records")]
-        return {**_summary(rows, instance, problem), **more, self.rows_key: rows}
+        costs = miss_cost_fields(problem.terms.options)
+        return {**_summary(rows, instance, problem), **costs, **more, self.rows_key: rows}
 
     def confirms(self, record: Record, source: Source, *, reading: ReadOptions, risk: RiskOptions) -> bool:
         """Whether every field is there, and each row's classifier gives its rule and its risk again."""
@@ -78,13 +81,13 @@ class Study:
         roles = "".join(f"; {role}: {name}" for role, name in record["columns"].items() if name)
         print(printable(f"features: {', '.join(record['features'])}{roles}"))
         rows = record[self.rows_key]
-        fields = [name for name in self.table_fields if any(row[name] is not None for row in rows)]
+        fields = [name for name in self.table_fields if any(row.get(name) is not None for row in rows)]
         print_table(fields, ([_cell(row[name]) for name in fields] for row in rows))
-        print(*map(printable, self.remarks(record)), "", sep="\n", flush=True)
+        remarks = (*miss_cost_remarks([record]), *self.remarks(record))
+        print(*map(printable, remarks), "", sep="\n", flush=True)
 
     def _print_csv(self, records: list[Record]) -> None:
-        header = ("instance", *self.csv_fields, "features", "error")
-        flat = (
+        flat = [
             record
             | {
                 "features": ", ".join(record.get("features", ())),
@@ -93,7 +96,11 @@ class Study:
             | row
             for record in records
             for row in record.get(self.rows_key, [{}])
+        ]
+        optional = (
+            name for name in self.optional_csv_fields if any(row.get(name) is not None for row in flat)
         )
+        header = ("instance", *self.csv_fields, "features", "error", *optional)
         write_csv(sys.stdout, header, ([row.get(name) for name in header] for row in flat))
 
 

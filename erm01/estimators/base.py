@@ -28,6 +28,7 @@ ANY_CELLS = {"accept_sparse": "csr", "dtype": None, "ensure_all_finite": False}
 class PUClassifier(ClassifierMixin, BaseEstimator):
     __metadata_request__score: ClassVar = {"propensity": True}
 
+    miss_cost: float
     pos_label: Any
     encode: bool
 
@@ -56,13 +57,14 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[second.astype(int)]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None) -> float:
-        """One minus the SAR risk of these rows: an unbiased estimate of the true accuracy.
+        """One minus the SAR risk of these rows: at a `miss_cost` of 1, an estimate of the true accuracy.
 
         Without `propensity`, it uses the constant, the prior or the estimate that `fit` used.
         """
         check_is_fitted(self)
         risk = self._score_options(X) if propensity is None else RiskOptions(propensity=propensity)
-        return sar_score(self, X, y, replace(risk, sample_weight=sample_weight, pos_label=self.pos_label_))
+        risk = replace(risk, sample_weight=sample_weight, miss_cost=self.miss_cost, pos_label=self.pos_label_)
+        return sar_score(self, X, y, risk)
 
     def _positive_scores(self, X: Any) -> Floats:
         """Above 0 exactly where the row is called positive."""

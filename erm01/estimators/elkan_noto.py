@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..fitting.calibrated_logistic import CalibratedLogistic
 from ..frames import require_same_order
 from ..inputs import as_features, is_frame, require_length
-from ..options import RiskOptions
+from ..options import RiskOptions, checked_miss_cost
 from ..problem import Problem, encoded_to_fit
 from ..propensity.elkan_noto import label_frequency, take_rows
 from ..risk import RiskTerms
@@ -34,6 +34,7 @@ class ElkanNotoClassifier(PUClassifier):
         estimator: g, any classifier with `predict_proba`. The default is logistic regression
             on standardised columns, with isotonic calibration.
         cv: The folds that hold out labelled rows: a number, a splitter or a list of splits.
+        miss_cost: A row is called positive where its chance exceeds 1 / (1 + miss_cost).
         pos_label, encode: As for `ExactPUClassifier`.
 
     Attributes:
@@ -44,10 +45,17 @@ class ElkanNotoClassifier(PUClassifier):
     _encoding: Encoding | None = None
 
     def __init__(
-        self, estimator: Any = None, *, cv: Any = 5, pos_label: Any = None, encode: bool = False
+        self,
+        estimator: Any = None,
+        *,
+        cv: Any = 5,
+        miss_cost: float = 1,
+        pos_label: Any = None,
+        encode: bool = False,
     ) -> None:
         self.estimator = estimator
         self.cv = cv
+        self.miss_cost = miss_cost
         self.pos_label = pos_label
         self.encode = encode
 
@@ -63,6 +71,7 @@ class ElkanNotoClassifier(PUClassifier):
         if self.estimator is not None and not hasattr(self.estimator, "predict_proba"):
             raise InputError(f"{self.estimator!r} has no predict_proba; wrap it in CalibratedClassifierCV.")
         check_switch("encode", self.encode)
+        checked_miss_cost(self.miss_cost)
         require_same_order(X=X, y=y, sample_weight=sample_weight)
         X, y = self._validated(X, y, **self._input_checks())
         # The columns are the estimator's business, and may hold text: the folds need only labels and weights.
@@ -90,7 +99,7 @@ class ElkanNotoClassifier(PUClassifier):
         return np.column_stack(chances if self._labelled_comes_second else chances[::-1])
 
     def _positive_scores(self, X: Any) -> Floats:
-        return self._chances(X) - 0.5
+        return self._chances(X) - 1 / (1 + self.miss_cost)
 
     def _chances(self, X: Any) -> Floats:
         check_is_fitted(self, "label_frequency_")

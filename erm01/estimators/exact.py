@@ -35,6 +35,7 @@ class ExactPUClassifier(RuleClassifier):
         propensity_features: Any = None,
         prior: float | None = None,
         sampling: str = "single",
+        miss_cost: float = 1,
         pos_label: Any = None,
         encode: bool = False,
         family: str = "linear",
@@ -47,6 +48,7 @@ class ExactPUClassifier(RuleClassifier):
         self.propensity_features = propensity_features
         self.prior = prior
         self.sampling = sampling
+        self.miss_cost = miss_cost
         self.pos_label = pos_label
         self.encode = encode
         self.family = family

@@ -16,8 +16,8 @@ from .base import RuleClassifier
 class ImpurityStumpClassifier(RuleClassifier):
     """The split of least weighted Gini impurity, with each side called by its majority.
 
-    A labelled row stands for 1 / propensity positives. The parameters and attributes are those
-    of `ExactPUClassifier`, without the search options and `result_`.
+    A labelled row stands for 1 / propensity positives, and a positive weighs `miss_cost`. The parameters
+    and attributes are those of `ExactPUClassifier`, without the search options and `result_`.
     """
 
     def __init__(
@@ -27,6 +27,7 @@ class ImpurityStumpClassifier(RuleClassifier):
         propensity_features: Any = None,
         prior: float | None = None,
         sampling: str = "single",
+        miss_cost: float = 1,
         pos_label: Any = None,
         encode: bool = False,
     ) -> None:
@@ -34,6 +35,7 @@ class ImpurityStumpClassifier(RuleClassifier):
         self.propensity_features = propensity_features
         self.prior = prior
         self.sampling = sampling
+        self.miss_cost = miss_cost
         self.pos_label = pos_label
         self.encode = encode
 
@@ -56,7 +58,8 @@ def impurity_stump(problem: Problem) -> Stump:
 def _purest_split(values: Floats, terms: RiskTerms) -> tuple[float, float]:
     """The least impurity in one column, and its threshold."""
     order = np.argsort(values)
-    values, positive, mass = values[order], np.cumsum(terms.positive[order]), np.cumsum(terms.marginal[order])
+    weight = terms.marginal + (terms.missed - terms.positive)
+    values, positive, mass = values[order], np.cumsum(terms.missed[order]), np.cumsum(weight[order])
     steps = np.flatnonzero(values[:-1] < values[1:])
     if not len(steps):
         return np.inf, -np.inf

@@ -11,7 +11,7 @@ from sklearn.utils.validation import column_or_1d
 from ..errors import InputError, PUWarning
 from ..frames import require_same_order
 from ..inputs import require_length, unmasked
-from ..options import RiskOptions
+from ..options import RiskOptions, checked_miss_cost
 from ..risk import risk_terms
 from .classes import fitted_label, labelled_class
 
@@ -27,18 +27,20 @@ def sar_scorer(
     propensity: float | None = None,
     prior: float | None = None,
     sampling: str = "single",
+    miss_cost: float = 1,
     pos_label: Any = None,
 ) -> Any:
     """A `scoring=` for any binary classifier: one minus the SAR risk on the held-out rows.
 
     Give a constant propensity or a prior, or neither for per-row propensities, which come
     through metadata routing. So does `sample_weight`. `pos_label` is y's value on labelled rows.
+    `miss_cost` is the scorer's own, so that candidates with different ones are measured alike.
     """
     require_constant(propensity)
     if propensity is not None or prior is not None or sampling != "single":
         # Searches turn a scorer's errors into NaN, so refuse bad options now.
         risk_terms([0, 1], RiskOptions.among(locals() | {"pos_label": None}))
-    return SarScorer(propensity, prior, sampling, pos_label)
+    return SarScorer(propensity, prior, sampling, pos_label, checked_miss_cost(miss_cost))
 
 
 @dataclass(frozen=True)
@@ -47,23 +49,23 @@ class SarScorer:
     prior: float | None
     sampling: str
     pos_label: Any = None
+    miss_cost: float = 1
 
     def __call__(
         self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None
     ) -> float:
-        if propensity is not None:
-            return sar_score(
-                estimator,
-                X,
-                y,
-                RiskOptions(propensity=propensity, sample_weight=sample_weight, pos_label=self.pos_label),
-            )
+        return sar_score(estimator, X, y, self._risk_options(sample_weight, propensity))
+
+    def _risk_options(self, sample_weight: Any, per_row: Any) -> RiskOptions:
+        options = vars(self) | {"sample_weight": sample_weight}
+        if per_row is not None:
+            return RiskOptions.among(options | {"propensity": per_row, "prior": None, "sampling": "single"})
         if self.propensity is None and self.prior is None:
             raise InputError(
                 f"No propensities reached the scorer. {HOW_TO_ROUTE} "
                 "A constant propensity or a prior goes in sar_scorer()."
             )
-        return sar_score(estimator, X, y, RiskOptions.among(vars(self) | {"sample_weight": sample_weight}))
+        return RiskOptions.among(options)
 
     def get_metadata_routing(self) -> MetadataRequest:
         request = MetadataRequest(owner="sar_scorer")

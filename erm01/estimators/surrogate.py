@@ -29,7 +29,8 @@ class SurrogatePUClassifier(RuleClassifier):
         C: The inverse penalty on the coefficients of the standardised columns.
             None chooses it by cross-validated SAR risk.
         cv: The folds for that choice: a number, a splitter or a list of splits.
-        propensity, propensity_features, prior, sampling, pos_label, encode: As for `ExactPUClassifier`.
+        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode:
+            As for `ExactPUClassifier`.
 
     Attributes:
         C_: The value used. The others are those of `ExactPUClassifier`, without `result_`.
@@ -46,6 +47,7 @@ class SurrogatePUClassifier(RuleClassifier):
         propensity_features: Any = None,
         prior: float | None = None,
         sampling: str = "single",
+        miss_cost: float = 1,
         pos_label: Any = None,
         encode: bool = False,
     ) -> None:
@@ -57,6 +59,7 @@ class SurrogatePUClassifier(RuleClassifier):
         self.propensity_features = propensity_features
         self.prior = prior
         self.sampling = sampling
+        self.miss_cost = miss_cost
         self.pos_label = pos_label
         self.encode = encode
 

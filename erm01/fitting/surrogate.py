@@ -44,6 +44,7 @@ class Surrogate:
         if self.risk == "naive":
             positive, marginal = terms.weight * terms.labelled, terms.weight
         penalty, non_negative = ridge_penalty(design.rows, C), self.risk == "non-negative"
+        missed = terms.options.miss_cost * positive
         return SurrogateRisk(
-            design.rows, positive, marginal - positive, penalty, LOSSES[self.loss], non_negative
+            design.rows, missed, marginal - positive, penalty, LOSSES[self.loss], non_negative
         )

@@ -33,6 +33,7 @@ def compare(
     prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    miss_cost: float = 1,
     pos_label: Any = None,
     encode: bool = False,
     truth: Any = None,
@@ -59,7 +60,8 @@ def compare(
     Returns:
         `method` and `family`; `train_risk`; the family's `lower_bound` and `status`; `gap`, the training
         risk less the proved optimum, or else less that bound; `heldout_risk` with `heldout_se`;
-        `true_error` on the held-out rows; the `seconds` of one fit; `rule` in words; and `classifier`.
+        `true_error` on the held-out rows, and with a `miss_cost` their mean cost, `true_risk`;
+        the `seconds` of one fit; `rule` in words; and `classifier`.
         `attrs` holds the `estimated_propensity` and the number of `folds` used, each None if there is none.
     """
     arguments = locals()

@@ -16,6 +16,7 @@ from ..errors import InputError, PUWarning
 from ..fitting.folds import Split, stratified_folds
 from ..frames import column_names, require_same_order, selected
 from ..inputs import as_classes, as_features, require_length
+from ..metrics import standard_error
 from ..options import RiskOptions
 from ..problem import Problem
 
@@ -31,12 +32,15 @@ class HeldOut:
     splits: list[Split] | None = None
 
     def measure(self, fitted: Classifier, refit: Callable[[Problem], Classifier]) -> dict[str, float]:
-        called = self._predictions(fitted, refit)
-        return {
-            "heldout_risk": self.problem.terms.risk(called),
-            "heldout_se": standard_error(self.problem, called),
-            "true_error": np.nan if self.truth is None else self.problem.terms.share(called != self.truth),
+        called, terms, truth = self._predictions(fitted, refit), self.problem.terms, self.truth
+        figures = {
+            "heldout_risk": terms.risk(called),
+            "heldout_se": standard_error(terms, called),
+            "true_error": np.nan if truth is None else terms.share(called != truth),
         }
+        if terms.options.miss_cost != 1:
+            figures["true_risk"] = np.nan if truth is None else terms.true_risk(called, truth)
+        return figures
 
     def _predictions(self, fitted: Classifier, refit: Callable[[Problem], Classifier]) -> Flags:
         if self.splits is None:
@@ -46,18 +50,6 @@ class HeldOut:
             part, rows = self.problem.fold(kept, held)
             called[held] = called_positive(refit(part), rows)
         return called
-
-
-def standard_error(problem: Problem, called: Flags) -> float:
-    """Of the risk of fixed predictions, by the delta method: the root of the rows' squared influences."""
-    terms, sign = problem.terms, np.where(called, -1.0, 1.0)
-    if terms.options.prior is None:
-        influence = terms.positive * sign + terms.marginal * (called - terms.risk(called))
-    else:  # the prior fixes the positives' total weight, so each of the two means varies about its own centre
-        influence = terms.positive * (sign - np.average(sign, weights=terms.positive))
-        influence += terms.marginal * (called - np.average(called, weights=terms.marginal))
-    rows = len(problem.X)
-    return float(np.hypot.reduce(influence / terms.total) * np.sqrt(rows / (rows - 1)))
 
 
 def cross_validation(problem: Problem, truth: Flags | None, folds: int, seed: int) -> HeldOut:

@@ -76,15 +76,16 @@ def _draw_risks(axes: Axes, table: pd.DataFrame) -> None:
             label="held-out risk ± standard error",
         ),
     ]
-    if table["true_error"].notna().any():
-        label = "held-out true error"
+    truth, unit = ("true_risk", "mean cost") if "true_risk" in table else ("true_error", "0-1 risk")
+    if table[truth].notna().any():
+        label = f"held-out {truth.replace('_', ' ')}"
         marks.append(
-            axes.scatter(table["true_error"], places + 0.2, color="tab:orange", marker="D", s=22, label=label)
+            axes.scatter(table[truth], places + 0.2, color="tab:orange", marker="D", s=22, label=label)
         )
     for place in places[::2]:
         axes.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=0)
     axes.set_yticks(places, table["method"], parse_math=False)
-    axes.set(ylim=(len(table) - 0.5, -0.5), xlabel="0-1 risk (less is better)")
+    axes.set(ylim=(len(table) - 0.5, -0.5), xlabel=f"{unit} (less is better)")
     axes.legend(handles=marks, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
 
 

@@ -28,8 +28,8 @@ def _tuned(surrogate: Surrogate, problem: Problem) -> Classifier:
 
 def _elkan_noto(problem: Problem) -> Classifier:
     model = CalibratedLogistic().fit(problem.X, problem.terms.labelled, problem.terms.weight)
-    rule = model.rule_above(default_label_frequency(problem.X, problem.terms) / 2)
-    return replace(rule, feature_names=problem.names)
+    level = default_label_frequency(problem.X, problem.terms) / (1 + problem.terms.options.miss_cost)
+    return replace(model.rule_above(level), feature_names=problem.names)
 
 
 RIVALS = {

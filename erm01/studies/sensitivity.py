@@ -1,18 +1,18 @@
-"""How the optimal rule moves with a prior or a constant propensity that is only roughly known."""
+"""How the optimal rule moves with a prior, a propensity or a miss cost that is only roughly known."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..classifiers import called_positive
-from ..errors import InputError
 from ..families.search_options import SearchOptions
+from ..metrics import Shares
 from ..options import RiskOptions
 from ..problem import Problem
 from ..risk import RiskTerms
 from ..solving import solve_or_stop
+from .sweep import Sweep, planned_sweep
 
 DEFAULT_STEPS = tuple(step / 10 for step in range(1, 11))
 
@@ -23,8 +23,13 @@ def sensitivity(
     *,
     propensities: Any = None,
     priors: Any = None,
+    miss_costs: Any = None,
+    propensity: Any = None,
+    propensity_features: Any = None,
+    prior: float | None = None,
     sampling: str = "single",
     sample_weight: Any = None,
+    miss_cost: float = 1,
     pos_label: Any = None,
     encode: bool = False,
     family: str = "linear",
@@ -33,80 +38,73 @@ def sensitivity(
     time_limit: float | None = 60,
     threads: int | None = None,
 ) -> pd.DataFrame:
-    """Solve once for each constant propensity, or for each prior, and give one row to each.
+    """Solve once for each value of one list, and give one row to each.
 
-    With neither, it takes the propensities 0.1, 0.2, ..., 1 that the labelled share allows, or for
-    case-control sampling the priors 0.1 to 0.9. The other options are those of `solve`.
+    Args:
+        propensities: Constant propensities. With no list, those of 0.1, 0.2, ..., 1 that the labelled
+            share allows.
+        priors: Shares of positives. With no list and case-control sampling, 0.1 to 0.9.
+        miss_costs: These need a `propensity` or a `prior`. The other options are those of `solve`.
 
     Returns:
-        `propensity` and `prior`, of which one implies the other in a single sample; `risk`, `lower_bound`
-        and `status`; `positive_share`, the share of rows called positive; `changed`, the share called
-        otherwise than at the step before; `rule` in words; and `classifier`.
+        `propensity` and `prior`, of which one implies the other in a single sample, or else `miss_cost`,
+        `recall` and `precision`; `risk`, `lower_bound` and `status`; `positive_share`, the share of rows
+        called positive; `changed`, the share called otherwise than at the step before; `rule` in words;
+        and `classifier`. `attrs` holds the `estimated_propensity`, or None.
     """
     arguments = locals()
-    search = SearchOptions.among(arguments)
-    counted = Problem.checked(X, s, as_counted(RiskOptions.among(arguments)), encode)
-    return sweep_table(counted, search, propensities, priors, sampling)
+    search, risk = SearchOptions.among(arguments), RiskOptions.among(arguments)
+    sweep = planned_sweep(arguments, risk)
+    return sweep_table(Problem.checked(X, s, sweep.start(risk), encode), search, sweep)
 
 
-def as_counted(risk: RiskOptions) -> RiskOptions:
-    """The options under which each labelled row stands for itself. Every step starts from these."""
-    return replace(risk, propensity=1.0, sampling="single")
-
-
-def sweep_table(
-    counted: Problem, search: SearchOptions, propensities: Any, priors: Any, sampling: str
-) -> pd.DataFrame:
-    swept, values = _steps(propensities, priors, sampling, counted.terms)
+def sweep_table(start: Problem, search: SearchOptions, sweep: Sweep) -> pd.DataFrame:
+    values = sweep.values or _default_values(sweep, start.terms)
     # All at once, to refuse a bad value before any long solve.
-    problems = [counted.under(**{"propensity": None, swept: value}, sampling=sampling) for value in values]
+    problems = [_step(start, sweep, value) for value in values]
     rows, before = [], None
     for value, problem in zip(values, problems, strict=True):
-        problem.warn_of_doubts()
+        if sweep.column != "miss_cost" or before is None:  # no doubt depends on the miss cost
+            problem.warn_of_doubts()
         result = solve_or_stop(problem, search)
         called = called_positive(result.classifier, problem.X)
+        shares = Shares.estimated(problem.terms, called)
         rows.append(
             {
-                **_implied(swept, value, counted.terms, sampling),
+                **_leading_columns(sweep, value, start.terms, shares),
                 "risk": result.risk,
                 "lower_bound": result.lower_bound,
                 "status": str(result.status),
-                "positive_share": problem.terms.share(called),
+                "positive_share": shares.called,
                 "changed": 0.0 if before is None else problem.terms.share(called != before),
                 "rule": result.classifier.rule(problem.X),
                 "classifier": result.classifier,
             }
         )
         before = called
-    return pd.DataFrame(rows)
+    table = pd.DataFrame(rows)
+    table.attrs = {"estimated_propensity": start.estimate}
+    return table
 
 
-def _steps(propensities: Any, priors: Any, sampling: str, counted: RiskTerms) -> tuple[str, list[float]]:
-    if propensities is not None and priors is not None:
-        raise InputError("Both propensities and priors were given; sweep over only one.")
-    if priors is not None:
-        return "prior", _numbers(priors, "priors")
-    if propensities is not None:
-        return "propensity", _numbers(propensities, "propensities")
-    if sampling == "case-control":
-        return "prior", list(DEFAULT_STEPS[:-1])
-    return "propensity", [step for step in DEFAULT_STEPS if step > _labelled_share(counted) or step == 1]
+def _default_values(sweep: Sweep, counted: RiskTerms) -> list[float]:
+    if sweep.column == "prior":
+        return list(DEFAULT_STEPS[:-1])
+    return [step for step in DEFAULT_STEPS if step > _labelled_share(counted) or step == 1]
 
 
-def _numbers(values: Any, name: str) -> list[float]:
-    try:
-        numbers = np.atleast_1d(np.asarray(values, dtype=float))
-    except (TypeError, ValueError):
-        numbers = np.empty(0)
-    if numbers.ndim != 1 or not len(numbers):
-        raise InputError(f"{name} is {values!r}; use a list of numbers in (0, 1], such as [0.2, 0.4, 0.6].")
-    return numbers.tolist()
+def _step(start: Problem, sweep: Sweep, value: float) -> Problem:
+    if sweep.column == "miss_cost":
+        return start.under(miss_cost=value)
+    return start.under(**{"propensity": None, sweep.column: value}, sampling=sweep.sampling)
 
 
-def _implied(swept: str, value: float, counted: RiskTerms, sampling: str) -> dict[str, float]:
-    """In a single sample, the labelled share is the propensity times the prior."""
-    other = _labelled_share(counted) / value if sampling == "single" else np.nan
-    return {"propensity": other, "prior": other} | {swept: value}
+def _leading_columns(sweep: Sweep, value: float, start: RiskTerms, shares: Shares) -> dict[str, float]:
+    if sweep.column == "miss_cost":
+        return {"miss_cost": value, "recall": shares.recall, "precision": shares.precision}
+    # In a single sample, the labelled share is the propensity times the prior.
+    other = _labelled_share(start) / value if sweep.sampling == "single" else np.nan
+    return {"propensity": other, "prior": other} | {sweep.column: value}
 
 
 def _labelled_share(counted: RiskTerms) -> float:

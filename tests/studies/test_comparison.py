@@ -5,9 +5,9 @@ from sklearn.model_selection import StratifiedKFold
 
 import erm01
 from erm01 import InputError, PUWarning
+from erm01.metrics import standard_error
 from erm01.options import RiskOptions
 from erm01.problem import Problem
-from erm01.studies.held_out import standard_error
 from erm01.studies.rivals import RIVALS
 from pu_samples import draw, with_labels
 
@@ -92,7 +92,7 @@ def test_the_standard_error_is_the_spread_over_fresh_samples(risk):
         X, s, _, _ = draw(300, shift=1.5, propensity=0.4, seed=seed)
         problem = Problem.checked(X, s, RiskOptions(sample_weight=1 + np.arange(300) % 3, **risk))
         risks.append(problem.terms.risk(X[:, 0] > 1))
-        errors.append(standard_error(problem, X[:, 0] > 1))
+        errors.append(standard_error(problem.terms, X[:, 0] > 1))
     assert np.mean(errors) == pytest.approx(np.std(risks), rel=0.1)
 
 
