@@ -19,6 +19,7 @@ from .result import Result as Result
 from .result import Status as Status
 from .risk import sar_risk as sar_risk
 from .solving import solve as solve
+from .solving import solve_costs as solve_costs
 from .studies.comparison import compare as compare
 from .studies.plot import plot_comparison as plot_comparison
 from .studies.propensity import estimate_propensity as estimate_propensity

@@ -10,6 +10,7 @@ from erm01_solvers.arrays import Flags, Floats, Indices
 
 from .checks import check_switch
 from .classifiers import Classifier, called_positive
+from .costs import cost_terms
 from .encoding.learning import learnt, warn_of_categories
 from .encoding.reading import raw_table
 from .encoding.table import EncodedMatrix, Encoding, RawTable
@@ -55,14 +56,23 @@ class Problem:
             return replace(counted.under(propensity=estimate.values[counted.given.kept]), estimate=estimate)
         if type(X) is not np.ndarray or type(s) is not np.ndarray:
             require_same_order(X=X, s=s, propensity=risk.propensity, sample_weight=risk.sample_weight)
-        terms = risk_terms(s, risk)
+        return cls._of_terms(X, risk_terms(s, risk), "s", risk.sample_weight is not None, encode)
+
+    @classmethod
+    def of_costs(cls, X: Any, cost: Any, sample_weight: Any = None, encode: bool = False) -> "Problem":
+        require_same_order(X=X, cost=cost, sample_weight=sample_weight)
+        return cls._of_terms(X, cost_terms(cost, sample_weight), "cost", sample_weight is not None, encode)
+
+    @classmethod
+    def _of_terms(cls, X: Any, terms: RiskTerms, source: str, weighted: bool, encode: bool) -> "Problem":
+        """`source` names the argument that the terms came from."""
         if encode is not False:
             check_switch("encode", encode)
-            X = encoded_to_fit(X, terms.weight) if encode else X
+            X = encoded_to_fit(X, terms.weight, source) if encode else X
         matrix, names = as_features(X, to_fit=True)
-        require_length(len(terms.labelled), len(matrix), "s", "X")
+        require_length(len(terms.labelled), len(matrix), source, "X")
         encoding, raw = (X.encoding, X.raw) if isinstance(X, EncodedMatrix) else (None, None)
-        if risk.sample_weight is None or terms.weight.all():
+        if not weighted or terms.weight.all():
             return cls(
                 matrix, names, terms, GivenRows(matrix, terms.labelled, slice(None)), None, encoding, raw
             )
@@ -116,11 +126,11 @@ class Problem:
             warnings.warn(doubt, PUWarning, stacklevel=3)
 
 
-def encoded_to_fit(X: Any, weight: Floats) -> EncodedMatrix:
+def encoded_to_fit(X: Any, weight: Floats, source: str = "s") -> EncodedMatrix:
     if isinstance(X, EncodedMatrix):
         return X
     raw = raw_table(X)
-    require_length(len(weight), len(raw), "s", "X")
+    require_length(len(weight), len(raw), source, "X")
     matrix = learnt(raw, weight, MissingCodes())
     warn_of_categories(matrix)
     return matrix

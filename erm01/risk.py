@@ -37,6 +37,11 @@ class RiskTerms:
         return self.options.sample_weight
 
     @property
+    def unit(self) -> float:
+        """The size of a risk that a gap is measured against."""
+        return 1.0
+
+    @property
     def missed(self) -> Floats:
         """What calling each row negative adds to total * risk."""
         return self.positive if self.options.miss_cost == 1 else self.options.miss_cost * self.positive
@@ -92,7 +97,7 @@ def risk_terms(s: Any, risk: RiskOptions) -> RiskTerms:
             "or a prior (the share of positives)."
         )
     labelled = as_labels(s, "s", risk.pos_label)
-    weight = _weights(risk.sample_weight, len(labelled))
+    weight = checked_weights(risk.sample_weight, len(labelled))
     chance = None if risk.propensity is None else _propensities(risk.propensity, labelled)
     return _terms(labelled, replace(risk, propensity=chance, sample_weight=weight, pos_label=None))
 
@@ -108,7 +113,7 @@ def _terms(labelled: Flags, risk: RiskOptions) -> RiskTerms:
     return RiskTerms(risk, labelled, positive, marginal, cost, float(marginal.sum()), float(positive.sum()))
 
 
-def _weights(sample_weight: Any, rows: int) -> Floats:
+def checked_weights(sample_weight: Any, rows: int) -> Floats:
     if sample_weight is None:
         return np.ones(rows)
     weight = as_row_values(sample_weight, rows, "sample_weight")

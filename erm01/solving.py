@@ -74,6 +74,28 @@ def solve(
     return solve_problem(problem, search, on_progress, None if problem.estimate else began)
 
 
+def solve_costs(
+    X: Any,
+    cost: Any,
+    *,
+    sample_weight: Any = None,
+    encode: bool = False,
+    family: str = "linear",
+    max_features: int | None = None,
+    solver: str = "auto",
+    time_limit: float | None = 60,
+    threads: int | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Find the classifier g of least `mean(cost * g)`, and prove it. That mean is the result's `risk`.
+
+    `cost` has what calling each row positive costs, and is below 0 where that is a gain.
+    The other arguments are those of `solve`.
+    """
+    search = SearchOptions.among(locals())
+    return solve_problem(Problem.of_costs(X, cost, sample_weight, encode), search, on_progress)
+
+
 def solve_problem(
     problem: Problem,
     search: SearchOptions,
@@ -94,7 +116,7 @@ def solve_problem(
     except SolverUnavailableError as error:
         raise InputError(str(error)) from None
     risk, bound = problem.risk_of(classifier), problem.terms.risk_at_cost(solution.bound)
-    status = _status(risk, bound, control)
+    status = _status(risk, bound, problem.terms.unit, control)
     return Result(
         classifier=problem.for_raw_rows(classifier),
         risk=risk,
@@ -128,8 +150,8 @@ def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[
     control.on_compile = lambda: on_progress(Progress(risk=inf, lower_bound=-inf, seconds=0, compiling=True))
 
 
-def _status(risk: float, bound: float, control: Control) -> Status:
-    tolerance = OPTIMAL_GAP * max(1.0, abs(risk))
+def _status(risk: float, bound: float, unit: float, control: Control) -> Status:
+    tolerance = OPTIMAL_GAP * max(unit, abs(risk))
     if bound > risk + tolerance:
         raise RuntimeError(
             f"The bound {bound} exceeds the risk {risk} of a classifier. Please report this bug."

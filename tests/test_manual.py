@@ -54,6 +54,15 @@ def test_the_first_examples_end_in_a_proof(page):
     assert names["result"].status == "optimal"
 
 
+def test_the_examples_of_signed_costs_find_what_they_planted():
+    names = {}
+    exec(blocks("python", "docs/python.md"), names)
+    first, second = names["score"].classifier.coef
+    assert first > 0 and second / first == pytest.approx(-2, abs=0.5)
+    stump = names["policy"].classifier
+    assert (stump.feature, stump.positive_above, stump.threshold) == (0, True, pytest.approx(0.5, abs=0.3))
+
+
 def test_the_readme_shows_what_its_first_command_prints():
     arguments = re.search(r"bin/erm01 (.*)", blocks("sh", "README.md"))[1]
     assert blocks("text", "README.md") in CliRunner().invoke(app, shlex.split(arguments)).output

@@ -7,7 +7,7 @@ import typer
 
 from ..files.options import ReadOptions
 from ..options import RiskOptions
-from .options import FamilyName, OneFile, check_destination, wrong_usage
+from .options import CostColumn, FamilyName, OneFile, check_destination, with_cost, wrong_usage
 
 
 def export(
@@ -16,6 +16,7 @@ def export(
     to: Annotated[Path, typer.Option(metavar="MODEL.mps|MODEL.lp", help="The file to write.")],
     family: FamilyName = "linear",
     margin: Annotated[float, typer.Option(help="The margin of the linear family's big-M model.")] = 1e-4,
+    cost: CostColumn = None,
     reading: ReadOptions,
     risk: RiskOptions,
 ) -> None:
@@ -26,6 +27,7 @@ def export(
     from ..files.naming import naming_file
     from ..files.reading import load_instance
 
+    reading = with_cost(reading, risk, cost)
     check_destination(to, "--to", [file, *reading.other_files], tuple(WRITERS))
     with wrong_usage():
         check_export(to, family, margin)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -39,6 +40,13 @@ Solver = Annotated[
 TimeLimit = Annotated[float, _search(metavar="SECONDS", help="For each solve; inf for none.")]
 Jobs = Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")]
 Scheduler = Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")]
+CostColumn = Annotated[
+    str | None,
+    _risk(
+        metavar="COLUMN",
+        help="What calling each row positive costs, below 0 for a gain. It replaces the label.",
+    ),
+]
 FAMILY_NAMES = "|".join(FAMILIES)
 FamilyName = Annotated[str, _search(metavar=FAMILY_NAMES, help="The classifiers to choose from.")]
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -51,6 +59,13 @@ def wrong_usage() -> Iterator[None]:
         yield
     except InputError as error:
         raise typer.BadParameter(str(error)) from None
+
+
+def with_cost(reading: ReadOptions, risk: RiskOptions, cost: str | None) -> ReadOptions:
+    with wrong_usage():
+        reading = replace(reading, cost=cost)
+        reading.check_beside(risk)
+    return reading
 
 
 def check_destination(

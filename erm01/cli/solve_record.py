@@ -37,7 +37,8 @@ def solve_record(
 
     instance = load_instance(source, reading, risk)
     problem = problem_of(instance, risk)
-    problem.warn_of_doubts()
+    if instance.cost is None:
+        problem.warn_of_doubts()
     return _record(solve_problem(problem, replace(search, threads=threads), on_progress), instance, problem)
 
 
@@ -79,7 +80,7 @@ def _record(result: "Result", instance: "Instance", problem: "Problem") -> Recor
         **_true_figures(predictions, instance, problem),
         "rule": result.classifier.rule(problem.X),
         "n": len(problem.X),
-        "labelled": int(problem.terms.labelled.sum()),
+        "labelled": int(problem.terms.labelled.sum()) if instance.cost is None else None,
         "predicted_positive": int(predictions.sum()),
         "features": list(instance.features),
         "columns": instance.columns,

@@ -99,8 +99,8 @@ def _details(record: Record) -> Iterator[tuple[str, str]]:
     if record.get("true_risk") is not None:
         yield "true risk", _figure(record["true_risk"])
     yield "time", f"{record['seconds']:.3f} s ({record['solver']})"
-    counts = f"{record['labelled']:,} labelled, {record['predicted_positive']:,} called positive"
-    yield "rows", f"{record['n']:,} ({counts})"
+    labelled = "" if _is_of_costs(record) else f"{record['labelled']:,} labelled, "
+    yield "rows", f"{record['n']:,} ({labelled}{record['predicted_positive']:,} called positive)"
     yield "features", ", ".join(record["features"])
     yield "columns", ", ".join(f"{role}: {name}" for role, name in record["columns"].items() if name)
 
@@ -123,7 +123,7 @@ def _summary_row(record: Record) -> list[str]:
 def _remarks(records: list[Record]) -> Iterator[str]:
     solved = [record for record in records if record["status"] != "error"]
     yield from miss_cost_remarks(solved)
-    if any(record["risk"] < 0 for record in solved):
+    if any(record["risk"] < 0 and not _is_of_costs(record) for record in solved):
         yield NEGATIVE_RISK
     if any(record["predicted_positive"] in (0, record["n"]) for record in solved):
         yield CONSTANT
@@ -132,6 +132,10 @@ def _remarks(records: list[Record]) -> Iterator[str]:
             yield printable(
                 estimate["note"] if len(records) == 1 else f"{record['instance']}: {estimate['note']}"
             )
+
+
+def _is_of_costs(record: Record) -> bool:
+    return "cost" in record["columns"]
 
 
 def _figure(value: float | None) -> str:

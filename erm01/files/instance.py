@@ -23,6 +23,7 @@ class Instance:
     truth: Flags | None
     columns: dict[str, str | None]  # the file's name for "label", "propensity", "sample_weight" and "truth"
     one_hot: dict[str, tuple[str, ...]]  # the categories of each encoded column
+    cost: Floats | None = None  # where a column of costs was named, which `columns` then has as "cost"
     _encoded: EncodedMatrix | None = field(default=None, repr=False)  # where `one_hot` does not say it all
 
     @property
@@ -42,6 +43,8 @@ def encoding_of(instance: Instance) -> Encoding:
 
 def problem_of(instance: Instance, risk: RiskOptions) -> Problem:
     """`risk` has the options that the instance was read with, and so names columns."""
+    if instance.cost is not None:
+        return Problem.of_costs(instance.named_X, instance.cost, instance.sample_weight)
     if instance.propensity is None and risk.prior is None:
         raise InputError(
             f"There is no 'propensity' column. Give {option('propensity')} (a column, a number, or 1 for "

@@ -25,7 +25,7 @@ from .naming import naming_file, read_named
 from .numbers import NumberReader
 from .options import FileOptions, ReadOptions, listed_codes
 from .roles import Roles, assign_roles
-from .row_values import read_propensities, read_weights
+from .row_values import read_costs, read_propensities, read_weights
 from .suspects import warn_of_suspects
 from .unlabelled import roles_in_both
 
@@ -40,6 +40,7 @@ def read_instance(
     propensity: str | float | None = None,
     sample_weight: str | None = None,
     truth: str | None = None,
+    cost: str | None = None,
     features: Iterable[str] = (),
     exclude: Iterable[str] = (),
     one_hot: Iterable[str] = (),
@@ -61,6 +62,7 @@ def read_instance(
         propensity: A column or a number. By default the column "propensity", if there is one.
         sample_weight: The column of row weights.
         truth: The column of true classes. By default a two-valued "y".
+        cost: A column of signed costs for `solve_costs`, in place of the label. No row is then labelled.
         features: The feature columns. By default all the others.
         exclude: Columns to leave out.
         one_hot: Columns to encode, with one feature for each category.
@@ -81,6 +83,7 @@ def read_instance(
         label=str(label),
         positive=None if positive is None else str(positive),
         truth=truth,
+        cost=cost,
         features=_names(features),
         exclude=_names(exclude),
         one_hot=_names(one_hot),
@@ -105,6 +108,7 @@ def load_instance(
     source: Source, reading: ReadOptions, risk: RiskOptions, like: Encoding | None = None
 ) -> Instance:
     """`like` is the encoding of the training rows, for rows that are held out."""
+    reading.check_beside(risk)
     if like:
         reading = replace(reading, features=like.columns, unlabelled=None)
     if reading.unlabelled and (
@@ -113,7 +117,7 @@ def load_instance(
         raise InputError(
             f"This is also the file given as {option('unlabelled')}; name only files of positives."
         )
-    table = read_table(source, reading.file, [reading.label, "propensity", *reading.features])
+    table = read_table(source, reading.file, [reading.cost or reading.label, "propensity", *reading.features])
     if reading.unlabelled:
         return instance_of(roles_in_both(table, reading.unlabelled, reading, risk), reading, risk)
     instance = instance_of([assign_roles(table, reading, risk)], reading, risk, like)
@@ -133,7 +137,7 @@ def instance_of(
     labels = [
         read_label(file.label, reading.positive, missing)
         if file.label
-        else np.full(len(file.features[0].rows), file is first)
+        else np.full(len(file.features[0].rows), file is first and not file.cost)
         for file in files
     ]
     names = like.columns if like else [column.name for column in first.features]
@@ -163,6 +167,7 @@ def instance_of(
         else risk.propensity,
         sample_weight=weight,
         truth=truth,
+        cost=parts[0].costs(),
         columns=_role_names(files),
         one_hot={
             code.name: code.levels for code in matrix.encoding.codes if isinstance(code, OneHot | Categories)
@@ -187,6 +192,14 @@ class _Part(NamedTuple):
         if not self.roles.propensity:
             return np.full(len(self.s), np.nan)
         return read_propensities(self.roles.propensity.keeping(self.kept), self.s, self._numbers())
+
+    def costs(self) -> Floats | None:
+        if not self.roles.cost:
+            return None
+        numbers = NumberReader(
+            self.roles.table, self.reading.file.decimal, MissingCodes(self.reading.file.missing)
+        )
+        return read_costs(self.roles.cost.keeping(self.kept), numbers)
 
     def truth(self) -> Flags | None:
         if not self.roles.truth:
@@ -219,5 +232,6 @@ def _role_names(files: Sequence[Roles]) -> dict[str, str | None]:
         "propensity": first.propensity,
         "sample_weight": first.sample_weight,
         "truth": files[-1].truth,
+        **({"cost": first.cost} if first.cost else {}),
     }
     return {role: column.name if column else None for role, column in columns.items()}

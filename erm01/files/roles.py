@@ -18,24 +18,26 @@ PROPENSITY_NAMES = ("propensity", "propensity (%)", "propensity [%]", "propensit
 @dataclass(frozen=True)
 class Roles:
     table: Table
-    label: Column | None  # None where each file holds one kind of row
+    label: Column | None  # None where each file holds one kind of row, or there are costs
     propensity: Column | None
     sample_weight: Column | None
     truth: Column | None
     features: list[Column]
     one_hot: list[Column]
+    cost: Column | None = None
 
     def __post_init__(self) -> None:
-        require_sound(self.label, self.propensity, self.sample_weight, self.truth, *self.features)
+        require_sound(self.label, self.propensity, self.sample_weight, self.truth, self.cost, *self.features)
 
 
 def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles:
-    label, missing = _label(table, reading), MissingCodes(reading.file.missing)
+    cost = None if reading.cost is None else table.require(reading.cost, f"check {option('cost')}")
+    label, missing = None if cost else _label(table, reading), MissingCodes(reading.file.missing)
     chosen = _named(table, reading.features, "features")
     one_hot = _named(table, reading.one_hot, "one_hot")
     excluded = _excluded(table, reading.exclude)
     usual_propensity = next(filter(None, map(table.find, PROPENSITY_NAMES)), None)
-    propensity = _propensity(table, risk, None if usual_propensity in excluded else usual_propensity)
+    propensity = _propensity(table, risk, None if cost or usual_propensity in excluded else usual_propensity)
     weight = (
         table.require(risk.sample_weight, f"check {option('sample_weight')}") if risk.sample_weight else None
     )
@@ -43,10 +45,13 @@ def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles
     if reading.truth:
         truth = table.require(reading.truth, f"check {option('truth')}")
     else:
-        truth = _usual_truth(table, {label, propensity, weight, *chosen, *one_hot, *excluded}, missing)
-    if label and label in chosen:
-        raise InputError(f"Column {label.name!r} is the label, so it cannot be in {option('features')}.")
-    taken = {label, propensity, usual_propensity, weight, truth, *excluded}
+        truth = _usual_truth(table, {label, cost, propensity, weight, *chosen, *one_hot, *excluded}, missing)
+    for role, target in (("label", label), ("cost", cost)):
+        if target and target in chosen:
+            raise InputError(
+                f"Column {target.name!r} is the {role}, so it cannot be in {option('features')}."
+            )
+    taken = {label, cost, propensity, usual_propensity, weight, truth, *excluded}
     features = [c for c in chosen if c not in excluded] if chosen else _other_columns(table, taken, one_hot)
     if not features:
         raise InputError(
@@ -58,7 +63,7 @@ def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles
         )
     for column in features:
         table.find(column.name)  # refuses a name that two columns share
-    return Roles(table, label, propensity, weight, truth, features, one_hot)
+    return Roles(table, label, propensity, weight, truth, features, one_hot, cost)
 
 
 def _label(table: Table, reading: ReadOptions) -> Column | None:

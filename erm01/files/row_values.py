@@ -1,4 +1,4 @@
-"""The propensity column and the weight column, as numbers."""
+"""The columns of propensities, weights and costs, as numbers."""
 
 import numpy as np
 
@@ -39,6 +39,14 @@ def read_weights(column: Column, numbers: NumberReader) -> Floats:
     cure = "a weight is a finite number, 0 or more"
     values = _numbers(column, numbers, cure)
     if (bad := ~(np.isfinite(values) & (values >= 0))).any():
+        raise InputError(f"{column.holding(bad.argmax())}; {cure}.")
+    return values
+
+
+def read_costs(column: Column, numbers: NumberReader) -> Floats:
+    cure = "a cost is a finite number, below 0 for a gain"
+    values = _numbers(column, numbers, cure)
+    if (bad := ~np.isfinite(values)).any():
         raise InputError(f"{column.holding(bad.argmax())}; {cure}.")
     return values
 
