@@ -21,6 +21,7 @@ from .risk import sar_risk as sar_risk
 from .solving import solve as solve
 from .solving import solve_costs as solve_costs
 from .studies.comparison import compare as compare
+from .studies.evaluation import evaluate as evaluate
 from .studies.plot import plot_comparison as plot_comparison
 from .studies.propensity import estimate_propensity as estimate_propensity
 from .studies.sensitivity import sensitivity as sensitivity

@@ -1,10 +1,10 @@
-"""The risk, recall, precision and F1 of fixed predictions, from PU rows, with their standard errors.
+"""The risk, recall, precision and F1 of fixed predictions, from PU rows, with their intervals.
 
 Each is a function of three shares of the population: the positives, the rows called positive, and the
 rows that are both. A row's influence on those shares gives its influence on each metric (the delta method).
 """
 
-from math import nan
+from math import nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,14 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from .risk import RiskTerms
+
+Z = 1.959963984540054  # a normal variable lies within so many standard errors, 95 times in 100
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
 
 
 class Shares(NamedTuple):
@@ -31,6 +39,57 @@ class Shares(NamedTuple):
     @property
     def precision(self) -> float:
         return self.found / self.called if self.called else nan
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.found / (self.positive + self.called) if self.positive or self.called else nan
+
+    def metrics(self, risk: float) -> dict[str, float]:
+        return {
+            "risk": risk,
+            "recall": self.recall,
+            "precision": self.precision,
+            "f1": self.f1,
+            "positive_share": self.called,
+        }
+
+
+def true_metrics(terms: RiskTerms, called: Flags, truth: Flags) -> dict[str, float]:
+    shares = Shares(terms.share(truth), terms.share(called), terms.share(called & truth))
+    return shares.metrics(terms.true_risk(called, truth))
+
+
+def intervals(terms: RiskTerms, called: Flags) -> dict[str, Interval]:
+    """At 95%. Some row must be labelled."""
+    estimates = Shares.estimated(terms, called).metrics(terms.risk(called))
+    # A few labelled rows may all fall on one side, and show no spread. So the heaviest is added to each.
+    heaviest = [int(terms.positive.argmax())] * 2
+    positive, marginal = (
+        np.append(weights, weights[heaviest]) for weights in (terms.positive, terms.marginal)
+    )
+    influences = _influences(terms, called, positive, marginal, np.append(called, [False, True]))
+    found = {}
+    for name, estimate in estimates.items():
+        if name in ("recall", "positive_share"):
+            weights = terms.positive if name == "recall" else terms.marginal
+            low, high = _wilson(estimate, float(np.hypot.reduce(influences[name][:-2])), weights)
+        else:
+            reach = Z * float(np.hypot.reduce(influences[name]))
+            low, high = estimate - reach, estimate + reach
+        if name != "risk":  # only the estimate of a share can leave [0, 1]
+            low, high = np.clip([low, high], 0, max(1, estimate)).tolist()
+        found[name] = Interval(estimate, low, high)
+    return found
+
+
+def _wilson(share: float, error: float, weights: Floats) -> tuple[float, float]:
+    """Wilson's interval, on as many rows of equal weight as would tell as much."""
+    # The rows that are scarce, and so unseen, tend to be heavy: one more of the heaviest is counted.
+    spread, heaviest = max(share * (1 - share), 0), float(weights.max() / weights.sum())
+    rows = (spread + heaviest) / (error**2 + heaviest**2)
+    centre = (rows * share + Z**2 / 2) / (rows + Z**2)
+    reach = Z * sqrt(rows * spread + Z**2 / 4) / (rows + Z**2)
+    return min(share, centre - reach), max(share, centre + reach)
 
 
 def standard_error(terms: RiskTerms, called: Flags) -> float:
@@ -53,4 +112,11 @@ def _influences(
         )
     else:  # the prior fixes the positives' total weight
         on_positive, on_found = np.zeros(len(side)), positive * (side - shares.recall)
-    return {"risk": miss_cost * (on_positive - on_found) + on_called - on_found}
+    return {
+        "risk": miss_cost * (on_positive - on_found) + on_called - on_found,
+        "recall": (on_found - shares.recall * on_positive) / (shares.positive or nan),
+        "precision": (on_found - shares.precision * on_called) / (shares.called or nan),
+        "f1": (2 * on_found - shares.f1 * (on_positive + on_called))
+        / (shares.positive + shares.called or nan),
+        "positive_share": on_called,
+    }

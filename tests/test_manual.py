@@ -36,6 +36,12 @@ def test_the_guide_runs_and_shows_what_its_text_says():
     assert held_out["logistic"] > held_out["exact-linear"] + 0.1
     assert isinstance(names["search"].best_estimator_["pu"], erm01.ExactPUClassifier)
     assert names["predictions"].tolist() == [0, 1]
+    report = names["report"]
+    assert ((report["low"] <= report["true"]) & (report["true"] <= report["high"])).all()
+    assert (
+        erm01.load_model("final.json").predict(names["raw"]).tolist()
+        == names["final"].predict(names["raw"]).tolist()
+    )
     assert Path("comparison.png").read_bytes().startswith(b"\x89PNG")
 
 

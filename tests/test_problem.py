@@ -132,6 +132,7 @@ def test_a_message_counts_the_callers_rows():
         (erm01.compare, (RiskOptions, SearchOptions), {"max_features"}),
         (erm01.sensitivity, (RiskOptions, SearchOptions), set()),
         (erm01.solve_costs, (SearchOptions,), set()),
+        (erm01.evaluate, (RiskOptions,), set()),
         (erm01.export, (RiskOptions,), set()),
         (erm01.sar_risk, (RiskOptions,), {"propensity_features"}),
         (erm01.sar_scorer, (RiskOptions,), {"propensity_features", "sample_weight"}),

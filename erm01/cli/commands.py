@@ -13,13 +13,14 @@ import typer
 from .. import __version__
 from ..batch.job import describe
 from ..errors import PUWarning
-from . import compare, export, predict, rates, sensitivity, simulate, solve
+from . import compare, evaluate, export, predict, rates, sensitivity, simulate, solve
 from .console import ExitCode, complain, warn
 from .groups import with_option_groups
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "solve": solve.solve,
     "predict": predict.predict,
+    "evaluate": evaluate.evaluate,
     "compare": compare.compare,
     "sensitivity": sensitivity.sensitivity,
     "simulate": simulate.simulate,

@@ -89,7 +89,7 @@ def _test_rows(source: Source, train: "Instance", reading: ReadOptions, risk: Ri
     from ..files.reading import load_instance
 
     with naming_file(source.name):
-        test = load_instance(source, reading, risk, like=encoding_of(train))
+        test = load_instance(source, replace(reading, unlabelled=None), risk, like=encoding_of(train))
     return {
         "X": test.named_X,
         "s": test.s,

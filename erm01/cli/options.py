@@ -33,6 +33,7 @@ class Format(StrEnum):
 
 Paths = Annotated[list[str], typer.Argument(help="Files, folders or globs; - is standard input.")]
 OneFile = Annotated[str, typer.Argument(help="A table; - is standard input.")]
+ModelFile = Annotated[Path, typer.Argument(help="A model saved by solve --save or --out.")]
 OutputFormat = Annotated[Format, typer.Option("--format", help="json prints one object a line.")]
 Solver = Annotated[
     str, _search(metavar="NAME", help="auto, bnb, sweep, milp, or milp: and scip, cp-sat or cbc.")
@@ -59,6 +60,11 @@ def wrong_usage() -> Iterator[None]:
         yield
     except InputError as error:
         raise typer.BadParameter(str(error)) from None
+
+
+def check_sampling(risk: RiskOptions) -> None:
+    if risk.sampling == "case-control" and risk.prior is None:
+        raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
 
 
 def with_cost(reading: ReadOptions, risk: RiskOptions, cost: str | None) -> ReadOptions:

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -10,11 +9,11 @@ import typer
 from ..disk.writing import write_csv
 from ..files.options import FileOptions
 from .console import print_table
-from .options import Format, OneFile, OutputFormat
+from .options import Format, ModelFile, OneFile, OutputFormat
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(help="A model saved by solve --save or --out.")],
+    model: ModelFile,
     file: OneFile,
     *,
     output: OutputFormat = Format.CSV,

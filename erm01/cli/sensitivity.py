@@ -16,7 +16,7 @@ from ..files.paths import expand_paths
 from ..options import RiskOptions
 from ..wording import printable
 from .estimation import estimate_record
-from .options import Format, OutputFormat, Paths, check_plot, wrong_usage
+from .options import Format, OutputFormat, Paths, check_plot, check_sampling, wrong_usage
 from .stored_options import stored_options
 from .studies import Study
 
@@ -59,8 +59,7 @@ def sensitivity(
     others = {"miss_costs": _numbers(miss_costs, "--miss-costs")}
     with wrong_usage():
         sweep = planned_sweep(always_stored | others, risk)
-    if risk.sampling == "case-control" and risk.prior is None and not sweep.sets_labelling:
-        raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
+    check_sampling(sweep.start(risk))
     files = expand_paths(paths)
     if plot:
         check_plot(plot, files, reading.other_files)

@@ -15,7 +15,7 @@ from ..files.options import ReadOptions
 from ..files.paths import expand_paths
 from ..options import RiskOptions
 from .batch_progress import LiveLine, run_with_progress
-from .options import CostColumn, Format, OutputFormat, Paths, check_destination, with_cost
+from .options import CostColumn, Format, OutputFormat, Paths, check_destination, check_sampling, with_cost
 from .solve_record import confirms_solve, solve_record
 from .solve_report import print_csv, print_details, print_summary, print_totals
 from .stored_options import stored_options
@@ -37,8 +37,7 @@ def solve(
     Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
     """
     reading = with_cost(reading, risk, cost)
-    if risk.sampling == "case-control" and risk.prior is None:
-        raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
+    check_sampling(risk)
     files = expand_paths(paths)
     if save:
         _check_save(save, files, reading)

@@ -110,7 +110,7 @@ def load_instance(
     """`like` is the encoding of the training rows, for rows that are held out."""
     reading.check_beside(risk)
     if like:
-        reading = replace(reading, features=like.columns, unlabelled=None)
+        reading = replace(reading, features=like.columns)
     if reading.unlabelled and (
         reading.unlabelled.name == source.name or reading.unlabelled.data == source.data
     ):
@@ -118,8 +118,10 @@ def load_instance(
             f"This is also the file given as {option('unlabelled')}; name only files of positives."
         )
     table = read_table(source, reading.file, [reading.cost or reading.label, "propensity", *reading.features])
+    for name in like.columns if like else ():
+        table.require(name, "the training rows had it")
     if reading.unlabelled:
-        return instance_of(roles_in_both(table, reading.unlabelled, reading, risk), reading, risk)
+        return instance_of(roles_in_both(table, reading.unlabelled, reading, risk), reading, risk, like)
     instance = instance_of([assign_roles(table, reading, risk)], reading, risk, like)
     if instance.s.all() and len(instance.s) > LABELLED_BY_CHANCE and not like:
         warn(

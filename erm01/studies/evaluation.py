@@ -1,0 +1,116 @@
+"""How well a fitted model does on PU rows."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from erm01_solvers.arrays import Flags
+
+from ..errors import InputError, warn
+from ..estimators.classes import fitted_label, labelled_class
+from ..frames import require_same_order
+from ..inputs import as_classes, as_column, require_length
+from ..metrics import intervals, true_metrics
+from ..model_file import Model
+from ..options import RiskOptions
+from ..problem import Problem
+from ..propensity.estimate import PropensityEstimate
+from ..result import Result
+from ..risk import RiskTerms, doubts, risk_terms
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def evaluate(
+    model: Any,
+    X: Any,
+    s: Any,
+    *,
+    propensity: Any = None,
+    propensity_features: Any = None,
+    prior: float | None = None,
+    sampling: str = "single",
+    sample_weight: Any = None,
+    miss_cost: float = 1,
+    pos_label: Any = None,
+    truth: Any = None,
+) -> "pd.DataFrame":
+    """Estimate a model's risk, recall, precision and F1 from PU rows that it was not fitted on.
+
+    Args:
+        model: A result, a classifier, a loaded model or any fitted binary scikit-learn classifier.
+        X: The rows, as the model's `predict` takes them.
+        truth: The true classes, where they are known. The other options are those of `solve`,
+            and none is taken from the model.
+
+    Returns:
+        The rows `risk`, `recall`, `precision`, `f1` and `positive_share`. The columns are `estimate`, its
+        95% interval from `low` to `high`, and with `truth` the `true` figure on these rows. A ratio of
+        nothing is NaN. `attrs` holds the `estimated_propensity`, or None.
+    """
+    risk = RiskOptions.among(locals())
+    import pandas as pd  # slow to load, and the command does without
+
+    require_same_order(X=X, s=s, propensity=propensity, sample_weight=sample_weight, truth=truth)
+    called = _called_positive(model, X, pos_label)
+    if pos_label is None and (fitted := fitted_label(model)) is not None and _spelled_as_fitted(s, model):
+        risk = replace(risk, pos_label=fitted)
+    estimate = None
+    if risk.estimator:
+        estimate = Problem.checked(X, s, risk, encode=True).estimate
+        assert estimate
+        terms = risk_terms(s, replace(risk, propensity=estimate.values, propensity_features=None))
+    else:  # X is the model's business, and may hold anything
+        terms = risk_terms(s, risk)
+    require_length(len(terms.labelled), len(called), "s", "X")
+    classes = None if truth is None else as_classes(truth, "truth", s, risk.pos_label)
+    if classes is not None:
+        require_length(len(classes), len(called), "truth", "X")
+    kept = terms.weight > 0
+    figures = evaluated(
+        terms.subset(kept), called[kept], None if classes is None else classes[kept], estimate
+    )
+    table = pd.DataFrame.from_dict(figures, orient="index")
+    table.attrs = {"estimated_propensity": estimate}
+    return table
+
+
+def evaluated(
+    terms: RiskTerms, called: Flags, truth: Flags | None, estimate: PropensityEstimate | None
+) -> dict[str, dict[str, float]]:
+    """The figures of each metric. Every row has a positive weight."""
+    if not terms.total_positive:
+        raise InputError("No row is labelled, so nothing shows where the positives lie; give some that are.")
+    for doubt in doubts(terms):
+        warn(doubt)
+    if estimate:
+        warn("The propensities were estimated. The intervals leave out their error, which can be far larger.")
+    figures = {name: interval._asdict() for name, interval in intervals(terms, called).items()}
+    if truth is not None:
+        for name, value in true_metrics(terms, called, truth).items():
+            figures[name]["true"] = value
+    return figures
+
+
+def _called_positive(model: Any, X: Any, pos_label: Any) -> Flags:
+    if isinstance(model, Result):
+        model = model.classifier
+    if isinstance(model, Model):
+        return model.predict(X) == 1
+    if not (hasattr(model, "predict") and hasattr(model, "classes_")):
+        raise InputError(
+            f"This {type(model).__name__} is not a fitted classifier; "
+            "give one, a result, or what load_model returns."
+        )
+    classes = np.asarray(model.classes_).tolist()
+    if len(classes) != 2 or np.ndim(classes) != 1:
+        raise InputError(f"The classifier has the classes {classes}; give one that has two.")
+    # The model may have been fitted on labels that were spelled otherwise than s.
+    named = pos_label if pos_label in classes and fitted_label(model) is None else fitted_label(model)
+    return np.asarray(model.predict(X)) == labelled_class(classes, named)
+
+
+def _spelled_as_fitted(s: Any, model: Any) -> bool:
+    return set(as_column(s, "s").tolist()) == set(np.asarray(model.classes_).tolist())

@@ -1,0 +1,154 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest, norm
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import f1_score, precision_score, recall_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+import erm01
+from erm01.metrics import intervals
+from erm01.options import RiskOptions
+from erm01.risk import risk_terms
+from manual import ROOT
+from pu_samples import draw
+
+X, S, E, Y = draw(300, shift=2)
+RULE = erm01.Stump(0, 1.0, True, 2)
+METRICS = ["risk", "recall", "precision", "f1", "positive_share"]
+DESIGNS = ["propensities", "prior", "case-control"]
+
+
+def coverage(design, rows, samples=1000, miss_cost=3):
+    """How often each interval holds the population's figure, for x > 1 between N(0, 1) and N(2, 1)."""
+    random, recall = np.random.default_rng(0), norm.cdf(1)
+    found, alarms = 0.4 * recall, 0.6 * (1 - recall)
+    share = found + alarms
+    truths = [miss_cost * (0.4 - found) + alarms, recall, found / share, 2 * found / (0.4 + share), share]
+    held = np.zeros(len(truths))
+    for _ in range(samples):
+        y = random.random(rows) < 0.4
+        if design == "case-control":
+            s = np.arange(rows) < rows / 5
+            y, risk = y | s, {"prior": 0.4, "sampling": design}
+        x = random.normal(size=rows) + 2 * y
+        if design != "case-control":
+            e = 0.2 + 0.6 * norm.cdf(x - 2) if design == "propensities" else 0.5
+            s = y & (random.random(rows) < e)
+            risk = {"propensity": e} if design == "propensities" else {"prior": 0.4}
+        terms = risk_terms(s, RiskOptions(miss_cost=miss_cost, **risk))
+        held += [
+            i.low <= truth <= i.high
+            for i, truth in zip(intervals(terms, x > 1).values(), truths, strict=True)
+        ]
+    return held / samples
+
+
+@pytest.mark.parametrize("rows", [150, 2000])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_intervals_cover_as_the_manual_says(design, rows):
+    covered = coverage(design, rows)
+    assert covered.min() >= 0.93 and covered.max() <= 0.97
+    line = f"| {design} | {rows} | {' | '.join(f'{100 * share:.1f}' for share in covered)} |"
+    assert line in (ROOT / "docs/evaluation.md").read_text(encoding="utf-8")
+
+
+def test_on_full_labels_they_are_the_usual_metrics():
+    weight, called = np.arange(len(Y)) % 3, RULE.predict(X)
+    table = erm01.evaluate(RULE, X, Y, propensity=1, sample_weight=weight, truth=Y)
+    usual = [score(Y, called, sample_weight=weight) for score in (recall_score, precision_score, f1_score)]
+    expected = [np.average(called != Y, weights=weight), *usual, np.average(called, weights=weight)]
+    assert (table.index.tolist(), table.columns.tolist()) == (METRICS, ["estimate", "low", "high", "true"])
+    assert table["estimate"].tolist() == pytest.approx(expected)
+    assert table["true"].tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "risk", [{"propensity": E}, {"prior": 0.4}, {"prior": 0.4, "sampling": "case-control"}]
+)
+def test_the_risk_is_the_sar_risk(risk):
+    table = erm01.evaluate(RULE, X, S, miss_cost=4, **risk)
+    assert table["estimate"]["risk"] == pytest.approx(erm01.sar_risk(RULE.predict(X), S, miss_cost=4, **risk))
+    assert ((table["low"] < table["estimate"]) & (table["estimate"] <= table["high"])).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("always", [False, True])
+def test_a_constant_rule_still_has_doubt_about_its_recall(always):
+    table = erm01.evaluate(erm01.Stump(0, -np.inf, always, 2), X, S, prior=0.4)
+    wilson = binomtest(int(S.sum()) * always, int(S.sum())).proportion_ci(method="wilson")
+    assert table.loc["recall"].tolist() == pytest.approx([float(always), *wilson])
+    assert table.loc["precision"].isna().tolist() == [not always] * 3
+
+
+def test_it_takes_every_kind_of_model():
+    result = erm01.solve(X, S, propensity=E, family="stump")
+    expected, words = erm01.evaluate(result.classifier, X, S, propensity=E), np.where(S, "case", "other")
+    fitted = erm01.ExactPUClassifier(family="stump", pos_label="case").fit(X, words, propensity=E)
+    for model, s in ((result, S), (fitted, S), (fitted, words)):
+        pd.testing.assert_frame_equal(erm01.evaluate(model, X, s, propensity=E), expected)
+
+
+@pytest.mark.parametrize("classes", [Y, np.where(Y, "case", "other")])
+def test_a_pipeline_gets_its_raw_rows(classes):
+    raw = pd.DataFrame({"size": np.where(X[:, 0] > 1, "large", "small")})
+    model = make_pipeline(make_column_transformer((OneHotEncoder(), ["size"])), LogisticRegression())
+    table = erm01.evaluate(
+        model.fit(raw, classes), raw, np.where(S, "case", "other"), propensity=E, pos_label="case"
+    )
+    pd.testing.assert_frame_equal(table, erm01.evaluate(RULE, X, S, propensity=E))
+
+
+def test_estimated_propensities_draw_a_warning():
+    with pytest.warns(erm01.PUWarning, match="intervals leave out their error"):
+        table = erm01.evaluate(RULE, X, S, propensity="elkan-noto")
+    given = erm01.evaluate(RULE, X, S, propensity=table.attrs["estimated_propensity"].values)
+    assert table.to_numpy().tolist() == given.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("model", "s", "options", "message"),
+    [
+        ("model.json", S, {}, "not a fitted classifier"),
+        (LogisticRegression(), S, {}, "not a fitted classifier"),
+        (LinearRegression().fit(X, S), S, {}, "not a fitted classifier"),
+        (LogisticRegression().fit(X, S + Y), S, {}, "one that has two"),
+        (RULE, 0 * S, {}, "No row is labelled"),
+        (RULE, S[1:], {}, "s has 299 rows"),
+        (RULE, S, {"truth": Y[1:]}, "truth has 299 rows"),
+    ],
+)
+def test_bad_input(model, s, options, message):
+    with pytest.raises(erm01.InputError, match=message):
+        erm01.evaluate(model, X, s, propensity=0.5, **options)
+
+
+@pytest.mark.parametrize("encoding", [["--encode", "--missing=-9999"], ["--one-hot=site"]])
+def test_the_command_reads_raw_rows_as_the_model_learnt_to(cli, encoding):
+    size = np.where(np.arange(len(X)) % 20, X[:, 0], -9999 if "--encode" in encoding else 0)
+    raw = pd.DataFrame({"size": size, "site": np.where(X[:, 1] > 0, "north", "south")})
+    raw.assign(s=S, propensity=E, y=Y).to_csv("a.csv", index=False)
+    assert cli("solve", "a.csv", "--family=stump", "--save=m.json", *encoding).code == 0
+    raw.assign(s=S, propensity=E, y=Y, spare="text").iloc[:, ::-1].to_csv("b.csv", index=False)
+    model = erm01.load_model("m.json")
+    expected = erm01.evaluate(model, raw, S, propensity=E, truth=Y, miss_cost=2)
+    flags = "evaluate", "m.json", "b.csv", "--miss-cost=2"
+    flat = pd.read_csv(io.StringIO(cli(*flags, "--format=csv").out), index_col=0).rename_axis(None)
+    pd.testing.assert_frame_equal(flat, expected)
+    assert cli(*flags, "--format=json").records[0]["metrics"]["f1"] == pytest.approx(dict(expected.loc["f1"]))
+    assert f"{expected['low']['recall']:.4f}" in cli(*flags).out
+
+    raw[S == 1].to_csv("p.csv", index=False)
+    raw[S == 0].to_csv("u.csv", index=False)
+    flags = "--unlabelled=u.csv", "--prior=0.4", "--sampling=case-control", "--format=json"
+    (record,) = cli("evaluate", "m.json", "p.csv", *flags).records
+    expected = erm01.evaluate(model, raw, S, prior=0.4, sampling="case-control")
+    assert record["metrics"]["risk"] == pytest.approx(dict(expected.loc["risk"]))
+
+    raw.assign(s=S, propensity=E).drop(columns="size").to_csv("c.csv", index=False)
+    run = cli("evaluate", "m.json", "c.csv")
+    assert run.code == 1 and "'size'" in run.err and "--features" not in run.err
