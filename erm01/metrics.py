@@ -4,6 +4,7 @@ Each is a function of three shares of the population: the positives, the rows ca
 rows that are both. A row's influence on those shares gives its influence on each metric (the delta method).
 """
 
+from collections.abc import Callable
 from math import nan, sqrt
 from typing import NamedTuple
 
@@ -12,8 +13,10 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from .risk import RiskTerms
+from .wording import option
 
 Z = 1.959963984540054  # a normal variable lies within so many standard errors, 95 times in 100
+FEW = 3
 
 
 class Interval(NamedTuple):
@@ -96,6 +99,28 @@ def standard_error(terms: RiskTerms, called: Flags) -> float:
     """Of the risk."""
     rows, influence = len(called), _influences(terms, called, terms.positive, terms.marginal, called)
     return float(np.hypot.reduce(influence["risk"]) * np.sqrt(rows / (rows - 1)))
+
+
+def doubt_of_negative(
+    risk: float, terms: RiskTerms, called: Callable[[], Flags], parameters: int
+) -> str | None:
+    """Where a risk lies further below 0 than chance, or the fitting of so many parameters, can put it."""
+    if risk >= 0 or not terms.total_positive or len(terms.labelled) < 2:
+        return None
+    # Each parameter lets a rule reach for a few labelled rows, and chance adds a few standard errors.
+    labelled_row = terms.total_positive / terms.total / np.count_nonzero(terms.labelled)
+    unexplained = -risk - FEW * max(parameters, 1) * labelled_row
+    if unexplained <= 0 or unexplained <= FEW * standard_error(terms, called()):
+        return None
+    prior = terms.total_positive / terms.total
+    if terms.options.prior is None:
+        suspect = f"The propensities, which imply a prior of {prior:.3g}, are probably too small"
+    else:
+        suspect = f"{option('prior', terms.options.prior)} is probably too large"
+    return (
+        f"The risk is {risk:.3g}, too far below 0 for chance or overfitting on {len(terms.labelled):,} rows. "
+        f"{suspect}; a sensitivity sweep shows how the rule depends on that."
+    )
 
 
 def _influences(

@@ -14,9 +14,10 @@ from .costs import cost_terms
 from .encoding.learning import learnt, warn_of_categories
 from .encoding.reading import raw_table
 from .encoding.table import EncodedMatrix, Encoding, RawTable
-from .errors import PUWarning
+from .errors import PUWarning, warn
 from .frames import require_same_order
 from .inputs import as_features, require_length
+from .metrics import doubt_of_negative
 from .missing_codes import MissingCodes
 from .options import RiskOptions
 from .propensity.estimate import PropensityEstimate
@@ -118,12 +119,21 @@ class Problem:
     ) -> PropensityEstimate:
         """Fitted on the problem's rows, with a value for each given row."""
         estimate = estimated(self.X, self.names, self.terms, method, features, rounds, self.encoding)
-        return replace(estimate, values=estimate.predict(self.given.X))
+        labelled, weight = self.terms.labelled, self.terms.weight
+        prior = float((weight[labelled] / estimate.values[labelled]).sum() / weight.sum())
+        return replace(estimate, values=estimate.predict(self.given.X), prior=prior)
 
     def warn_of_doubts(self) -> None:
         """The warnings point at the caller of the function that calls this."""
         for doubt in doubts(self.terms):
             warnings.warn(doubt, PUWarning, stacklevel=3)
+
+    def warn_if_too_good(self, classifier: Classifier, risk: float) -> None:
+        """Of a classifier that was fitted on these rows, and has that risk."""
+        if doubt := doubt_of_negative(
+            risk, self.terms, lambda: called_positive(classifier, self.X), self.X.shape[1] + 1
+        ):
+            warn(doubt)
 
 
 def encoded_to_fit(X: Any, weight: Floats, source: str = "s") -> EncodedMatrix:

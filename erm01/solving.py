@@ -71,7 +71,9 @@ def solve(
     problem = Problem.checked(X, s, RiskOptions.among(arguments), encode)
     problem.warn_of_doubts()
     # Checking millions of rows takes a while, which counts. Estimating propensities does not.
-    return solve_problem(problem, search, on_progress, None if problem.estimate else began)
+    result = solve_problem(problem, search, on_progress, None if problem.estimate else began)
+    problem.warn_if_too_good(result.classifier, result.risk)
+    return result
 
 
 def solve_costs(

@@ -8,7 +8,7 @@ from ..batch import Record
 from ..disk.source import Source
 from ..files.options import ReadOptions
 from ..options import RiskOptions
-from .estimation import estimate_record
+from .estimation import estimate_record, implied_prior, implied_prior_remarks
 from .studies import Study
 
 if TYPE_CHECKING:
@@ -27,8 +27,10 @@ def _remarks(record: Record) -> Iterator[str]:
                 "this optimum" if row["status"] == "optimal" else f"the bound {row['lower_bound']:.4f}"
             )
             yield f"{row['method']} ({row['status']}; its family's gaps are from {reference}): {row['rule']}"
+    yield from implied_prior_remarks(record)
     if record["estimated_propensity"]:
         yield record["estimated_propensity"]["note"]
+        yield "heldout_se leaves out the error of those estimates, which can be far larger."
 
 
 COMPARISON = Study(
@@ -79,7 +81,12 @@ def compare_record(
     table = comparison_table(problem, contests, held_out)
     estimate = estimate_record(problem.estimate)
     return COMPARISON.record(
-        table, instance, problem, folds=table.attrs["folds"], estimated_propensity=estimate
+        table,
+        instance,
+        problem,
+        folds=table.attrs["folds"],
+        implied_prior=implied_prior(problem.terms),
+        estimated_propensity=estimate,
     )
 
 

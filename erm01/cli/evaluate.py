@@ -13,7 +13,7 @@ from ..files.options import ReadOptions
 from ..options import RiskOptions
 from ..wording import printable
 from .console import print_table
-from .estimation import estimate_record
+from .estimation import estimate_record, implied_prior, implied_prior_remarks
 from .groups import Without
 from .miss_cost import miss_cost_fields, miss_cost_remarks
 from .options import Format, ModelFile, OneFile, OutputFormat, check_sampling
@@ -67,6 +67,7 @@ def _record(model: Path, file: str, reading: ReadOptions, risk: RiskOptions) -> 
         "labelled": int(problem.terms.labelled.sum()),
         "columns": instance.columns,
         **miss_cost_fields(risk),
+        "implied_prior": implied_prior(problem.terms),
         "estimated_propensity": estimate_record(problem.estimate),
         "metrics": {
             name: {key: value if math.isfinite(value) else None for key, value in figures.items()}
@@ -86,7 +87,7 @@ def _print_report(record: Record) -> None:
         ),
     )
     print("low to high is a 95% interval, if the model was not fitted or chosen on these rows.")
-    for remark in miss_cost_remarks([record]):
+    for remark in (*miss_cost_remarks([record]), *implied_prior_remarks(record)):
         print(remark)
     if estimate := record["estimated_propensity"]:
         print(printable(estimate["note"]))

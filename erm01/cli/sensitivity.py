@@ -36,6 +36,9 @@ def sensitivity(
         str | None, _sweep(metavar="A,B", help="Constant propensities. Default: 0.1 to 1, where possible.")
     ] = None,
     priors: Annotated[str | None, _sweep(metavar="A,B", help="Shares of positives, in their place.")] = None,
+    propensity_scales: Annotated[
+        str | None, _sweep(metavar="A,B", help="Factors for every row's propensity, given or estimated.")
+    ] = None,
     miss_costs: Annotated[
         str | None,
         _sweep(metavar="A,B", help="Costs of a missed positive, to trade recall against precision."),
@@ -56,7 +59,10 @@ def sensitivity(
         "propensities": _numbers(propensities, "--propensities", most=1),
         "priors": _numbers(priors, "--priors", most=1),
     }
-    others = {"miss_costs": _numbers(miss_costs, "--miss-costs")}
+    others = {
+        "propensity_scales": _numbers(propensity_scales, "--propensity-scales"),
+        "miss_costs": _numbers(miss_costs, "--miss-costs"),
+    }
     with wrong_usage():
         sweep = planned_sweep(always_stored | others, risk)
     check_sampling(sweep.start(risk))
@@ -139,11 +145,11 @@ def _remarks(record: Record) -> Iterator[str]:
 SWEEP = Study(
     rows_key="steps",
     table_fields=(
-        *("propensity", "prior", "miss_cost", "recall", "precision"),
+        *("propensity", "propensity_scale", "prior", "miss_cost", "recall", "precision"),
         *("risk", "status", "positive_share", "changed", "rule"),
     ),
     csv_fields=("propensity", "prior", "risk", "lower_bound", "status", "positive_share", "changed", "rule"),
-    optional_csv_fields=("miss_cost", "recall", "precision", "estimated_propensity"),
+    optional_csv_fields=("propensity_scale", "miss_cost", "recall", "precision", "estimated_propensity"),
     remarks=_remarks,
     recount=_recount,
 )

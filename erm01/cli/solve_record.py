@@ -10,7 +10,7 @@ from ..disk.source import Source
 from ..families.search_options import SearchOptions
 from ..files.options import ReadOptions
 from ..options import RiskOptions
-from .estimation import estimate_record
+from .estimation import estimate_record, implied_prior
 from .miss_cost import miss_cost_fields
 from .recount import agree, stored_classifier
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ..files.instance import Instance
     from ..problem import Problem
     from ..result import Progress, Result
+
+LATER_FIELDS = ("note", "implied_prior")  # than the results that have no checksum
 
 
 def solve_record(
@@ -39,7 +41,9 @@ def solve_record(
     problem = problem_of(instance, risk)
     if instance.cost is None:
         problem.warn_of_doubts()
-    return _record(solve_problem(problem, replace(search, threads=threads), on_progress), instance, problem)
+    result = solve_problem(problem, replace(search, threads=threads), on_progress)
+    problem.warn_if_too_good(result.classifier, result.risk)
+    return _record(result, instance, problem)
 
 
 def confirms_solve(record: Record, source: Source, *, reading: ReadOptions, risk: RiskOptions) -> bool:
@@ -61,7 +65,9 @@ def confirms_solve(record: Record, source: Source, *, reading: ReadOptions, risk
         estimated_propensity=problem.estimate,
     )
     counted = _record(result, instance, problem)
-    return all(agree(record[name], value) for name, value in counted.items() if name != "note")
+    if estimate := counted["estimated_propensity"]:  # its wording is no figure, and was once shorter
+        estimate["note"] = str(record["estimated_propensity"]["note"])
+    return all(agree(record[name], value) for name, value in counted.items() if name not in LATER_FIELDS)
 
 
 def _record(result: "Result", instance: "Instance", problem: "Problem") -> Record:
@@ -84,6 +90,7 @@ def _record(result: "Result", instance: "Instance", problem: "Problem") -> Recor
         "predicted_positive": int(predictions.sum()),
         "features": list(instance.features),
         "columns": instance.columns,
+        "implied_prior": implied_prior(problem.terms),
         "estimated_propensity": estimate_record(result.estimated_propensity),
         "classifier": model_document(result.classifier, instance.one_hot),
         "solver": result.solver,

@@ -31,7 +31,11 @@ STATUS_MEANINGS = {
     "interrupted": "the best so far",
     "unproved": "the search ended, but floating point could not close the gap",
 }
-NEGATIVE_RISK = "A negative risk is no fault: an unbiased estimate can fall below 0, mostly by overfitting."
+NEGATIVE_RISK = (
+    "A negative risk can come from chance and overfitting. "
+    "Far below 0 on many rows, it points at too large a prior or too small propensities."
+)
+ON_TRAINING_ROWS = "on the training rows"
 CONSTANT = "The rule gives every row the same class: no split that was found has a lower estimated risk."
 
 
@@ -57,6 +61,8 @@ def print_summary(records: list[Record]) -> None:
         "features",
     )
     print_table(header, map(_summary_row, records))
+    if any(record.get("true_error") is not None for record in records):
+        print(f"The true error is {ON_TRAINING_ROWS}.")
     for record in records:
         if record.get("note"):
             print(printable(f"{record['instance']}: {record['note']}"))
@@ -95,9 +101,11 @@ def _details(record: Record) -> Iterator[tuple[str, str]]:
     if record.get("note"):  # a result stored by version 0.1.0 has none
         yield "note", record["note"]
     if record["true_error"] is not None:
-        yield "true error", _figure(record["true_error"])
+        yield "true error", f"{_figure(record['true_error'])} ({ON_TRAINING_ROWS})"
     if record.get("true_risk") is not None:
-        yield "true risk", _figure(record["true_risk"])
+        yield "true risk", f"{_figure(record['true_risk'])} ({ON_TRAINING_ROWS})"
+    if record.get("implied_prior") is not None:
+        yield "prior", f"{record['implied_prior']:.3g} (as the propensities imply)"
     yield "time", f"{record['seconds']:.3f} s ({record['solver']})"
     labelled = "" if _is_of_costs(record) else f"{record['labelled']:,} labelled, "
     yield "rows", f"{record['n']:,} ({labelled}{record['predicted_positive']:,} called positive)"

@@ -12,12 +12,16 @@ from ..classifiers import LinearClassifier
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PropensityEstimate:
-    """`values` has one propensity for each row that was fitted, and `features` names what they depend on."""
+    """`values` has one propensity for each row that was fitted, and `features` names what they depend on.
+
+    `prior` is the share of positives that they imply, mean(s / values).
+    """
 
     method: str
     features: tuple[str, ...]
     converged: bool
     values: Floats = field(repr=False)
+    prior: float | None = None  # None in one that was pickled by version 0.1.0
     _log_odds: LinearClassifier | None = field(default=None, repr=False)
 
     def predict(self, X: Any) -> Floats:
@@ -30,8 +34,9 @@ class PropensityEstimate:
         low, high = self.values.min(), self.values.max()
         found = f"{low:.3g} to {high:.3g}, from {', '.join(self.features)}" if self.features else f"{low:.3g}"
         doubt = "" if self.converged else ", which did not converge"
+        implied = "" if self.prior is None else f", and imply a prior of {self.prior:.3g}"
         return (
-            f"The propensities were estimated by {self.method}{doubt} ({found}). "
+            f"The propensities were estimated by {self.method}{doubt} ({found}){implied}. "
             "The risk and the proof hold for these estimates."
         )
 

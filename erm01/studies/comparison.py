@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from ..classifiers import Classifier
-from ..errors import InputError
+from ..errors import InputError, warn
 from ..families.search_options import SearchOptions
 from ..frames import require_same_order
 from ..inputs import as_classes
@@ -76,6 +76,8 @@ def compare(
         held_out = cross_validation(problem, classes, folds, seed)
     else:
         held_out = separate_rows(test, problem, risk)
+    if problem.estimate:
+        warn(f"{problem.estimate} heldout_se leaves out their error, which can be far larger.")
     return comparison_table(problem, contests, held_out)
 
 
@@ -96,6 +98,7 @@ def comparison_table(problem: Problem, contests: list[Contest], held_out: HeldOu
 def _rows(contest: Contest, problem: Problem, held_out: HeldOut) -> Iterator[dict[str, Any]]:
     search = contest.search
     exact = solve_or_stop(problem, search)
+    problem.warn_if_too_good(exact.classifier, exact.risk)
 
     def row(
         method: str, classifier: Classifier, seconds: float, refit: Callable[[Problem], Classifier]

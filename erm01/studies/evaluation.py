@@ -11,7 +11,7 @@ from ..errors import InputError, warn
 from ..estimators.classes import fitted_label, labelled_class
 from ..frames import require_same_order
 from ..inputs import as_classes, as_column, require_length
-from ..metrics import intervals, true_metrics
+from ..metrics import doubt_of_negative, intervals, true_metrics
 from ..model_file import Model
 from ..options import RiskOptions
 from ..problem import Problem
@@ -83,7 +83,8 @@ def evaluated(
     """The figures of each metric. Every row has a positive weight."""
     if not terms.total_positive:
         raise InputError("No row is labelled, so nothing shows where the positives lie; give some that are.")
-    for doubt in doubts(terms):
+    too_good = doubt_of_negative(terms.risk(called), terms, lambda: called, parameters=0)
+    for doubt in filter(None, (*doubts(terms), too_good)):
         warn(doubt)
     if estimate:
         warn("The propensities were estimated. The intervals leave out their error, which can be far larger.")

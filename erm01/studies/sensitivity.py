@@ -23,6 +23,7 @@ def sensitivity(
     *,
     propensities: Any = None,
     priors: Any = None,
+    propensity_scales: Any = None,
     miss_costs: Any = None,
     propensity: Any = None,
     propensity_features: Any = None,
@@ -44,13 +45,15 @@ def sensitivity(
         propensities: Constant propensities. With no list, those of 0.1, 0.2, ..., 1 that the labelled
             share allows.
         priors: Shares of positives. With no list and case-control sampling, 0.1 to 0.9.
+        propensity_scales: Factors for every row's `propensity`, given or estimated. A product stops at 1.
         miss_costs: These need a `propensity` or a `prior`. The other options are those of `solve`.
 
     Returns:
-        `propensity` and `prior`, of which one implies the other in a single sample, or else `miss_cost`,
-        `recall` and `precision`; `risk`, `lower_bound` and `status`; `positive_share`, the share of rows
-        called positive; `changed`, the share called otherwise than at the step before; `rule` in words;
-        and `classifier`. `attrs` holds the `estimated_propensity`, or None.
+        `propensity` and `prior`, of which one implies the other in a single sample, or `propensity_scale`
+        and the `prior` that it implies, or `miss_cost`, `recall` and `precision`; `risk`, `lower_bound` and
+        `status`; `positive_share`, the share of rows called positive; `changed`, the share called otherwise
+        than at the step before; `rule` in words; and `classifier`.
+        `attrs` holds the `estimated_propensity`, or None.
     """
     arguments = locals()
     search, risk = SearchOptions.among(arguments), RiskOptions.among(arguments)
@@ -96,12 +99,16 @@ def _default_values(sweep: Sweep, counted: RiskTerms) -> list[float]:
 def _step(start: Problem, sweep: Sweep, value: float) -> Problem:
     if sweep.column == "miss_cost":
         return start.under(miss_cost=value)
+    if sweep.column == "propensity_scale":
+        return start.under(propensity=np.minimum(value * start.terms.options.propensity, 1))
     return start.under(**{"propensity": None, sweep.column: value}, sampling=sweep.sampling)
 
 
 def _leading_columns(sweep: Sweep, value: float, start: RiskTerms, shares: Shares) -> dict[str, float]:
     if sweep.column == "miss_cost":
         return {"miss_cost": value, "recall": shares.recall, "precision": shares.precision}
+    if sweep.column == "propensity_scale":
+        return {"propensity_scale": value, "prior": shares.positive}
     # In a single sample, the labelled share is the propensity times the prior.
     other = _labelled_share(start) / value if sweep.sampling == "single" else np.nan
     return {"propensity": other, "prior": other} | {sweep.column: value}

@@ -14,6 +14,7 @@ from ..wording import option
 SWEEPS = {
     "propensities": ("propensity", [0.2, 0.4, 0.6]),
     "priors": ("prior", [0.2, 0.4, 0.6]),
+    "propensity_scales": ("propensity_scale", [0.8, 1, 1.25]),
     "miss_costs": ("miss_cost", [0.5, 1, 2, 4]),
 }
 
@@ -44,13 +45,18 @@ def planned_sweep(lists: Mapping[str, Any], risk: RiskOptions) -> Sweep:
     if sweep.sets_labelling and (risk.propensity is not None or risk.prior is not None):
         raise InputError(
             f"{option('propensity' if risk.prior is None else 'prior')} would be replaced at every step; "
-            f"leave it out, or sweep {option('miss_costs', ...)}."
+            f"leave it out, or sweep {option('miss_costs')} or {option('propensity_scales')}."
         )
-    if name == "propensities" and risk.sampling == "case-control":
+    if name in ("propensities", "propensity_scales") and risk.sampling == "case-control":
         raise InputError(
             "Case-control sampling has no propensity; "
             f"give a prior in its place, with {option('priors', ...)}."
         )
+    if name == "propensity_scales":
+        if risk.prior is not None:
+            raise InputError(f"{option(name)} needs propensities; to vary a prior, give {option('priors')}.")
+        if not all(0 < value < np.inf for value in sweep.values or ()):
+            raise InputError(f"{option(name)} is {lists[name]!r}; use finite numbers above 0.")
     if name == "miss_costs":
         if risk.miss_cost != 1:
             raise InputError(f"Both {option('miss_cost')} and {option(name)} were given; give only one.")

@@ -42,7 +42,9 @@ def test_the_report_gives_the_rule_and_explains_a_negative_risk(cli, tmp_path):
     (tmp_path / "a.csv").write_text("age,s,propensity,y\n0,0,,0\n1,1,0.1,1\n")
     run = cli("solve", "a.csv", *STUMP)
     lines = [" ".join(line.split()) for line in run.out.splitlines()]
-    assert {"risk -4.5", "lower bound -4.5", "true error 0", "features age"} <= set(lines)
+    assert {"risk -4.5", "lower bound -4.5", "true error 0 (on the training rows)", "features age"} <= set(
+        lines
+    )
     assert "rule positive if age > 0.5" in lines
     assert "columns label: s, propensity: propensity, truth: y" in lines
     assert "A negative risk" in run.out and "same class" not in run.out
