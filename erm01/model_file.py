@@ -25,16 +25,23 @@ Model = Classifier | OneHotClassifier
 Categories = Mapping[str, Sequence[str]]
 
 
-def save_model(
-    model: Model | Result, path: str | os.PathLike[str], *, one_hot: Categories | None = None
-) -> None:
-    """Write a classifier, or a result's. With an instance's `one_hot`, the model encodes those columns.
+def save_model(model: Any, path: str | os.PathLike[str], *, one_hot: Categories | None = None) -> None:
+    """Write a classifier, or that of a result or a fitted estimator. It will predict 1 for a positive.
 
-    A classifier that has an encoding of its own keeps that, and needs no `one_hot`.
+    With an instance's `one_hot`, the model encodes those columns. A classifier that has an encoding of
+    its own keeps that, and needs no `one_hot`.
     """
-    document = model_document(model.classifier if isinstance(model, Result) else model, one_hot)
+    document = model_document(_classifier_of(model), one_hot)
     model_from_document(document)  # never write what could not be read back
     write_json(path, document)
+
+
+def _classifier_of(model: Any) -> Any:
+    if isinstance(model, Result):
+        return model.classifier
+    if hasattr(model, "best_estimator_"):
+        return _classifier_of(model.best_estimator_)
+    return model._saved_classifier() if hasattr(model, "_saved_classifier") else model
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -57,7 +64,10 @@ def model_document(model: Model, one_hot: Categories | None = None) -> dict[str,
     if isinstance(model, OneHotClassifier):
         return model_document(model.classifier, model.one_hot)
     if not isinstance(model, Classifier):
-        raise InputError(f"A {type(model).__name__} cannot be saved; give a result or its classifier.")
+        raise InputError(
+            f"A {type(model).__name__} cannot be saved as one rule; give a result, its classifier or a "
+            "fitted erm01 estimator, or use pickle."
+        )
     family, encoding = family_of(model), model.encoding
     return {
         "format": FORMAT,

@@ -73,6 +73,15 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def _score_options(self, X: Any) -> RiskOptions:
         raise NotImplementedError
 
+    def _saved_classifier(self) -> Classifier:
+        """What `save_model` writes."""
+        if not hasattr(self, "classes_"):
+            raise InputError(f"This {type(self).__name__} is not fitted; call fit before saving it.")
+        return self._as_rule()
+
+    def _as_rule(self) -> Classifier:
+        raise NotImplementedError
+
     def _labelled(self, y: np.ndarray) -> Flags:
         """Sets `classes_`."""
         classes = np.unique(y) if y.dtype.kind == "f" else None
@@ -152,6 +161,9 @@ class RuleClassifier(PUClassifier):
 
     def _fit_rule(self, problem: Problem) -> Classifier:
         raise NotImplementedError
+
+    def _as_rule(self) -> Classifier:
+        return self.classifier_
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "classifier_")

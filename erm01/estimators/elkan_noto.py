@@ -1,5 +1,6 @@
 """Elkan and Noto's method: learn the chance of a label, and divide it by the label frequency."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 from erm01_solvers.arrays import Floats, Indices
 
 from ..checks import check_switch
+from ..classifiers import Classifier
 from ..encoding.reading import encoded
 from ..encoding.table import Encoding
 from ..errors import InputError
@@ -109,6 +111,16 @@ class ElkanNotoClassifier(PUClassifier):
 
     def _score_options(self, X: Any) -> RiskOptions:
         return RiskOptions(propensity=self.label_frequency_)
+
+    def _as_rule(self) -> Classifier:
+        if not isinstance(self.estimator_, CalibratedLogistic):
+            raise InputError(
+                "Only with its default estimator is an ElkanNotoClassifier one linear rule; "
+                "use pickle for this one."
+            )
+        rule = self.estimator_.rule_above(self.label_frequency_ / (1 + self.miss_cost))
+        names = self._encoding.features if self._encoding else tuple(getattr(self, "feature_names_in_", ()))
+        return replace(rule, feature_names=names or None, encoding=self._encoding)
 
     def _input_checks(self) -> dict[str, Any]:
         if self.estimator is None:
