@@ -5,6 +5,10 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
+from sklearn.utils.metaestimators import available_if
+
+from erm01_solvers.arrays import Floats
 
 from ..classifiers import Classifier
 from ..errors import InputError, PUWarning
@@ -36,6 +40,8 @@ class SurrogatePUClassifier(RuleClassifier):
         C_: The value used. The others are those of `ExactPUClassifier`, without `result_`.
     """
 
+    _to_log_odds = 0.0  # what to add to the score
+
     def __init__(
         self,
         *,
@@ -63,12 +69,26 @@ class SurrogatePUClassifier(RuleClassifier):
         self.pos_label = pos_label
         self.encode = encode
 
+    @available_if(lambda self: self.loss == "logistic")
+    def predict_proba(self, X: Any) -> Floats:
+        """The chances that each row is negative and positive, in the order of `classes_`.
+
+        They leave `miss_cost` out: a row is called positive where its chance exceeds 1 / (1 + miss_cost).
+        """
+        log_odds = self._positive_scores(X) + self._to_log_odds
+        chances = [expit(-log_odds), expit(log_odds)]
+        return np.column_stack(chances if self._labelled_comes_second else chances[::-1])
+
     def _fit_rule(self, problem: Problem) -> Classifier:
         surrogate = Surrogate(self.loss, self.risk)
         if self.C is not None and not (isinstance(self.C, Real) and 0 < float(self.C) < np.inf):
             raise InputError(f"C is {self.C!r}; use a finite number above 0, or None to cross-validate it.")
         self.C_ = choose_C(surrogate, problem, self.cv) if self.C is None else float(self.C)
-        return surrogate.fit(problem.X, problem.terms, self.C_, problem.names)
+        terms = problem.terms
+        # Where the positives outweigh all rows, the rule's intercept only stands in for an infinite one.
+        is_certain = self.risk != "naive" and terms.total_positive >= terms.total
+        self._to_log_odds = np.inf if is_certain else -float(np.log(terms.options.miss_cost))
+        return surrogate.fit(problem.X, terms, self.C_, problem.names)
 
 
 def choose_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float:
