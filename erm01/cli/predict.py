@@ -24,13 +24,16 @@ def predict(
     drop_missing: Annotated[
         bool, typer.Option("--drop-missing", help="Skip rows that lack a feature.")
     ] = False,
+    score: Annotated[
+        bool, typer.Option("--score", help="Add each row's score, for ranking. It is above 0 for a positive.")
+    ] = False,
     file_options: FileOptions,
 ) -> None:
     """Classify a file's rows with a saved model. Columns are matched by name."""
     from ..files.predicting import predict_file
     from ..model_file import load_model
 
-    columns = predict_file(load_model(model), file, file_options, id_column, drop_missing)
+    columns = predict_file(load_model(model), file, file_options, id_column, drop_missing, score)
     _print(columns, output)
 
 

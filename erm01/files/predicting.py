@@ -1,5 +1,6 @@
 """A saved model's predictions for the rows of a file."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,9 @@ from .table import Column, Table, require_sound
 
 
 def predict_file(
-    model: Model, path: str, options: FileOptions, id_name: str | None, drop_missing: bool
+    model: Model, path: str, options: FileOptions, id_name: str | None, drop_missing: bool, score: bool
 ) -> dict[str, list[Any]]:
-    """Two columns: the file's id, or else its row numbers, and the predictions."""
+    """The file's id, or else its row numbers, then the predictions and perhaps the scores."""
     classifier = with_encoding(model)
     assert classifier.encoding
     with naming_file(path):
@@ -33,11 +34,14 @@ def predict_file(
         X, kept = _model_matrix(classifier, classifier.encoding, table, options, drop_missing)
         ids = table.require(id_name, f"check {option('id')}") if id_name else _usual_id(table)
         require_sound(ids)
+    columns: dict[str, list[Any]] = {"prediction": called_positive(classifier, X).astype(int).tolist()}
+    if score:  # JSON has no infinity
+        columns["score"] = np.nan_to_num(replace(classifier, encoding=None).decision_function(X)).tolist()
     if ids is None:
         first = {"row": table.columns[0].rows[kept].tolist()}
     else:
-        first = {"id" if ids.unnamed or ids.name == "prediction" else ids.name: ids.text()[kept].tolist()}
-    return first | {"prediction": called_positive(classifier, X).astype(int).tolist()}
+        first = {"id" if ids.unnamed or ids.name in columns else ids.name: ids.text()[kept].tolist()}
+    return first | columns
 
 
 def _model_matrix(

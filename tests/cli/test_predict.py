@@ -83,3 +83,12 @@ def test_a_feature_that_an_svmlight_file_omits_is_zero(cli, tmp_path):
     save_model(LinearClassifier([1, -1], 0, ("x1", "x2")), tmp_path / "model.json")
     (tmp_path / "new.svm").write_text("0 1:1\n0 1:-1\n")
     assert cli("predict", "model.json", "new.svm").out == "row,prediction\n1,1\n2,0\n"
+
+
+def test_scores_come_on_request(cli, tmp_path):
+    save_model(LinearClassifier([2, 0], -3, ("size", "age")), "m.json")
+    (tmp_path / "new.csv").write_text("score,size\na,1\nb,4\n")
+    assert cli("predict", "m.json", "new.csv", "--score").out == "row,prediction,score\n2,0,-1.0\n3,1,5.0\n"
+    run = cli("predict", "m.json", "new.csv", "--score", "--id", "score", "--format", "json")
+    assert run.records[1] == {"id": "b", "prediction": 1, "score": 5}
+    assert cli("predict", "m.json", "new.csv", "--id", "score").out == "score,prediction\na,0\nb,1\n"
