@@ -25,11 +25,13 @@ def labelled_class(classes: list[Any], pos_label: Any) -> Any:
 
 
 def fitted_label(estimator: Any) -> Any:
-    """The labelled class of one of our estimators, also inside a pipeline or a search. None for others."""
+    """The labelled class of one of our estimators, also inside a pipeline or a tuner. None for others."""
     if hasattr(estimator, "steps"):
         return fitted_label(estimator[-1])
     if hasattr(estimator, "best_estimator_"):
         return fitted_label(estimator.best_estimator_)
+    if hasattr(estimator, "best_threshold_"):
+        return fitted_label(estimator.estimator_)
     return getattr(estimator, "pos_label_", None)
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils.metadata_routing import MetadataRequest
@@ -77,6 +77,29 @@ class SarScorer:
         """Without routing, a search with several scorers asks each of them this."""
         return True
 
+    # TunedThresholdClassifierCV reads these three, and then scores the predictions of each threshold.
+    _sign: ClassVar = 1
+
+    @property
+    def _kwargs(self) -> dict[str, Any]:
+        return {"pos_label": self.pos_label}
+
+    def _score_func(
+        self,
+        y: Any,
+        predictions: Any,
+        pos_label: Any = None,
+        sample_weight: Any = None,
+        propensity: Any = None,
+    ) -> float:
+        labels, risk = column_or_1d(unmasked(y)), self._risk_options(sample_weight, propensity)
+        if len(classes := np.unique(labels).tolist()) != 2:
+            raise InputError(
+                "To tune a threshold, each fold needs labelled and unlabelled rows; "
+                "use stratified folds, or fewer of them."
+            )
+        return _score(labels, predictions, labelled_class(classes, pos_label), risk)
+
 
 def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions) -> float:
     require_same_order(X=X, y=y, propensity=risk.propensity, sample_weight=risk.sample_weight)
@@ -92,14 +115,17 @@ def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions) -> float:
         )
     require_length(len(labels), len(predictions), "y", "X")
     named = fitted_label(estimator) if risk.pos_label is None else risk.pos_label
-    positive = labelled_class(np.asarray(classes).tolist(), named)
+    return _score(labels, predictions, labelled_class(np.asarray(classes).tolist(), named), risk)
+
+
+def _score(labels: np.ndarray, predictions: np.ndarray, positive: Any, risk: RiskOptions) -> float:
     terms = risk_terms(labels == positive, replace(risk, pos_label=None))
     if not terms.total_positive:
         warnings.warn(
             "No held-out row is labelled, so this score only rewards calling rows negative. "
             "Use stratified folds, or fewer of them.",
             PUWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
     return 1 - terms.risk(predictions == positive)
 
