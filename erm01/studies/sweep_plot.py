@@ -29,9 +29,10 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str = "") -> Figure:
 
 def _draw_trade_off(axes: Axes, steps: pd.DataFrame) -> None:
     axes.plot(steps["recall"], steps["precision"], "o-")
-    for point, costs in steps.groupby(["recall", "precision"])["miss_cost"]:
+    for place, (point, costs) in enumerate(steps.groupby(["recall", "precision"])["miss_cost"]):
         label = ", ".join(f"{cost:g}" for cost in costs)
-        axes.annotate(label, point, xytext=(5, 5), textcoords="offset points")
+        offset, side = ((-5, -12), "right") if place % 2 else ((5, 5), "left")  # neighbours may lie close
+        axes.annotate(label, point, xytext=offset, textcoords="offset points", ha=side)
     axes.margins(0.1)
     axes.set(
         xlabel="recall", ylabel="precision", title="The best rule at each miss cost, on the training rows"
