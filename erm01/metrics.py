@@ -16,7 +16,7 @@ from .risk import RiskTerms
 from .wording import option
 
 Z = 1.959963984540054  # a normal variable lies within so many standard errors, 95 times in 100
-FEW = 3
+FEW = 3  # labelled rows for each parameter, and standard errors, that may explain a negative risk
 
 
 class Interval(NamedTuple):
@@ -107,8 +107,7 @@ def doubt_of_negative(
     """Where a risk lies further below 0 than chance, or the fitting of so many parameters, can put it."""
     if risk >= 0 or not terms.total_positive or len(terms.labelled) < 2:
         return None
-    # Each parameter lets a rule reach for a few labelled rows, and chance adds a few standard errors.
-    labelled_row = terms.total_positive / terms.total / np.count_nonzero(terms.labelled)
+    labelled_row = terms.total_positive / terms.total / int(np.count_nonzero(terms.labelled))
     unexplained = -risk - FEW * max(parameters, 1) * labelled_row
     if unexplained <= 0 or unexplained <= FEW * standard_error(terms, called()):
         return None

@@ -10,14 +10,12 @@ from erm01_solvers.arrays import Flags, Floats, Indices
 
 from .checks import check_switch
 from .classifiers import Classifier, called_positive
-from .costs import cost_terms
 from .encoding.learning import learnt, warn_of_categories
 from .encoding.reading import raw_table
 from .encoding.table import EncodedMatrix, Encoding, RawTable
 from .errors import PUWarning, warn
 from .frames import require_same_order
 from .inputs import as_features, require_length
-from .metrics import doubt_of_negative
 from .missing_codes import MissingCodes
 from .options import RiskOptions
 from .propensity.estimate import PropensityEstimate
@@ -61,6 +59,8 @@ class Problem:
 
     @classmethod
     def of_costs(cls, X: Any, cost: Any, sample_weight: Any = None, encode: bool = False) -> "Problem":
+        from .costs import cost_terms  # here, to keep it out of every start-up
+
         require_same_order(X=X, cost=cost, sample_weight=sample_weight)
         return cls._of_terms(X, cost_terms(cost, sample_weight), "cost", sample_weight is not None, encode)
 
@@ -130,6 +130,10 @@ class Problem:
 
     def warn_if_too_good(self, classifier: Classifier, risk: float) -> None:
         """Of a classifier that was fitted on these rows, and has that risk."""
+        if risk >= 0:
+            return
+        from .metrics import doubt_of_negative  # here, to keep it out of every start-up
+
         if doubt := doubt_of_negative(
             risk, self.terms, lambda: called_positive(classifier, self.X), self.X.shape[1] + 1
         ):

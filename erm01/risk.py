@@ -47,7 +47,7 @@ class RiskTerms:
         return self.positive if self.options.miss_cost == 1 else self.options.miss_cost * self.positive
 
     def risk(self, predictions: Flags) -> float:
-        return float(np.where(predictions, self.marginal - self.positive, self.missed).sum() / self.total)
+        return float(np.where(predictions, self.marginal - self.positive, self.missed).sum()) / self.total
 
     def true_risk(self, predictions: Flags, truth: Flags) -> float:
         return self.share(predictions & ~truth) + self.options.miss_cost * self.share(truth & ~predictions)
@@ -99,7 +99,8 @@ def risk_terms(s: Any, risk: RiskOptions) -> RiskTerms:
     labelled = as_labels(s, "s", risk.pos_label)
     weight = checked_weights(risk.sample_weight, len(labelled))
     chance = None if risk.propensity is None else _propensities(risk.propensity, labelled)
-    return _terms(labelled, replace(risk, propensity=chance, sample_weight=weight, pos_label=None))
+    checked: dict[str, Any] = {"propensity": chance, "sample_weight": weight, "pos_label": None}
+    return _terms(labelled, RiskOptions(**vars(risk) | checked))  # `replace` would slow every small solve
 
 
 def _terms(labelled: Flags, risk: RiskOptions) -> RiskTerms:
@@ -184,7 +185,9 @@ def _doubt_of_weights(terms: RiskTerms) -> str | None:
         ("labelled weight", terms.positive, terms.total_positive),
         ("sample weight", terms.marginal, terms.total),
     ):
-        could_dominate = HEAVY_ROWS * weights.max() > total / 2
+        could_dominate = (
+            HEAVY_ROWS * weights[weights.argmax()] > total / 2
+        )  # argmax costs less to call than max
         if could_dominate and (share := _share_of_heavy_rows(weights[weights > 0])) > 0.5:
             return (
                 f"A few weights dominate: {HEAVY_ROWS} rows or fewer hold {share:.0%} of the {kind}, "
