@@ -94,8 +94,8 @@ def solve_costs(
     `cost` has what calling each row positive costs, and is below 0 where that is a gain.
     The other arguments are those of `solve`.
     """
-    search = SearchOptions.among(locals())
-    return solve_problem(Problem.of_costs(X, cost, sample_weight, encode), search, on_progress)
+    search, began = SearchOptions.among(locals()), time.perf_counter()
+    return solve_problem(Problem.of_costs(X, cost, sample_weight, encode), search, on_progress, began)
 
 
 def solve_problem(
@@ -153,12 +153,12 @@ def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[
 
 
 def _status(risk: float, bound: float, unit: float, control: Control) -> Status:
-    tolerance = OPTIMAL_GAP * max(unit, abs(risk))
-    if bound > risk + tolerance:
+    """Costs in a small `unit` need a gap as small, or every classifier would pass for optimal."""
+    if bound > risk + OPTIMAL_GAP * max(unit, abs(risk)):
         raise RuntimeError(
             f"The bound {bound} exceeds the risk {risk} of a classifier. Please report this bug."
         )
-    if risk - bound <= tolerance:
+    if risk - bound <= OPTIMAL_GAP * max(min(unit, 1), abs(risk)):
         return Status.OPTIMAL
     if control.interrupted:
         return Status.INTERRUPTED

@@ -45,7 +45,9 @@ def test_the_guide_runs_and_shows_what_its_text_says():
     assert Path("comparison.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_commands_of_the_guide_run():
+def test_the_commands_of_the_guide_run(monkeypatch):
+    # The number of threads chooses among tied optima.
+    monkeypatch.setattr("erm01_solvers.runtime.control.available_cores", lambda: 2)
     runs = [CliRunner().invoke(app, shlex.split(line)[1:]) for line in blocks("sh", GUIDE).splitlines()]
     assert [run.output for run in runs if run.exit_code] == []
     assert blocks("text", GUIDE) in runs[0].output
