@@ -8,7 +8,7 @@ import pytest
 
 from awkward import table
 from erm01_solvers.bnb import anytime, search
-from erm01_solvers.bnb.explore import SETTINGS, explore, faces, new_task
+from erm01_solvers.bnb.explore import SETTINGS, explore, faces, new_call
 from erm01_solvers.bnb.flats import Flats
 from erm01_solvers.bnb.layout import lay_out
 from erm01_solvers.bnb.lemma_pool import NO_LEMMAS, LemmaPool
@@ -49,18 +49,18 @@ def bound_around_a_speck(point, count, error=0.0):
     slopes = np.c_[np.cos(angles), np.sin(angles)] / 2
     z = np.c_[1e-10 - slopes @ point, slopes]
     assert (z @ [1, *point] > 0.9e-10).all()
-    ones, task = np.ones(count), new_task(1e-10)
+    ones, call = np.ones(count), new_call(1e-10)
     geometry = Geometry(z - [error, 0, 0], ones, z, ones, np.empty(0), 3e-14 + 2 * error)
-    task["cutoff"], task["mode"], task["budget"] = 0.5, BOUNDING, 10**7
+    call["cutoff"], call["mode"], call["budget"] = 0.5, BOUNDING, 10**7
     explore(
         tuple(geometry),
         np.arange(count, dtype=np.int32),
         faces(3, count)[:1],
         NO_LEMMAS,
-        task,
+        call,
         np.empty(0, np.float32),
     )
-    return task["cutoff"][0]
+    return call["cutoff"][0]
 
 
 @pytest.mark.parametrize("conflict_rows", [0, 100])

@@ -12,7 +12,7 @@ import pytest
 from awkward import KINDS, TABLES, draw, overlapping, table
 from brute_force import linear_risk, sar_costs
 from erm01_solvers.bnb import anytime, circuits, flats, lemma_pool, search
-from erm01_solvers.bnb.explore import SETTINGS, explore, faces, new_task
+from erm01_solvers.bnb.explore import SETTINGS, explore, faces, new_call
 from erm01_solvers.bnb.layout import lay_out
 from erm01_solvers.bnb.state import BOUNDING
 from erm01_solvers.geometry import separation
@@ -116,11 +116,11 @@ def test_the_kernel_alone_never_bounds_above_the_optimum(kind):
     for shape in SHAPES:
         for seed in range(3):
             rows, right = solved_table(kind, seed, shape)
-            layout, task = lay_out(rows), new_task(1e-10)
-            task["cutoff"], task["mode"], task["budget"] = right + 1e-6, BOUNDING, 20_000_000
+            layout, call = lay_out(rows), new_call(1e-10)
+            call["cutoff"], call["mode"], call["budget"] = right + 1e-6, BOUNDING, 20_000_000
             starts, members = faces(layout.view.frame.rank, len(rows)), np.arange(len(rows), dtype=np.int32)
-            explore(layout.geometry, members, starts, lemma_pool.NO_LEMMAS, task, np.empty(0, np.float32))
-            assert task["cutoff"][0] <= right + 1e-12
+            explore(layout.geometry, members, starts, lemma_pool.NO_LEMMAS, call, np.empty(0, np.float32))
+            assert call["cutoff"][0] <= right + 1e-12
 
 
 @pytest.mark.usefixtures("regime")

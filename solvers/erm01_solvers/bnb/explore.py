@@ -12,7 +12,7 @@ from ..geometry.perturbation import row_perturbations
 from ..geometry.relations import propose_relations
 from ..runtime.jit import allocator, int64, kernel, subroutine
 from ..tolerances import BOX_ROUNDING, TILE_HALVINGS
-from .boxes import begin, descend, hand_back, new_workspace
+from .boxes import begin, descend
 from .conflicts import BLOCK
 from .leaves import LEAF_ROWS
 from .lemmas import LEMMA_LIST, LemmaList, learn, lemma_gain, new_lemmas, no_lemmas
@@ -20,19 +20,20 @@ from .mixing import choose_mixing
 from .state import (
     BOUNDING,
     BOX,
+    CALL,
     GEOMETRY,
     LEMMA_SLOTS,
     ON_FLAT,
     OPEN,
-    TASK,
     UNTOUCHED,
     Box,
+    Call,
     Geometry,
     Members,
     Singles,
-    Task,
 )
 from .tiles import open_rows
+from .workspace import hand_back, new_workspace
 
 # These decide only the speed.
 SETTINGS: dict[str, Any] = {
@@ -50,13 +51,13 @@ FINEST_TIE = 1e-14  # which limits the nesting
 LEMMA_EXCESS = 0.25  # of the lost weight: a lemma aims higher than its box needs, to serve larger boxes too
 
 
-def new_task(tie: float) -> Task:
+def new_call(tie: float) -> Call:
     """As an array of one record, which is how a kernel takes it."""
-    task = np.zeros(1, TASK)
-    task["tie"], task["yields"] = tie, FIRST_YIELD
+    call = np.zeros(1, CALL)
+    call["tie"], call["yields"] = tie, FIRST_YIELD
     for name, value in SETTINGS.items():
-        task[name] = value
-    return task
+        call[name] = value
+    return call
 
 
 @kernel("(i8, i8)")
@@ -89,14 +90,14 @@ def bounding_geometry(z: Floats, weight: Floats, relations: tuple) -> tuple:
 
 
 @allocator
-def bounding_task(outer: Task, target: float, budget: int) -> Task:
-    tasks = np.empty(1, TASK)
-    tasks[0] = outer
-    task = tasks[0]
-    task.cutoff, task.tie, task.budget, task.mode, task.give_up = target, outer.tie / 2, budget, BOUNDING, 0.0
-    for size_class in range(len(task.yields)):
-        task.yields[size_class] = FIRST_YIELD
-    return tasks
+def bounding_call(outer: Call, target: float, budget: int) -> Call:
+    calls = np.empty(1, CALL)
+    calls[0] = outer
+    call = calls[0]
+    call.cutoff, call.tie, call.budget, call.mode, call.give_up = target, outer.tie / 2, budget, BOUNDING, 0.0
+    for size_class in range(len(call.yields)):
+        call.yields[size_class] = FIRST_YIELD
+    return calls
 
 
 @allocator
@@ -121,36 +122,36 @@ def set_up_work(z: Floats) -> int:
     return 8000 + (10 + z.shape[1] ** 2) * len(z)
 
 
-@kernel(f"({GEOMETRY}, i4[::1], box[::1], {LEMMA_LIST}, task[::1], f4[::1])", box=BOX, task=TASK)
-def explore(shared: tuple, members: Members, starts: Box, known: tuple, tasks: Task, spare: Singles) -> tuple:
-    """Search boxes, in which only `members` can be open, for points that lose less than the task's cutoff.
+@kernel(f"({GEOMETRY}, i4[::1], box[::1], {LEMMA_LIST}, call[::1], f4[::1])", box=BOX, call=CALL)
+def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: Call, spare: Singles) -> tuple:
+    """Search boxes, in which only `members` can be open, for points that lose less than the call's cutoff.
 
-    Returns the boxes left over, their open rows, and the lemmas' slots and masks. The rest is in the task.
+    Returns the boxes left over, their open rows, and the lemmas' slots and masks. The rest is in the call.
     The rows may lie in `spare`, which is scratch memory of any size.
     """
-    geometry, task = Geometry(*shared), tasks[0]
-    task.work, task.best, task.handed_back, task.listed = len(known[1]), np.inf, 0, 0
-    task.weight_scale = 1 / max(task.cutoff, 1e-300)
-    space = new_workspace(geometry, len(members), task, spare)
-    lemmas = new_lemmas(geometry, members, starts[0], LemmaList(*known), task.lemma_slots)
+    geometry, call = Geometry(*shared), calls[0]
+    call.work, call.best, call.handed_back, call.listed = len(known[1]), np.inf, 0, 0
+    call.weight_scale = 1 / max(call.cutoff, 1e-300)
+    space = new_workspace(geometry, len(members), call, spare)
+    lemmas = new_lemmas(geometry, members, starts[0], LemmaList(*known), call.lemma_slots)
     found = space.left_over[:0], space.listed[:0], lemmas.slots, lemmas.masks
     for number in range(len(starts)):
         space.boxes[0] = starts[number]
-        if task.cutoff < task.give_up:
-            task.cutoff = 0.0
+        if call.cutoff < call.give_up:
+            call.cutoff = 0.0
             return found
-        if number and task.work > task.budget:
+        if number and call.work > call.budget:
             space.boxes[0].kind = UNTOUCHED
-            hand_back(space.boxes[0], members[:0], space, task)
+            hand_back(space.boxes[0], members[:0], space, call)
             continue
-        begin(geometry, members, space, lemmas, task)
-        depth = descend(geometry, space, lemmas, task, int64(0))
+        begin(geometry, members, space, lemmas, call)
+        depth = descend(geometry, space, lemmas, call, int64(0))
         while depth >= 0:
             box, rows = space.boxes[depth], space.buffer.ints[open_rows(space.tiles[depth])]
-            target = task.cutoff - (1 - LEMMA_EXCESS) * box.lost
-            budget = (task.budget if task.mode == BOUNDING else task.lemma_budget + task.budget) - task.work
-            nested, finished = bounding_task(task, target, budget), False
-            if budget > 20 * len(rows) and task.tie > FINEST_TIE:
+            target = call.cutoff - (1 - LEMMA_EXCESS) * box.lost
+            budget = (call.budget if call.mode == BOUNDING else call.lemma_budget + call.budget) - call.work
+            nested, finished = bounding_call(call, target, budget), False
+            if budget > 20 * len(rows) and call.tie > FINEST_TIE:
                 z, weight = take_rows(geometry.z, geometry.weight, rows)
                 relations = propose_relations(z, geometry.unit.shape[1])
                 # Among themselves, some rows of a wide table can have a higher rank than all of them have.
@@ -158,21 +159,21 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, tasks: T
                     inner = bounding_geometry(z, weight, relations)
                     starts_within = faces(len(relations[0]), len(z))
                     explore(inner, every_row(len(z)), starts_within, no_lemmas(), nested, spare[:0])
-                    task.work += nested[0].work + set_up_work(z)
+                    call.work += nested[0].work + set_up_work(z)
                     finished = nested[0].work <= budget
             if finished:
                 value = nested[0].cutoff
-                learn(lemmas, rows, value, value < target, space.tiles[: depth + 1], task.work)
+                learn(lemmas, rows, value, value < target, space.tiles[: depth + 1], call.work)
                 for level in range(depth + 1):
-                    gain = lemma_gain(lemmas, space.tiles[level], task.work)[0]
+                    gain = lemma_gain(lemmas, space.tiles[level], call.work)[0]
                     space.boxes[level].bound = max(space.boxes[level].bound, space.boxes[level].lost + gain)
                 if value >= target:
-                    box.bound = task.cutoff
+                    box.bound = call.cutoff
             else:
                 box.kind = ON_FLAT
-                hand_back(box, rows, space, task)
-                box.bound, task.budget = np.inf, min(task.budget, -task.work)
-            depth = descend(geometry, space, lemmas, task, depth)
-    if task.cutoff < task.give_up:
-        task.cutoff = 0.0
-    return space.left_over[: task.handed_back], space.listed[: task.listed], found[2], found[3]
+                hand_back(box, rows, space, call)
+                box.bound, call.budget = np.inf, min(call.budget, -call.work)
+            depth = descend(geometry, space, lemmas, call, depth)
+    if call.cutoff < call.give_up:
+        call.cutoff = 0.0
+    return space.left_over[: call.handed_back], space.listed[: call.listed], found[2], found[3]

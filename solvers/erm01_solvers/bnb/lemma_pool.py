@@ -1,4 +1,4 @@
-"""The lemmas that a search has proved, for all of its tasks to use."""
+"""The lemmas that a search has proved, for all of its calls to use."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -48,7 +48,7 @@ class LemmaPool:
 
 
 def learnt_lemmas(members: Members, slots: np.ndarray, masks: Indices) -> Iterator[Lemma]:
-    """Those that a task on these members has proved."""
+    """Those that a call on these members has proved."""
     for slot in slots["is_new"].nonzero()[0].tolist():
         rows = members[masks[members] >> slot & 1 == 1]
         yield Lemma(rows, float(slots["value"][slot]), bool(slots["settled"][slot]))

@@ -25,7 +25,7 @@ SLOT = np.dtype(
             ("rows", "i8"),  # how many; 0 in an empty slot
             ("value", "f8"),
             ("settled", "i8"),  # whether a search for a higher target would find no more
-            ("lost_outside", "f8"),  # of its rows that are not the task's members
+            ("lost_outside", "f8"),  # of its rows that are not the call's members
             ("overlaps", "i8"),  # the slots that share a row with it, as bits
             ("last_use", "i8"),
             ("is_new", "i8"),
@@ -36,7 +36,7 @@ SLOT = np.dtype(
 
 
 class Lemmas(NamedTuple):
-    """Those that one task holds."""
+    """Those that one call holds."""
 
     slots: np.ndarray
     masks: Indices  # for each row, its slots as bits; not yet cleared while the first slot is empty

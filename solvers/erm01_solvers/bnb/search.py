@@ -16,16 +16,16 @@ from ..geometry.prover import Prover
 from ..geometry.separation import Separator
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
-from .boxes import spare_size
 from .circuits import CircuitSearch
-from .explore import explore, faces, new_task
+from .explore import explore, faces, new_call
 from .flats import Flats
 from .layout import Layout, lay_out
 from .lemma_pool import Lemma, LemmaPool, learnt_lemmas
-from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, UPDATING, Box, Geometry, Members, Task
+from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, UPDATING, Box, Call, Geometry, Members
+from .workspace import spare_size
 
 FIRST_BUDGET, FULL_BUDGET = 1_000_000, 20_000_000
-INLINE_ROWS = 2000  # with more, the first task gets a thread too
+INLINE_ROWS = 2000  # with more, the first call gets a thread too
 POOL_ROWS, SMALLEST_POOL, LARGEST_POOL = 20_000_000, 64, 5000
 
 
@@ -63,7 +63,7 @@ class BoxSearch:
         self._unresolved = np.inf
         self._serial, self._per_thread = count(), threading.local()
         self._pool_limit = min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL)
-        self._task = new_task(incumbent.tie / 2)
+        self._call = new_call(incumbent.tie / 2)
         boxes, members = faces(rank, rows), np.arange(rows, dtype=np.int32)
         for part in [boxes] if rows <= INLINE_ROWS else np.split(boxes, len(boxes)):
             self._add(Node(part, members))
@@ -101,19 +101,19 @@ class BoxSearch:
 
     def _start(self, node: Node, pipeline: Pipeline) -> None:
         if node.bound < self.incumbent.cutoff:
-            ticket, task, known = next(self._serial), self._task.copy(), self.lemmas.listed
+            ticket, call, known = next(self._serial), self._call.copy(), self.lemmas.listed
             self._running[ticket] = node.bound
             budget = min(FIRST_BUDGET + self.work // 32, FULL_BUDGET) + 5 * len(known[1])
-            task["budget"] = budget + min(40 * len(node.members), FULL_BUDGET + 20 * len(node.members))
-            task["cutoff"], task["mode"] = self.incumbent.cutoff, node.mode
-            pipeline.submit(partial(self._run, node, task, known), partial(self._merge, ticket, node, task))
+            call["budget"] = budget + min(40 * len(node.members), FULL_BUDGET + 20 * len(node.members))
+            call["cutoff"], call["mode"] = self.incumbent.cutoff, node.mode
+            pipeline.submit(partial(self._run, node, call, known), partial(self._merge, ticket, node, call))
 
-    def _run(self, node: Node, task: Task, known: tuple) -> tuple[list[Node], list[Lemma]]:
+    def _run(self, node: Node, call: Call, known: tuple) -> tuple[list[Node], list[Lemma]]:
         if not hasattr(self._per_thread, "spare"):
             rows, rank = self.layout.view.unit.shape
             self._per_thread.spare = np.empty(spare_size(rows, rank) if rows > INLINE_ROWS else 0, np.float32)
         geometry, spare = self.layout.geometry, self._per_thread.spare
-        boxes, listed, slots, masks = explore(geometry, node.members, node.boxes, known, task, spare)
+        boxes, listed, slots, masks = explore(geometry, node.members, node.boxes, known, call, spare)
         left_over = []
         for place, (kind, start, end) in enumerate(
             boxes[["kind", "start", "end"]].tolist() if len(boxes) else ()
@@ -126,14 +126,14 @@ class BoxSearch:
             )
         return left_over, list(learnt_lemmas(node.members, slots, masks))
 
-    def _merge(self, ticket: int, node: Node, task: Task, found: tuple[list[Node], list[Lemma]]) -> None:
+    def _merge(self, ticket: int, node: Node, call: Call, found: tuple[list[Node], list[Lemma]]) -> None:
         left_over, lemmas = found
-        self.work += int(task["work"][0]) + 50_000
+        self.work += int(call["work"][0]) + 50_000
         self.lemmas.add(lemmas)
-        self._task["yields"] = (self._task["yields"] + task["yields"]) / 2
-        frame, pruned_at = self.layout.view.frame, task["cutoff"][0]
+        self._call["yields"] = (self._call["yields"] + call["yields"]) / 2
+        frame, pruned_at = self.layout.view.frame, call["cutoff"][0]
         if pruned_at < self.incumbent.cutoff:
-            self.incumbent.offer(frame.direction(task["point"][0, : frame.rank]))
+            self.incumbent.offer(frame.direction(call["point"][0, : frame.rank]))
         if pruned_at < self.incumbent.cutoff:  # it pruned by a point that did not recount
             left_over = [Node(node.boxes[k : k + 1], node.members, FIXED) for k in range(len(node.boxes))]
         for part in left_over:

@@ -13,7 +13,7 @@ Singles = NDArray[np.float32]
 # Each is one record of its type below, or an array of them.
 Box: TypeAlias = Any
 Tile: TypeAlias = Any
-Task: TypeAlias = Any
+Call: TypeAlias = Any
 
 MOST_SPLITS = 3  # halvings made at once
 LEMMA_SLOTS = 62  # one bit each in a row's mask
@@ -69,7 +69,7 @@ TILE = _record(
 )
 
 # One call of the kernel: what it is asked, and what it has found.
-TASK = _record(
+CALL = _record(
     ("cutoff", "f8"),  # only points that lose less are of interest
     ("tie", "f8"),
     ("budget", "i8"),

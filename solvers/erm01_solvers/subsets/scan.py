@@ -9,7 +9,7 @@ from math import comb
 import numpy as np
 
 from ..arrays import Indices
-from ..bnb.explore import new_task
+from ..bnb.explore import new_call
 from ..runtime.pipeline import Pipeline
 from .columns import Columns
 from .screen import screen
@@ -47,7 +47,7 @@ class Scan:
         self.table, self.size, self.count = table, size, comb(len(table.levels), size)
         self.done = self.work = 0
         self._total_weight = float(np.abs(table.cost).sum())
-        self._task = new_task(tie)
+        self._call = new_call(tie)
         self._waiting = [(first, self.count)] if first < self.count else []
         self._running: set[int] = set()
         self._run_length = 1
@@ -79,12 +79,12 @@ class Scan:
 
     def screen(self, first: int, last: int, cutoff: float, give_up: float, budget: int) -> Screened:
         """`budget` is for each box search."""
-        subset, task = subset_numbered(first, self.size, len(self.table.levels)), self._task.copy()
-        task["cutoff"], task["give_up"], task["budget"] = cutoff, give_up, budget
+        subset, call = subset_numbered(first, self.size, len(self.table.levels)), self._call.copy()
+        call["cutoff"], call["give_up"], call["budget"] = cutoff, give_up, budget
         passed, stopped = screen(
-            tuple(self.table), self._total_weight, subset, last - first, 3 * RUN_WORK, task
+            tuple(self.table), self._total_weight, subset, last - first, 3 * RUN_WORK, call
         )
-        bound, best, work = task[["cutoff", "best", "work"]].item()
+        bound, best, work = call[["cutoff", "best", "work"]].item()
         return Screened(passed, stopped, stopped and best < np.inf, bound, work + 50_000)
 
     def _merge(self, first: int, last: int, merge: Callable[[int, Screened], None], run: Screened) -> None:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import Indices
-from ..bnb.explore import bounding_geometry, bounding_task, every_row, explore, faces, set_up_work, take_rows
+from ..bnb.explore import bounding_call, bounding_geometry, every_row, explore, faces, set_up_work, take_rows
 from ..bnb.lemmas import no_lemmas
-from ..bnb.state import TASK, Task
+from ..bnb.state import CALL, Call
 from ..geometry.relations import propose_relations
 from ..geometry.rows import merge_rows
 from ..runtime.jit import allocator, kernel, subroutine
@@ -15,28 +15,28 @@ from .columns import COLUMNS, Columns
 EXCESS = 1.1  # a small cell is cheap, so it is asked for more than its share
 
 
-@kernel(f"({COLUMNS}, f8, i8[::1], i8, i8, task[::1])", task=TASK)
+@kernel(f"({COLUMNS}, f8, i8[::1], i8, i8, call[::1])", call=CALL)
 def screen(
-    shared: tuple, total: float, subset: Indices, count: int, budget: int, tasks: Task
+    shared: tuple, total: float, subset: Indices, count: int, budget: int, calls: Call
 ) -> tuple[int, bool]:
-    """Bound up to `count` subsets from this one on, each within the task's budget and all within `budget`.
+    """Bound up to `count` subsets from this one on, each within the call's budget and all within `budget`.
 
-    The task's cutoff falls to the least bound. Stops at a subset whose bound is below its `give_up`.
+    The call's cutoff falls to the least bound. Stops at a subset whose bound is below its `give_up`.
     Returns how many subsets it passed, and whether it stopped at one; `subset` is then that one, and
-    the task's `best` is finite if a point of it was seen to beat the cutoff.
+    the call's `best` is finite if a point of it was seen to beat the cutoff.
     """
-    table, task = Columns(*shared), tasks[0]
+    table, call = Columns(*shared), calls[0]
     cell, dense, sums = (
         np.empty(len(table.cost), np.uint16),
         np.empty(len(subset), np.int64),
         np.empty(4 * MOST_CELLS),
     )
-    task.work = 0
+    call.work = 0
     for done in range(count):
-        if task.work > budget:
+        if call.work > budget:
             return done, False
         cells, others = assign_cells(table, subset, cell, dense)
-        task.work += (1 + 2 * others) * len(cell) + 4 * cells
+        call.work += (1 + 2 * others) * len(cell) + 4 * cells
         bound = 0.0
         if others == 0:
             bound = constant_bound(table.cost, cell, cells, total, sums)
@@ -44,13 +44,13 @@ def screen(
             bound = sweep_bound(table, dense[0], cell, cells, total, sums)
         else:
             cells = split_at_modes(table, dense[:others], cell, cells)
-            bound = _cells_bound(table, dense[:others], cell, cells, task) if cells > 1 else 0.0
-        task.best = np.inf
-        if bound < task.cutoff:
-            bound = max(bound, _search_bound(table, subset, _all(len(cell)), task.cutoff, task.give_up, task))
-        if bound < task.give_up:
+            bound = _cells_bound(table, dense[:others], cell, cells, call) if cells > 1 else 0.0
+        call.best = np.inf
+        if bound < call.cutoff:
+            bound = max(bound, _search_bound(table, subset, _all(len(cell)), call.cutoff, call.give_up, call))
+        if bound < call.give_up:
             return done, True
-        task.cutoff = min(task.cutoff, bound)
+        call.cutoff = min(call.cutoff, bound)
         _advance(subset)
     return count, False
 
@@ -73,7 +73,7 @@ def _all(count: int) -> Indices:
 
 
 @allocator
-def _cells_bound(table: Columns, dense: Indices, cell: Cells, cells: int, task: Task) -> float:
+def _cells_bound(table: Columns, dense: Indices, cell: Cells, cells: int, call: Call) -> float:
     """Ask each cell, the lightest first, for its share of what is still needed."""
     starts, rows = rows_by_cell(cell, cells)
     stakes, waiting, bound = np.empty(cells), 0.0, 0.0  # what each cell loses under a constant rule
@@ -83,23 +83,23 @@ def _cells_bound(table: Columns, dense: Indices, cell: Cells, cells: int, task: 
             positive, negative = positive - min(table.cost[row], 0.0), negative + max(table.cost[row], 0.0)
         stakes[c] = min(positive, negative) if starts[c + 1] - starts[c] > len(dense) + 1 else 0.0
         waiting += stakes[c]
-    while bound < task.cutoff <= bound + waiting:
+    while bound < call.cutoff <= bound + waiting:
         lightest, left = -1, 0
         for c in range(cells):
             if stakes[c] > 0:
                 lightest, left = c if lightest < 0 or stakes[c] < stakes[lightest] else lightest, left + 1
         if not left:
             break
-        need, own = (task.cutoff - bound) * (1 + task.tie), rows[starts[lightest] : starts[lightest + 1]]
+        need, own = (call.cutoff - bound) * (1 + call.tie), rows[starts[lightest] : starts[lightest + 1]]
         target = need if left == 1 else min(EXCESS * stakes[lightest] / waiting, 1.0) * need
         waiting, stakes[lightest] = waiting - stakes[lightest], 0.0
-        bound += _search_bound(table, dense, own, target, need if left == 1 else 0.0, task)
+        bound += _search_bound(table, dense, own, target, need if left == 1 else 0.0, call)
     return bound
 
 
 @allocator
 def _search_bound(
-    table: Columns, columns: Indices, rows: Indices, target: float, give_up: float, task: Task
+    table: Columns, columns: Indices, rows: Indices, target: float, give_up: float, call: Call
 ) -> float:
     """What a box search proves of these rows on these columns, up to the target."""
     z, cost = np.empty((len(rows), len(columns) + 1)), np.empty(len(rows))
@@ -110,7 +110,7 @@ def _search_bound(
     for t in range(len(rows)):
         cost[t] = table.cost[np.uint64(rows[t])]
     weight, floor = merge_rows(z, cost)
-    task.work += 1000 + 4 * z.size
+    call.work += 1000 + 4 * z.size
     members, count = every_row(len(weight)), 0
     for t in range(len(weight)):
         members[count] = t
@@ -120,7 +120,7 @@ def _search_bound(
     z, weight = take_rows(z, weight, members[:count])
     geometry, nested = (
         bounding_geometry(z, weight, propose_relations(z, z.shape[1])),
-        bounding_task(task, target - floor, task.budget),
+        bounding_call(call, target - floor, call.budget),
     )
     nested[0].give_up = min(give_up - floor, nested[0].cutoff)
     explore(
@@ -131,5 +131,5 @@ def _search_bound(
         nested,
         np.empty(0, np.float32),
     )
-    task.work, task.best = task.work + nested[0].work + set_up_work(z), floor + nested[0].best
+    call.work, call.best = call.work + nested[0].work + set_up_work(z), floor + nested[0].best
     return target if nested[0].cutoff == target - floor else floor + nested[0].cutoff
