@@ -1,10 +1,12 @@
 """Compile kernels once, off the clock, into a cache that cannot go stale."""
 
 import os
+import re
 import tempfile
 import threading
 import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -26,8 +28,7 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wra
 _INNER = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": SubroutineCompiler}
 _njit: Any = numba.njit  # its stubs lack the options used here
 _config: Any = numba.config
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-_DIGEST = zlib.crc32(_SOURCES, bool(_config.BOUNDSCHECK))
+_RELATIVE_IMPORT = re.compile(rb"^ *from (\.+)([\w.]+) import", re.MULTILINE)
 _waiting: list[tuple[Any, str, dict[str, np.dtype]]] = []
 _lock = threading.Lock()
 
@@ -39,7 +40,7 @@ def kernel(signature: str, **records: np.dtype) -> Callable[[Function], Function
         if _config.DISABLE_JIT:
             return cast(Function, np.errstate(all="ignore")(function))  # as compiled code is
         # numba keys its cache by this name and this file alone, and misses changes to callees elsewhere.
-        function.__qualname__ += f"_{_DIGEST:08x}"
+        function.__qualname__ += f"_{_digest(function.__code__.co_filename):08x}"
         dispatcher = _cached(function)
         _waiting.append((dispatcher, signature, records))
         return cast(Function, dispatcher)
@@ -90,6 +91,27 @@ class _Announcer(event.Listener):
 
     def on_end(self, event: Any) -> None:
         pass
+
+
+@cache
+def _digest(file: str) -> int:
+    """Of a module and all that it imports from this package, however indirectly."""
+    files, digest = [file], int(bool(_config.BOUNDSCHECK))
+    for found in files:
+        checksum, imported = _scanned(found)
+        digest = zlib.crc32(checksum.to_bytes(4), digest)
+        files += [other for other in imported if other not in files]
+    return digest
+
+
+@cache
+def _scanned(file: str) -> tuple[int, list[str]]:
+    source, folders = Path(file).read_bytes(), Path(file).parents
+    names = dict.fromkeys(_RELATIVE_IMPORT.findall(source))
+    imported = [
+        os.path.join(folders[len(dots) - 1], *name.decode().split(".")) + ".py" for dots, name in names
+    ]
+    return zlib.crc32(source), imported
 
 
 def _cached(function: Callable[..., Any]) -> Any:
