@@ -10,6 +10,7 @@ from .propensity.estimate import PropensityEstimate
 class Status(StrEnum):
     OPTIMAL = "optimal"
     TIME_LIMIT = "time_limit"
+    WORK_LIMIT = "work_limit"
     INTERRUPTED = "interrupted"
     UNPROVED = "unproved"  # the search ended, but floating point could not close the gap
 

@@ -1,7 +1,7 @@
 """From data to a verified result."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import inf
 from typing import Any
 
@@ -34,8 +34,13 @@ def solve(
     encode: bool = False,
     family: str = "linear",
     max_features: int | None = None,
+    signs: Mapping[Any, int] | None = None,
+    max_depth: int | None = None,
+    max_points: int | None = None,
+    bins: int | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
+    work_limit: float | None = None,
     threads: int | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
@@ -56,10 +61,16 @@ def solve(
         pos_label: The value of `s` on labelled rows, where it is none of the usual ones.
         encode: Give each category of a text column a feature, and fill and flag gaps.
             The classifier then scores raw rows.
-        family: "linear" or "stump".
-        max_features: The most columns that a linear classifier may use.
+        family: "linear", "stump", "tree" or "scorecard".
+        max_features: The most columns that a hyperplane or a scorecard may use; 5 for the latter by default.
+        signs: By a column's name or position: +1 holds its coefficient to at least 0, and -1 to at most 0.
+        max_depth: Of a tree: 1 to 3, and 2 by default.
+        max_points: The most points, for or against, of a scorecard's item; 5 by default.
+        bins: Cut a scorecard's columns at quantiles into this many bins, for yes/no items.
         solver: "auto", "bnb", "sweep", "milp", or "milp:" and a back end.
         time_limit: Seconds, or None. At the limit or Ctrl-C the best classifier so far is returned.
+        work_limit: A limit on counted work, in units of about a second of one core. A run that it stops
+            repeats exactly, given the same number of threads.
         threads: All cores by default.
         on_progress: Called now and then with a `Progress`.
 
@@ -84,8 +95,13 @@ def solve_costs(
     encode: bool = False,
     family: str = "linear",
     max_features: int | None = None,
+    signs: Mapping[Any, int] | None = None,
+    max_depth: int | None = None,
+    max_points: int | None = None,
+    bins: int | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
+    work_limit: float | None = None,
     threads: int | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
@@ -110,6 +126,7 @@ def solve_problem(
         inf if search.time_limit is None else search.time_limit,
         int(search.threads or available_cores()),
         began=began,
+        work_limit=inf if search.work_limit is None else search.work_limit,
     )
     if on_progress:
         _forward_progress(control, problem.terms, on_progress)
@@ -162,6 +179,8 @@ def _status(risk: float, bound: float, unit: float, control: Control) -> Status:
         return Status.OPTIMAL
     if control.interrupted:
         return Status.INTERRUPTED
+    if control.out_of_work:
+        return Status.WORK_LIMIT
     return Status.TIME_LIMIT if control.timed_out else Status.UNPROVED
 
 
@@ -173,6 +192,8 @@ def _what_would_help(solution: Solution[Any], status: Status) -> str:
         advice.append(solution.obstacle)
     if status == Status.TIME_LIMIT:
         advice.append(f"A longer {option('time_limit')} may improve the classifier or prove it.")
+    if status == Status.WORK_LIMIT:
+        advice.append(f"A higher {option('work_limit')} may improve the classifier or prove it.")
     if advice:
         return " ".join(advice)
     if status == Status.INTERRUPTED:

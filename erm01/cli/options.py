@@ -17,6 +17,7 @@ from ..families.search_options import SearchOptions
 from ..families.table import FAMILIES
 from ..files.options import FileOptions, ReadOptions, listed_codes
 from ..options import RiskOptions
+from .signs import typed_signs
 
 _column = partial(typer.Option, rich_help_panel="Columns")
 _file = partial(typer.Option, rich_help_panel="File")
@@ -39,6 +40,18 @@ Solver = Annotated[
     str, _search(metavar="NAME", help="auto, bnb, sweep, milp, or milp: and scip, cp-sat or cbc.")
 ]
 TimeLimit = Annotated[float, _search(metavar="SECONDS", help="For each solve; inf for none.")]
+WorkLimit = Annotated[
+    float | None,
+    _search(metavar="UNITS", help="Stop after this much counted work, repeatably. A unit is about a second."),
+]
+SignsFlag = Annotated[
+    list[str] | None, _search(metavar="A=+,B=-", help="Hold these coefficients to at least, or at most, 0.")
+]
+MaxDepth = Annotated[int | None, _search(metavar="1|2|3", help="Of a tree. Default: 2.")]
+MaxPoints = Annotated[int | None, _search(metavar="N", help="Of a scorecard's item. Default: 5.")]
+Bins = Annotated[
+    int | None, _search(metavar="N", help="Cut a scorecard's columns at quantiles, into yes/no items.")
+]
 Jobs = Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")]
 Scheduler = Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")]
 CostColumn = Annotated[
@@ -197,11 +210,16 @@ def _number_or_name(propensity: str) -> float | str:
 def _search_options(
     family: FamilyName = "linear",
     max_features: Annotated[int | None, _search(metavar="K", help="Use at most K columns.")] = None,
+    signs: SignsFlag = None,
+    max_depth: MaxDepth = None,
+    max_points: MaxPoints = None,
+    bins: Bins = None,
     solver: Solver = "auto",
     time_limit: TimeLimit = 60,
+    work_limit: WorkLimit = None,
 ) -> SearchOptions:
     """The threads come from the batch."""
-    return SearchOptions.among(locals())
+    return SearchOptions.among(locals() | {"signs": typed_signs(signs)})
 
 
 def _batch_options(

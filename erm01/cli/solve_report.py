@@ -28,6 +28,7 @@ OPTIONAL_CSV_FIELDS = ("miss_cost", "true_risk")
 STATUS_MEANINGS = {
     "optimal": "no classifier of this family has a lower risk",
     "time_limit": "the best so far",
+    "work_limit": "the best so far",
     "interrupted": "the best so far",
     "unproved": "the search ended, but floating point could not close the gap",
 }

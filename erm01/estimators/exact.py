@@ -1,6 +1,7 @@
 """`solve` as a scikit-learn classifier."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
@@ -40,8 +41,13 @@ class ExactPUClassifier(RuleClassifier):
         encode: bool = False,
         family: str = "linear",
         max_features: int | None = None,
+        signs: Mapping[Any, int] | None = None,
+        max_depth: int | None = None,
+        max_points: int | None = None,
+        bins: int | None = None,
         solver: str = "auto",
         time_limit: float | None = 60,
+        work_limit: float | None = None,
         threads: int | None = None,
     ) -> None:
         self.propensity = propensity
@@ -53,8 +59,13 @@ class ExactPUClassifier(RuleClassifier):
         self.encode = encode
         self.family = family
         self.max_features = max_features
+        self.signs = signs
+        self.max_depth = max_depth
+        self.max_points = max_points
+        self.bins = bins
         self.solver = solver
         self.time_limit = time_limit
+        self.work_limit = work_limit
         self.threads = threads
 
     def _fit_rule(self, problem: Problem) -> Classifier:

@@ -1,5 +1,6 @@
 """The options that steer a search, checked against its family."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
 from numbers import Real
@@ -12,7 +13,7 @@ from ..wording import option
 from .family import Family
 from .table import family_named
 
-FOR_EVERY_FAMILY = ("family", "solver", "time_limit", "threads")
+FOR_EVERY_FAMILY = ("family", "solver", "time_limit", "work_limit", "threads")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,8 +22,13 @@ class SearchOptions(Options):
 
     family: str = "linear"
     max_features: int | None = None
+    signs: Mapping[Any, int] | None = None
+    max_depth: int | None = None
+    max_points: int | None = None
+    bins: int | None = None
     solver: str = "auto"
     time_limit: float | None = 60
+    work_limit: float | None = None
     threads: int | None = None
 
     def __post_init__(self) -> None:
@@ -34,7 +40,8 @@ class SearchOptions(Options):
             family.options[name](name, value)
         if self.threads is not None:
             check_count("threads", self.threads)
-        object.__setattr__(self, "time_limit", _seconds(self.time_limit))
+        object.__setattr__(self, "time_limit", _limit("time_limit", self.time_limit, "seconds"))
+        object.__setattr__(self, "work_limit", _limit("work_limit", self.work_limit, "units of work"))
 
     @property
     def family_options(self) -> dict[str, Any]:
@@ -53,10 +60,10 @@ def _check_solver(solver: Any, family: Family) -> None:
     )
 
 
-def _seconds(limit: Any) -> float | None:
+def _limit(name: str, limit: Any, unit: str) -> float | None:
     """In one form, which JSON can hold, since it is part of a stored result's key."""
     if limit is None:
         return None
     if not (isinstance(limit, float | int | Real) and float(limit) >= 0):
-        raise InputError(f"{option('time_limit')} is {limit!r}; use a number of seconds, 0 or more.")
+        raise InputError(f"{option(name)} is {limit!r}; use a number of {unit}, 0 or more.")
     return None if limit == inf else float(limit)

@@ -1,5 +1,6 @@
 """How the optimal rule moves with a prior, a propensity or a miss cost that is only roughly known."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,13 @@ def sensitivity(
     encode: bool = False,
     family: str = "linear",
     max_features: int | None = None,
+    signs: Mapping[Any, int] | None = None,
+    max_depth: int | None = None,
+    max_points: int | None = None,
+    bins: int | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
+    work_limit: float | None = None,
     threads: int | None = None,
 ) -> pd.DataFrame:
     """Solve once for each value of one list, and give one row to each.

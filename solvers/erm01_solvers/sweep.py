@@ -21,7 +21,7 @@ def sweep(X: Floats, cost: Floats, control: Control) -> Solution[AxisSplit]:
         suppress(Stopped),
         Pipeline(control.threads if len(X) >= ROWS_WORTH_A_THREAD else 1, control, X.size) as pipeline,
     ):
-        ticks, tick = control.run_interruptibly(partial(_as_integers, cost), 10 * len(cost))
+        ticks, tick = control.run_interruptibly(partial(as_ticks, cost), 10 * len(cost))
         least = min(int(ticks.sum()), 0)
 
         def merge(found: tuple[int, AxisSplit | None]) -> None:
@@ -49,7 +49,7 @@ def between(low: float, high: float) -> float:
     return float(middle if low <= middle < high else low)
 
 
-def _as_integers(cost: Floats) -> tuple[Indices, float]:
+def as_ticks(cost: Floats) -> tuple[Indices, float]:
     """Costs rounded down to 62 bits in all, so that running sums are exact and bound the true ones."""
     exponent = math.frexp(np.abs(cost).sum())[1] - 62
     return np.floor(np.ldexp(cost, -exponent)).astype(np.int64), math.ldexp(1.0, exponent)

@@ -29,13 +29,17 @@ class Control:
         on_bounds: Callable[[float, float, float | None], None] | None = None,
         on_compile: Callable[[], None] | None = None,
         began: float | None = None,
+        work_limit: float = float("inf"),
     ) -> None:
+        """`work_limit` is in the work that a core does in about a second."""
         self.time_limit = time_limit
+        self.work_limit = work_limit
         self.threads = threads
         self.on_bounds = on_bounds
         self.on_compile = on_compile
         self.interrupted = False
         self.timed_out = False
+        self.out_of_work = False
         self._parent: Control | None = None
         self._began = time.perf_counter() if began is None else began
 
@@ -49,13 +53,20 @@ class Control:
 
     @property
     def allowed_work(self) -> float:
-        """About what the time limit allows, for choices that must not depend on the clock."""
-        return self.time_limit * self.threads * WORK_PER_SECOND
+        """About what the limits allow, for choices that must not depend on the clock."""
+        return min(self.time_limit * self.threads, self.work_limit) * WORK_PER_SECOND
 
     def check(self) -> None:
         """Raise `Stopped` after Ctrl-C or the time limit."""
         self.timed_out = self.timed_out or self.remaining <= 0
         if self.interrupted or self.timed_out or (self._parent and self._parent.interrupted):
+            raise Stopped
+
+    def check_work(self, work: float) -> None:
+        """`check`, and the limit on the work done so far. Only the thread that merges results calls this."""
+        self.check()
+        self.out_of_work = work >= self.work_limit * WORK_PER_SECOND
+        if self.out_of_work:
             raise Stopped
 
     def run_interruptibly(self, task: Callable[[], Outcome], work: float) -> Outcome:
