@@ -1,0 +1,1 @@
+"""Draw hyperplanes by the weight exp(-cost). No bound rests on anything here."""
