@@ -7,7 +7,7 @@ import numpy as np
 
 from erm01_solvers.runtime.control import Control
 
-from .classifiers import LinearClassifier
+from .classifiers import Classifier
 from .errors import InputError
 from .families.search_options import SearchOptions
 from .families.signs import column_signs
@@ -23,7 +23,7 @@ from .wording import option
 class Consensus:
     """The mean of the near-optima. It is not optimal: `exact` has the least risk found, and the bound."""
 
-    classifier: LinearClassifier
+    classifier: Classifier
     risk: float
     exact: Result
 
@@ -44,7 +44,7 @@ def consensus_of(
     if search.max_features:
         used &= np.isin(np.arange(len(used)), family_of(exact.classifier).used_columns(exact.classifier))
     design = Design(problem.X * used, terms.weight)
-    beta = 0.8 * terms.total_positive / max(terms.positive**2 @ (1 / terms.weight), 1e-300)
+    beta = 0.8 * terms.total_positive / max(float(np.sum(terms.positive**2 / terms.weight)), 1e-300)
     signs = np.append(column_signs(problem, search.signs)[used], 0)
     draws = near_optima(design.rows, beta * terms.cost, signs, seeded(seed), Control())
     classifier = design.classifier(draws.mean(axis=0), problem.names)

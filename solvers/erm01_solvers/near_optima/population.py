@@ -14,7 +14,9 @@ ROUNDS = 16
 TAKEN_SHARE = 0.3
 
 
-def near_optima(rows: Floats, cost: Floats, signs: Indices, rng: np.random.Generator, control: Control) -> Floats:
+def near_optima(
+    rows: Floats, cost: Floats, signs: Indices, rng: np.random.Generator, control: Control
+) -> Floats:
     """Unit directions v, drawn by the weight `exp(-cost[rows @ v > 0].sum())`."""
     load_kernels(control)
     population = Population(rows, cost, signs, rng)
