@@ -26,5 +26,6 @@ from .studies.plot import plot_comparison as plot_comparison
 from .studies.propensity import estimate_propensity as estimate_propensity
 from .studies.sensitivity import sensitivity as sensitivity
 from .studies.sweep_plot import plot_sensitivity as plot_sensitivity
+from .trees import Tree as Tree
 
 __version__: str

@@ -24,40 +24,46 @@ class Vocabulary:
         return self.names[feature] in self.statements
 
     def statement(self, feature: int, holds: bool) -> str:
-        return self.names[feature] if holds else self.statements[self.names[feature]]
+        return _on_one_line(self.names[feature] if holds else self.statements[self.names[feature]])
 
     def term(self, feature: int) -> str:
         """A name that is a number would read as a constant."""
         name = self.names[feature]
-        return f"({name})" if name in self.statements else f"column {name}" if is_number(name) else name
+        return _on_one_line(
+            f"({name})" if name in self.statements else f"column {name}" if is_number(name) else name
+        )
+
+    def notes(self, used: Iterable[int]) -> list[str]:
+        fills = ((self.term(j), self.fills.get(self.names[j])) for j in used)
+        return [f"a missing {term} counts as {_number(fill)}" for term, fill in fills if fill is not None]
 
     def rule(self, condition: str, used: Iterable[int]) -> str:
-        fills = ((self.term(j), self.fills.get(self.names[j])) for j in used)
-        notes = "".join(
-            f"; a missing {term} counts as {_number(fill)}" for term, fill in fills if fill is not None
-        )
-        return f"positive if {condition}{notes}"
+        return "; ".join([f"positive if {condition}", *self.notes(used)])
 
 
 def stump_rule(
     feature: int, threshold: float, positive_above: bool, words: Vocabulary, values: Floats | None
 ) -> str:
     if threshold == -np.inf:
-        return _constant_rule(positive_above)
+        return constant_rule(positive_above)
+    return words.rule(split_condition(feature, threshold, positive_above, words, values), [feature])
+
+
+def split_condition(
+    feature: int, threshold: float, above: bool, words: Vocabulary, values: Floats | None
+) -> str:
     if words.is_statement(feature) and 0 <= threshold < 1:
-        return words.rule(words.statement(feature, positive_above), [])
+        return words.statement(feature, above)
     if values is not None:
         shorter = (_rounded(threshold, digits) for digits in DIGITS)
         threshold = next((t for t in shorter if np.array_equal(values > t, values > threshold)), threshold)
-    return words.rule(
-        f"{words.term(feature)} {'>' if positive_above else '<='} {_number(threshold)}", [feature]
-    )
+    return f"{words.term(feature)} {'>' if above else '<='} {_number(threshold)}"
 
 
 def linear_rule(coef: Floats, intercept: float, words: Vocabulary, X: Floats | None) -> str:
     used = np.flatnonzero(coef).tolist()
     if not len(used):
-        return _constant_rule(intercept > 0)
+        return constant_rule(intercept > 0)
     if len(used) == 1 and words.is_statement(used[0]) and (coef[used[0]] + intercept > 0) != (intercept > 0):
         return words.rule(words.statement(used[0], not intercept > 0), [])
     if X is not None:
@@ -83,8 +89,13 @@ def _shortened(coef: Floats, intercept: float, X: Floats) -> tuple[Floats, float
     return coef, intercept
 
 
-def _constant_rule(positive: bool) -> str:
+def constant_rule(positive: bool) -> str:
     return "always positive" if positive else "always negative"
+
+
+def _on_one_line(name: str) -> str:
+    """A line break in a name would pass for one of the rule's own."""
+    return name.replace("\n", "\\n")
 
 
 def _rounded(value: float, digits: int) -> float:

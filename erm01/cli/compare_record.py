@@ -8,6 +8,7 @@ from ..batch import Record
 from ..disk.source import Source
 from ..files.options import ReadOptions
 from ..options import RiskOptions
+from .console import rule_lines
 from .estimation import estimate_record, implied_prior, implied_prior_remarks
 from .studies import Study
 
@@ -26,7 +27,8 @@ def _remarks(record: Record) -> Iterator[str]:
             reference = (
                 "this optimum" if row["status"] == "optimal" else f"the bound {row['lower_bound']:.4f}"
             )
-            yield f"{row['method']} ({row['status']}; its family's gaps are from {reference}): {row['rule']}"
+            heading = f"{row['method']} ({row['status']}; its family's gaps are from {reference}):"
+            yield from rule_lines(heading, row["rule"])
     yield from implied_prior_remarks(record)
     if record["estimated_propensity"]:
         yield record["estimated_propensity"]["note"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..batch import Record
 from ..disk.writing import write_csv
 from ..wording import printable
-from .console import note, print_table
+from .console import RulesBelow, note, print_table
 from .estimation import estimated_by
 from .miss_cost import miss_cost_remarks
 
@@ -61,7 +61,9 @@ def print_summary(records: list[Record]) -> None:
         "rule",
         "features",
     )
-    print_table(header, map(_summary_row, records))
+    rules = RulesBelow()
+    print_table(header, (_summary_row(record, rules) for record in records))
+    rules.print()
     if any(record.get("true_error") is not None for record in records):
         print(f"The true error is {ON_TRAINING_ROWS}.")
     for record in records:
@@ -95,7 +97,8 @@ def print_totals(records: list[Record], total: int) -> None:
 
 def _details(record: Record) -> Iterator[tuple[str, str]]:
     yield "instance", record["instance"]
-    yield "rule", record["rule"]
+    for place, line in enumerate(record["rule"].split("\n")):
+        yield "" if place else "rule", line
     yield "risk", _figure(record["risk"])
     yield "lower bound", _figure(record["lower_bound"])
     yield "status", f"{record['status']} ({STATUS_MEANINGS[record['status']]})"
@@ -114,7 +117,7 @@ def _details(record: Record) -> Iterator[tuple[str, str]]:
     yield "columns", ", ".join(f"{role}: {name}" for role, name in record["columns"].items() if name)
 
 
-def _summary_row(record: Record) -> list[str]:
+def _summary_row(record: Record, rules: RulesBelow) -> list[str]:
     if record["status"] == "error":
         return [record["instance"], "error", "", "", "", "", "", record["error"], ""]
     figures = [_figure(record[name]) for name in ("risk", "lower_bound", "true_error")]
@@ -124,7 +127,7 @@ def _summary_row(record: Record) -> list[str]:
         record["status"],
         *figures,
         *size_and_time,
-        record["rule"],
+        rules.cell(record["rule"]),
         ", ".join(record["features"]),
     ]
 

@@ -14,7 +14,7 @@ from ..files.options import ReadOptions
 from ..options import RiskOptions
 from ..wording import printable
 from .batch_progress import BatchReport, run_with_progress
-from .console import print_table
+from .console import RulesBelow, print_table
 from .estimation import estimated_by
 from .miss_cost import miss_cost_fields, miss_cost_remarks
 from .options import Format
@@ -82,7 +82,12 @@ class Study:
         print(printable(f"features: {', '.join(record['features'])}{roles}"))
         rows = record[self.rows_key]
         fields = [name for name in self.table_fields if any(row.get(name) is not None for row in rows)]
-        print_table(fields, ([_cell(row[name]) for name in fields] for row in rows))
+        rules = RulesBelow()
+        print_table(
+            fields,
+            ([(rules.cell if name == "rule" else _cell)(row[name]) for name in fields] for row in rows),
+        )
+        rules.print()
         remarks = (*miss_cost_remarks([record]), *self.remarks(record))
         print(*map(printable, remarks), "", sep="\n", flush=True)
 

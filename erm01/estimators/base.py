@@ -153,6 +153,9 @@ class RuleClassifier(PUClassifier):
         if as_direction := family_of(self.classifier_).direction:
             direction = as_direction(self.classifier_) * (1 if self._labelled_comes_second else -1)
             self.coef_, self.intercept_ = direction[None, :-1], direction[-1:]
+        else:  # an earlier fit may have been of another family
+            self.__dict__.pop("coef_", None)
+            self.__dict__.pop("intercept_", None)
         return self
 
     def _positive_scores(self, X: Any) -> Floats:

@@ -1,0 +1,120 @@
+"""A decision tree: how it predicts, and its rule as indented lines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.tolerances import COST_ROUNDING
+
+from .classifiers import Classifier, features_for, vocabulary_of
+from .rules import Vocabulary, constant_rule, split_condition
+
+INDENT = "    "
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """Positive where `score` is above 0.
+
+    A fitted score is `-sum(cost) / sum(abs(cost))` over the leaf's rows, so it runs from -1 to 1.
+    """
+
+    score: float = 0.0
+
+
+@dataclass(frozen=True)
+class Split:
+    """A row goes `above` where `x[feature] > threshold`, and otherwise `below`."""
+
+    feature: int
+    threshold: float
+    below: "Node"
+    above: "Node"
+
+
+Node: TypeAlias = Leaf | Split
+
+
+@dataclass(frozen=True)
+class Tree(Classifier):
+    """Each row gets the score of the leaf that it reaches from `root`."""
+
+    root: Node
+    n_features: int
+    feature_names: tuple[str, ...] | None = None
+
+    @property
+    def depth(self) -> int:
+        return _depth(self.root)
+
+    @property
+    def n_leaves(self) -> int:
+        return 1 + sum(1 for _ in splits_of(self.root))
+
+    def _scores(self, X: Floats) -> Floats:
+        return np.full(len(X), _scores(self.root, X))
+
+    def rule(self, X: Any = None) -> str:
+        """A line for each branch: every digit, or the fewest that send the rows of X to the same leaves."""
+        rows = None if X is None else features_for(self, X)
+        if isinstance(self.root, Leaf):
+            return constant_rule(self.root.score > 0)
+        words, reaching = vocabulary_of(self), np.arange(0 if rows is None else len(rows))
+        used = dict.fromkeys(split.feature for split in splits_of(self.root))
+        return "\n".join([*_lines(self.root, words, rows, reaching), *words.notes(used)])
+
+
+def splits_of(node: Node) -> Iterator[Split]:
+    if isinstance(node, Split):
+        yield node
+        yield from splits_of(node.below)
+        yield from splits_of(node.above)
+
+
+def with_fitted_leaves(node: Node, X: Floats, cost: Floats) -> Node:
+    """The same splits with the cheapest leaves, less those splits that then change no row's class."""
+    return _fitted(node, X, cost, np.arange(len(X)))
+
+
+def _fitted(node: Node, X: Floats, cost: Floats, rows: Indices) -> Node:
+    if isinstance(node, Split):
+        goes_above = X[rows, node.feature] > node.threshold
+        if goes_above.all() or not goes_above.any():
+            return _fitted(node.above if goes_above.any() else node.below, X, cost, rows)
+        below = _fitted(node.below, X, cost, rows[~goes_above])
+        above = _fitted(node.above, X, cost, rows[goes_above])
+        if isinstance(below, Split) or isinstance(above, Split) or _disagree(below, above):
+            return replace(node, below=below, above=above)
+    costs = cost[rows]
+    gain, size = -float(costs.sum()), float(np.abs(costs).sum())
+    return Leaf(gain / size if abs(gain) > COST_ROUNDING * size else 0.0)  # rounding decides no tie
+
+
+def _disagree(one: Leaf, other: Leaf) -> bool:
+    """A leaf of score 0 does as well in either class."""
+    return min(one.score, other.score) < 0 < max(one.score, other.score)
+
+
+def _depth(node: Node) -> int:
+    return 0 if isinstance(node, Leaf) else 1 + max(_depth(node.below), _depth(node.above))
+
+
+def _scores(node: Node, X: Floats) -> Floats | float:
+    if isinstance(node, Leaf):
+        return float(node.score)
+    return np.where(X[:, node.feature] > node.threshold, _scores(node.above, X), _scores(node.below, X))
+
+
+def _lines(split: Split, words: Vocabulary, X: Floats | None, rows: Indices) -> Iterator[str]:
+    values = None if X is None else X[rows, split.feature]
+    for above, child in ((False, split.below), (True, split.above)):
+        condition = split_condition(split.feature, split.threshold, above, words, values)
+        if isinstance(child, Leaf):
+            yield f"if {condition}: {'positive' if child.score > 0 else 'negative'}"
+        else:
+            yield f"if {condition}:"
+            reaching = rows if values is None else rows[(values > split.threshold) == above]
+            yield from (INDENT + line for line in _lines(child, words, X, reaching))
