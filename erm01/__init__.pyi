@@ -18,6 +18,7 @@ from .result import Progress as Progress
 from .result import Result as Result
 from .result import Status as Status
 from .risk import sar_risk as sar_risk
+from .scorecards import Scorecard as Scorecard
 from .solving import solve as solve
 from .solving import solve_costs as solve_costs
 from .studies.comparison import compare as compare
