@@ -61,7 +61,8 @@ def examine(geometry: Geometry, space: Workspace, lemmas: Lemmas, call: Call, bo
     soon = size_class and call.cutoff - box.lost < SOON * call.yields[size_class] * (
         box.centre_loss - box.lost
     )
-    choose_splits(space.buffer.floats, box, tile, 1 if soon else MOST_SPLITS, space.scratch[0])
+    need = (call.cutoff - box.lost) * call.weight_scale
+    choose_splits(space.buffer.floats, box, tile, 1 if soon else MOST_SPLITS, need, space.scratch[0])
     if not box.splits:
         return STUCK
     bound_parts(space.buffer.floats, box, tile, call.weight_scale)

@@ -231,14 +231,19 @@ def bound_parts(floats: Singles, box: Box, tile: Tile, weight_scale: float) -> N
 
 
 @subroutine
-def choose_splits(floats: Singles, box: Box, tile: Tile, wanted: int, effect: Floats) -> None:
-    """Halve along the axes that move the open rows most. `splits` stays 0 where no axis can be halved."""
+def choose_splits(floats: Singles, box: Box, tile: Tile, wanted: int, need: float, effect: Floats) -> None:
+    """Halve along the axes that move the open rows most. `splits` stays 0 where no axis can be halved.
+
+    No row counts for more than the box still needs, or a very heavy one would take every halving.
+    """
+    most = splat(need)
     end, stride = tile.offset + tile.count, tile.stride
     step = (tile.count // (SAMPLED_VECTORS * WIDTH) + 1) * WIDTH
     for k in range(len(effect)):
         moved = splat(0.0)
         for at in range(tile.offset, end if k != box.face else 0, step):
-            share = (load(floats, at + WEIGHT * stride) + splat(1e-12)) / load(floats, at + stride)
+            weight = load(floats, at + WEIGHT * stride)
+            share = (where_below(weight, most, weight, most) + splat(1e-12)) / load(floats, at + stride)
             moved = moved + share * magnitude(load(floats, at + slope_field(box, k) * stride))
         effect[k] = total(moved) * tile.reach[k] if box.half[k] > FINEST_BOX else 0.0
     axis = 0
