@@ -17,7 +17,7 @@ LONGER = "may improve the classifier or prove it."
 @pytest.fixture
 def script(monkeypatch):
     def script(ending=None, **details):
-        def best_stump(X, cost, control, solver):
+        def best_stump(X, cost, control, solver, signs):
             control.report(0.0, -2.0, 0.25)
             if ending:
                 setattr(control, ending, True)

@@ -8,11 +8,12 @@ from itertools import combinations
 import numpy as np
 
 
-def least_cost(X, cost, max_features=None):
+def least_cost(X, cost, max_features=None, signs=None):
     X, cost = np.asarray(X, float), np.asarray(cost, float)
     assert np.array_equal(X, X.round())
     subsets = combinations(range(X.shape[1]), min(max_features or X.shape[1], X.shape[1]))
-    return min(_on_points(X[:, columns], cost) for columns in map(list, subsets))
+    signs = np.zeros(X.shape[1]) if signs is None else signs
+    return min(_on_points(X[:, columns], cost, signs[columns]) for columns in map(list, subsets))
 
 
 def least_risk(X, s, propensity=1.0, max_features=None):
@@ -20,9 +21,12 @@ def least_risk(X, s, propensity=1.0, max_features=None):
     return (positives.sum() + least_cost(X, 1 - 2 * positives, max_features)) / len(X)
 
 
-def _on_points(X, cost):
+def _on_points(X, cost, signs):
+    """An axis that pays more than all the rows together holds each sign."""
     points, place = np.unique(X, axis=0, return_inverse=True)
-    return _least(np.c_[points, np.ones(len(points))], np.bincount(place.ravel(), cost))
+    axes, prize = np.diag(np.append(signs, 0))[np.flatnonzero(signs)], np.ceil(np.abs(cost).sum()) + 1
+    costs = np.r_[np.bincount(place.ravel(), cost), np.full(len(axes), -prize)]
+    return _least(np.r_[np.c_[points, np.ones(len(points))], axes], costs) + prize * len(axes)
 
 
 def _least(rows, cost):

@@ -13,14 +13,20 @@ from ..classifiers import LinearClassifier
 from ..problem import Problem
 from .family import Family, Program
 from .fields import Fields, are_numbers, is_number
+from .signs import Signs, check_signs, column_signs
 
 
 def _search(
-    problem: Problem, control: Control, solver: str, max_features: int | None = None
+    problem: Problem,
+    control: Control,
+    solver: str,
+    max_features: int | None = None,
+    signs: Signs | None = None,
 ) -> tuple[LinearClassifier, Solution[Floats]]:
     with control.off_the_clock():  # numba is slow to load
         from erm01_solvers.linear.driver import best_hyperplane
-    solution = best_hyperplane(problem.X, problem.terms.cost, control, solver, max_features)
+    held = column_signs(problem, signs) if signs else None
+    solution = best_hyperplane(problem.X, problem.terms.cost, control, solver, max_features, held)
     direction = solution.classifier
     return LinearClassifier(direction[:-1], float(direction[-1]), problem.names), solution
 
@@ -53,7 +59,7 @@ FAMILY = Family(
     name="linear",
     classifier=LinearClassifier,
     solvers=("bnb", "milp"),
-    options={"max_features": check_count},
+    options={"max_features": check_count, "signs": check_signs},
     search=_search,
     used_columns=lambda classifier: np.flatnonzero(classifier.coef).tolist(),
     to_fields=_to_fields,

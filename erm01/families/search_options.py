@@ -42,6 +42,11 @@ class SearchOptions(Options):
             check_count("threads", self.threads)
         object.__setattr__(self, "time_limit", _limit("time_limit", self.time_limit, "seconds"))
         object.__setattr__(self, "work_limit", _limit("work_limit", self.work_limit, "units of work"))
+        if self.work_limit is not None and self.solver.lower().partition(":")[2] not in ("", "cp-sat"):
+            raise InputError(
+                f"The back end {self.solver} does not count its work; leave out {option('work_limit')}, "
+                f"or use {option('solver', 'milp')}."
+            )
 
     @property
     def family_options(self) -> dict[str, Any]:

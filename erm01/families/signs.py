@@ -52,7 +52,7 @@ def _position(problem: "Problem", column: Any) -> int:
     alike = [j for j, feature in enumerate(features) if feature.casefold() == str(name).casefold()]
     if isinstance(name, str) and len(alike) == 1:
         return alike[0]
-    if categories := [feature for feature in features if feature.startswith(f"{name}=")]:
+    if categories := [feature for feature in features if feature.startswith(f"{name} is ")]:
         raise InputError(
             f"{option('signs')} names {name!r}, whose categories have no order; "
             f"give signs to any of {listed(categories)}."

@@ -13,13 +13,16 @@ from ..classifiers import Stump
 from ..problem import Problem
 from .family import Family, Program
 from .fields import Fields, is_number
+from .signs import Signs, check_signs, column_signs
 
 
 def _search(
-    problem: Problem, control: Control, solver: str, max_features: int = 1
+    problem: Problem, control: Control, solver: str, max_features: int = 1, signs: Signs | None = None
 ) -> tuple[Stump, Solution[AxisSplit]]:
     """A stump meets any `max_features`."""
-    solution = best_stump(problem.X, problem.terms.cost, control, solver)
+    solution = best_stump(
+        problem.X, problem.terms.cost, control, solver, column_signs(problem, signs) if signs else None
+    )
     split, columns = solution.classifier, problem.X.shape[1]
     return Stump(split.column, split.threshold, split.positive_above, columns, problem.names), solution
 
@@ -67,7 +70,7 @@ FAMILY = Family(
     name="stump",
     classifier=Stump,
     solvers=("sweep", "milp"),
-    options={"max_features": check_count},
+    options={"max_features": check_count, "signs": check_signs},
     search=_search,
     used_columns=lambda stump: [stump.feature] if stump.threshold > -inf else [],
     to_fields=_to_fields,

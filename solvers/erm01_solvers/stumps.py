@@ -1,17 +1,19 @@
 """The way in to the stump family."""
 
-from .arrays import Floats
+from .arrays import Floats, Indices
 from .runtime.control import Control
 from .solution import AxisSplit, Solution
 from .sweep import sweep
 
 
-def best_stump(X: Floats, cost: Floats, control: Control, solver: str = "auto") -> Solution[AxisSplit]:
+def best_stump(
+    X: Floats, cost: Floats, control: Control, solver: str = "auto", signs: Indices | None = None
+) -> Solution[AxisSplit]:
     """Minimise `cost[positive].sum()` over the stumps. X is (n, d) and finite; cost is (n,)."""
     with control.catching_ctrl_c():
         if not solver.startswith("milp"):
-            return sweep(X, cost, control)
+            return sweep(X, cost, control, signs)
         from .milp.backend import Backend
         from .milp.stump import best_stump_by_milp
 
-        return best_stump_by_milp(X, cost, control, Backend.named(solver))
+        return best_stump_by_milp(X, cost, control, Backend.named(solver), signs)

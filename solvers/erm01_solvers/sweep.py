@@ -12,10 +12,11 @@ from .runtime.pipeline import Pipeline
 from .solution import AxisSplit, Solution
 
 ROWS_WORTH_A_THREAD = 20_000
+ROW_WORK = 40
 
 
-def sweep(X: Floats, cost: Floats, control: Control) -> Solution[AxisSplit]:
-    """Ties go to a constant, then to the first column."""
+def sweep(X: Floats, cost: Floats, control: Control, signs: Indices | None = None) -> Solution[AxisSplit]:
+    """Ties go to a constant, then to the first column. A sign of +1 allows only `positive_above`."""
     best, bound = constant_split(cost), float(np.minimum(cost, 0).sum())
     with (
         suppress(Stopped),
@@ -32,7 +33,9 @@ def sweep(X: Floats, cost: Floats, control: Control) -> Solution[AxisSplit]:
         for column in range(X.shape[1]):
             if not pipeline.has_capacity:
                 pipeline.merge_oldest()
-            pipeline.submit(partial(_scan, X, ticks, control, column), merge)
+            control.check_work(ROW_WORK * len(X) * column)
+            sign = 0 if signs is None else signs[column]
+            pipeline.submit(partial(_scan, X, ticks, control, column, sign), merge)
         while pipeline.busy:
             pipeline.merge_oldest()
         bound = least * tick
@@ -55,7 +58,9 @@ def as_ticks(cost: Floats) -> tuple[Indices, float]:
     return np.floor(np.ldexp(cost, -exponent)).astype(np.int64), math.ldexp(1.0, exponent)
 
 
-def _scan(X: Floats, ticks: Indices, control: Control, column: int) -> tuple[int, AxisSplit | None]:
+def _scan(
+    X: Floats, ticks: Indices, control: Control, column: int, sign: int
+) -> tuple[int, AxisSplit | None]:
     control.check()
     values = np.ascontiguousarray(X[:, column])
     order = values.argsort()
@@ -66,8 +71,8 @@ def _scan(X: Floats, ticks: Indices, control: Control, column: int) -> tuple[int
     below = running[steps]
     cheapest, dearest = below.argmin(), below.argmax()
     cost_below, cost_above = int(below[cheapest]), int(running[-1] - below[dearest])
-    positive_above = cost_above <= cost_below
+    positive_above = bool(sign > 0) if sign else cost_above <= cost_below
     step = steps[dearest if positive_above else cheapest]
-    return min(cost_above, cost_below), AxisSplit(
+    return cost_above if positive_above else cost_below, AxisSplit(
         column, between(values[step], values[step + 1]), positive_above
     )

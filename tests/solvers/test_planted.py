@@ -71,7 +71,12 @@ def test_no_bound_exceeds_a_planted_cost(make, path, monkeypatch):
             allowed = X.shape[1] if path == "subsets" else None
             X = np.c_[X, np.arange(len(X)) % 3] if allowed else X
             solution = best_hyperplane(
-                X, cost, Control(0.3), "milp" if path == "milp" else "bnb", allowed, False
+                X,
+                cost,
+                Control(60, work_limit=0.1),
+                "milp" if path == "milp" else "bnb",
+                allowed,
+                heuristics=False,
             )
             assert solution.bound <= known + 1e-12, seed
             reached.append(solution.bound > np.minimum(cost, 0).sum())

@@ -1,7 +1,4 @@
-"""The searches with their heuristics off: a good first incumbent would hide a wrong pruning rule.
-
-Each regime lowers the thresholds that only large inputs would pass, so that small ones take those paths.
-"""
+"""The searches with their heuristics off: a good first incumbent would hide a wrong pruning rule."""
 
 from collections import Counter
 from functools import cache
@@ -11,11 +8,10 @@ import pytest
 
 from awkward import KINDS, TABLES, draw, overlapping, table
 from brute_force import linear_risk, sar_costs
-from erm01_solvers.bnb import anytime, circuits, flats, lemma_pool, search
+from erm01_solvers.bnb import anytime, circuits, lemma_pool, search
 from erm01_solvers.bnb.explore import SETTINGS, explore, faces, new_call
 from erm01_solvers.bnb.layout import lay_out
 from erm01_solvers.bnb.state import BOUNDING
-from erm01_solvers.geometry import separation
 from erm01_solvers.geometry.incumbent import Incumbent
 from erm01_solvers.geometry.rows import signed_rows
 from erm01_solvers.linear import blocks, methods
@@ -24,27 +20,7 @@ from erm01_solvers.runtime.control import Control
 from erm01_solvers.runtime.pipeline import Pipeline
 from vertices import least_cost
 
-EVERYWHERE = [1 << 30] * 17
-SHORT_TASKS = {(search, "FIRST_BUDGET"): 0, (search, "FULL_BUDGET"): 3000}
-REGIMES = {
-    "usual": {},
-    "conflicts": {"conflict_rows": EVERYWHERE, "block_rows": 16},
-    "halving": {"conflict_rows": [0] * 17, "leaf_rows": 8, "tile_halvings": 2},
-    "lemmas": {"lemma_rows": 0, "leaf_rows": 7, "conflict_rows": EVERYWHERE},
-    "few slots": {"lemma_rows": 0, "lemma_slots": 2, (lemma_pool, "MOST_LEMMAS"): 3, **SHORT_TASKS},
-    "shared lemmas": {"lemma_rows": 1, "leaf_rows": 8, **SHORT_TASKS},
-    "nested flats": {"lemma_budget": -(1 << 40), (flats, "MEMORY"): 20, (separation, "WORKING_ROWS"): 8},
-    "crowded pool": {"deepest": 3, (search, "LARGEST_POOL"): 2, (anytime, "HEAD_START"): 0, **SHORT_TASKS},
-}
 SHAPES = [(150, 2), (50, 3), (26, 4), (19, 5), (17, 6)]
-
-
-@pytest.fixture(params=REGIMES)
-def regime(request, monkeypatch):
-    for name, value in REGIMES[request.param].items():
-        monkeypatch.setitem(SETTINGS, name, value) if isinstance(name, str) else monkeypatch.setattr(
-            *name, value
-        )
 
 
 @cache

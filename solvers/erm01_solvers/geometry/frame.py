@@ -82,15 +82,16 @@ def locate(z: Floats, columns: Indices) -> tuple[Floats, Floats]:
     sample = spread_sample(z, min(31 + len(z) // 32, 1001))
     centre, scale, values = np.empty(len(columns)), np.empty(len(columns)), np.empty(len(sample))
     for k in range(len(columns) - 1):
-        column, count, spread = columns[k], 0, 0.0
+        column, points, count, spread = columns[k], 0, 0, 0.0
         for i in range(len(sample)):
-            values[i] = sample[i, column] * sample[i, -1]
-        centre[k] = median(values)
-        for i in range(len(sample)):
+            values[points] = sample[i, column] * sample[i, -1]
+            points += sample[i, -1] != 0
+        centre[k] = median(values[:points]) if points else 0.0
+        for i in range(points):
             values[count] = abs(values[i] / 2 - centre[k] / 2)
             count += values[count] > 0
         for i in range(0 if count else len(z)):  # the sample saw only the commonest value
-            spread = max(spread, abs(z[i, column] * z[i, -1] / 2 - centre[k] / 2))
+            spread = max(spread, abs((z[i, column] / 2 - centre[k] / 2 * z[i, -1]) * z[i, -1]))
         spread = median(values[:count]) if count else spread
         scale[k] = reciprocal_power(spread if spread > 0 else abs(centre[k])) / 2
     centre[-1], scale[-1] = 0.0, 1.0

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Flags, Floats, Indices
 from ..runtime.control import Control, Stopped
 from .rows import Rows
 from .separation import Separator
@@ -28,15 +28,28 @@ def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
 
 
 def _widened(rows: Rows, direction: Floats, used: Indices, control: Control) -> Floats:
-    right = rows.right(direction)
-    z = rows.z if len(used) == len(direction) - 1 else np.ascontiguousarray(rows.z[:, [*used, -1]])
-    separator = Separator(z * np.where(right, 1.0, -1.0)[:, None], control, None, MOST_WORK)
-    found = separator.decide(np.ones(len(z), bool)).direction
-    if found is not None:
-        wide = _with_unit_coefficient(rows.embedded(found, used))
-        if rows.loss(wide)[1] and (rows.right(wide) == right).all():
-            return wide
+    """A coefficient that would cross 0 against its sign stays at 0 if it can, and else on its own side."""
+    right, signs, kept = rows.right(direction), rows.signs, used
+    is_point = rows.z[:, -1] != 0
+    while (wide := _widest(rows, right, is_point, kept, control)) is not None:
+        if not (crossed := signs[kept] * wide[kept] < 0).any():
+            break
+        kept = kept[~crossed]
+    if wide is None and len(kept) < len(used):
+        wide = _widest(rows, right, is_point | rows.z[:, used].any(axis=1), used, control)
+    if wide is not None and rows.loss(wide)[1] and (rows.right(wide) == right).all():
+        return wide
     return direction
+
+
+def _widest(rows: Rows, right: Flags, counted: Flags, used: Indices, control: Control) -> Floats | None:
+    if not len(used):
+        return None
+    z = rows.z if len(used) == rows.z.shape[1] - 1 else np.ascontiguousarray(rows.z[:, [*used, -1]])
+    z = z * np.where(right, 1.0, -1.0)[:, None]
+    z = z if counted.all() else z[counted]
+    found = Separator(z, control, None, MOST_WORK).decide(np.ones(len(z), bool)).direction
+    return None if found is None else _with_unit_coefficient(rows.embedded(found, used))
 
 
 def _with_unit_coefficient(direction: Floats) -> Floats:

@@ -62,15 +62,25 @@ def reciprocal_power(size: float) -> float:
 
 @allocator
 def _centred(z: Floats, scale: Floats) -> tuple[Floats, Floats]:
-    """Each scaled column less its first entry, as a row; and its length before."""
+    """Each scaled column less the first point's entry, as a row; and its length before."""
+    origin = z[_first_point(z)]
     vectors, sizes = np.empty((z.shape[1] - 1, len(z))), np.empty(z.shape[1] - 1)
     for k in range(len(vectors)):
-        first, squares = z[0, k] * z[0, -1] * scale[k], 0.0
+        first, squares = origin[k] * origin[-1] * scale[k], 0.0
         for i in range(len(z)):
-            entry = z[i, k] * z[i, -1] * scale[k]
-            vectors[k, i], squares = entry - first, squares + entry * entry
+            entry = z[i, k] * scale[k]
+            vectors[k, i], squares = entry - first * z[i, -1], squares + entry * entry
         sizes[k] = math.sqrt(squares) + 1e-300
     return vectors, sizes
+
+
+@subroutine
+def _first_point(z: Floats) -> int:
+    """The first row that is no sign row, if there is one."""
+    i = 0
+    while i + 1 < len(z) and z[i, -1] == 0:
+        i += 1
+    return i
 
 
 @allocator
@@ -121,6 +131,7 @@ def _fitted(
 ) -> tuple:
     basis, dropped, centred = _sorted(order, rank), order[rank:], _centred(z, scale)[0]
     mixes, fit, step = np.empty((len(dropped), rank + 1)), np.empty(len(order)), np.empty(rank)
+    origin = z[_first_point(z)]
     for j in range(len(dropped)):
         own, rest = dropped[j], centred[dropped[j]]
         for t in range(rank):
@@ -135,15 +146,15 @@ def _fitted(
             for t in range(rank):
                 fit[order[t]] = fit[order[t]] + step[t] if refining else step[t]
                 add_multiple(rest, -step[t], centred[order[t]])
-        shift, size = z[0, own] * scale[own], abs(z[0, own] * scale[own])
+        shift, size = origin[own] * scale[own], abs(origin[own] * scale[own])
         for t in range(rank):
             k = basis[t]
             # Terms that are only noise would spoil the rows on which all the true ones are zero.
             matters = abs(fit[k]) * math.sqrt(dot(centred[k], centred[k])) > NOISE * sizes[own]
             mixes[j, t] = _tidied(fit[k]) if matters else 0.0
-            term = mixes[j, t] * z[0, k] * scale[k]
+            term = mixes[j, t] * origin[k] * scale[k]
             shift, size = shift - term, size + abs(term)
-        mixes[j, rank] = _tidied(shift * z[0, -1]) if abs(shift) > NOISE * size else 0.0
+        mixes[j, rank] = _tidied(shift * origin[-1]) if abs(shift) > NOISE * size else 0.0
     return basis, dropped, mixes, scale
 
 

@@ -1,4 +1,9 @@
-"""Distinct rows as signed vectors: a direction v gets row i right where z[i] . v > 0."""
+"""Distinct rows as signed vectors: a direction v gets row i right where z[i] . v > 0.
+
+A *sign row* holds a coefficient to its sign: it is that column's axis, with no intercept, too heavy to lose.
+A search needs the coefficient to be strictly on its side. That costs nothing, since a direction that clears
+the other rows still clears them when a coefficient moves slightly off 0.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,7 +37,35 @@ class Rows:
 
     def on_columns(self, columns: Indices) -> tuple["Rows", float]:
         """The rows as the given columns and the intercept see them, and what merging them loses for good."""
-        return _merged(self.z[:, columns] * self.z[:, -1:], -self.z[:, -1] * self.weight)
+        points = self.points
+        merged, floor = _merged(points.z[:, columns] * points.z[:, -1:], -points.z[:, -1] * points.weight)
+        if points is self:
+            return merged, floor
+        held = np.flatnonzero(self.z[:, -1] == 0)
+        held = held[self.z[held][:, columns].any(axis=1)]
+        return merged.joined(Rows(self.z[held][:, [*columns, -1]], self.weight[held])), floor
+
+    def joined(self, other: "Rows") -> "Rows":
+        return Rows(np.ascontiguousarray(np.r_[self.z, other.z]), np.r_[self.weight, other.weight])
+
+    def held_to(self, signs: Indices) -> "Rows":
+        """With a sign row for each sign that is not 0. It outweighs a constant classifier's loss."""
+        if not len(columns := np.flatnonzero(signs)):
+            return self
+        z = np.zeros((len(columns), self.z.shape[1]))
+        # Any length is valid. One like the column's own keeps the proposals well conditioned.
+        lengths = np.ldexp(0.5, np.frexp(np.abs(self.z[:, columns]).max(axis=0))[1])
+        z[np.arange(len(columns)), columns] = signs[columns] * np.clip(lengths, 1e-300, None)
+        return self.joined(Rows(z, np.full(len(columns), self.weight.sum())))
+
+    @property
+    def points(self) -> "Rows":
+        """All but the sign rows."""
+        return self if self.z[:, -1].all() else self.take(np.flatnonzero(self.z[:, -1]))
+
+    @property
+    def signs(self) -> Indices:
+        return np.sign(self.z[self.z[:, -1] == 0, :-1].sum(axis=0)).astype(np.int64)
 
     @cached_property
     def dependence(self) -> Dependence:
@@ -130,9 +163,21 @@ def _recount(z: Floats, weight: Floats, direction: Floats, flags: Flags) -> tupl
         for k in range(len(direction)):
             value += z[i, k] * direction[k]
             size += abs(z[i, k] * direction[k])
-        clear &= abs(value) > least * size + 1e-320
         right = value > 0 or (value == 0 and z[i, -1] < 0)  # a row on a stump's threshold is negative
+        if z[i, -1] == 0:
+            right = _keeps_sign(z[i], direction)
+        else:
+            clear &= abs(value) > least * size + 1e-320
         loss, carry = _add(loss, carry, weight[i] * (not right))
         if len(flags):
             flags[i] = right
     return loss, clear
+
+
+@subroutine
+def _keeps_sign(row: Floats, direction: Floats) -> bool:
+    """By comparing, since the product may underflow."""
+    kept = True
+    for k in range(len(direction)):
+        kept &= (row[k] <= 0 or direction[k] >= 0) and (row[k] >= 0 or direction[k] <= 0)
+    return kept

@@ -59,4 +59,5 @@ def _near(space: Coordinates, point: Floats, rng: np.random.Generator) -> tuple[
     distance = np.abs(unit @ point) + 1e-12
     chance = np.minimum(np.partition(distance, wanted)[wanted] / distance, 1) ** 3
     chosen = rng.permutation(np.flatnonzero(rng.uniform(size=len(weight)) < chance))[: 4 * wanted]
+    chosen = np.r_[chosen[~space.is_sign_row[chosen]], np.flatnonzero(space.is_sign_row)]
     return unit[chosen], weight[chosen]

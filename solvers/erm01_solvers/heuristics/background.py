@@ -20,14 +20,14 @@ REST = 2.0  # where no core is idle: the pause after an attempt, as a multiple o
 class BackgroundSearch:
     def __init__(self, incumbent: Incumbent, make_restarts: Callable[[Incumbent, Control], Restarts]) -> None:
         self.best = Incumbent(incumbent.rows, incumbent.loss, incumbent.direction)
-        self.core_is_idle = False
+        self._core_is_idle = False
         self._followed, self._control, self._stopping = incumbent, Control(), threading.Event()
         self._last_step = time.perf_counter()
         self._thread = threading.Thread(target=self._search, args=(make_restarts,))
         self._thread.start()
 
-    def note_step(self) -> None:
-        self._last_step = time.perf_counter()
+    def note_step(self, core_is_idle: bool) -> None:
+        self._last_step, self._core_is_idle = time.perf_counter(), core_is_idle
 
     def stop(self) -> None:
         self._control.interrupted = True
@@ -39,7 +39,7 @@ class BackgroundSearch:
         with suppress(Stopped):
             while not self._stopping.wait(pause) and self.best.loss > 0:
                 began, pause = time.perf_counter(), STALL_SECONDS
-                if not self.core_is_idle and began < self._last_step + STALL_SECONDS:
+                if not self._core_is_idle and began < self._last_step + STALL_SECONDS:
                     continue
                 if self._followed.loss < self.best.loss and self._followed.direction is not None:
                     self.best.offer(self._followed.direction)
@@ -48,4 +48,4 @@ class BackgroundSearch:
                     restarts.attempts = FIRST_ATTEMPT
                 restarts.guess()
                 restarts.attempt_now(1)
-                pause = 0 if self.core_is_idle else REST * (time.perf_counter() - began)
+                pause = 0 if self._core_is_idle else REST * (time.perf_counter() - began)

@@ -23,11 +23,12 @@ class Coordinates:
         self.unit, self.length = _normalised(self._located(z) @ self._mixing)
         self.length /= np.median(rng.choice(self.length, 101))
         self.rank = self.unit.shape[1]
-        self.weight = rows.weight / np.median(rng.choice(rows.weight, 101))
+        self.weight = rows.weight / np.median(rng.choice(rows.points.weight, 101))
+        self.is_sign_row = z[:, -1] == 0
 
     def sample(self, size: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Unit rows and their weights."""
-        chosen, weight = weighted_sample(self.weight, size, rng)
+        """Unit rows and their weights for a smooth fit, which a sign row would push ever further."""
+        chosen, weight = weighted_sample(self.weight * ~self.is_sign_row, size, rng)
         return self.unit if len(chosen) == len(self.unit) else self.unit[chosen], weight
 
     def direction(self, point: Floats) -> Floats:
@@ -49,6 +50,10 @@ class Coordinates:
     def _located(self, z: Floats) -> Floats:
         with np.errstate(all="ignore"):
             return np.clip((z - z[:, -1:] * self._centre) * self._scale, -1e100, 1e100)
+
+
+def set_up_work(rows: Rows) -> int:
+    return rows.z.size * (20 + min(rows.z.shape))
 
 
 def _normalised(rows: Floats) -> tuple[Floats, Floats]:

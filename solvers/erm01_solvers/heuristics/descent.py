@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..arrays import Floats
 from ..geometry.rows import Rows
 from ..geometry.sampling import seeded, weighted_sample
 from ..runtime.control import Control
-from .coordinates import Coordinates
+from .coordinates import Coordinates, set_up_work
 
 DESCENT_ROWS = 4000
 LOGISTIC_STEPS, SIGMOID_STEPS, ROUGH_STEPS = 25, 8, 4
@@ -30,6 +31,20 @@ def logistic_path(space: Coordinates, control: Control, rough: bool = False) -> 
     for _ in range(ROUGH_STEPS if rough else SIGMOID_STEPS):
         point = _sigmoid_step(unit, weight, (1.7 if rough else 1.3) * point, control)
         yield space.direction(point)
+
+
+def signed_logistic_path(rows: Rows, control: Control, rough: bool = False) -> Iterator[Floats]:
+    """The same, fitted again without the columns whose coefficients break their signs, until none does."""
+    signs, points, columns = rows.signs, rows.points, np.arange(rows.z.shape[1] - 1)
+    while len(columns):
+        kept = Rows(np.ascontiguousarray(points.z[:, [*columns, -1]]), points.weight)
+        space = control.run_interruptibly(partial(Coordinates, kept), set_up_work(kept))
+        path = logistic_path(space, control, rough)
+        broken = signs[columns] * (first := next(path))[:-1] < 0
+        if not broken.any():
+            yield from (rows.embedded(direction, columns) for direction in chain([first], path))
+            return
+        columns = columns[~broken]
 
 
 def resampled_descent(space: Coordinates, rng: np.random.Generator, control: Control) -> Floats:

@@ -1,6 +1,7 @@
 """Numbered attempts at a better incumbent, each seeded by its number, for a counted amount of work."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,8 +13,8 @@ from ..geometry.sampling import seeded, weighted_sample
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
 from .annealing import anneal, step_work
-from .coordinates import Coordinates
-from .descent import logistic_path, resampled_descent
+from .coordinates import Coordinates, set_up_work
+from .descent import logistic_path, resampled_descent, signed_logistic_path
 
 LONGEST_WALK = 4000
 GLANCE_ROWS, MOST_GLANCED = 2500, 500_000  # rows at the least, and entries at the most
@@ -63,23 +64,25 @@ class Restarts(ABC):
 class DenseRestarts(Restarts):
     @cached_property
     def space(self) -> Coordinates:
-        z = self.rows.z
-        return self.control.run_interruptibly(partial(Coordinates, self.rows), z.size * (20 + min(z.shape)))
+        return self.control.run_interruptibly(partial(Coordinates, self.rows), set_up_work(self.rows))
 
     def glance(self) -> None:
         if self._guessed or self._glanced:
             return
         self._glanced = True
         size = min(GLANCE_ROWS + len(self.rows) // 200, MOST_GLANCED // self.rows.z.shape[1] + 1)
-        if len(self.rows) <= 2 * size:
-            sample, space = self.rows, self.space
-        else:
+        sample = self.rows
+        if len(self.rows) > 2 * size:
             draw = partial(weighted_sample, self.rows.weight, size, seeded())
             chosen, weight = self.control.run_interruptibly(draw, 20 * len(self.rows))
-            space = Coordinates(sample := Rows(self.rows.z[chosen], weight))
-        self._merge(min(logistic_path(space, self.control, rough=True), key=sample.loss))
-        if sample is self.rows and space.rank >= GLANCE_WALK_RANK and self.incumbent.direction is not None:
-            self._merge(self._attempt(0, GLANCE_STEPS * space.rank, self.incumbent.direction))
+            sample = Rows(self.rows.z[chosen], weight)
+        self._merge(min(self._logistic_path(sample, rough=True), key=sample.loss, default=None))
+        if (
+            sample is self.rows
+            and self.space.rank >= GLANCE_WALK_RANK
+            and self.incumbent.direction is not None
+        ):
+            self._merge(self._attempt(0, GLANCE_STEPS * self.space.rank, self.incumbent.direction))
 
     def open(self) -> None:
         self.attempt_now(min(self.space.rank // 3 - 1, 4))
@@ -96,8 +99,13 @@ class DenseRestarts(Restarts):
         pipeline.submit(partial(self._attempt, self.attempts, steps, start), self._merge)
 
     def _guess(self) -> None:
-        for direction in logistic_path(self.space, self.control):
+        for direction in self._logistic_path(self.rows, rough=False):
             self.incumbent.offer(direction)
+
+    def _logistic_path(self, rows: Rows, rough: bool) -> Iterator[Floats]:
+        if rows.signs.any():
+            return signed_logistic_path(rows, self.control, rough)
+        return logistic_path(self.space if rows is self.rows else Coordinates(rows), self.control, rough)
 
     def _attempt(self, attempt: int, steps: int, start: Floats | None) -> Floats:
         space, rng = self.space, seeded(attempt)
@@ -145,7 +153,7 @@ class SparseRestarts(Restarts):
 
     def _attempt(self, attempt: int, columns: Indices) -> Floats | None:
         rows = self.sample.on_columns(columns)[0].weighty()
-        if not len(rows):
+        if not len(rows.points):
             return None
         space, rng = Coordinates(rows), seeded(attempt)
         point = resampled_descent(space, rng, self.control)

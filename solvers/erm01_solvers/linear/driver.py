@@ -8,7 +8,7 @@ from math import ceil
 
 import numpy as np
 
-from ..arrays import Floats, are_whole
+from ..arrays import Floats, Indices, are_whole
 from ..geometry.incumbent import Incumbent
 from ..geometry.margin import widened
 from ..geometry.prover import Method, Prover
@@ -18,7 +18,7 @@ from ..heuristics.background import BackgroundSearch
 from ..heuristics.descent import interpolating
 from ..heuristics.restarts import DenseRestarts, Restarts, SparseRestarts
 from ..runtime.blas import single_threaded_blas
-from ..runtime.control import Control, Stopped
+from ..runtime.control import WORK_PER_SECOND, Control, Stopped
 from ..runtime.jit import load_kernels
 from ..runtime.pipeline import Pipeline
 from ..solution import Solution
@@ -41,10 +41,17 @@ SECONDS_BETWEEN_REPORTS = 0.1
 
 
 def best_hyperplane(
-    X: Floats, cost: Floats, control: Control, solver: str, max_features: int | None, heuristics: bool = True
+    X: Floats,
+    cost: Floats,
+    control: Control,
+    solver: str,
+    max_features: int | None,
+    signs: Indices | None = None,
+    heuristics: bool = True,
 ) -> Solution[Floats]:
     """Minimise `cost[positive].sum()` over the hyperplanes. X is (n, d) and finite; cost is (n,).
 
+    `signs` has +1, -1 or 0 for each column.
     Tests switch `heuristics` off, since a good first incumbent would hide a wrong pruning rule.
     """
     method = method_named(solver)
@@ -56,7 +63,9 @@ def best_hyperplane(
     load_kernels(control)
     with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         try:
-            run = control.run_interruptibly(partial(Run, X, cost, method, control, max_features), 20 * X.size)
+            run = control.run_interruptibly(
+                partial(Run, X, cost, method, control, max_features, signs), 20 * X.size
+            )
         except Stopped:
             constant = constant_split(cost).as_direction(X.shape[1])
             return Solution(constant, float(np.minimum(cost, 0).sum()), method.name)
@@ -73,10 +82,17 @@ def _dense_prover(method: Method, incumbent: Incumbent, *, control: Control, pip
 
 class Run:
     def __init__(
-        self, X: Floats, cost: Floats, method: Method, control: Control, max_features: int | None
+        self,
+        X: Floats,
+        cost: Floats,
+        method: Method,
+        control: Control,
+        max_features: int | None,
+        signs: Indices | None,
     ) -> None:
         self.X, self.cost, self.method, self.control = X, cost, method, control
-        self.rows = rows = signed_rows(X, cost)
+        self.signs, rows = signs, signed_rows(X, cost)
+        self.rows = rows = rows if signs is None else rows.held_to(signs)
         self.weighty, self.columns = rows.weighty(), X.shape[1]
         self.max_features = max_features if max_features and max_features < self.columns else None
         constant = constant_split(cost).as_direction(self.columns)
@@ -109,6 +125,7 @@ class Run:
                         restarts.glance()
                     if incumbent.loss == 0:
                         break
+                    control.check_work(self.prover.work + (restarts.work if restarts else 0))
                     if restarts:
                         self._run_heuristics(restarts, self.prover, pipeline)
                     self._report()
@@ -127,7 +144,8 @@ class Run:
         if not cut_short:
             return solution
         obstacle = self.method.obstacle() or single_precision_obstacle(self.rows)
-        seconds = self.control.time_limit * self.control.threads if self.control.timed_out else 0
+        limited = self.control.timed_out or self.control.out_of_work
+        seconds = self.control.allowed_work / WORK_PER_SECOND if limited else 0
         feasible = feasible_columns(
             len(self.weighty), self.columns, self.max_features or self.columns, seconds
         )
@@ -137,8 +155,9 @@ class Run:
         """A stump compares exactly, so it needs no clearance. Bounds, capped by its own, cover all stumps."""
         X, cost, rows, incumbent = self.X, self.cost, self.rows, self.incumbent
         if 2 * len(rows) < len(X):
-            X, cost = rows.z[:, :-1] * rows.z[:, -1:], -rows.z[:, -1] * rows.weight
-        best = sweep(X, cost, self.control)
+            points = rows.points
+            X, cost = points.z[:, :-1] * points.z[:, -1:], -points.z[:, -1] * points.weight
+        best = sweep(X, cost, self.control, self.signs)
         stump, self._stump_bound = best.classifier.as_direction(self.columns), best.bound
         if (loss := rows.loss(stump)[0]) <= incumbent.loss * (1 + incumbent.tie):
             incumbent.loss, incumbent.direction = loss, stump
@@ -167,16 +186,17 @@ class Run:
             return SparseRestarts(self.weighty, incumbent, control, self.max_features)
         return DenseRestarts(self.weighty, incumbent, control)
 
-    def _watch_for_stalls(self) -> BackgroundSearch:
-        self.background = self.background or BackgroundSearch(self.incumbent, self._restarts)
-        self.background.note_step()
-        return self.background
+    def _watch_for_stalls(self, core_is_idle: bool = False) -> None:
+        """Not under a work limit, whose runs repeat even when they are cut short."""
+        if self.control.work_limit == np.inf:
+            self.background = self.background or BackgroundSearch(self.incumbent, self._restarts)
+            self.background.note_step(core_is_idle)
 
     def _run_heuristics(self, restarts: Restarts, prover: Prover, pipeline: Pipeline) -> None:
         """The more columns, the less likely a proof, and the more the heuristics matter."""
         columns, by_milp = self.max_features or self.columns, prover.name != "bnb"
         idle = by_milp and self.control.threads > 1 and prover.work > WORK_BEFORE_IDLE_CORE
-        self._watch_for_stalls().core_is_idle = idle
+        self._watch_for_stalls(idle)
         share = 0.03 if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 0.6
         if not self.max_features:
             share = max(share, min(prover.work / WORK_FOR_LONG_SHARE, 1) * LONG_SHARE)
@@ -188,7 +208,7 @@ class Run:
             if not pipeline.has_capacity:
                 pipeline.merge_oldest()
             restarts.send(pipeline)
-            self._watch_for_stalls()
+            self._watch_for_stalls(idle)
             self._report()
 
     def _loss_bound(self) -> float:

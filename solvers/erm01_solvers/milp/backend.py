@@ -44,6 +44,8 @@ class Backend:
             scale = 2.0 ** np.ceil(np.log2(OBJECTIVE_RANGE / size))
             cost = model.cost * scale
         reply = _ask(self.solver, model.with_cost(cost), control, hint)
+        if reply.out_of_work:
+            control.out_of_work = True
         if reply.values is None:
             return Reply()
         values = np.round(reply.values)
@@ -107,7 +109,8 @@ def common_step(cost: Floats) -> float:
 def _ask(solver: str, model: Model, control: Control, hint: Floats | None) -> Reply:
     control.check()
     with borrowed("ortools") if solver in ON_ORTOOLS else borrowed("pulp", control.threads) as worker:
-        request = Request(model, solver, min(max(control.remaining, 0) + 0.05, 1e8), control.threads, hint)
+        seconds = min(max(control.remaining, 0) + 0.05, 1e8)
+        request = Request(model, solver, seconds, control.threads, hint, control.work_limit)
         try:
             reply: Reply = worker.call("run", request, control.extended(GRACE))
         except Stopped:

@@ -29,7 +29,7 @@ class CoverSearch:
         self.name = backend.name
         self.separator = Separator(rows.z, control)
         self.pool = CircuitPool(self.separator)
-        self.step = common_step(rows.weight)
+        self.step = common_step(rows.points.weight)
         self.bound = 0.0
         self._solver_work = 0
 

@@ -65,6 +65,7 @@ class Request:
     seconds: float
     threads: int = 1
     hint: Floats | None = None
+    work_limit: float = np.inf  # in CP-SAT's deterministic seconds
 
 
 @dataclass(frozen=True)
@@ -76,3 +77,4 @@ class Reply:
     duals: Floats | None = None
     engine: str = ""  # the back end's name in the table of vetted ones
     status: str = ""
+    out_of_work: bool = False

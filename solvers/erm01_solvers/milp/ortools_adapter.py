@@ -78,7 +78,10 @@ def _run_cp_sat(request: Request) -> Reply:
     solver = cp_model.CpSolver()
     for name, setting in VETTED["cp-sat"].settings(request.seconds, request.threads).items():
         setattr(solver.parameters, name, setting)
-    if (status := solver.solve(built)) not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        return Reply()
+    solver.parameters.max_deterministic_time = request.work_limit
+    status = solver.solve(built)
+    out_of_work = status != cp_model.OPTIMAL and solver.deterministic_time >= request.work_limit
+    if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        return Reply(out_of_work=out_of_work)
     values = np.array([solver.value(variable) for variable in x], float)
-    return Reply(values, solver.best_objective_bound, None, "cp-sat", status.name)
+    return Reply(values, solver.best_objective_bound, None, "cp-sat", status.name, out_of_work)

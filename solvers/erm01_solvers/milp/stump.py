@@ -35,9 +35,11 @@ class Chain:
         return AxisSplit(self.column, between(self.high[above - 1], self.low[above]), self.positive_above)
 
 
-def stump_model(X: Floats, cost: Floats) -> tuple[Model, list[Chain]]:
+def stump_model(X: Floats, cost: Floats, signs: Indices | None = None) -> tuple[Model, list[Chain]]:
     """A chain's last binary picks it, and at most one is picked. None picked calls every row negative."""
     chains = [chain for column in range(X.shape[1]) for chain in _chains(X[:, column], cost, column)]
+    if signs is not None:
+        chains = [chain for chain in chains if signs[chain.column] != (-1 if chain.positive_above else 1)]
     picks = np.cumsum([len(chain.cost) for chain in chains]) - 1
     links: Indices = np.delete(np.arange(picks[-1] + 1), picks)
     return Model.binary(
@@ -49,12 +51,14 @@ def stump_model(X: Floats, cost: Floats) -> tuple[Model, list[Chain]]:
     ), chains
 
 
-def best_stump_by_milp(X: Floats, cost: Floats, control: Control, backend: Backend) -> Solution[AxisSplit]:
+def best_stump_by_milp(
+    X: Floats, cost: Floats, control: Control, backend: Backend, signs: Indices | None
+) -> Solution[AxisSplit]:
     """The sweep lends a stump in case time runs out, but never a bound."""
-    best, bound = sweep(X, cost, control).classifier, float(np.minimum(cost, 0).sum())
+    best, bound = sweep(X, cost, control, signs).classifier, float(np.minimum(cost, 0).sum())
     with suppress(Stopped):
         backend.check(control)
-        model, chains = control.run_interruptibly(lambda: stump_model(X, cost), 200 * X.size)
+        model, chains = control.run_interruptibly(lambda: stump_model(X, cost, signs), 200 * X.size)
         size = float(np.abs(cost).sum()) or 1.0
         reply = backend.solve(model, size, control)
         if reply.values is not None:

@@ -57,16 +57,21 @@ class Control:
         return min(self.time_limit * self.threads, self.work_limit) * WORK_PER_SECOND
 
     def check(self) -> None:
-        """Raise `Stopped` after Ctrl-C or the time limit."""
+        """Raise `Stopped` after Ctrl-C or a limit."""
         self.timed_out = self.timed_out or self.remaining <= 0
-        if self.interrupted or self.timed_out or (self._parent and self._parent.interrupted):
+        if (
+            self.interrupted
+            or self.timed_out
+            or self.out_of_work
+            or (self._parent and self._parent.interrupted)
+        ):
             raise Stopped
 
     def check_work(self, work: float) -> None:
         """`check`, and the limit on the work done so far. Only the thread that merges results calls this."""
         self.check()
-        self.out_of_work = work >= self.work_limit * WORK_PER_SECOND
-        if self.out_of_work:
+        if work >= self.work_limit * WORK_PER_SECOND:
+            self.out_of_work = True
             raise Stopped
 
     def run_interruptibly(self, task: Callable[[], Outcome], work: float) -> Outcome:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices
+from ..bnb.state import Members
 from ..runtime.jit import allocator, int64, subroutine
 from ..tolerances import ROUNDOFF
 from .columns import MOSTLY_ONE_VALUE, Columns
@@ -77,7 +78,9 @@ def sweep_bound(table: Columns, column: int, cell: Cells, cells: int, total: flo
         net += sums[4 * c]
         positive_below += min(sums[4 * c + 1], sums[4 * c])
         positive_above += sums[4 * c] - max(sums[4 * c + 2], sums[4 * c])
-    return (total - net) / 2 + min(positive_below, positive_above) - 3 * _rounding(cost, cells, total)
+    sign = table.signs[column]
+    least = min(positive_below if sign <= 0 else np.inf, positive_above if sign >= 0 else np.inf)
+    return (total - net) / 2 + least - 3 * _rounding(cost, cells, total)
 
 
 @subroutine
@@ -87,9 +90,9 @@ def _rounding(cost: Floats, cells: int, total: float) -> float:
 
 
 @allocator
-def rows_by_cell(cell: Cells, cells: int) -> tuple[Indices, Indices]:
+def rows_by_cell(cell: Cells, cells: int) -> tuple[Indices, Members]:
     """Cell c holds `rows[starts[c]:starts[c + 1]]`."""
-    starts, rows = np.empty(cells + 2, np.int64), np.empty(len(cell), np.int64)
+    starts, rows = np.empty(cells + 2, np.int64), np.empty(len(cell), np.int32)
     for c in range(cells + 2):
         starts[c] = 0
     for i in range(len(cell)):

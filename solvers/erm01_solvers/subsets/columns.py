@@ -21,9 +21,10 @@ class Columns(NamedTuple):
     codes: NDArray[np.uint8]  # each value's place among a column's few, or whether it is not the dominant one
     levels: Indices  # how many values a few-valued column has; for the others, MOSTLY_ONE_VALUE or 0
     cost: Floats  # of calling each row positive
+    signs: Indices
 
 
-COLUMNS = "Tuple((f8[:, ::1], i4[:, ::1], u1[:, ::1], i8[::1], f8[::1]))"
+COLUMNS = "Tuple((f8[:, ::1], i4[:, ::1], u1[:, ::1], i8[::1], f8[::1], i8[::1]))"
 
 
 def by_columns(rows: Rows, favoured: Indices) -> tuple[Columns, Indices]:
@@ -31,6 +32,7 @@ def by_columns(rows: Rows, favoured: Indices) -> tuple[Columns, Indices]:
 
     After the `favoured` come those on which the two classes' distributions are furthest apart.
     """
+    signs, rows = rows.signs, rows.points
     sign = rows.z[:, -1]
     values, cost = np.ascontiguousarray(rows.z[:, :-1].T * sign), -sign * rows.weight
     shares = cost / np.where(cost > 0, cost[cost > 0].sum(), 1e-300 - cost[cost < 0].sum())
@@ -57,4 +59,6 @@ def by_columns(rows: Rows, favoured: Indices) -> tuple[Columns, Indices]:
     positions = np.argsort(-distance, kind="stable")
     positions = positions[levels[positions] != 1]
     few = np.where(levels <= FEW_VALUES, levels, 0)[positions]
-    return Columns(values[positions], order[positions], codes[positions], few, cost), positions
+    return Columns(
+        values[positions], order[positions], codes[positions], few, cost, signs[positions]
+    ), positions

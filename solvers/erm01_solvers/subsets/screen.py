@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Indices
-from ..bnb.explore import bounding_call, bounding_geometry, every_row, explore, faces, set_up_work, take_rows
+from ..arrays import Floats, Indices
+from ..bnb.explore import bounding_call, bounding_geometry, every_row, explore, faces, set_up_work
 from ..bnb.lemmas import no_lemmas
-from ..bnb.state import CALL, Call
+from ..bnb.state import CALL, Call, Members
+from ..geometry.dense import copy
 from ..geometry.relations import propose_relations
 from ..geometry.rows import merge_rows
 from ..runtime.jit import allocator, kernel, subroutine
@@ -47,7 +48,9 @@ def screen(
             bound = _cells_bound(table, dense[:others], cell, cells, call) if cells > 1 else 0.0
         call.best = np.inf
         if bound < call.cutoff:
-            bound = max(bound, _search_bound(table, subset, _all(len(cell)), call.cutoff, call.give_up, call))
+            bound = max(
+                bound, _search_bound(table, subset, every_row(len(cell)), call.cutoff, call.give_up, call)
+            )
         if bound < call.give_up:
             return done, True
         call.cutoff = min(call.cutoff, bound)
@@ -62,14 +65,6 @@ def _advance(subset: Indices) -> None:
     while place + 1 < len(subset) and subset[place] + 1 == subset[place + 1]:
         subset[place], place = place, place + 1
     subset[place] += 1
-
-
-@allocator
-def _all(count: int) -> Indices:
-    rows = np.empty(count, np.int64)
-    for i in range(count):
-        rows[i] = i
-    return rows
 
 
 @allocator
@@ -99,7 +94,7 @@ def _cells_bound(table: Columns, dense: Indices, cell: Cells, cells: int, call: 
 
 @allocator
 def _search_bound(
-    table: Columns, columns: Indices, rows: Indices, target: float, give_up: float, call: Call
+    table: Columns, columns: Indices, rows: Members, target: float, give_up: float, call: Call
 ) -> float:
     """What a box search proves of these rows on these columns, up to the target."""
     z, cost = np.empty((len(rows), len(columns) + 1)), np.empty(len(rows))
@@ -117,7 +112,8 @@ def _search_bound(
         count += weight[t] > 0
     if floor >= target or count < 2:
         return floor
-    z, weight = take_rows(z, weight, members[:count])
+    z, weight = _with_sign_rows(table, columns, z, weight, members[:count], 2 * target)
+    count = len(weight)
     geometry, nested = (
         bounding_geometry(z, weight, propose_relations(z, z.shape[1])),
         bounding_call(call, target - floor, call.budget),
@@ -133,3 +129,25 @@ def _search_bound(
     )
     call.work, call.best = call.work + nested[0].work + set_up_work(z), floor + nested[0].best
     return target if nested[0].cutoff == target - floor else floor + nested[0].cutoff
+
+
+@allocator
+def _with_sign_rows(
+    table: Columns, columns: Indices, z: Floats, weight: Floats, rows: Members, heavy: float
+) -> tuple[Floats, Floats]:
+    """These rows, and a sign row for each signed column that varies among them."""
+    count = len(rows)
+    taken, own = np.empty((count + len(columns), z.shape[1])), np.empty(count + len(columns))
+    for t in range(count):
+        copy(z[rows[t]], taken[t])
+        own[t] = weight[rows[t]]
+    for k in range(len(columns)):
+        sign, length, varies = table.signs[columns[k]], 0.0, False
+        for t in range(len(rows) if sign else 0):
+            length = max(length, abs(taken[t, k]))
+            varies |= taken[t, k] * taken[t, -1] != taken[0, k] * taken[0, -1]
+        if varies:
+            for j in range(z.shape[1]):
+                taken[count, j] = sign * length * (j == k)
+            own[count], count = heavy, count + 1
+    return taken[:count], own[:count]

@@ -36,7 +36,7 @@ class Subset:
         return None if self.best.direction is None else self.whole.embedded(self.best.direction, self.columns)
 
     def steps(self, make: MakeProver, control: Control, pipeline: Pipeline) -> Iterator[None]:
-        if not len(self.rows):
+        if not len(self.rows.points):
             self.best.offer(np.eye(len(self.columns) + 1)[-1])
         elif self.best.loss > 0:
             self.prover = make(self.rows, self.best, control, pipeline)
