@@ -73,7 +73,7 @@ def test_no_bound_exceeds_a_planted_cost(make, path, monkeypatch):
             solution = best_hyperplane(
                 X,
                 cost,
-                Control(60, work_limit=0.1),
+                Control(10 if path == "milp" else 0.3, work_limit=0.1),
                 "milp" if path == "milp" else "bnb",
                 allowed,
                 heuristics=False,
