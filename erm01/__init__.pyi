@@ -1,8 +1,10 @@
 from . import theory as theory
 from .classifiers import LinearClassifier as LinearClassifier
 from .classifiers import Stump as Stump
+from .consensus import Consensus as Consensus
 from .errors import InputError as InputError
 from .errors import PUWarning as PUWarning
+from .estimators.consensus import ConsensusPUClassifier as ConsensusPUClassifier
 from .estimators.elkan_noto import ElkanNotoClassifier as ElkanNotoClassifier
 from .estimators.exact import ExactPUClassifier as ExactPUClassifier
 from .estimators.impurity_stump import ImpurityStumpClassifier as ImpurityStumpClassifier

@@ -127,6 +127,11 @@ def test_a_message_counts_the_callers_rows():
     [
         (erm01.solve, (RiskOptions, SearchOptions), set()),
         (erm01.ExactPUClassifier, (RiskOptions, SearchOptions), {"sample_weight"}),
+        (
+            erm01.ConsensusPUClassifier,
+            (RiskOptions, SearchOptions),
+            {"sample_weight", "family", "max_depth", "max_points", "bins"},
+        ),
         (erm01.SurrogatePUClassifier, (RiskOptions,), {"sample_weight"}),
         (erm01.ImpurityStumpClassifier, (RiskOptions,), {"sample_weight"}),
         (

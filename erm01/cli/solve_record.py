@@ -10,6 +10,7 @@ from ..disk.source import Source
 from ..families.search_options import SearchOptions
 from ..files.options import ReadOptions
 from ..options import RiskOptions
+from .consensus import Averaging, consensus_fields
 from .estimation import estimate_record, implied_prior
 from .miss_cost import miss_cost_fields
 from .recount import agree, stored_classifier
@@ -31,6 +32,7 @@ def solve_record(
     risk: RiskOptions,
     search: SearchOptions,
     threads: int,
+    averaging: Averaging | None = None,
     on_progress: Callable[["Progress"], None] | None = None,
 ) -> Record:
     from ..files.instance import problem_of
@@ -41,9 +43,23 @@ def solve_record(
     problem = problem_of(instance, risk)
     if instance.cost is None:
         problem.warn_of_doubts()
-    result = solve_problem(problem, replace(search, threads=threads), on_progress)
+    search, fields = replace(search, threads=threads), {}
+    if averaging:
+        from ..consensus import consensus_of
+
+        mean = consensus_of(problem, search, averaging.seed, on_progress)
+        fields = consensus_fields(mean, problem, averaging)
+        result = replace(
+            mean.exact,
+            classifier=mean.classifier,
+            risk=mean.risk,
+            lower_bound=mean.lower_bound,
+            seconds=mean.seconds,
+        )
+    else:
+        result = solve_problem(problem, search, on_progress)
     problem.warn_if_too_good(result.classifier, result.risk)
-    return _record(result, instance, problem)
+    return _record(result, instance, problem) | fields
 
 
 def confirms_solve(record: Record, source: Source, *, reading: ReadOptions, risk: RiskOptions) -> bool:

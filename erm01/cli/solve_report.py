@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from ..batch import Record
 from ..disk.writing import write_csv
 from ..wording import printable
+from .consensus import STATUS as CONSENSUS
+from .consensus import coefficient_rows
 from .console import RulesBelow, note, print_table
 from .estimation import estimated_by
 from .miss_cost import miss_cost_remarks
@@ -24,13 +26,14 @@ CSV_FIELDS = (
         "error",
     ),
 )
-OPTIONAL_CSV_FIELDS = ("miss_cost", "true_risk")
+OPTIONAL_CSV_FIELDS = ("miss_cost", "true_risk", "exact_risk")
 STATUS_MEANINGS = {
     "optimal": "no classifier of this family has a lower risk",
     "time_limit": "the best so far",
     "work_limit": "the best so far",
     "interrupted": "the best so far",
     "unproved": "the search ended, but floating point could not close the gap",
+    CONSENSUS: "the mean of the near-optima, which does not aim at the least risk",
 }
 NEGATIVE_RISK = (
     "A negative risk can come from chance and overfitting. "
@@ -38,6 +41,7 @@ NEGATIVE_RISK = (
 )
 ON_TRAINING_ROWS = "on the training rows"
 CONSTANT = "The rule gives every row the same class: no split that was found has a lower estimated risk."
+CONSTANT_CONSENSUS = "The rule gives every row the same class: the near-optima agree on no split."
 
 
 def print_details(record: Record) -> None:
@@ -47,6 +51,9 @@ def print_details(record: Record) -> None:
         print(f"{name:<12} {printable(value)}")
     for remark in _remarks([record]):
         print(remark)
+    if "spread" in record:
+        print()
+        print_table(("term", "coefficient", "spread"), coefficient_rows(record))
 
 
 def print_summary(records: list[Record]) -> None:
@@ -88,10 +95,11 @@ def print_csv(records: list[Record]) -> None:
 
 def print_totals(records: list[Record], total: int) -> None:
     counts = Counter(record["status"] for record in records)
-    unproved = len(records) - counts["optimal"] - counts["error"]
+    unproved = len(records) - counts["optimal"] - counts["error"] - counts[CONSENSUS]
     not_run = f", {total - len(records)} not run" if total > len(records) else ""
     sys.stdout.flush()
-    tally = f"{counts['optimal']} proved, {unproved} unproved, {counts['error']} failed{not_run}"
+    done = f"{counts[CONSENSUS]} averaged" if counts[CONSENSUS] else f"{counts['optimal']} proved"
+    tally = f"{done}, {unproved} unproved, {counts['error']} failed{not_run}"
     note(f"{total} instances: {tally}.")
 
 
@@ -100,6 +108,8 @@ def _details(record: Record) -> Iterator[tuple[str, str]]:
     for place, line in enumerate(record["rule"].split("\n")):
         yield "" if place else "rule", line
     yield "risk", _figure(record["risk"])
+    if "exact_risk" in record:
+        yield "exact risk", f"{_figure(record['exact_risk'])} (the least that the search found)"
     yield "lower bound", _figure(record["lower_bound"])
     yield "status", f"{record['status']} ({STATUS_MEANINGS[record['status']]})"
     if record.get("note"):  # a result stored by version 0.1.0 has none
@@ -138,7 +148,7 @@ def _remarks(records: list[Record]) -> Iterator[str]:
     if any(record["risk"] < 0 and not _is_of_costs(record) for record in solved):
         yield NEGATIVE_RISK
     if any(record["predicted_positive"] in (0, record["n"]) for record in solved):
-        yield CONSTANT
+        yield CONSTANT_CONSENSUS if "spread" in solved[0] else CONSTANT
     for record in solved:
         if estimate := record["estimated_propensity"]:
             yield printable(

@@ -2,7 +2,13 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from erm01 import ElkanNotoClassifier, ExactPUClassifier, ImpurityStumpClassifier, SurrogatePUClassifier
+from erm01 import (
+    ConsensusPUClassifier,
+    ElkanNotoClassifier,
+    ExactPUClassifier,
+    ImpurityStumpClassifier,
+    SurrogatePUClassifier,
+)
 
 
 @parametrize_with_checks(
@@ -12,6 +18,7 @@ from erm01 import ElkanNotoClassifier, ExactPUClassifier, ImpurityStumpClassifie
         ExactPUClassifier(propensity=0.7, family="stump", encode=True),
         SurrogatePUClassifier(propensity=0.95, cv=2),
         SurrogatePUClassifier(propensity=0.95, loss="double-hinge", risk="non-negative", C=1),
+        ConsensusPUClassifier(propensity=0.9, work_limit=0.001),
         ImpurityStumpClassifier(propensity=0.7),
         ElkanNotoClassifier(cv=2),
         ElkanNotoClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-12), cv=2),

@@ -1,4 +1,4 @@
-"""Metropolis steps along lines whose effect on every row is known, so that a step costs one pass."""
+"""Metropolis steps along lines whose effect on every row is known, so that a step cost one pass."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +13,18 @@ Singles = NDArray[np.float32]
 def _cost_after(scores: Singles, rates: Singles, step: np.float32, cost: Singles) -> float:
     total = np.float32(0)
     for i in range(len(cost)):
-        total += cost[i] if scores[i] + step * rates[i] > 0 else np.float32(0)
+        total += np.float32(scores[i] + step * rates[i] > 0) * cost[i]
     return float(total)
 
 
 @kernel(
-    "void(f8[:, ::1], f4[:, ::1], f8[::1], f8[:, ::1], f4[:, ::1], f4[::1], i8[::1], f8[:, ::1], f8[:, ::1], "
-    "f8, i8[::1])"
+    "void(f8[:, ::1], f4[:, ::1], f8[::1], f8[:, ::1], f4[:, ::1], f4[::1], i8[::1], f8[:, ::1], "
+    "f8[:, ::1], f8, i8[::1])"
 )
 def move(
     points: Floats,
     scores: Singles,
-    costs: Floats,
+    totals: Floats,
     lines: Floats,
     rates: Singles,
     cost: Singles,
@@ -34,14 +34,14 @@ def move(
     coldness: float,
     taken: Indices,
 ) -> None:
-    """Each point tries a step along each line, under the weight exp(-coldness * cost - |point|^2 / 2).
+    """Each point tries a step along each line, weighed by exp(-coldness * total cost - |point|^2 / 2).
 
     `scores` and `rates` are the points and the lines times the rows. `steps` and `allowances`, which are
-    standard exponentials, have a value for each point and line. Sets `costs`, and counts the steps `taken`.
+    standard exponentials, have a value for each point and line. Sets `totals`, and counts steps `taken`.
     """
     for p in range(len(points)):
         point, score = points[p], scores[p]
-        costs[p] = _cost_after(score, score, np.float32(0), cost)
+        totals[p] = _cost_after(score, score, np.float32(0), cost)
         for k in range(len(lines)):
             step, allowance = steps[p, k], allowances[p, k]
             for j in range(len(point)):
@@ -51,10 +51,10 @@ def move(
                 continue
             rate, short_step = rates[k], np.float32(step)
             after = _cost_after(score, rate, short_step, cost)
-            if coldness * (after - costs[p]) < allowance:
+            if coldness * (after - totals[p]) < allowance:
                 for j in range(len(point)):
                     point[j] += step * lines[k, j]
                 for i in range(len(score)):
                     score[i] += short_step * rate[i]
-                costs[p] = after
+                totals[p] = after
                 taken[k] += 1
