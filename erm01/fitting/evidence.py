@@ -6,7 +6,7 @@ from erm01_solvers.arrays import Floats
 
 from ..risk import RiskTerms
 
-TRUST = 0.6
+TRUST = 0.7
 USUAL_WIDTH, WIDTH_POWER = 8, -0.2  # more columns fit more noise, and are trusted less
 AMPLE = 1000.0  # beyond about this many rows' worth of evidence, it grows only as their square root
 STEADYING = 0.7
