@@ -28,6 +28,7 @@ from .studies.evaluation import evaluate as evaluate
 from .studies.plot import plot_comparison as plot_comparison
 from .studies.propensity import estimate_propensity as estimate_propensity
 from .studies.sensitivity import sensitivity as sensitivity
+from .studies.summary import summarise_comparisons as summarise_comparisons
 from .studies.sweep_plot import plot_sensitivity as plot_sensitivity
 from .trees import Tree as Tree
 

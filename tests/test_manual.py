@@ -19,40 +19,46 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def run_commands(page):
+    runs = [CliRunner().invoke(app, shlex.split(line)[1:]) for line in blocks("sh", page).splitlines()]
+    assert [run.output for run in runs if run.exit_code] == []
+    return [run.output for run in runs]
+
+
 @pytest.fixture(autouse=True)
 def in_a_checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "instances", tmp_path / "instances")
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_guide_runs_and_shows_what_its_text_says():
+def test_the_guide_runs_and_shows_what_its_text_says(monkeypatch):
+    # The number of threads chooses among tied optima.
+    monkeypatch.setattr("erm01_solvers.runtime.control.available_cores", lambda: 2)
     names = {}
     with sklearn.config_context():  # the guide turns routing on
         exec(blocks("python", GUIDE), names)
-    held_out = names["comparison"].set_index("method")["heldout_risk"]
     assert names["model"].result_.status == "optimal"
     assert (names["worn"] == names["pumps"]["y"]).mean() > 0.9
-    assert names["estimated"].estimated_propensity.values[names["X"]["x1"] > 10].min().round(2) == 0.02
-    assert held_out["logistic"] > held_out["exact-linear"] + 0.1
-    assert isinstance(names["search"].best_estimator_["pu"], erm01.ExactPUClassifier)
-    assert names["predictions"].tolist() == [0, 1]
+    assert names["trade_off"]["recall"].is_monotonic_increasing
+    ranked = names["ranked"]
+    assert (ranked["difference_low"] > 0).tolist() == (ranked["max_features"] == 1).tolist()
+    assert names["search"].best_params_ == {"max_features": 3}
     report = names["report"]
     assert ((report["low"] <= report["true"]) & (report["true"] <= report["high"])).all()
-    assert (
-        erm01.load_model("final.json").predict(names["raw"]).tolist()
-        == names["final"].predict(names["raw"]).tolist()
-    )
+    assert names["predictions"].tolist() == names["chosen"].predict(names["test"]).tolist()
     assert Path("comparison.png").read_bytes().startswith(b"\x89PNG")
 
-
-def test_the_commands_of_the_guide_run(monkeypatch):
-    # The number of threads chooses among tied optima.
-    monkeypatch.setattr("erm01_solvers.runtime.control.available_cores", lambda: 2)
-    runs = [CliRunner().invoke(app, shlex.split(line)[1:]) for line in blocks("sh", GUIDE).splitlines()]
-    assert [run.output for run in runs if run.exit_code] == []
-    assert blocks("text", GUIDE) in runs[0].output
+    runs = run_commands(GUIDE)  # on the files that the Python wrote
+    assert set(blocks("text", GUIDE).splitlines()) <= set("".join(runs).splitlines())
     assert Path("instances/raw/pumps.csv").read_text().startswith(blocks("csv", GUIDE))
-    assert Path("comparison.svg").exists()
+    assert erm01.load_model("chosen.json") == ranked.set_index("method").loc["logistic@3", "classifier"]
+
+
+def test_the_examples_of_compare_run():
+    names = {}
+    exec(blocks("python", "docs/compare.md"), names)
+    assert names["table"]["method"].tolist() == ["exact-linear", "logistic", "forest"]
+    assert "Over 2 instances" in run_commands("docs/compare.md")[-1]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

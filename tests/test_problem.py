@@ -134,11 +134,7 @@ def test_a_message_counts_the_callers_rows():
         ),
         (erm01.SurrogatePUClassifier, (RiskOptions,), {"sample_weight"}),
         (erm01.ImpurityStumpClassifier, (RiskOptions,), {"sample_weight"}),
-        (
-            erm01.compare,
-            (RiskOptions, SearchOptions),
-            {"max_features", "signs", "max_depth", "max_points", "bins", "work_limit"},
-        ),
+        (erm01.compare, (RiskOptions, SearchOptions), set()),
         (erm01.sensitivity, (RiskOptions, SearchOptions), set()),
         (erm01.solve_costs, (SearchOptions,), set()),
         (erm01.evaluate, (RiskOptions,), set()),

@@ -48,6 +48,16 @@ def test_stored_results_are_resumed(cli, tmp_path, command):
     assert "1 of 1 were already finished" in run.err
 
 
+def test_a_stored_comparison_is_printed_summed_up_and_saved(cli, tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    command = ["compare", "rows.csv", "--prior=0.5", "--family=stump", "--folds=2", "--out=results"]
+    run = cli(*command, "--save=best.json", "--plot=drawn.svg")
+    assert "already finished" in run.err and "An earlier version stored this" in run.out
+    assert isinstance(erm01.load_model("best.json"), erm01.Stump)
+    assert cli(*command, "--format=csv").out.splitlines()[0].endswith(",features,error")
+    assert [row["instances"] for row in cli(*command, "--summary", "--format=json").records] == [1, 1]
+
+
 def test_saved_models_have_the_risk_that_was_stored_with_them():
     families = set()
     for path in STORED.glob("results/*.model.json"):

@@ -1,6 +1,5 @@
 """The work of `erm01 compare` on one file: its bytes in, its JSON record out."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,36 +7,28 @@ from ..batch import Record
 from ..disk.source import Source
 from ..files.options import ReadOptions
 from ..options import RiskOptions
-from .console import rule_lines
-from .estimation import estimate_record, implied_prior, implied_prior_remarks
+from .compare_report import print_held_out, remarks, with_own_status
+from .estimation import estimate_record, implied_prior
 from .studies import Study
 
 if TYPE_CHECKING:
     from ..files.instance import Instance
-    from ..studies.plan import Contest
+    from ..studies.plan import Plan
 
 FIGURES = ("train_risk", "gap", "heldout_risk", "heldout_se", "true_error")
-
-
-def _remarks(record: Record) -> Iterator[str]:
-    held_out = f"{record['folds']}-fold cross-validation" if record["folds"] else "the test file"
-    yield f"The held-out risk and any true error are from {held_out}."
-    for row in record["methods"]:
-        if row["method"].startswith("exact-"):
-            reference = (
-                "this optimum" if row["status"] == "optimal" else f"the bound {row['lower_bound']:.4f}"
-            )
-            heading = f"{row['method']} ({row['status']}; its family's gaps are from {reference}):"
-            yield from rule_lines(heading, row["rule"])
-    yield from implied_prior_remarks(record)
-    if record["estimated_propensity"]:
-        yield record["estimated_propensity"]["note"]
-        yield "heldout_se leaves out the error of those estimates, which can be far larger."
+HELD_OUT = (
+    "heldout_recall",
+    "heldout_precision",
+    "difference",
+    "difference_low",
+    "difference_high",
+    "chosen",
+)
 
 
 COMPARISON = Study(
     rows_key="methods",
-    table_fields=("method", *FIGURES, "true_risk", "seconds"),
+    table_fields=("method", *FIGURES, "true_risk", "seconds", "status"),
     csv_fields=(
         "method",
         "family",
@@ -48,8 +39,10 @@ COMPARISON = Study(
         "rule",
         "estimated_propensity",
     ),
-    optional_csv_fields=("miss_cost", "true_risk"),
-    remarks=_remarks,
+    optional_csv_fields=("miss_cost", "true_risk", "proved", *HELD_OUT, "max_features"),
+    remarks=remarks,
+    print_more=print_held_out,
+    shown=with_own_status,
     recount=lambda _, classifier, problem: {"train_risk": problem.risk_of(classifier)},
 )
 
@@ -59,10 +52,10 @@ def compare_record(
     *,
     reading: ReadOptions,
     risk: RiskOptions,
-    contests: list["Contest"],
+    plan: "Plan",
     test: Source | None,
     folds: int,
-    seed: int,
+    repeats: int,
     threads: int,
 ) -> Record:
     from ..files.instance import problem_of
@@ -75,18 +68,17 @@ def compare_record(
     require_both_kinds(problem)
     problem.warn_of_doubts()
     if test is None:
-        held_out = cross_validation(problem, instance.truth, folds, seed)
+        held_out = cross_validation(problem, instance.truth, folds, plan.seed, repeats)
     else:
         given = replace(risk, propensity=instance.propensity)
         held_out = separate_rows(_test_rows(test, instance, reading, risk), problem, given)
-    contests = [replace(contest, search=replace(contest.search, threads=threads)) for contest in contests]
-    table = comparison_table(problem, contests, held_out)
+    table = comparison_table(problem, plan.searching_with(threads=threads), held_out)
     estimate = estimate_record(problem.estimate)
     return COMPARISON.record(
         table,
         instance,
         problem,
-        folds=table.attrs["folds"],
+        **held_out.sizes,
         implied_prior=implied_prior(problem.terms),
         estimated_propensity=estimate,
     )

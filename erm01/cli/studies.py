@@ -37,6 +37,8 @@ class Study:
     optional_csv_fields: Sequence[str]  # those that only some options bring
     remarks: Callable[[Record], Iterable[str]]
     recount: Callable[[Record, "Classifier", "Problem"], Record]  # those figures of a row that need no fit
+    print_more: Callable[[Record], None] = lambda _: None  # under the table
+    shown: Callable[[Record], Record] = lambda row: row  # a row as that table has it
 
     def record(self, table: "pd.DataFrame", instance: "Instance", problem: "Problem", **more: Any) -> Record:
         rows = [_json_row(row, instance) for row in table.to_dict("records")]
@@ -65,9 +67,24 @@ class Study:
         list(self.remarks(record))  # raises where a field that they need is gone
         return all(record[name] == value for name, value in _summary(rows, instance, problem).items())
 
-    def run(self, tasks: Sequence[Task], batch: BatchOptions, output: Format) -> BatchReport:
-        printers = {Format.JSON: _print_json, Format.TABLE: self._print_table}
-        report = run_with_progress(tasks, batch, printers.get(output))
+    def run(
+        self,
+        tasks: Sequence[Task],
+        batch: BatchOptions,
+        output: Format | None,
+        keep: Callable[[Record], None] | None = None,
+    ) -> BatchReport:
+        """`keep` sees each finished record before it is printed, so that a closed pipe cannot cost it."""
+
+        def on_record(record: Record) -> None:
+            if keep and record["status"] != "error":
+                keep(record)
+            if output == Format.JSON:
+                _print_json(record)
+            elif output == Format.TABLE:
+                self._print_table(record)
+
+        report = run_with_progress(tasks, batch, on_record)
         if output == Format.CSV:
             self._print_csv(report.records)
         if len(tasks) > 1:
@@ -80,14 +97,8 @@ class Study:
         print(printable(f"{record['instance']}: {record['n']:,} rows, {record['labelled']:,} labelled"))
         roles = "".join(f"; {role}: {name}" for role, name in record["columns"].items() if name)
         print(printable(f"features: {', '.join(record['features'])}{roles}"))
-        rows = record[self.rows_key]
-        fields = [name for name in self.table_fields if any(row.get(name) is not None for row in rows)]
-        rules = RulesBelow()
-        print_table(
-            fields,
-            ([(rules.cell if name == "rule" else _cell)(row[name]) for name in fields] for row in rows),
-        )
-        rules.print()
+        print_rows(self.table_fields, list(map(self.shown, record[self.rows_key])))
+        self.print_more(record)
         remarks = (*miss_cost_remarks([record]), *self.remarks(record))
         print(*map(printable, remarks), "", sep="\n", flush=True)
 
@@ -106,12 +117,21 @@ class Study:
             name for name in self.optional_csv_fields if any(row.get(name) is not None for row in flat)
         )
         header = ("instance", *self.csv_fields, "features", "error", *optional)
-        write_csv(sys.stdout, header, ([row.get(name) for name in header] for row in flat))
+        write_csv(sys.stdout, header, ([_csv_cell(row.get(name)) for name in header] for row in flat))
+
+
+def print_rows(fields: Sequence[str], rows: list[Record]) -> None:
+    """Of the fields, those that some row has."""
+    filled = [name for name in fields if any(row.get(name) is not None for row in rows)]
+    rules = RulesBelow()
+    cells = ([(rules.cell if name == "rule" else _cell)(row[name]) for name in filled] for row in rows)
+    print_table(filled, cells)
+    rules.print()
 
 
 def _summary(rows: list[Record], instance: "Instance", problem: "Problem") -> Record:
     return {
-        "status": next((row["status"] for row in rows if row["status"] != "optimal"), "optimal"),
+        "status": next((row["status"] for row in rows if row["status"] not in ("optimal", None)), "optimal"),
         "n": len(problem.X),
         "labelled": int(problem.terms.labelled.sum()),
         "features": list(instance.features),
@@ -121,13 +141,19 @@ def _summary(rows: list[Record], instance: "Instance", problem: "Problem") -> Re
 
 def _json_row(row: dict[Any, Any], instance: "Instance") -> Record:
     from ..model_file import model_document
+    from ..studies.fitted_estimator import FittedEstimator
 
     finite = {k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in row.items()}
-    return finite | {"classifier": model_document(row["classifier"], instance.one_hot)}
+    is_rule = not isinstance(row["classifier"], FittedEstimator)
+    return finite | {"classifier": model_document(row["classifier"], instance.one_hot) if is_rule else None}
 
 
 def _print_json(record: Record) -> None:
     print(json.dumps(record), flush=True)
+
+
+def _csv_cell(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
 
 
 def _cell(value: Any) -> str:

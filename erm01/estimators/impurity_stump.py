@@ -1,13 +1,15 @@
 """The stump that a decision tree would choose, with the rows weighted for PU data."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Floats, Indices
 from erm01_solvers.sweep import between
 
 from ..classifiers import Classifier, Stump
+from ..families.signs import check_signs, column_signs
 from ..problem import Problem
 from ..risk import RiskTerms
 from .base import RuleClassifier
@@ -17,7 +19,7 @@ class ImpurityStumpClassifier(RuleClassifier):
     """The split of least weighted Gini impurity, with each side called by its majority.
 
     A labelled row stands for 1 / propensity positives, and a positive weighs `miss_cost`. The parameters
-    and attributes are those of `ExactPUClassifier`, without the search options and `result_`.
+    and attributes are those of `ExactPUClassifier`, without `result_`; its only search option is `signs`.
     """
 
     def __init__(
@@ -30,6 +32,7 @@ class ImpurityStumpClassifier(RuleClassifier):
         miss_cost: float = 1,
         pos_label: Any = None,
         encode: bool = False,
+        signs: Mapping[Any, int] | None = None,
     ) -> None:
         self.propensity = propensity
         self.propensity_features = propensity_features
@@ -38,13 +41,16 @@ class ImpurityStumpClassifier(RuleClassifier):
         self.miss_cost = miss_cost
         self.pos_label = pos_label
         self.encode = encode
+        self.signs = signs
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        return impurity_stump(problem)
+        if self.signs is not None:
+            check_signs("signs", self.signs)
+        return impurity_stump(problem, column_signs(problem, self.signs))
 
 
-def impurity_stump(problem: Problem) -> Stump:
-    splits = [_purest_split(values, problem.terms) for values in problem.X.T]
+def impurity_stump(problem: Problem, signs: Indices) -> Stump:
+    splits = [_purest_split(problem.X[:, j], problem.terms, sign) for j, sign in enumerate(signs.tolist())]
     impurities = np.array([impurity for impurity, _ in splits])
     column = _first_least(impurities, problem.terms.total)
     threshold = splits[column][1]
@@ -52,26 +58,33 @@ def impurity_stump(problem: Problem) -> Stump:
     positive_above, positive_below = bool(cost[above].sum() < 0), bool(cost[~above].sum() < 0)
     if positive_above == positive_below:
         column, threshold = 0, -np.inf
+    elif threshold == -np.inf or signs[column] == (-1 if positive_above else 1):  # the latter, by rounding
+        column, threshold, positive_above = 0, -np.inf, bool(cost.sum() < 0)
     return Stump(column, threshold, positive_above, problem.X.shape[1], problem.names)
 
 
-def _purest_split(values: Floats, terms: RiskTerms) -> tuple[float, float]:
-    """The least impurity in one column, and its threshold."""
+def _purest_split(values: Floats, terms: RiskTerms, sign: int) -> tuple[float, float]:
+    """The least impurity in one column, and its threshold. The positives' share must follow any sign."""
     order = np.argsort(values)
     weight = terms.marginal + (terms.missed - terms.positive)
     values, positive, mass = values[order], np.cumsum(terms.missed[order]), np.cumsum(weight[order])
     steps = np.flatnonzero(values[:-1] < values[1:])
-    if not len(steps):
+    below, above = (positive[steps], mass[steps]), (positive[-1] - positive[steps], mass[-1] - mass[steps])
+    allowed = sign * (_share(*above) - _share(*below)) >= 0
+    if not allowed.any():
         return np.inf, -np.inf
-    below = positive[steps], mass[steps]
-    impurities = _gini(*below) + _gini(positive[-1] - below[0], mass[-1] - below[1])
+    impurities = np.where(allowed, _gini(*below) + _gini(*above), np.inf)
     best = _first_least(impurities, terms.total)
     return impurities[best], between(values[steps[best]], values[steps[best] + 1])
 
 
-def _gini(positive: Floats, mass: Floats) -> Floats:
+def _share(positive: Floats, mass: Floats) -> Floats:
     # An estimated share above 1 would give a negative impurity, and so reward cutting off one labelled row.
-    share = np.divide(positive, mass, out=np.ones(len(mass)), where=positive < mass)
+    return np.divide(positive, mass, out=np.ones(len(mass)), where=positive < mass)
+
+
+def _gini(positive: Floats, mass: Floats) -> Floats:
+    share = _share(positive, mass)
     return mass * share * (1 - share)
 
 

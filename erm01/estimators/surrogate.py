@@ -1,6 +1,8 @@
 """Linear classifiers that minimise a penalised surrogate of the PU risk."""
 
 import warnings
+from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -12,8 +14,8 @@ from erm01_solvers.arrays import Floats
 
 from ..classifiers import Classifier
 from ..errors import InputError, PUWarning
+from ..families.signs import check_signs, column_signs
 from ..fitting.design import Design
-from ..fitting.objective import best_direction
 from ..fitting.surrogate import Surrogate
 from ..problem import Problem
 from .base import RuleClassifier
@@ -33,7 +35,9 @@ class SurrogatePUClassifier(RuleClassifier):
         C: The inverse penalty on the coefficients of the standardised columns.
             None chooses it by cross-validated SAR risk.
         cv: The folds for that choice: a number, a splitter or a list of splits.
-        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode:
+        max_features: The most columns to use. They are chosen by the same penalised risk, one at a time
+            and then by exchanges.
+        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, signs:
             As for `ExactPUClassifier`.
 
     Attributes:
@@ -56,6 +60,8 @@ class SurrogatePUClassifier(RuleClassifier):
         miss_cost: float = 1,
         pos_label: Any = None,
         encode: bool = False,
+        max_features: int | None = None,
+        signs: Mapping[Any, int] | None = None,
     ) -> None:
         self.loss = loss
         self.risk = risk
@@ -68,6 +74,8 @@ class SurrogatePUClassifier(RuleClassifier):
         self.miss_cost = miss_cost
         self.pos_label = pos_label
         self.encode = encode
+        self.max_features = max_features
+        self.signs = signs
 
     @available_if(lambda self: self.loss == "logistic")
     def predict_proba(self, X: Any) -> Floats:
@@ -80,7 +88,9 @@ class SurrogatePUClassifier(RuleClassifier):
         return np.column_stack(chances if self._labelled_comes_second else chances[::-1])
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        surrogate = Surrogate(self.loss, self.risk)
+        if self.signs is not None:
+            check_signs("signs", self.signs)
+        surrogate = Surrogate(self.loss, self.risk, self.max_features, column_signs(problem, self.signs))
         if self.C is not None and not (isinstance(self.C, Real) and 0 < float(self.C) < np.inf):
             raise InputError(f"C is {self.C!r}; use a finite number above 0, or None to cross-validate it.")
         self.C_ = choose_C(surrogate, problem, self.cv) if self.C is None else float(self.C)
@@ -102,6 +112,14 @@ def choose_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float:
             stacklevel=4,
         )
         return FALLBACK_C
+    chosen = None
+    if surrogate.max_features is not None or np.any(surrogate.signs):
+        # Both are about this problem's columns, so the folds keep its encoding. Choosing columns is dear,
+        # and is done once for each C.
+        problem, whole = replace(problem, raw=None), Design(problem.X, problem.terms.weight)
+        chosen = [surrogate.columns(whole, problem.terms, C) for C in C_GRID]
+    else:
+        surrogate = replace(surrogate, signs=None)
     costs = np.zeros(len(C_GRID))
     for kept, held in splits:
         if not len(held):  # all its rows have weight 0
@@ -109,6 +127,8 @@ def choose_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float:
         part, rows = problem.fold(kept, held)
         design = Design(part.X, part.terms.weight)
         for index, C in enumerate(C_GRID):
-            direction, _ = best_direction(surrogate.objective(design, part.terms, C))
+            direction, _ = surrogate.direction(
+                design, part.terms, C, chosen[index] if chosen else design.varying
+            )
             costs[index] += problem.terms.cost[held] @ design.classifier(direction).predict(rows)
     return C_GRID[np.argmax(costs <= costs.min() + 1e-12 * problem.terms.total)]

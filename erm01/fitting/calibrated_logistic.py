@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.isotonic import IsotonicRegression
 
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Floats, Indices
 
 from ..classifiers import LinearClassifier
 from ..inputs import as_features
@@ -21,11 +21,16 @@ class CalibratedLogistic(ClassifierMixin, BaseEstimator):
     The chance of a label levels off at the label frequency. A logistic curve alone cannot: it climbs to 1.
     """
 
+    signs: Indices | None = None  # for one that was pickled without
+
+    def __init__(self, signs: Indices | None = None) -> None:
+        self.signs = signs
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         terms = risk_terms(y, RiskOptions(propensity=1, sample_weight=sample_weight))
         matrix, _ = as_features(X)
         self.classes_ = np.array([0, 1])
-        self.score_ = Surrogate("logistic", "naive").fit(matrix, terms, C=1.0)
+        self.score_ = Surrogate("logistic", "naive", signs=self.signs).fit(matrix, terms, C=1.0)
         self.calibration_ = IsotonicRegression(out_of_bounds="clip")
         self.calibration_.fit(self.score_.decision_function(matrix), terms.labelled, terms.weight)
         return self

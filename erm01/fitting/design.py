@@ -11,10 +11,10 @@ class Design:
     """`rows` holds the varying columns of X at mean 0 and variance 1, then a column of ones."""
 
     def __init__(self, X: Floats, weight: Floats) -> None:
-        self._varying = X.max(axis=0) > X.min(axis=0)
+        self.varying = X.max(axis=0) > X.min(axis=0)
         # Scaled first, since the squares of very large or small values leave the range of floats.
-        size = np.abs(X[:, self._varying]).max(axis=0)
-        scaled, share = X[:, self._varying] / size, weight / weight.sum()
+        size = np.abs(X[:, self.varying]).max(axis=0)
+        scaled, share = X[:, self.varying] / size, weight / weight.sum()
         mean = share @ scaled
         spread = np.maximum(np.sqrt(share @ (scaled - mean) ** 2), np.finfo(float).eps)
         self._offset, self._unit = mean / spread, size * spread
@@ -22,6 +22,6 @@ class Design:
 
     def classifier(self, direction: Floats, names: tuple[str, ...] | None = None) -> LinearClassifier:
         """`rows @ direction`, in the units of X."""
-        coef = np.zeros(len(self._varying))
-        coef[self._varying] = direction[:-1] / self._unit
+        coef = np.zeros(len(self.varying))
+        coef[self.varying] = direction[:-1] / self._unit
         return LinearClassifier(coef, float(direction[-1] - direction[:-1] @ self._offset), names)

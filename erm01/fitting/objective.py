@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Flags, Floats
 
 from .losses import LOSSES, Loss, ramp, ramp_derivatives
 from .newton import minimise_smooth
@@ -35,6 +35,14 @@ class SurrogateRisk:
         total, kept = self.positive.sum() + self.negative.sum(), self.positive > 0
         return self.rows[kept], self.positive[kept] / total, self.negative / total, self.penalty / total
 
+    def on(self, columns: Flags) -> "SurrogateRisk":
+        if columns.all():
+            return self
+        return replace(self, rows=self.rows[:, columns], penalty=self.penalty[columns])
+
+    def rounded(self, width: float) -> "SurrogateRisk":
+        return self if width == self.width else replace(self, width=width)
+
     def value(self, point: Floats) -> float:
         positive_rows, positive, negative, penalty = self._parts
         on_negatives = negative @ self.loss.value(self.rows @ -point, self.width)
@@ -42,6 +50,16 @@ class SurrogateRisk:
             on_negatives = ramp(on_negatives, self.width)
         on_positives = positive @ self.loss.value(positive_rows @ point, self.width)
         return float(on_positives + on_negatives + penalty @ point**2 / 2)
+
+    def gradient(self, point: Floats) -> Floats:
+        """Without the Hessian, which is dear on many columns."""
+        positive_rows, positive, negative, penalty = self._parts
+        margins, slope = self.rows @ -point, 1.0
+        if self.non_negative:
+            slope, _ = ramp_derivatives(negative @ self.loss.value(margins, self.width), self.width)
+        falling = (negative * self.loss.derivatives(margins, self.width)[0]) @ self.rows
+        rising = (positive * self.loss.derivatives(positive_rows @ point, self.width)[0]) @ positive_rows
+        return rising - slope * falling + penalty * point
 
     def derivatives(self, point: Floats) -> tuple[Floats, Floats]:
         positive_rows, positive, negative, penalty = self._parts
@@ -63,15 +81,15 @@ def ridge_penalty(rows: Floats, C: float) -> Floats:
     return np.append(np.full(rows.shape[1] - 1, 1 / C), 0.0)
 
 
-def best_direction(risk: SurrogateRisk) -> tuple[Floats, bool]:
+def best_direction(risk: SurrogateRisk, widths: tuple[float, ...] = WIDTHS) -> tuple[Floats, bool]:
     """The coefficients and the intercept of least risk, and whether the search converged."""
     origin = np.zeros(risk.rows.shape[1])
     if not risk.positive.any():
         return np.append(origin[:-1], -1.0), True
     if risk.loss.linear_tail and risk.negative.sum() <= 0:
         return np.append(origin[:-1], 1.0), True  # the risk falls for ever as the intercept grows
-    widths = WIDTHS if risk.loss.has_corners or risk.non_negative else WIDTHS[-1:]
-    stages = [replace(risk, width=width) for width in widths]
+    widths = widths if risk.loss.has_corners or risk.non_negative else widths[-1:]
+    stages = [risk.rounded(width) for width in widths]
     found = [_descend(stages, start) for start in _starts(risk, origin)]
     return min(found, key=lambda end: stages[-1].value(end[0]))
 

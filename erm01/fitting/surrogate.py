@@ -3,34 +3,41 @@
 import warnings
 from dataclasses import dataclass
 
+import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Flags, Floats, Indices
 
-from ..checks import check_choice
+from ..checks import check_choice, check_count
 from ..classifiers import LinearClassifier
 from ..risk import RiskTerms
 from .design import Design
 from .losses import LOSSES
-from .objective import SurrogateRisk, best_direction, ridge_penalty
+from .objective import SurrogateRisk, ridge_penalty
+from .selection import best_columns
+from .signed import best_signed_direction
 
 RISKS = ("unbiased", "non-negative", "naive")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Surrogate:
     loss: str
     risk: str
+    max_features: int | None = None
+    signs: Indices | None = None  # +1, -1 or 0 for each column
 
     def __post_init__(self) -> None:
         check_choice("loss", self.loss, LOSSES)
         check_choice("risk", self.risk, RISKS)
+        if self.max_features is not None:
+            check_count("max_features", self.max_features)
 
     def fit(
         self, X: Floats, terms: RiskTerms, C: float, names: tuple[str, ...] | None = None
     ) -> LinearClassifier:
         design = Design(X, terms.weight)
-        direction, converged = best_direction(self.objective(design, terms, C))
+        direction, converged = self.direction(design, terms, C, self.columns(design, terms, C))
         if not converged:
             warnings.warn(
                 f"The {self.risk} {self.loss} risk did not converge at C = {C:g}; try a smaller C.",
@@ -38,6 +45,24 @@ class Surrogate:
                 stacklevel=4,
             )
         return design.classifier(direction, names)
+
+    def columns(self, design: Design, terms: RiskTerms, C: float) -> Flags:
+        """Those of X that a fit at this C may use."""
+        chosen = np.ones(len(design.varying), dtype=bool)
+        if self.max_features is not None and self.max_features < design.varying.sum():
+            risk = self.objective(design, terms, C)
+            chosen[:] = False
+            chosen[design.varying] = best_columns(risk, self.max_features, self._signs(design))[:-1]
+        return chosen
+
+    def direction(self, design: Design, terms: RiskTerms, C: float, columns: Flags) -> tuple[Floats, bool]:
+        """For `design.rows`, and whether the search converged."""
+        allowed = np.append(columns[design.varying], True)
+        return best_signed_direction(self.objective(design, terms, C), allowed, self._signs(design))
+
+    def _signs(self, design: Design) -> Indices:
+        signs = np.zeros(len(design.varying), np.int64) if self.signs is None else self.signs
+        return np.append(signs[design.varying], 0)
 
     def objective(self, design: Design, terms: RiskTerms, C: float) -> SurrogateRisk:
         positive, marginal = terms.positive, terms.marginal

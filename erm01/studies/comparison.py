@@ -1,27 +1,23 @@
 """One row for each method: what it achieves on the training rows, and on rows it has not seen."""
 
-import time
-import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
+from math import nan
 from typing import Any
 
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 
-from ..classifiers import Classifier
 from ..errors import InputError, warn
-from ..families.search_options import SearchOptions
 from ..frames import require_same_order
 from ..inputs import as_classes
 from ..options import RiskOptions
 from ..problem import Problem
 from ..result import Result, Status
-from ..solving import OPTIMAL_GAP, solve_or_stop
-from ..wording import option
-from .held_out import HeldOut, cross_validation, separate_rows
-from .plan import Contest, planned
-from .rivals import RIVALS
+from ..solving import OPTIMAL_GAP
+from .fits import Fit, fit_all, fit_in_fold
+from .held_out import HeldOut, check_repeats, cross_validation, separate_rows
+from .paired import differences, held_out_figures, recall_and_precision
+from .plan import Plan, planned
 
 
 def compare(
@@ -39,11 +35,19 @@ def compare(
     truth: Any = None,
     test: Mapping[str, Any] | None = None,
     folds: int = 5,
+    repeats: int = 1,
     seed: int = 0,
     methods: Any = None,
+    estimators: Any = None,
     family: str | None = None,
+    max_features: int | Iterable[int | None] | None = None,
+    signs: Mapping[Any, int] | None = None,
+    max_depth: int | None = None,
+    max_points: int | None = None,
+    bins: int | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
+    work_limit: float | None = None,
     threads: int | None = None,
 ) -> pd.DataFrame:
     """Set the exact minimisers against surrogate losses and other rivals, one row to a method.
@@ -52,33 +56,44 @@ def compare(
         truth: The true classes, used only for `true_error`.
         test: Held-out rows in place of cross-validation: a dict with "X" and "s", and perhaps
             "propensity", "sample_weight" and "truth".
-        folds, seed: The number of stratified folds, and the seed that shuffles them.
-        methods: The names of the methods. All by default; a family's exact minimiser is always added.
-        family: "linear" or "stump" keeps to that family.
-        time_limit: For each exact fit. The other options are those of `solve`.
+        folds, repeats, seed: The number of stratified folds, how often they are shuffled, and the first
+            shuffle's seed. It also seeds the consensus and your estimators.
+        methods: Their names; a family's exact minimiser is always added. "default" stands for those of the
+            linear and stump families, but "consensus".
+        estimators: Your own scikit-learn classifiers, in a list or in a dict by name. A copy of each is
+            fitted on the encoded rows, with `propensity` and `sample_weight` where its `fit` takes them.
+        family: Keeps to that family.
+        max_features: One number or several, where None is no limit. With several, a method has a row for
+            each, named as "logistic@3".
+        time_limit, work_limit: For each exact fit. The other options are those of `solve`, and hold
+            a family's rivals as they hold its exact minimiser.
 
     Returns:
         `method` and `family`; `train_risk`; the family's `lower_bound` and `status`; `gap`, the training
         risk less the proved optimum, or else less that bound; `heldout_risk` with `heldout_se`;
         `true_error` on the held-out rows, and with a `miss_cost` their mean cost, `true_risk`;
-        the `seconds` of one fit; `rule` in words; and `classifier`.
-        `attrs` holds the `estimated_propensity` and the number of `folds` used, each None if there is none.
+        the `seconds` of one fit; `rule` in words; `classifier`; `proved`, true only of an exact minimiser
+        that was; `heldout_recall` and `heldout_precision`; the `difference` from the least held-out risk,
+        with a 95% interval from `difference_low` to `difference_high`; `chosen`, the share of the folds
+        that used each feature; and `max_features`, if that was given.
+        `attrs` holds the `estimated_propensity` and the `folds` and `repeats`, each None if there is none.
     """
     arguments = locals()
     risk = RiskOptions.among(arguments)
-    contests = planned(methods, sampling, arguments)
+    plan = planned(methods, estimators, sampling, arguments)
+    check_repeats(repeats, test)
     problem = Problem.checked(X, s, risk, encode)
     require_both_kinds(problem)
     problem.warn_of_doubts()
     if test is None:
         require_same_order(X=X, s=s, truth=truth)
         classes = None if truth is None else as_classes(truth, "truth", s, pos_label)
-        held_out = cross_validation(problem, classes, folds, seed)
+        held_out = cross_validation(problem, classes, folds, plan.seed, repeats)
     else:
         held_out = separate_rows(test, problem, risk)
     if problem.estimate:
         warn(f"{problem.estimate} heldout_se leaves out their error, which can be far larger.")
-    return comparison_table(problem, contests, held_out)
+    return comparison_table(problem, plan, held_out)
 
 
 def require_both_kinds(problem: Problem) -> None:
@@ -86,54 +101,55 @@ def require_both_kinds(problem: Problem) -> None:
         raise InputError("A comparison needs both labelled and unlabelled rows; give some of each.")
 
 
-def comparison_table(problem: Problem, contests: list[Contest], held_out: HeldOut) -> pd.DataFrame:
-    table = pd.DataFrame([row for contest in contests for row in _rows(contest, problem, held_out)])
-    table.attrs = {
-        "estimated_propensity": problem.estimate,
-        "folds": held_out.splits and len(held_out.splits),
-    }
+def comparison_table(problem: Problem, plan: Plan, held_out: HeldOut) -> pd.DataFrame:
+    for exemption in plan.exemptions():
+        warn(exemption)
+    fits = fit_all(plan, problem)
+    for contest in plan.contests:
+        optimum = fits[contest.exact].classifier
+        problem.warn_if_too_good(optimum, problem.risk_of(optimum))
+    fitted = {method: fit.classifier for method, fit in fits.items()}
+    trials, terms = held_out.trials(fitted, partial(fit_in_fold, plan, problem)), held_out.problem.terms
+    behind = differences(terms, {method: trial.called for method, trial in trials.items()})
+    rows = []
+    for method, fit in fits.items():
+        classifier, (called, chosen) = problem.for_raw_rows(fit.classifier), trials[method]
+        row = {
+            "method": method,
+            **_training_figures(fit, problem),
+            **held_out_figures(terms, called, held_out.truth),
+            "seconds": fit.seconds,
+            "rule": classifier.rule(problem.X),
+            "classifier": classifier,
+            "proved": _is_proved(method, fit),
+            **recall_and_precision(terms, called),
+            **behind[method],
+            "chosen": chosen,
+        }
+        rows.append(row)
+    table = pd.DataFrame(rows)
+    if plan.max_features:
+        sizes = [fit.contest and fit.contest.search.max_features for fit in fits.values()]
+        table["max_features"] = pd.array(sizes, dtype="Int64")
+    table.attrs = {"estimated_propensity": problem.estimate, **held_out.sizes}
     return table
 
 
-def _rows(contest: Contest, problem: Problem, held_out: HeldOut) -> Iterator[dict[str, Any]]:
-    search = contest.search
-    exact = solve_or_stop(problem, search)
-    problem.warn_if_too_good(exact.classifier, exact.risk)
-
-    def row(
-        method: str, classifier: Classifier, seconds: float, refit: Callable[[Problem], Classifier]
-    ) -> dict[str, Any]:
-        risk = problem.risk_of(classifier)
-        return {
-            "method": method,
-            "family": search.family,
-            "train_risk": risk,
-            "lower_bound": exact.lower_bound,
-            "gap": _gap(risk, exact),
-            "status": str(exact.status),
-            **held_out.measure(classifier, refit),
-            "seconds": seconds,
-            "rule": classifier.rule(problem.X),
-            "classifier": classifier,
-        }
-
-    yield row(f"exact-{search.family}", exact.classifier, exact.seconds, partial(_exact_in_fold, search))
-    for method in contest.rivals:
-        began = time.perf_counter()
-        classifier = problem.for_raw_rows(RIVALS[method].fit(problem))
-        yield row(method, classifier, time.perf_counter() - began, RIVALS[method].fit)
+def _training_figures(fit: Fit, problem: Problem) -> dict[str, Any]:
+    risk, exact = problem.risk_of(fit.classifier), fit.exact
+    return {
+        "family": fit.contest and fit.contest.search.family,
+        "train_risk": risk,
+        "lower_bound": exact.lower_bound if exact else nan,
+        "gap": _gap(risk, exact) if exact else nan,
+        "status": exact and str(exact.status),
+    }
 
 
-def _exact_in_fold(search: SearchOptions, problem: Problem) -> Classifier:
-    result = solve_or_stop(problem, search)
-    if result.status != Status.OPTIMAL:
-        warnings.warn(
-            f"exact-{search.family} ended unproved in a fold, so its held-out figures are those of the "
-            f"best classifier found. Raise {option('time_limit')}, or use fewer columns.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
-    return result.classifier
+def _is_proved(method: str, fit: Fit) -> bool:
+    return bool(
+        fit.contest and fit.exact and method == fit.contest.exact and fit.exact.status == Status.OPTIMAL
+    )
 
 
 def _gap(risk: float, exact: Result) -> float:

@@ -1,61 +1,104 @@
 """Rows that a method has not seen: the folds of a cross-validation, or a test set."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from erm01_solvers.arrays import Flags
+from erm01_solvers.arrays import Flags, Floats
 
 from ..checks import check_count
-from ..classifiers import Classifier, called_positive
+from ..classifiers import Classifier, called_positive, names_of
 from ..encoding.reading import encoded
 from ..errors import InputError, PUWarning
+from ..families.table import family_of
 from ..fitting.folds import Split, stratified_folds
 from ..frames import column_names, require_same_order, selected
 from ..inputs import as_classes, as_features, require_length
-from ..metrics import standard_error
 from ..options import RiskOptions
 from ..problem import Problem
+from ..wording import option
+from .fitted_estimator import FittedEstimator
 
 TEST_KEYS = ("X", "s", "propensity", "sample_weight", "truth")
+
+Classifiers = Mapping[str, Classifier]  # by method
+
+
+class Trial(NamedTuple):
+    """What one method did with the rows held out."""
+
+    called: Flags  # a row of predictions for each repeat
+    chosen: dict[str, float] | None  # the share of its fits that used each feature, the commonest first
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """With `splits`, each row of the problem is held out once. Without, the problem is a test set."""
+    """Each of the `repeats` holds every row of the problem out once. With none, the problem is a test set."""
 
     problem: Problem
     truth: Flags | None
-    splits: list[Split] | None = None
+    repeats: Sequence[list[Split]] = ()
 
-    def measure(self, fitted: Classifier, refit: Callable[[Problem], Classifier]) -> dict[str, float]:
-        called, terms, truth = self._predictions(fitted, refit), self.problem.terms, self.truth
-        figures = {
-            "heldout_risk": terms.risk(called),
-            "heldout_se": standard_error(terms, called),
-            "true_error": np.nan if truth is None else terms.share(called != truth),
-        }
-        if terms.options.miss_cost != 1:
-            figures["true_risk"] = np.nan if truth is None else terms.true_risk(called, truth)
-        return figures
+    @property
+    def sizes(self) -> dict[str, int | None]:
+        if not self.repeats:
+            return {"folds": None, "repeats": None}
+        return {"folds": len(self.repeats[0]), "repeats": len(self.repeats)}
 
-    def _predictions(self, fitted: Classifier, refit: Callable[[Problem], Classifier]) -> Flags:
-        if self.splits is None:
-            return called_positive(fitted, self.problem.X)
-        called = np.zeros(len(self.problem.X), dtype=bool)
-        for kept, held in self.splits:
-            part, rows = self.problem.fold(kept, held)
-            called[held] = called_positive(refit(part), rows)
-        return called
+    def trials(self, fitted: Classifiers, refit: Callable[[Problem], Classifiers]) -> dict[str, Trial]:
+        shape = max(len(self.repeats), 1), len(self.problem.X)
+        called = {method: np.zeros(shape, dtype=bool) for method in fitted}
+        used: dict[str, list[list[str] | None]] = {method: [] for method in fitted}
+        for place, rows, classifiers in self._fits(fitted, refit):
+            for method, classifier in classifiers.items():
+                called[method][place] = called_positive(classifier, rows)
+                used[method].append(_used_features(classifier))
+        return {method: Trial(called[method], _shares(used[method])) for method in fitted}
+
+    def _fits(
+        self, fitted: Classifiers, refit: Callable[[Problem], Classifiers]
+    ) -> Iterator[tuple[Any, Floats, Classifiers]]:
+        """Where the predictions go, the rows to predict, and the classifiers that have not seen them."""
+        if not self.repeats:
+            yield 0, self.problem.X, fitted
+        for repeat, splits in enumerate(self.repeats):
+            for kept, held in splits:
+                part, rows = self.problem.fold(kept, held)
+                yield (repeat, held), rows, refit(part)
 
 
-def cross_validation(problem: Problem, truth: Flags | None, folds: int, seed: int) -> HeldOut:
+def _used_features(classifier: Classifier) -> list[str] | None:
+    if isinstance(classifier, FittedEstimator):
+        return None
+    return [names_of(classifier)[j] for j in family_of(classifier).used_columns(classifier)]
+
+
+def _shares(used: list[list[str] | None]) -> dict[str, float] | None:
+    if None in used:
+        return None
+    counts = Counter(name for names in used for name in dict.fromkeys(names or ()))
+    return {name: count / len(used) for name, count in counts.most_common()}
+
+
+def check_repeats(repeats: int, test: Any) -> None:
+    check_count("repeats", repeats)
+    if repeats > 1 and test is not None:
+        raise InputError(
+            f"{option('repeats')} shuffles the folds again, and with {option('test')} there are none; "
+            "give only one."
+        )
+
+
+def cross_validation(problem: Problem, truth: Flags | None, folds: int, seed: int, repeats: int) -> HeldOut:
     check_count("folds", folds, least=2)
-    check_count("seed", seed, least=0, most=2**32 - 1)
-    splits = stratified_folds(problem.terms.labelled, int(folds), int(seed))
+    shuffles = [
+        stratified_folds(problem.terms.labelled, int(folds), (seed + r) % 2**32) for r in range(repeats)
+    ]
+    splits = shuffles[0]
     if not splits:
         raise InputError(
             "Cross-validation needs at least two labelled rows and two unlabelled ones, so that each fold "
@@ -68,7 +111,7 @@ def cross_validation(problem: Problem, truth: Flags | None, folds: int, seed: in
             PUWarning,
             stacklevel=3,
         )
-    return HeldOut(problem, _checked_truth(truth, problem), splits)
+    return HeldOut(problem, _checked_truth(truth, problem), shuffles)
 
 
 def separate_rows(test: Any, train: Problem, risk: RiskOptions) -> HeldOut:

@@ -1,23 +1,29 @@
 """A picture of a comparison: each method's risks and, for two columns, its boundary."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..classifiers import Classifier
+from ..classifiers import Classifier, called_positive
 from ..encoding.reading import encoded
 from ..errors import InputError
+from ..families.table import family_of
 from ..frames import require_same_order
 from ..inputs import as_features, as_labels, require_length
+from .fitted_estimator import FittedEstimator
 
+GRID = 300  # points along each side, where a boundary is not one line
 MOST_POINTS = 5000  # of each kind; more only hide one another
 COLOURS = {
     "exact-linear": "black",
+    "consensus": "goldenrod",
     "logistic": "tab:blue",
     "hinge": "tab:cyan",
     "double-hinge": "tab:green",
@@ -63,7 +69,12 @@ def _draw_risks(axes: Axes, table: pd.DataFrame) -> None:
     places = np.arange(len(table))
     marks = [
         axes.vlines(
-            table["lower_bound"], places - 0.5, places + 0.5, "black", lw=1, label="family's lower bound"
+            table["lower_bound"].astype(float),
+            places - 0.5,
+            places + 0.5,
+            "black",
+            lw=1,
+            label="family's lower bound",
         ),
         axes.scatter(table["train_risk"], places - 0.2, color="black", s=22, label="training risk"),
         axes.errorbar(
@@ -103,20 +114,34 @@ def _draw_rows(axes: Axes, X: Floats, labelled: Flags, names: tuple[str, ...]) -
 
 
 def _draw_boundaries(axes: Axes, table: pd.DataFrame) -> None:
+    spare = cycle(colormaps["Dark2"](range(8)))
     for method, classifier in zip(table["method"], table["classifier"], strict=True):
-        ends, exact = (
-            _visible_boundary(classifier, axes.get_xlim(), axes.get_ylim()),
-            method.startswith("exact"),
-        )
+        if classifier is None:  # a record holds none for the user's own estimator
+            continue
+        is_line = not isinstance(classifier, FittedEstimator) and family_of(classifier).direction
+        boundary = _visible_boundary if is_line else _traced_boundary
+        ends, exact = boundary(classifier, axes.get_xlim(), axes.get_ylim()), method.startswith("exact")
         axes.plot(
             *ends.T,
-            color=COLOURS.get(method.removeprefix("nn-")),
+            color=COLOURS.get(method.removeprefix("nn-")) or next(spare),
             linestyle="--" if method.startswith("nn-") else "-",
             linewidth=2.8 if exact else 1.3,
             zorder=2 if exact else 3,
             label=method if len(ends) else f"{method} (none in view)",
         )
-    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+    legend = axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+
+
+def _traced_boundary(classifier: Classifier, xlim: tuple[float, float], ylim: tuple[float, float]) -> Floats:
+    """Points along it, with a row of NaN after each piece."""
+    x, y = np.meshgrid(np.linspace(*xlim, GRID), np.linspace(*ylim, GRID))
+    called = called_positive(classifier, np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
+    pieces = (
+        Figure().subplots().contour(x, y, called, [0.5]).allsegs[0] if called.any() > called.all() else []
+    )
+    return np.vstack([np.empty((0, 2)), *(np.vstack([piece, [np.nan, np.nan]]) for piece in pieces)])
 
 
 def _visible_boundary(classifier: Classifier, xlim: tuple[float, float], ylim: tuple[float, float]) -> Floats:

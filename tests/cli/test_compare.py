@@ -108,6 +108,70 @@ def test_on_a_cluster():
     assert figures(remote) == pytest.approx(figures(record_of(*arguments, "--threads", "1")))
 
 
+def test_the_search_options_and_repeats_reach_the_library(rows):
+    flags = "--max-features", "1,all", "--signs", "size=-", "--repeats", "2", "--work-limit", "9"
+    record = record_of("a.csv", *QUICK, *flags)
+    options = {"max_features": [1, None], "signs": {"size": -1}, "repeats": 2, "folds": 2}
+    expected = erm01.compare(
+        rows[["size", "age"]],
+        rows["s"],
+        propensity=rows["propensity"],
+        methods=QUICK[1].split(","),
+        **options,
+    )
+    assert record["repeats"] == 2
+    for name in ("method", "heldout_risk", "heldout_recall", "difference_high", "chosen", "proved"):
+        assert [row[name] for row in record["methods"]] == expected[name].tolist()
+    assert [row["max_features"] for row in record["methods"]] == [1, 1, None, None, None, None]
+    flat = pd.read_csv(io.StringIO(run("a.csv", *QUICK, *flags, "--format", "csv").stdout))
+    assert flat["chosen"].map(json.loads).tolist() == expected["chosen"].tolist()
+
+
+def test_only_an_exact_minimisers_line_reads_optimal():
+    lines = run("a.csv", *QUICK).stdout.splitlines()
+    assert {line.split()[0] for line in lines if "optimal" in line} == {"exact-linear", "exact-stump"}
+    assert {row["status"] for row in record_of("a.csv", *QUICK)["methods"]} == {"optimal"}
+
+
+def test_it_saves_the_best_method_or_a_named_one():
+    methods = record_of("a.csv", *QUICK, "--out", "results", "--save", "best.json")["methods"]
+    best = min(methods, key=lambda row: row["heldout_risk"])
+    assert json.loads(Path("best.json").read_text()) == best["classifier"]
+    named = run("a.csv", *QUICK, "--out", "results", "--save", "m.json", "--save-method", "impurity-stump")
+    assert "already finished" in named.stderr and "Saved impurity-stump" in named.stderr
+    assert json.loads(Path("m.json").read_text()) == methods[-1]["classifier"] != best["classifier"]
+
+
+def test_a_batch_ends_in_a_summary():
+    table_of(1).to_csv("b.csv", index=False)
+    arguments = ("a.csv", "b.csv", "absent.csv", "--family", "stump")
+    *records, _ = map(json.loads, run(*arguments, "--format", "json").stdout.splitlines())
+    expected = erm01.summarise_comparisons([pd.DataFrame(record["methods"]) for record in records])
+    flat = pd.read_csv(io.StringIO(run(*arguments, "--summary", "--format", "csv").stdout))
+    pd.testing.assert_frame_equal(flat, expected)
+    lines = run(*arguments, "--summary", "--format", "json").stdout.splitlines()
+    assert list(map(json.loads, lines)) == expected.to_dict("records")
+    assert run(*arguments).stdout.endswith(run(*arguments, "--summary").stdout)
+
+
+def test_an_estimator_from_a_module_here_runs_in_workers_until_it_changes():
+    table_of(1).to_csv("b.csv", index=False)
+    module = """from sklearn.base import BaseEstimator
+class Above(BaseEstimator):
+    def fit(self, X, y): return self
+    def predict(self, X): return X["size"] > {}
+"""
+    flags = "--family", "stump", "--estimator", "mine=rules:Above", "--out", "results", "--format", "json"
+    command = [sys.executable, "-P", "-B", "-m", "erm01", "compare", "a.csv", "b.csv", *flags]
+    for threshold, jobs, resumed in [(1, 2, False), (1, 1, True), (2.5, 1, False)]:
+        Path("rules.py").write_text(module.format(threshold))
+        done = subprocess.run([*command, "--jobs", str(jobs)], capture_output=True, text=True, check=True)
+        own, rows = json.loads(done.stdout.splitlines()[0])["methods"][-1], table_of()
+        assert (own["method"], own["classifier"], own["status"]) == ("mine", None, None)
+        assert own["true_error"] == pytest.approx(np.mean((rows["size"] > threshold) != rows["y"]))
+        assert ("already finished" in done.stderr) == resumed
+
+
 def test_an_unproved_search_exits_with_3():
     table_of(names="abcdefgh").to_csv("wide.csv", index=False)
     done = run("wide.csv", *QUICK, "--time-limit", "0")
@@ -134,7 +198,19 @@ def test_a_plot_from_standard_input_says_what_it_lacks():
     ("arguments", "message"),
     [
         (["--methods", "svm"], "'svm'"),
-        (["--family", "tree"], "'tree'"),
+        (["--family", "forest"], "'forest'"),
+        (["--max-features", "2,few"], "'few'"),
+        (["--signs", "size"], "--signs is"),
+        (["--bins", "4"], "takes --bins"),
+        (["--repeats", "2", "--test", "a.csv"], "--repeats shuffles"),
+        (["--save", "a.csv"], "also an input"),
+        (["b.csv", "--save", "m.json"], "one instance"),
+        (["--save-method", "hinge"], "needs --save"),
+        (["--save", "m.json", "--save-method", "svm"], "'svm'"),
+        (["--save", "m.json", "--save-method", "svm", "--estimator", "svm=sklearn.svm:SVC"], "'svm'"),
+        (["--estimator", "absent:forest"], "absent:forest could not"),
+        (["--estimator", "math:pi"], "not an estimator"),
+        (["--estimator", "sklearn.svm:SVC"] * 2, "Two estimators"),
         (["--folds", "1"], "folds"),
         (["--time-limit", "-1"], "--time-limit is"),
         (["--plot", "picture.txt"], "picture.txt"),

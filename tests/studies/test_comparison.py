@@ -18,6 +18,14 @@ def as_test(drawn, **more):
     return {"X": drawn.X, "s": drawn.s, **more}
 
 
+def is_filled(table):
+    """A method that calls no row positive has no precision."""
+    has_precision = table["heldout_precision"].notna() | (table["heldout_recall"] == 0)
+    return has_precision.all() and table.drop(columns=["true_error", "heldout_precision"]).notna().all(
+        axis=None
+    )
+
+
 @pytest.mark.parametrize(
     ("seed", "risk"),
     [(0, {}), (1, {"prior": 0.4}), (2, {"prior": 0.4, "sampling": "case-control"}), (3, {"propensity": 0.7})],
@@ -110,7 +118,7 @@ def test_fewer_labelled_rows_than_folds(risk):
     with pytest.warns(PUWarning) as caught:
         table = erm01.compare(*with_labels(2), **risk)
     assert "so 2 were used" in str(caught[0].message)
-    assert table.drop(columns="true_error").notna().all(axis=None)
+    assert is_filled(table)
 
 
 def test_a_single_labelled_row():
@@ -118,7 +126,7 @@ def test_a_single_labelled_row():
         erm01.compare(*with_labels(1), propensity=0.1)
     with pytest.warns(PUWarning, match="two labelled rows"):
         table = erm01.compare(*with_labels(1), propensity=0.1, test=as_test(draw()))
-    assert table.drop(columns="true_error").notna().all(axis=None)
+    assert is_filled(table)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,39 @@
+"""One of the user's own estimators, once a comparison has fitted it."""
+
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from erm01_solvers.arrays import Floats
+
+from ..classifiers import Classifier
+from ..errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class FittedEstimator(Classifier):
+    """Takes rows and predicts as the other classifiers of a comparison do. It has no family."""
+
+    estimator: Any
+    n_features: int
+    feature_names: tuple[str, ...] | None
+
+    def _scores(self, X: Floats) -> Floats:
+        """Only their signs mean anything."""
+        predictions = np.asarray(self.estimator.predict(rows_for_estimator(X, self.feature_names)))
+        if predictions.shape != (len(X),) or not np.isin(predictions, (1, 0, -1)).all():
+            raise InputError(f"{self} does not predict 1 or 0 for each row; give a classifier.")
+        return np.where(predictions == 1, 1.0, -1.0)
+
+    def rule(self, X: Any = None) -> str:
+        return " ".join(repr(self.estimator).split())
+
+    def _saved_classifier(self) -> NoReturn:
+        raise InputError(f"A {type(self.estimator).__name__} cannot be saved as one rule; use pickle.")
+
+
+def rows_for_estimator(X: Floats, names: tuple[str, ...] | None) -> Any:
+    """A copy, since an estimator may write to it."""
+    return X.copy() if names is None else pd.DataFrame(X, columns=list(names), copy=True)
