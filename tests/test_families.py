@@ -77,7 +77,7 @@ def test_the_commands_take_it(cli, tmp_path):
     [
         ({"max_features": 1}, "constant family takes no max_features"),
         ({"solver": "milp:scip"}, "for the constant family use 'auto', 'sum'.$"),
-        ({"family": "tree"}, "use 'linear', 'stump' or 'constant'"),
+        ({"family": "forest"}, "use 'linear', 'stump', .* or 'constant'"),
     ],
 )
 def test_what_it_does_not_take_is_refused_by_name(options, message):

@@ -50,7 +50,7 @@ def test_a_saved_model_encodes_a_dataframe_as_the_file_was(tmp_path):
         ({"format": "other"}, "not an erm01 model"),
         ({"version": 3}, "version is 3"),
         ({"version": 2}, "'encoding' is missing"),
-        ({"family": "tree"}, "'family'"),
+        ({"family": "forest"}, "'family'"),
         ({"coef": [1, 2]}, "'coef'"),
         ({"coef": [1, 2, "3"]}, "'coef'"),
         ({"intercept": float("nan")}, "'intercept'"),

@@ -64,7 +64,7 @@ def test_progress_brackets_the_optimum():
         ({"sampling": "case-control"}, "give a prior"),
         ({"sample_weight": [1, -1, 1, 1]}, "sample_weight, row 1"),
         ({"sample_weight": [0, 0, 0, 0]}, "Every sample_weight"),
-        ({"family": "tree"}, "family is 'tree'"),
+        ({"family": "forest"}, "family is 'forest'"),
         ({"solver": "sweep"}, "for the linear family"),
         ({"max_features": 0}, "max_features is 0"),
         ({"threads": 1.5}, "threads is 1.5"),

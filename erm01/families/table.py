@@ -10,6 +10,7 @@ from .family import Family
 FAMILIES = {
     "linear": "erm01.families.linear",
     "stump": "erm01.families.stump",
+    "tree": "erm01.families.tree",
 }
 
 

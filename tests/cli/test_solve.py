@@ -84,7 +84,7 @@ def test_an_unproved_instance_has_its_own_exit_code(cli, tmp_path):
         ["--propensity", "0.5", "--prior", "0.5"],
         ["--prior", "0"],
         ["--sampling", "case-control"],
-        ["--family", "tree"],
+        ["--family", "forest"],
         ["--solver", "sweep"],
         ["--time-limit", "-1"],
         ["--jobs", "0"],

@@ -64,9 +64,9 @@ class PartSearch:
             * self.explorer.tick
         )
 
-    def run(self) -> None:
-        """To the end, or to a stop."""
-        with suppress(Stopped), Pipeline(self.control.threads) as pipeline:
+    def run(self, threads: int | None = None, entries: int = 0) -> None:
+        """To the end, or to a stop. A small search takes fewer `threads`; `Pipeline` explains `entries`."""
+        with suppress(Stopped), Pipeline(threads or self.control.threads, self.control, entries) as pipeline:
             while self._waiting or self._running:
                 self.control.check_work(self.work)
                 while self._waiting and pipeline.has_capacity:

@@ -1,0 +1,95 @@
+"""Eight int64 values as one vector, for exact sums in kernels. Written twice, as in `simd`."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from .simd import WIDTH, Vector, _compiled, _spread
+
+_LONGS = ir.VectorType(ir.IntType(64), WIDTH)
+
+
+class TicksType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="erm01_ticks")
+
+
+@register_model(TicksType)
+class _TicksModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, front_type: Any) -> None:
+        super().__init__(manager, front_type, _LONGS)
+
+
+_TICKS, _ARRAY = TicksType(), types.int64[::1]
+
+
+def _address(context: Any, builder: Any, array: Any, place: Any) -> Any:
+    array, first = context.make_array(_ARRAY)(context, builder, array), builder.mul(place, place.type(WIDTH))
+    if context.enable_boundscheck:
+        for end in (first, builder.add(first, first.type(WIDTH - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [first]), _LONGS.as_pointer())
+
+
+def _emit_load(context: Any, builder: Any, array: Any, place: Any) -> Any:
+    return builder.load(_address(context, builder, array, place), align=8, typ=_LONGS)
+
+
+@_compiled(_TICKS(_ARRAY, types.intp), _emit_load)
+def load(array: np.ndarray, place: int) -> Vector:
+    """`place` counts whole vectors."""
+    return array.reshape(-1, WIDTH)[place].copy()
+
+
+def _emit_store(context: Any, builder: Any, array: Any, place: Any, vector: Any) -> Any:
+    builder.store(vector, _address(context, builder, array, place), align=8)
+    return context.get_dummy_value()
+
+
+@_compiled(types.void(_ARRAY, types.intp, _TICKS), _emit_store)
+def store(array: np.ndarray, place: int, vector: Vector) -> None:
+    array.reshape(-1, WIDTH)[place] = vector
+
+
+@_compiled(_TICKS(types.int64), lambda _, builder, value: _spread(builder, value))
+def splat(value: int) -> Vector:
+    return np.full(WIDTH, value, np.int64)
+
+
+def _emit_at_bits(_: Any, builder: Any, value: Any, bits: Any) -> Any:
+    chosen = builder.bitcast(bits, ir.VectorType(ir.IntType(1), WIDTH))
+    return builder.select(chosen, _spread(builder, value), _LONGS(None))
+
+
+@_compiled(_TICKS(types.int64, types.uint8), _emit_at_bits)
+def at_bits(value: int, bits: int) -> Vector:
+    """`value` in the places of the set bits, and 0 in the others."""
+    return value * (int(bits) >> np.arange(WIDTH) & 1)
+
+
+@_compiled(_TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.add(a, b))
+def plus(a: Vector, b: Vector) -> Vector:
+    return a + b
+
+
+@_compiled(_TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.sub(a, b))
+def minus(a: Vector, b: Vector) -> Vector:
+    return a - b
+
+
+@_compiled(
+    _TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b)
+)
+def lesser(a: Vector, b: Vector) -> Vector:
+    return np.minimum(a, b)
+
+
+@_compiled(
+    _TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b)
+)
+def greater(a: Vector, b: Vector) -> Vector:
+    return np.maximum(a, b)

@@ -1,0 +1,182 @@
+"""The trees of a table as parts to explore.
+
+A tree's numbers are a chain and a level for each node, in the order root, inside, outside, down to depth 3.
+A part's numbers begin with its depth:
+
+- 2, then an `Open`.
+- 3, then a `Span` of root cuts. Where the probe of its middle cut is under way, there follow the best trees
+  so far of the sides that were begun, and the `Open` of the last of them.
+"""
+
+import heapq
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..runtime.parts import Candidate, Explored, Part
+from .chains import NO_CUT, Chains, restricted, ticks_on_side
+from .table import Table
+from .two_levels import CHAIN, FLOOR, SPAN_FIELDS, TREE_FIELDS, narrow
+
+Numbers = tuple[int, ...]
+
+LEAF = (NO_CUT, NO_CUT)
+LEAST_PASSES = 8  # over the table, before a search of two levels is set aside; taking it up costs about 3
+WORK_TO_RESTRICT, WORK_PER_CALL = 2, 15_000
+FIRST, UNDER_WAY = -2.0, -1.0  # priorities; that of any other part is its least loss
+
+
+class Open(NamedTuple):
+    """What is left of a search of two levels: the table's roots from `first` up to `end`, and some spans."""
+
+    first: int
+    end: int
+    spans: Numbers = ()
+
+    @classmethod
+    def of(cls, numbers: Numbers) -> "Open":
+        return cls(numbers[0], numbers[1], numbers[2:])
+
+    @property
+    def numbers(self) -> Numbers:
+        return (self.first, self.end, *self.spans)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.first == self.end and not self.spans
+
+
+class Span(NamedTuple):
+    """The cuts that end among a chain's entries from `low` up to `high`, and the least loss of each side."""
+
+    chain: int
+    low: int
+    high: int
+    inside: int
+    outside: int
+
+
+@dataclass(frozen=True, eq=False)
+class TreeExplorer:
+    table: Table
+    depth: int
+
+    @property
+    def tick(self) -> float:
+        return self.table.tick
+
+    def start(self) -> tuple[Candidate, list[Part]]:
+        """The best stump or leaf, and parts that hold all deeper trees."""
+        table, width = self.table, len(self.table.roots)
+        best = self._candidate(min(int(table.chains.ticks.sum()), 0) - table.gain, LEAF * 7)
+        if not width:
+            return best, []
+        chain = int(table.roots[0])
+        cost, level = table.stumps[chain].tolist()
+        best = min(best, self._candidate(cost - table.gain + table.split_cost, (chain, level, *LEAF * 6)))
+        # At depth 3 too: it takes a small share of the time, and gives a good tree early.
+        parts = [self._two_level_part(Open(0, width), 0)] if self.depth > 1 else []
+        if self.depth == 3:
+            starts = table.chains.starts.tolist()
+            parts += (
+                self._span_part(Span(chain, starts[chain], starts[chain + 1], 0, 0), place / width)
+                for place, chain in enumerate(table.roots.tolist())
+                if starts[chain] < starts[chain + 1]
+            )
+        return best, parts
+
+    def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
+        if part.numbers[0] == 2:
+            return self._explore_two_levels(Open.of(part.numbers[1:]), best, budget)
+        waiting, work = [part], 0
+        while waiting and work <= budget:
+            if (part := heapq.heappop(waiting)).bound < best.cost:
+                left, best, spent = self._probe(part, best, budget)
+                work += spent
+                for piece in left:
+                    heapq.heappush(waiting, piece)
+        return Explored([part for part in waiting if part.bound < best.cost], best, work)
+
+    @property
+    def _offset(self) -> int:
+        """From a loss to a cost that, less the most that splits can add, bounds the true one."""
+        return self.table.gain - (2**self.depth - 1) * self.table.split_cost
+
+    def _candidate(self, loss: int, numbers: Numbers) -> Candidate:
+        return Candidate(loss + self._offset, (sum(chain != NO_CUT for chain in numbers[::2]),), numbers)
+
+    def _two_level_part(self, left: Open, floor: int) -> Part:
+        return Part(FIRST if self.depth == 3 else float(floor), floor + self._offset, (2, *left.numbers))
+
+    def _span_part(self, span: Span, priority: float | None = None, probe: Numbers = ()) -> Part:
+        floor = span.inside + span.outside + self.table.split_cost
+        return Part(float(floor) if priority is None else priority, floor + self._offset, (3, *span, *probe))
+
+    def _narrow(self, chains: Chains, left: Open, tree: Numbers, budget: int) -> tuple[Open, Numbers, int]:
+        """`tree` is the best of two levels, led by its loss. With only a loss, it is a limit to get below."""
+        best = np.array(tree, np.int64)
+        spans, begun, work = narrow(
+            *chains,
+            np.array(left.spans, np.int64).reshape(-1, SPAN_FIELDS),
+            self.table.roots[left.first : left.end],
+            best,
+            self.table.split_cost,
+            max(budget, LEAST_PASSES * len(self.table.chains.rows)),
+        )
+        left = Open(left.first + begun, left.end, tuple(spans.ravel().tolist()))
+        return left, tuple(best.tolist()), work + WORK_PER_CALL
+
+    def _explore_two_levels(self, left: Open, best: Candidate, budget: int) -> Explored:
+        limit = best.cost - self._offset
+        left, tree, work = self._narrow(self.table.chains, left, (limit, *LEAF * 3), budget)
+        if tree[0] < limit:
+            best = self._candidate(tree[0], (*tree[1:5], *LEAF * 2, *tree[5:], *LEAF * 2))
+        middle = (left.first + left.end) // 2
+        halves = (Open(left.first, middle), Open(middle, left.end))
+        parts = [self._two_level_part(half, 0) for half in halves if not half.is_empty]
+        by_chain: dict[int, list[Numbers]] = {}
+        for first in range(0, len(left.spans), SPAN_FIELDS):
+            by_chain.setdefault(left.spans[first + CHAIN], []).append(left.spans[first : first + SPAN_FIELDS])
+        for spans in by_chain.values():
+            floor = min(span[FLOOR] + span[FLOOR + 1] for span in spans) + self.table.split_cost
+            parts.append(self._two_level_part(Open(0, 0, sum(spans, ())), floor))
+        return Explored(parts, best, work)
+
+    def _probe(self, part: Part, best: Candidate, budget: int) -> Explored:
+        """Solve both sides of the span's middle cut. As with two levels, their losses bound its halves."""
+        table, span = self.table, Span(*part.numbers[1:6])
+        levels = table.chains.levels[span.low : span.high]
+        level = levels[len(levels) // 2]
+        low, high = (span.low + int(levels.searchsorted(level, side)) for side in ("left", "right"))
+        room = best.cost - self._offset - table.split_cost
+        sides, left = _probe_of(part.numbers[6:])
+        work = 0
+        while len(sides) < 2 or left:
+            if not left:
+                # A side that gets no lower than its limit rules out every cut that it bounds.
+                beside = span.outside if not sides else span.inside if span.low < low else sides[0][0]
+                sides.append((max(room - beside, 0), *LEAF * 3))
+                left = Open(0, len(table.roots))
+            chains = restricted(table.chains, ticks_on_side(table.chains, span.chain, high, len(sides) == 1))
+            rest, sides[-1], spent = self._narrow(chains, left, sides[-1], budget)
+            work += spent + WORK_TO_RESTRICT * len(table.chains.rows)
+            if not rest.is_empty:
+                probe = (len(sides), *sum(sides, ()), *rest.numbers)
+                return Explored([self._span_part(span, UNDER_WAY, probe)], best, work)
+            left = None
+        inside, outside = sides[0][0], sides[1][0]
+        if inside + outside < room:
+            numbers = (span.chain, int(level), *sides[0][1:], *sides[1][1:])
+            best = self._candidate(inside + outside + table.split_cost, numbers)
+        halves = (span._replace(high=low, outside=outside), span._replace(low=high, inside=inside))
+        return Explored([self._span_part(half) for half in halves if half.low < half.high], best, work)
+
+
+def _probe_of(numbers: Numbers) -> tuple[list[Numbers], Open | None]:
+    if not numbers:
+        return [], None
+    end = 1 + numbers[0] * TREE_FIELDS
+    return [numbers[first : first + TREE_FIELDS] for first in range(1, end, TREE_FIELDS)], Open.of(
+        numbers[end:]
+    )

@@ -1,0 +1,31 @@
+"""The best tree by trying every one, for whole costs. It shares no code with the product."""
+
+import numpy as np
+
+SCALE = 16  # a tree counts SCALE for each unit of cost, and 1 for each leaf
+
+
+def best_tree(X, cost, depth):
+    """The least summed cost of the rows called positive, and the fewest leaves that reach it."""
+    cuts = np.array([column <= edge for column in X.T for edge in np.unique(column)], dtype=float)
+    return divmod(int(_least(cuts, SCALE * np.asarray(cost, dtype=float), depth)), SCALE)
+
+
+def _leaf(total):
+    return np.minimum(total, 0) + 1
+
+
+def _stump(below, total):
+    return np.minimum(_leaf(total), (_leaf(below) + _leaf(total - below)).min(axis=0))
+
+
+def _least(cuts, cost, depth):
+    below, total = cuts @ cost, cost.sum()
+    if depth == 1:
+        return _stump(below, total)
+    if depth == 2:
+        both = (cuts * cost) @ cuts.T
+        splits = _stump(both, below) + _stump(below[:, None] - both, total - below)
+    else:
+        splits = [_least(cuts, cost * cut, 2) + _least(cuts, cost * (1 - cut), 2) for cut in cuts]
+    return min(_leaf(total), *splits)
