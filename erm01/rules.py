@@ -35,7 +35,7 @@ class Vocabulary:
 
     def notes(self, used: Iterable[int]) -> list[str]:
         fills = ((self.term(j), self.fills.get(self.names[j])) for j in used)
-        return [f"a missing {term} counts as {_number(fill)}" for term, fill in fills if fill is not None]
+        return [f"a missing {term} counts as {written(fill)}" for term, fill in fills if fill is not None]
 
     def rule(self, condition: str, used: Iterable[int]) -> str:
         return "; ".join([f"positive if {condition}", *self.notes(used)])
@@ -57,7 +57,7 @@ def split_condition(
     if values is not None:
         shorter = (_rounded(threshold, digits) for digits in DIGITS)
         threshold = next((t for t in shorter if np.array_equal(values > t, values > threshold)), threshold)
-    return f"{words.term(feature)} {'>' if above else '<='} {_number(threshold)}"
+    return f"{words.term(feature)} {'>' if above else '<='} {written(threshold)}"
 
 
 def linear_rule(coef: Floats, intercept: float, words: Vocabulary, X: Floats | None) -> str:
@@ -71,11 +71,11 @@ def linear_rule(coef: Floats, intercept: float, words: Vocabulary, X: Floats | N
     if len(used) == 1 and abs(coef[used[0]]) == 1:
         sign = coef[used[0]]
         return words.rule(
-            f"{words.term(used[0])} {'>' if sign > 0 else '<'} {_number(-sign * intercept)}", used
+            f"{words.term(used[0])} {'>' if sign > 0 else '<'} {written(-sign * intercept)}", used
         )
-    terms = " ".join(f"{'-' if coef[j] < 0 else '+'} {_number(abs(coef[j]))} * {words.term(j)}" for j in used)
+    terms = " ".join(f"{'-' if coef[j] < 0 else '+'} {written(abs(coef[j]))} * {words.term(j)}" for j in used)
     terms = terms[2:] if terms[0] == "+" else f"-{terms[2:]}"
-    return words.rule(f"{terms} > {_number(-intercept)}", used)
+    return words.rule(f"{terms} > {written(-intercept)}", used)
 
 
 def _shortened(coef: Floats, intercept: float, X: Floats) -> tuple[Floats, float]:
@@ -102,5 +102,5 @@ def _rounded(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")
 
 
-def _number(value: float) -> str:
+def written(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")

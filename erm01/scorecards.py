@@ -10,8 +10,7 @@ from erm01_solvers.arrays import Floats, Indices
 
 from .classifiers import Classifier, features_for, names_of, vocabulary_of
 from .errors import InputError
-from .rules import Vocabulary, _number
-from .wording import printable
+from .rules import Vocabulary, constant_rule, split_condition, written
 
 Cuts = tuple[tuple[float, ...], ...]
 
@@ -27,8 +26,12 @@ class Item(NamedTuple):
 
     def name(self, words: Vocabulary) -> str:
         if self.cut is not None:
-            return f"{words.term(self.feature)} > {_number(self.cut)}"
-        return words.names[self.feature] if words.is_statement(self.feature) else words.term(self.feature)
+            return split_condition(self.feature, self.cut, True, words, None)
+        return (
+            words.statement(self.feature, True)
+            if words.is_statement(self.feature)
+            else words.term(self.feature)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +99,7 @@ class Scorecard(Classifier):
         """The table of points. The rows of X tell which columns hold only whole numbers, or only 0 and 1."""
         scored, words = scored_items(self), vocabulary_of(self)
         if not scored:
-            return "always positive" if self.threshold < 0 else "always negative"
+            return constant_rule(self.threshold < 0)
         rows = None if X is None else features_for(self, X)
         lines, whole = [("item", "points")], abs(self.threshold) < 2**53
         for item, points in scored:
@@ -107,11 +110,11 @@ class Scorecard(Classifier):
                 whole = whole and bool((values == np.rint(values)).all())
             elif not yes_or_no:
                 whole = False
-            lines.append((printable(item.name(words)), f"{points:+}{'' if yes_or_no else ' per unit'}"))
+            lines.append((item.name(words), f"{points:+}{'' if yes_or_no else ' per unit'}"))
         width = max(len(name) for name, _ in lines)
-        needed = f"{math.floor(self.threshold) + 1} or more" if whole else f"above {_number(self.threshold)}"
+        needed = f"{math.floor(self.threshold) + 1} or more" if whole else f"above {written(self.threshold)}"
         verdict = words.rule(f"the total is {needed}", dict.fromkeys(item.feature for item, _ in scored))
-        return "\n".join([*(f"{name:{width}}  {points}" for name, points in lines), printable(verdict)])
+        return "\n".join([*(f"{name:{width}}  {points}" for name, points in lines), verdict])
 
 
 def items_of(cuts: Cuts) -> list[Item]:

@@ -150,8 +150,8 @@ class RuleClassifier(PUClassifier):
         self.estimated_propensity_ = problem.estimate
         self.classifier_ = problem.for_raw_rows(self._fit_rule(problem))
         problem.warn_if_too_good(self.classifier_, problem.risk_of(self.classifier_))
-        if as_direction := family_of(self.classifier_).direction:
-            direction = as_direction(self.classifier_) * (1 if self._labelled_comes_second else -1)
+        if (direction := family_of(self.classifier_).direction(self.classifier_)) is not None:
+            direction = direction * (1 if self._labelled_comes_second else -1)
             self.coef_, self.intercept_ = direction[None, :-1], direction[-1:]
         else:  # an earlier fit may have been of another family
             self.__dict__.pop("coef_", None)

@@ -36,7 +36,7 @@ class Family:
     # Its part of the model file, and back from that, given the number and the names of the columns.
     to_fields: Callable[[Any], dict[str, Any]]
     from_fields: Callable[["Fields", int, tuple[str, ...] | None], "Classifier"]
-    # The coefficients and then the intercept, where its classifiers are half-spaces.
-    direction: Callable[[Any], "Floats"] | None = None
+    # The coefficients and then the intercept, or None of a classifier that is no half-space.
+    direction: Callable[[Any], "Floats | None"] = lambda _: None
     # (X, cost, column names, margin), where it can be exported.
     program: Callable[["Floats", "Floats", list[str], float], Program] | None = None

@@ -11,6 +11,7 @@ FAMILIES = {
     "linear": "erm01.families.linear",
     "stump": "erm01.families.stump",
     "tree": "erm01.families.tree",
+    "scorecard": "erm01.families.scorecard",
 }
 
 

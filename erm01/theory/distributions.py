@@ -160,6 +160,6 @@ def _halfspace(classifier: Classifier) -> tuple[Floats, float]:
 
 def _direction(classifier: Classifier) -> Floats:
     family = family_of(classifier)
-    if family.direction is None:
+    if (direction := family.direction(classifier)) is None:
         raise InputError(f"The {family.name} family has no excess risk in closed form; give a half-space.")
-    return family.direction(classifier)
+    return direction

@@ -71,3 +71,21 @@ STEP_ERROR = 1e-13
 # The cover model ends once its bound is this close to the incumbent's loss, as a share of it. A back end's
 # tolerance leaves up to 1.2e-10, and with TIE and SUM_ROUNDING the gap stays below the 1e-9 of `optimal`.
 CLOSED_GAP = 3e-10
+
+# A scorecard's threshold keeps this share, 2.3e-13, of the summed sizes of a row's terms from its total. A
+# total of LONGEST_CARD terms errs by under half of that. So a threshold of clearance above 1e-12 passes,
+# and one that passes has a clearance above 1e-14.
+CARD_MARGIN, LONGEST_CARD = 2.0**-42, 1000
+
+# A value counts as a decimal where it is within this share of itself from one: far less than CARD_MARGIN,
+# so no threshold parts two rows whose decimals have equal totals.
+DECIMAL_ERROR = 2.0**-50
+
+# A box of k columns widens a row's totals by k times this share of the sizes of their terms and of the
+# centres' terms. That covers DECIMAL_ERROR, 8 * ROUNDOFF, and the (2 * k + 6) * ROUNDOFF of centring and
+# adding. SMALLEST_TOTAL is added for products that underflow, and no total may exceed LARGEST_TOTAL.
+CARD_ROUNDING, SMALLEST_TOTAL, LARGEST_TOTAL = 2.0**-47, 1e-290, 1e300
+
+# A range of thresholds is cut into at most 2048 buckets only if it is wider than FINEST_BUCKETS of its
+# ends. An edge then errs by under 1e-4 of a bucket, and is moved out by BUCKET_MARGIN of one.
+FINEST_BUCKETS, BUCKET_MARGIN = 1e-8, 1e-3

@@ -1,0 +1,100 @@
+"""One card's exact cost, and the best card so far.
+
+In a kernel, the best card is one array: its cost in grains, how many columns it has, the sum of its points'
+sizes, its columns in rising order, and their points. The least such array wins.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..runtime.jit import allocator, kernel, subroutine
+from ..tolerances import CARD_MARGIN
+
+COST, COUNT, POINTS, HEAD = 0, 1, 2, 3
+NEVER = 2**63 - 1
+
+
+@subroutine
+def grains(ticks: int, offset: int, shift: int) -> int:
+    return (ticks - offset) >> shift
+
+
+@subroutine
+def ceiling(best: Indices, count: int, points: int) -> int:
+    """The most that a card of this size, or a larger one, may cost and still win."""
+    larger = count > best[COUNT] or (count == best[COUNT] and points > best[POINTS])
+    return best[COST] - 1 if larger else best[COST]
+
+
+@subroutine
+def offer(best: Indices, cost: int, columns: Indices, points: Indices) -> None:
+    count, size = len(columns), 0
+    for j in range(count):
+        size += abs(points[j])
+    if cost > ceiling(best, count, size):
+        return
+    if cost == best[COST] and count == best[COUNT] and size == best[POINTS]:
+        for j in range(2 * count):
+            number = columns[j] if j < count else points[j - count]
+            if number > best[HEAD + j]:
+                return
+            if number < best[HEAD + j]:
+                break
+    best[COST], best[COUNT], best[POINTS] = cost, count, size
+    for j in range(count):
+        best[HEAD + j], best[HEAD + count + j] = columns[j], points[j]
+
+
+@allocator
+def _rising(keys: Floats) -> Indices:
+    """The order of the keys, by a merge sort. numba's own takes seconds to compile."""
+    count, width = len(keys), 1
+    order, merged = np.empty(count, np.int64), np.empty(count, np.int64)
+    for i in range(count):
+        order[i] = i
+    while width < count:
+        for start in range(0, count, 2 * width):
+            middle, end = min(start + width, count), min(start + 2 * width, count)
+            left, right = start, middle
+            for i in range(start, end):
+                if right == end or (left < middle and keys[order[left]] <= keys[order[right]]):
+                    merged[i], left = order[left], left + 1
+                else:
+                    merged[i], right = order[right], right + 1
+        order, merged, width = merged, order, 2 * width
+    return order
+
+
+@kernel("(f8[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8)")
+def cheapest_threshold(
+    values: Floats, ticks: Indices, columns: Indices, points: Indices, offset: int, shift: int
+) -> tuple[int, float, float]:
+    """The least cost of these points in grains, and the ends of the widest gap that has it.
+
+    Each total is widened by a margin, so that rounding opens no gap. One column has one point for or
+    against, and compares exactly. The cost is NEVER where there is no gap.
+    """
+    rows, margin = len(ticks), CARD_MARGIN if len(columns) > 1 else 0.0
+    low, high, above = np.empty(rows), np.empty(rows), 0
+    for i in range(rows):
+        total, size = 0.0, 0.0
+        for j in range(len(columns)):
+            term = points[j] * values[columns[j], i]
+            total, size = total + term, size + abs(term)
+        low[i], high[i], above = total - margin * size, total + margin * size, above + ticks[i]
+    order = _rising(low)
+    least, start, end, reach = NEVER, 0.0, 0.0, -np.inf
+    for i in range(rows - 1):
+        reach, above, following = max(reach, high[order[i]]), above - ticks[order[i]], low[order[i + 1]]
+        cost = grains(above, offset, shift)
+        if reach < following and (cost < least or (cost == least and following - reach > end - start)):
+            least, start, end = cost, reach, following
+    return least, start, end
+
+
+@subroutine
+def sorting_work(rows: int) -> int:
+    work, halved = 300, rows
+    while halved:
+        work, halved = work + 5 * rows, halved // 2
+    return work

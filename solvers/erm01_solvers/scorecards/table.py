@@ -1,0 +1,126 @@
+"""A table prepared once for every card on it."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Indices
+from ..sweep import as_ticks
+from ..tolerances import DECIMAL_ERROR
+
+MOST_PLACES, ROWS_TRIED_FIRST = 9, 64
+MOST_SHIFT = 32
+
+
+class Table(NamedTuple):
+    """Equal rows are merged. A column's place is its position in `order`."""
+
+    values: Floats  # (columns, rows)
+    ticks: Indices  # what calling each row positive costs
+    order: Indices  # the columns that vary, the most telling first
+    # The last place at which each row differs from the one before. The rows are sorted so that those
+    # which agree from any place on are neighbours.
+    parted: Indices
+    # For each place, a run of rows for each value but the commonest: run r is rows[runs[r]:runs[r + 1]].
+    rows: NDArray[np.int32]
+    runs: Indices
+    first_run: Indices
+    centre: Floats
+    spread: Floats
+    step: Floats  # the unit of a column's last decimal place, or 0 where it has too many
+    least: Indices  # the points that a column may get
+    most: Indices
+    # A card's ticks are summed exactly, and then rounded to grains: (ticks - offset) >> shift.
+    offset: int
+    shift: int
+
+
+TABLE = (
+    "Tuple((f8[:, ::1], i8[::1], i8[::1], i8[::1], i4[::1], i8[::1], i8[::1], "
+    "f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
+)
+
+
+def prepared(
+    X: Floats, cost: Floats, signs: Indices, max_points: int, tie: float, check: Callable[[], None]
+) -> tuple[Table, float]:
+    """The table, and the cost of a grain, which is at most `tie`. `check` may raise, to stop."""
+    ticks, tick = as_ticks(cost)
+    shift = min(max(math.frexp(tie)[1] - math.frexp(tick)[1], 0), MOST_SHIFT)
+    # Equal costs can differ in their last ticks. Half a grain keeps round figures far from a grain's edge.
+    offset = (1 << shift) // 2 if (ticks & ((1 << shift) - 1)).any() else 0
+    codes, telling, (centre, spread, step) = [], np.zeros(X.shape[1]), np.zeros((3, X.shape[1]))
+    balanced = _balanced(cost)
+    for column in range(X.shape[1]):
+        check()
+        distinct, code = np.unique(X[:, column], return_inverse=True)
+        codes.append(code.astype(np.min_scalar_type(len(distinct))))
+        telling[column] = np.abs(np.bincount(code, balanced).cumsum()).max() if len(distinct) > 1 else -1
+        weight = np.bincount(code, np.abs(balanced))
+        centre[column] = distinct[weight.cumsum().searchsorted(weight.sum() / 2)]
+        spread[column], step[column] = weight @ np.abs(distinct - centre[column]), decimal_step(distinct)
+    order = np.argsort(-telling, kind="stable")[: np.count_nonzero(telling >= 0)]
+    by_value, parted = _sorted_rows([codes[column] for column in order], len(X), check)
+    firsts = np.flatnonzero(parted >= 0)
+    kept = by_value[firsts]
+    table = Table(
+        np.ascontiguousarray(X[kept].T),
+        np.add.reduceat(ticks[by_value], firsts),
+        order,
+        parted[firsts],
+        *_runs([codes[column][kept] for column in order], check),
+        centre,
+        spread,
+        step,
+        np.where(signs > 0, 0, -max_points),
+        np.where(signs < 0, 0, max_points),
+        offset,
+        shift,
+    )
+    return table, math.ldexp(tick, shift)
+
+
+def decimal_step(values: Floats) -> float:
+    """1 for whole numbers, 0.1 for those of one decimal place, and so on; or 0."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        for places in range(MOST_PLACES + 1):
+            if all(_nearly_whole(some * 10**places) for some in (values[:ROWS_TRIED_FIRST], values)):
+                return 1 / 10**places
+    return 0.0
+
+
+def _nearly_whole(values: Floats) -> bool:
+    return bool((np.abs(values - np.rint(values)) <= DECIMAL_ERROR * np.abs(values)).all())
+
+
+def _balanced(cost: Floats) -> Floats:
+    """The costs, scaled so that the gains sum to -1 and the losses to 1."""
+    gains, losses = -cost[cost < 0].sum(), cost[cost > 0].sum()
+    return cost / np.where(cost < 0, gains or 1, losses or 1)
+
+
+def _sorted_rows(codes: list[np.ndarray], count: int, check: Callable[[], None]) -> tuple[Indices, Indices]:
+    """Their order, and `parted`, which is -1 for a repeat."""
+    by_value, parted = np.arange(count), np.full(count, -1)
+    for code in codes:
+        check()
+        by_value = by_value[code[by_value].argsort(kind="stable")]
+    for place, code in enumerate(codes):
+        check()
+        parted[1:][np.diff(code[by_value]) != 0] = place
+    parted[0] = len(codes)
+    return by_value, parted
+
+
+def _runs(codes: list[np.ndarray], check: Callable[[], None]) -> tuple[NDArray[np.int32], Indices, Indices]:
+    rows, lengths = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
+    for code in codes:
+        check()
+        counts = np.bincount(code)
+        others = np.flatnonzero(code != counts.argmax())
+        rows.append(others[code[others].argsort(kind="stable")].astype(np.int32))
+        lengths.append(np.delete(counts, counts.argmax()))
+    return np.concatenate(rows), np.concatenate(lengths).cumsum(), np.cumsum(list(map(len, lengths))) - 1

@@ -1,0 +1,81 @@
+"""A walk through the subsets of one size, in the order of their columns' places."""
+
+from ..arrays import Indices
+from ..runtime.jit import int64, kernel, subroutine
+from .boxes import BOXES, Boxes, search_boxes
+from .cards import ceiling, grains
+from .cells import CELLS, Cells, cell_bound, divide, merge_rows, rejoin, superset_bound
+from .table import TABLE, Table
+
+
+@kernel(f"({TABLE}, {CELLS}, {BOXES}, i8[::1], i8[::1], i8, i8[::1], i8)")
+def walk(
+    shared: tuple,
+    own_cells: tuple,
+    own_boxes: tuple,
+    places: Indices,
+    bounds: Indices,
+    fixed: int,
+    best: Indices,
+    budget: int,
+) -> tuple[int, int, int]:
+    """Search the subsets that start with `places[:fixed]`, and go on at `places[fixed]` or later.
+
+    Where all the places are fixed, search the first of the boxes. Returns the depth reached, the number of
+    boxes left, and the work. For each depth from `fixed` up to that one, what is left of the walk starts
+    with `places[:depth]`, goes on after `places[depth]`, and costs at least `bounds[depth]`.
+    """
+    table, cells, boxes = Table(*shared), Cells(*own_cells), Boxes(*own_boxes)
+    size, rows = len(boxes.columns), len(table.ticks)
+    depth, height, work = int64(0), 0, 0
+    if fixed < size:
+        places[fixed] -= 1
+    while True:
+        if depth == size:
+            bound = max(bounds[size], grains(cell_bound(cells, size), table.offset, table.shift))
+            if bound <= ceiling(best, size, size):
+                _open(table, boxes, places, fixed < size)
+                merged = merge_rows(table, cells, boxes)
+                height, spent = search_boxes(table, boxes, merged, bound, best, max(budget - work, 0))
+                work += spent + rows + merged * size
+        elif depth < fixed or _advance(table, cells, places, bounds, depth, size, best):
+            spent = divide(table, cells, depth, places[depth]) + (3 * rows if depth < size - 1 else 0)
+            depth += 1
+            if depth > fixed:
+                work, places[depth], bounds[depth] = work + spent, places[depth - 1], bounds[depth - 1]
+            continue
+        depth -= 1
+        if depth < fixed or height or work > budget:
+            break
+        rejoin(table, cells, depth, places[depth])
+    return depth, height, work
+
+
+@subroutine
+def _advance(
+    table: Table, cells: Cells, places: Indices, bounds: Indices, depth: int, size: int, best: Indices
+) -> bool:
+    """To the next place at this depth. False if no subset from there on can win."""
+    places[depth] += 1
+    if places[depth] + size - depth > len(table.order):
+        return False
+    if depth < size - 1:
+        bound = grains(superset_bound(table, cells, places[depth]), table.offset, table.shift)
+        bounds[depth] = max(bounds[depth], bound)
+    return bounds[depth] <= ceiling(best, size, size)
+
+
+@subroutine
+def _open(table: Table, boxes: Boxes, places: Indices, whole: bool) -> None:
+    """Name the columns, in the order that totals are added, and make the first box `whole` if asked."""
+    size = len(boxes.columns)
+    for j in range(size):
+        column, at = table.order[places[j]], j
+        while at and boxes.columns[at - 1] > column:
+            boxes.columns[at], at = boxes.columns[at - 1], at - 1
+        boxes.columns[at] = column
+    for j in range(size if whole else 0):
+        least, most = table.least[boxes.columns[j]], table.most[boxes.columns[j]]
+        if size == 1:  # more points would only stretch the totals
+            least, most = max(least, -1), min(most, 1)
+        boxes.least[0, j], boxes.most[0, j] = least if least else 1, most if most else -1
