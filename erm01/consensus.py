@@ -122,6 +122,7 @@ def _near_optima(
         if not len(design.columns):
             return best[None]
         cost = evidence(terms, design.rows[:, :-1])
+        design.lean_to_rare_side(cost)
         signs = np.append(column_signs(problem, search.signs)[design.columns], 0)
         directions = near_optima(design.rows, cost, signs, design.direction_of(best), seed, control)
     if not len(directions):

@@ -102,3 +102,10 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_the_example_of_the_consensus_finds_a_few_doubtful_rows():
+    names = {}
+    exec(blocks("python", "docs/consensus.md"), names)
+    assert 0 < names["doubtful"].mean() < 0.2
+    assert erm01.load_model("model.json") == names["model"].classifier_

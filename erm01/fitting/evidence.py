@@ -5,13 +5,13 @@ import numpy as np
 from erm01_solvers.arrays import Floats
 
 from ..risk import RiskTerms
+from .robust_design import REACH
 
 TRUST = 0.7
 USUAL_WIDTH, WIDTH_POWER = 8, -0.2  # more columns fit more noise, and are trusted less
 AMPLE = 1000.0  # beyond about this many rows' worth of evidence, it grows only as their square root
 STEADYING = 0.7
 RIDGE = 3.0
-REACH = 4.0  # in standard deviations, of a row's pull on the trend of the propensities
 
 
 def evidence(terms: RiskTerms, features: Floats) -> Floats:

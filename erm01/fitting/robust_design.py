@@ -9,6 +9,8 @@ LEAST_RANGE = 1e-12  # of the values' size: any less is rounding
 LEAST_UNIT = 1e-290
 FARTHEST = 1e100
 INTERCEPT_SCALE = 0.7
+RARE = 1 / 3  # of all gains and losses
+REACH = 4.0  # in standard deviations: a row pulls on a mean or a trend from no further
 
 
 class RobustDesign:
@@ -22,6 +24,17 @@ class RobustDesign:
         self.rows = np.full((len(X), len(scales) + 1), INTERCEPT_SCALE)
         with np.errstate(over="ignore"):
             np.clip((X[:, self.columns] - self._centre) / self._unit, -FARTHEST, FARTHEST, self.rows[:, :-1])
+
+    def lean_to_rare_side(self, cost: Floats) -> None:
+        """Move the origin towards the gains, or the losses, where they are rare.
+
+        A boundary then lies far from the mean row, and most hyperplanes near it would call all rows alike.
+        """
+        side = min(np.maximum(cost, 0), np.maximum(-cost, 0), key=np.sum)
+        if 0 < (share := side.sum() / np.abs(cost).sum()) < RARE:
+            shift = (1 - share / RARE) * (side / side.sum()) @ np.clip(self.rows[:, :-1], -REACH, REACH)
+            self.rows[:, :-1] -= shift
+            self._centre += shift * self._unit
 
     def direction_of(self, hyperplane: Floats) -> Floats:
         """From coefficients and an intercept in the units of X to a direction for `rows`."""

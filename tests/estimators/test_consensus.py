@@ -78,6 +78,14 @@ def test_a_prior_serves_as_well(sampling):
     assert np.mean(model.predict(NEW.X) != NEW.y) < 0.125  # the least possible is 0.103
 
 
+@pytest.mark.parametrize("side", [1, 0])
+def test_a_rare_class_is_not_averaged_away(side):
+    rows = np.random.default_rng(0).normal(size=(7000, 25))
+    y = (rows[:, 0] > 1.9) == side
+    model = ConsensusPUClassifier(propensity=1, time_limit=0).fit(rows[:1500], y[:1500])
+    assert np.mean(model.predict(rows[1500:]) != y[1500:]) < 0.8 * np.mean(y == side)
+
+
 def test_weights_count_rows_unless_they_are_shares():
     plain = fitted()
     assert fitted(sample_weight=np.full(200, 1 / 200)).coef_ == pytest.approx(plain.coef_)
