@@ -4,26 +4,40 @@ import numpy as np
 
 from erm01_solvers.arrays import Floats
 
-from ..errors import warn
+from ..disk.limits import MAX_CELLS
+from ..errors import InputError, warn
 from ..inputs import default_names
 from ..problem import Problem
 from ..rules import DIGITS
-from ..scorecards import Cuts
+from ..scorecards import Cuts, items_of
 from ..wording import listed, option, shown
 
 SUGGESTED_BINS = 4
+ROWS_FOR_A_SCALE = 2000
 
 
-def learnt_cuts(problem: Problem, bins: int) -> Cuts:
-    """They depend on the rows and their weights, and never on the labels."""
-    return tuple(_cuts(values, problem.terms.weight, bins) for values in problem.X.T)
+def item_table(problem: Problem, bins: int | None) -> tuple[Cuts, Floats]:
+    """Each feature's cuts, which never depend on the labels, and the value of each item on each row."""
+    if bins is None:
+        return ((),) * problem.X.shape[1], problem.X
+    features = np.asfortranarray(problem.X)
+    cuts = tuple(_cuts(values, problem.terms.weight, int(bins)) for values in features.T)
+    items = items_of(cuts)
+    if len(items) * len(features) > MAX_CELLS:
+        raise InputError(
+            f"{option('bins', bins)} makes {len(items):,} items, too many for so many rows; use fewer bins."
+        )
+    X = np.empty((len(features), len(items)), order="F")
+    for j, item in enumerate(items):
+        X[:, j] = item.values(features)
+    return cuts, X
 
 
 def _cuts(values: Floats, weight: Floats, bins: int) -> tuple[float, ...]:
     """In the gap nearest to each quantile, or in every gap if there are fewer than `bins`."""
-    distinct, code = np.unique(values, return_inverse=True)
-    if distinct.tolist() == [0, 1]:
+    if ((values == 0) | (values == 1)).all():
         return ()
+    distinct, code = np.unique(values, return_inverse=True)
     gaps = np.arange(len(distinct) - 1)
     if len(distinct) > bins:
         below = np.bincount(code, weight / weight.max()).cumsum()
@@ -38,7 +52,7 @@ def _shortest(low: float, high: float) -> float:
     near = (
         float(f"{value:.{digits}g}")
         for digits in range(1, DIGITS.stop)
-        for value in (low / 2 + high / 2, low)
+        for value in (low, low / 2 + high / 2)
     )
     return next((cut for cut in near if low <= cut < high), low) + 0.0
 
@@ -46,7 +60,8 @@ def _shortest(low: float, high: float) -> float:
 def warn_of_scales(problem: Problem, max_points: int) -> None:
     """Of columns whose whole range, at full points, counts for less than one point on another."""
     X, names = problem.X, problem.names or default_names(problem.X.shape[1])
-    typical = np.abs(X - np.median(X, axis=0)).mean(axis=0)
+    some = X[:: 1 + len(X) // ROWS_FOR_A_SCALE]
+    typical = np.abs(some - np.median(some, axis=0)).mean(axis=0)
     reach = max_points * np.ptp(X, axis=0)
     if drowned := [names[j] for j in np.flatnonzero((reach > 0) & (reach < typical.max()))]:
         warn(

@@ -1,5 +1,6 @@
 """Scorecards: whole points on a few items."""
 
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -7,18 +8,17 @@ from typing import Any
 import numpy as np
 
 from erm01_solvers.arrays import Floats
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.runtime.control import Control, Stopped
 from erm01_solvers.solution import Solution
 from erm01_solvers.tolerances import LARGEST_TOTAL, LONGEST_CARD, TIE
 
 from ..checks import check_count, is_whole
-from ..disk.limits import MAX_CELLS
 from ..errors import InputError
 from ..inputs import default_names
 from ..problem import Problem
 from ..scorecards import Cuts, Scorecard, items_of, scored_items
 from ..wording import option, shown
-from .bins import SUGGESTED_BINS, learnt_cuts, warn_of_scales
+from .bins import SUGGESTED_BINS, item_table, warn_of_scales
 from .family import Family
 from .fields import Fields, is_number
 from .signs import Signs, check_signs, column_signs
@@ -37,7 +37,7 @@ def _search(
     bins: int | None = None,
 ) -> tuple[Scorecard, Solution[Any]]:
     held, terms = column_signs(problem, signs), problem.terms
-    cuts, X = item_table(problem, bins)
+    cuts, X = _items_in_time(problem, bins, control)
     max_features, max_points = min(int(max_features), X.shape[1]), int(max_points)
     if max_features > LONGEST_CARD:
         raise InputError(f"A scorecard has at most {LONGEST_CARD} items; lower {option('max_features')}.")
@@ -53,16 +53,12 @@ def _search(
     return Scorecard(solution.classifier.points, solution.classifier.threshold, problem.names, cuts), solution
 
 
-def item_table(problem: Problem, bins: int | None) -> tuple[Cuts, Floats]:
-    """The cuts of each feature, and the value of each item on each row."""
-    if bins is None:
-        return ((),) * problem.X.shape[1], problem.X
-    items = items_of(cuts := learnt_cuts(problem, int(bins)))
-    if len(items) * len(problem.X) > MAX_CELLS:
-        raise InputError(
-            f"{option('bins', bins)} makes {len(items):,} items, too many for so many rows; use fewer bins."
-        )
-    return cuts, np.array([item.values(problem.X) for item in items]).T
+def _items_in_time(problem: Problem, bins: int | None, control: Control) -> tuple[Cuts, Floats]:
+    """After a stop there are no cuts. The search then stops at once too, with a constant."""
+    if bins:
+        with suppress(Stopped), control.catching_ctrl_c():
+            return control.run_interruptibly(partial(item_table, problem, bins), 100 * problem.X.size)
+    return item_table(problem, None)
 
 
 def _check_totals(problem: Problem, points: int) -> None:

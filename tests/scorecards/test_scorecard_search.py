@@ -9,10 +9,11 @@ import pytest
 
 import erm01
 from erm01_solvers.runtime import parts
-from erm01_solvers.runtime.control import WORK_PER_SECOND, Control
+from erm01_solvers.runtime.control import WORK_PER_SECOND, Control, Stopped
 from erm01_solvers.runtime.jit import load_kernels
 from erm01_solvers.scorecards import driver, explorer
-from erm01_solvers.scorecards.driver import card_explorer, plain_threshold
+from erm01_solvers.scorecards.driver import card_explorer
+from erm01_solvers.scorecards.thresholds import plain_threshold
 
 pytestmark = pytest.mark.filterwarnings("ignore:Whole points cannot")
 
@@ -169,6 +170,31 @@ def test_heuristics_find_a_good_card_where_no_proof_is_in_reach():
     }
     result = erm01.solve(X, y, propensity=1, **options)
     assert result.risk < 0.03 and result.lower_bound == 0
+
+
+def test_the_search_for_a_simpler_tie_ends_by_counted_work(monkeypatch):
+    monkeypatch.setattr(driver, "WORK_ON_TIES", 5e7)
+    rng = np.random.default_rng(2)
+    X, y = rng.normal(size=(40, 150)), np.arange(40) % 2
+    options = {"family": "scorecard", "max_features": 20, "time_limit": None, "threads": 2}
+    first, again = (erm01.solve(X, y, propensity=1, **options) for _ in range(2))
+    assert (first.status, first.risk, first.classifier) == ("optimal", 0, again.classifier)
+    assert np.count_nonzero(first.classifier.coef) <= 10
+
+
+def test_a_stop_while_a_long_table_is_prepared_leaves_the_card_of_a_sample(monkeypatch):
+    def only_the_sample(X, *others):
+        if len(X) == 500:
+            raise Stopped
+        return card_explorer(X, *others)
+
+    monkeypatch.setattr(driver, "SAMPLED_ROWS", 100)
+    for seed in range(3):
+        assert_best("ordinal", seed, rows=500)
+    monkeypatch.setattr(driver, "card_explorer", only_the_sample)
+    X = np.random.default_rng(3).normal(size=(500, 4))
+    result = erm01.solve(X, X @ [1, 2, 0, -1] > 1, propensity=1, family="scorecard")
+    assert result.lower_bound == pytest.approx(0) and result.risk < 0.1
 
 
 def test_rounding_is_no_gap():

@@ -11,13 +11,14 @@ from .table import TABLE, Table
 
 BUCKETS = 251
 CHANCES_PER_STEP = 6
+CHARGE = 2.0**32  # in ticks, of which all the rows have 2**62: less than one row, and more than rounding
 
 
 @kernel(f"({TABLE}, i8, f8[:, ::1], f8, i8[::1])")
 def anneal(shared: tuple, max_features: int, chances: Floats, heat: float, best: Indices) -> int:
     """Take a step for each row of `chances`, while the heat, in ticks, falls to 0. Returns the work.
 
-    A step changes one column's points, or hands them to another column.
+    A step changes one column's points, takes them away, or hands them to another column.
     """
     table = Table(*shared)
     rows, slots = len(table.ticks), max_features
@@ -33,7 +34,7 @@ def anneal(shared: tuple, max_features: int, chances: Floats, heat: float, best:
         column, given = columns[slot], points[slot]
         if step and not _propose(table, columns, points, slot, chances[step]):
             continue
-        cost = _rough_cost(table, columns, points, totals, buckets)
+        cost = _rough_cost(table, columns, points, totals, buckets) + _charge(points)
         work += 300 + rows * (slots + 8) // 4
         if cost > now - heat * (1 - step / len(chances)) * math.log(1 - chances[step, 5]):
             columns[slot], points[slot] = column, given
@@ -41,12 +42,21 @@ def anneal(shared: tuple, max_features: int, chances: Floats, heat: float, best:
         now = cost
         if cost < lowest:
             lowest, kept = cost, _in_order(columns, points, kept_columns, kept_points)
-    if kept and grains(int(lowest), table.offset, table.shift) <= ceiling(best, kept, kept):
+    if kept and grains(int(lowest - 2 * CHARGE), table.offset, table.shift) <= ceiling(best, kept, kept):
         found, card = kept_columns[:kept], kept_points[:kept]
         exact, _, _ = cheapest_threshold(table.values, table.ticks, found, card, table.offset, table.shift)
         offer(best, exact, found, card)
         work += sorting_work(rows)
     return work
+
+
+@subroutine
+def _charge(points: Indices) -> float:
+    """Below CHARGE, and less for the simpler card."""
+    count, size = 0, 0
+    for given in points:
+        count, size = count + (given != 0), size + abs(given)
+    return CHARGE * (count + size / (size + 100)) / (len(points) + 1)
 
 
 @subroutine
@@ -56,7 +66,7 @@ def _propose(table: Table, columns: Indices, points: Indices, slot: int, chance:
         largest = max(largest, abs(points[j]))
     change = (1 + int(chance[2] ** 2 * (largest + 1))) * (1 if chance[3] < 0.5 else -1)
     if given and chance[1] < 0.4:
-        given += change
+        given = given + change if chance[1] > 0.04 else 0
     else:
         column = table.order[int(chance[4] ** 1.5 * len(table.order))]
         given = change if chance[1] < 0.7 or not given else abs(given) * (1 if change > 0 else -1)

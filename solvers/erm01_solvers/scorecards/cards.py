@@ -46,23 +46,23 @@ def offer(best: Indices, cost: int, columns: Indices, points: Indices) -> None:
 
 
 @allocator
-def _rising(keys: Floats) -> Indices:
-    """The order of the keys, by a merge sort. numba's own takes seconds to compile."""
+def _sorted(keys: Floats) -> tuple[Floats, Indices]:
+    """The keys in rising order, and where each was. numba's own sort takes seconds to compile."""
     count, width = len(keys), 1
-    order, merged = np.empty(count, np.int64), np.empty(count, np.int64)
+    rows, merged_rows, merged = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count)
     for i in range(count):
-        order[i] = i
+        rows[i] = i
     while width < count:
         for start in range(0, count, 2 * width):
             middle, end = min(start + width, count), min(start + 2 * width, count)
             left, right = start, middle
             for i in range(start, end):
-                if right == end or (left < middle and keys[order[left]] <= keys[order[right]]):
-                    merged[i], left = order[left], left + 1
-                else:
-                    merged[i], right = order[right], right + 1
-        order, merged, width = merged, order, 2 * width
-    return order
+                from_left = keys[left] <= keys[right] if left < middle and right < end else right == end
+                taken = left if from_left else right
+                merged[i], merged_rows[i] = keys[taken], rows[taken]
+                left, right = left + from_left, right + 1 - from_left
+        keys, merged, rows, merged_rows, width = merged, keys, merged_rows, rows, 2 * width
+    return keys, rows
 
 
 @kernel("(f8[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8)")
@@ -82,10 +82,10 @@ def cheapest_threshold(
             term = points[j] * values[columns[j], i]
             total, size = total + term, size + abs(term)
         low[i], high[i], above = total - margin * size, total + margin * size, above + ticks[i]
-    order = _rising(low)
+    low, order = _sorted(low)
     least, start, end, reach = NEVER, 0.0, 0.0, -np.inf
     for i in range(rows - 1):
-        reach, above, following = max(reach, high[order[i]]), above - ticks[order[i]], low[order[i + 1]]
+        reach, above, following = max(reach, high[order[i]]), above - ticks[order[i]], low[i + 1]
         cost = grains(above, offset, shift)
         if reach < following and (cost < least or (cost == least and following - reach > end - start)):
             least, start, end = cost, reach, following

@@ -1,30 +1,43 @@
 """The way in to the scorecard family."""
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..runtime.control import Control, Stopped
+from ..runtime.blas import single_threaded_blas
+from ..runtime.control import WORK_PER_SECOND, Control, Stopped
 from ..runtime.jit import load_kernels
-from ..runtime.parts import Candidate, PartSearch
+from ..runtime.parts import Candidate, Explored, Part, PartSearch
+from ..runtime.pipeline import Pipeline
 from ..solution import Solution
-from ..sweep import between
-from .explorer import CardExplorer
+from ..sweep import as_ticks
+from .explorer import PASSES_PER_CALL, CardExplorer
 from .rounding import rounded_fits
 from .table import prepared
+from .thresholds import Card, card_of, constant_card
+
+SAMPLED_ROWS = 10_000
+WORK_ON_TIES = 10 * WORK_PER_SECOND
 
 
-@dataclass(frozen=True)
-class Card:
-    """Positive where the total, added column by column, is above the threshold."""
+class CardSearch(PartSearch):
+    """Where a wide table can be fitted perfectly, proving that no simpler card ties would never end.
 
-    points: Indices
-    threshold: float
+    So the parts that can at most tie get a counted amount of work. To drop the rest changes no bound.
+    """
+
+    work_on_ties = 0
+
+    def _start(self, part: Part, pipeline: Pipeline) -> None:
+        if part.bound < self.best.cost or self.work_on_ties < WORK_ON_TIES:
+            super()._start(part, pipeline)
+
+    def _merge(self, part: Part, explored: Explored) -> None:
+        self.work_on_ties += explored.work if part.bound >= self.best.cost else 0
+        super()._merge(part, explored)
 
 
 def best_card(
@@ -35,16 +48,24 @@ def best_card(
     X is (n, d), and no total of it overflows. `signs` has +1, -1 or 0 for each column.
     """
     load_kernels(control)
-    card = Card(np.zeros(X.shape[1], np.int64), -0.5 if cost.sum() < 0 else 0.5)
-    bound = float(np.minimum(cost, 0).sum())
+
+    def explorer_on(rows: slice) -> CardExplorer:
+        arguments = X[rows], cost[rows], signs, max_features, max_points, tie, control.check
+        return control.run_interruptibly(partial(card_explorer, *arguments), 200 * X[rows].size)
+
+    card, bound = constant_card(X.shape[1], cost.sum() < 0), float(np.minimum(cost, 0).sum())
     with control.catching_ctrl_c(), suppress(Stopped):
-        build = partial(card_explorer, X, cost, signs, max_features, max_points, tie, control.check)
-        explorer = control.run_interruptibly(build, 100 * X.size)
-        search = PartSearch(explorer, _first_card(explorer, control), explorer.all_parts(), control)
-        search.run()
+        if len(X) > 4 * SAMPLED_ROWS:  # preparing takes a while, and a stop should leave more than a constant
+            first = _first_card(explorer_on(slice(None, None, len(X) // SAMPLED_ROWS | 1)), control).numbers
+            card = control.run_interruptibly(partial(card_of, first, X.T, as_ticks(cost)[0]), 200 * len(X))
+            explorer = explorer_on(slice(None))
+            best = min(explorer.constant(), explorer.candidate(first))
+        else:
+            best = _first_card(explorer := explorer_on(slice(None)), control)
+        search, table = CardSearch(explorer, best, explorer.all_parts(), control), explorer.table
+        search.run(entries=PASSES_PER_CALL * explorer.max_features * len(table.ticks))
+        card = card_of(search.best.numbers, table.values, table.ticks, table.offset, table.shift)
         bound = search.bound
-        if search.best.numbers:
-            card = _card(explorer, search.best)
     return Solution(card, bound, "bnb")
 
 
@@ -64,30 +85,8 @@ def card_explorer(
 
 def _first_card(explorer: CardExplorer, control: Control) -> Candidate:
     best = explorer.constant()
-    with suppress(Stopped):
-        if explorer.max_features > 1:
-            for columns, points in rounded_fits(explorer.table, explorer.max_features, explorer.max_points):
-                control.check()
-                best = min(best, explorer.candidate(columns, points))
+    with suppress(Stopped), single_threaded_blas():
+        for numbers in rounded_fits(explorer.table, explorer.max_features, explorer.max_points):
+            best = min(best, explorer.candidate(numbers))
+            control.check()
     return best
-
-
-def _card(explorer: CardExplorer, best: Candidate) -> Card:
-    count, (_, low, high) = best.size[0], explorer.gap(best.numbers)
-    columns, points = list(best.numbers[:count]), np.zeros(len(explorer.table.values), np.int64)
-    points[columns] = best.numbers[count:]
-    return Card(points, plain_threshold(low, high, float(explorer.table.step[columns].min())))
-
-
-def plain_threshold(low: float, high: float, step: float) -> float:
-    """A short number near the middle, with low <= it < high.
-
-    Where totals are multiples of a step, it lies between two of them, so that no new row ties with it.
-    """
-    middle = between(low, high)
-    if step and abs(middle) < 1e12 * step:
-        halfway = float(f"{(math.floor(middle / step + 0.01) + 0.5) * step:.14g}")
-        if low < halfway < high:
-            return halfway
-    shorter = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
-    return next((short for short in shorter if abs(short - middle) < (high - low) / 4), middle) + 0.0

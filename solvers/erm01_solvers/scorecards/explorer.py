@@ -21,6 +21,7 @@ from .table import Table
 from .walk import walk
 
 ANNEALING_WORK, FEWEST_STEPS = 3_000_000, 16
+SMALL_CARD = 2
 PASSES_PER_CALL = 12  # over the rows, for each column: enough to make setting up worth while
 
 
@@ -34,19 +35,14 @@ class CardExplorer:
     def constant(self) -> Candidate:
         return Candidate(self._grains(min(int(self.table.ticks.sum()), 0)), (0, 0), ())
 
-    def candidate(self, columns: Indices, points: Indices) -> Candidate:
-        numbers = (*columns.tolist(), *points.tolist())
-        return Candidate(self.gap(numbers)[0], (len(columns), int(np.abs(points).sum())), numbers)
-
-    def gap(self, numbers: tuple[int, ...]) -> tuple[int, float, float]:
-        """A card's cost, and the ends of the gap for its threshold."""
+    def candidate(self, numbers: tuple[int, ...]) -> Candidate:
         table, (columns, points) = self.table, np.array(numbers, np.int64).reshape(2, -1)
-        return cheapest_threshold(table.values, table.ticks, columns, points, table.offset, table.shift)
+        cost, _, _ = cheapest_threshold(table.values, table.ticks, columns, points, table.offset, table.shift)
+        return Candidate(cost, (len(columns), int(np.abs(points).sum())), numbers)
 
     def all_parts(self) -> list[Part]:
-        """The smaller cards come first: they are few, and rule out larger ones that only tie."""
         bound = self._grains(int(np.minimum(self.table.ticks, 0).sum()))
-        return [Part(size, bound, (size, 0)) for size in range(1, self.max_features + 1)]
+        return [_part(bound, (size, 0)) for size in range(1, self.max_features + 1)]
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
         size, *numbers = part.numbers
@@ -93,10 +89,15 @@ class CardExplorer:
         return (ticks - self.table.offset) >> self.table.shift
 
 
+def _part(bound: int, numbers: tuple[int, ...]) -> Part:
+    """Small cards come first: they are few, and rule out larger ones that only tie. Then the least bound."""
+    return Part(min(numbers[0], SMALL_CARD + 1), bound, numbers)
+
+
 def _parts_left(places: list[int], bounds: list[int], depths: range, boxes: Boxes, height: int) -> list[Part]:
     size = len(places) - 1
-    left = [Part(size, bounds[depth], (size, *places[:depth], places[depth] + 1)) for depth in depths]
+    left = [_part(bounds[depth], (size, *places[:depth], places[depth] + 1)) for depth in depths]
     for box in range(height):
         numbers = (size, *places[:size], *boxes.least[box].tolist(), *boxes.most[box].tolist())
-        left.append(Part(size, int(boxes.facts[box, BOUND]), numbers))
+        left.append(_part(int(boxes.facts[box, BOUND]), numbers))
     return left

@@ -7,23 +7,27 @@ import numpy as np
 from ..arrays import Floats, Indices
 from .table import Table
 
-MOST_COLUMNS, MOST_ROWS = 200, 20_000
+FEW_COLUMNS, MOST_COLUMNS, MOST_ROWS = 5, 200, 20_000
 SCALES = 1, 2, 3, 5, 10, 30, 100, 1000
 
 
-def rounded_fits(table: Table, max_features: int, max_points: int) -> Iterator[tuple[Indices, Indices]]:
-    """Columns, in rising order, with their points."""
-    columns, coef = _forward_fit(table, max_features)
-    order = columns.argsort()
-    columns, coef = columns[order], coef[order]
+def rounded_fits(table: Table, max_features: int, max_points: int) -> Iterator[tuple[int, ...]]:
+    """The numbers of candidates: columns, in rising order, and then their points."""
+    for columns, coef in _forward_fits(table, max_features):
+        order = columns.argsort()
+        yield from _rounded(table, columns[order], coef[order], max_points)
+
+
+def _rounded(table: Table, columns: Indices, coef: Floats, max_points: int) -> Iterator[tuple[int, ...]]:
     for scale in sorted({min(scale, max_points) for scale in SCALES}) if coef.any() else ():
         points = np.rint(coef / np.abs(coef).max() * scale).astype(np.int64)
         points = points.clip(table.least[columns], table.most[columns])
-        if np.count_nonzero(points) > 1:
-            yield columns[points != 0], points[points != 0]
+        if (count := np.count_nonzero(points)) > 1 or (count and scale == 1):
+            yield *columns[points != 0].tolist(), *points[points != 0].tolist()
 
 
-def _forward_fit(table: Table, max_features: int) -> tuple[Indices, Floats]:
+def _forward_fits(table: Table, max_features: int) -> Iterator[tuple[Indices, Floats]]:
+    """On all the columns chosen and, where those are many, on the first half, quarter and so on."""
     some = slice(None, None, 1 + len(table.ticks) // MOST_ROWS)
     columns, ticks = table.order[:MOST_COLUMNS], table.ticks[some]
     values, weight = np.vstack([table.values[columns, some], -np.sign(ticks)]), np.abs(ticks.astype(float))
@@ -41,5 +45,7 @@ def _forward_fit(table: Table, max_features: int) -> tuple[Indices, Floats]:
             break
         chosen.append(j := int(np.where(allowed, lean**2 / variance.clip(1e-100), -1).argmax()))
         left -= np.outer(left[j], left[j] / left[j, j])
-    coef = np.linalg.lstsq(moments[np.ix_(chosen, chosen)], moments[chosen, -1], rcond=None)[0]
-    return columns[chosen], coef * (unit[chosen].min(initial=np.inf) / unit[chosen])
+    while chosen:
+        coef = np.linalg.lstsq(moments[np.ix_(chosen, chosen)], moments[chosen, -1], rcond=None)[0]
+        yield columns[chosen], coef * (unit[chosen].min() / unit[chosen])
+        chosen = chosen[: len(chosen) // 2] if len(chosen) > FEW_COLUMNS else []

@@ -56,8 +56,8 @@ def prepared(
     balanced = _balanced(cost)
     for column in range(X.shape[1]):
         check()
-        distinct, code = np.unique(X[:, column], return_inverse=True)
-        codes.append(code.astype(np.min_scalar_type(len(distinct))))
+        distinct, code = _coded(np.ascontiguousarray(X[:, column]))
+        codes.append(code)
         telling[column] = np.abs(np.bincount(code, balanced).cumsum()).max() if len(distinct) > 1 else -1
         weight = np.bincount(code, np.abs(balanced))
         centre[column] = distinct[weight.cumsum().searchsorted(weight.sum() / 2)]
@@ -66,8 +66,12 @@ def prepared(
     by_value, parted = _sorted_rows([codes[column] for column in order], len(X), check)
     firsts = np.flatnonzero(parted >= 0)
     kept = by_value[firsts]
+    values = np.empty((X.shape[1], len(kept)))
+    for column in range(X.shape[1]):
+        check()
+        values[column] = X[:, column][kept]
     table = Table(
-        np.ascontiguousarray(X[kept].T),
+        values,
         np.add.reduceat(ticks[by_value], firsts),
         order,
         parted[firsts],
@@ -81,6 +85,15 @@ def prepared(
         shift,
     )
     return table, math.ldexp(tick, shift)
+
+
+def _coded(values: Floats) -> tuple[Floats, np.ndarray]:
+    """The distinct values, and each row's position among them. Two values need no sort."""
+    low, high = values.min(), values.max()
+    if low < high and ((is_high := values == high) | (values == low)).all():
+        return np.array([low, high]), is_high.view(np.uint8)
+    distinct, code = np.unique(values, return_inverse=True)
+    return distinct, code.astype(np.min_scalar_type(len(distinct)))
 
 
 def decimal_step(values: Floats) -> float:
