@@ -63,8 +63,8 @@ def compare(
         estimators: Your own scikit-learn classifiers, in a list or in a dict by name. A copy of each is
             fitted on the encoded rows, with `propensity` and `sample_weight` where its `fit` takes them.
         family: Keeps to that family.
-        max_features: One number or several, where None is no limit. With several, a method has a row for
-            each, named as "logistic@3".
+        max_features: One number or several, where None is the family's default. With several, a method
+            has a row for each, named as "logistic@3".
         time_limit, work_limit: For each exact fit. The other options are those of `solve`, and hold
             a family's rivals as they hold its exact minimiser.
 

@@ -118,8 +118,7 @@ def _draw_boundaries(axes: Axes, table: pd.DataFrame) -> None:
     for method, classifier in zip(table["method"], table["classifier"], strict=True):
         if classifier is None:  # a record holds none for the user's own estimator
             continue
-        is_line = not isinstance(classifier, FittedEstimator) and family_of(classifier).direction
-        boundary = _visible_boundary if is_line else _traced_boundary
+        boundary = _visible_boundary if _is_half_space(classifier) else _traced_boundary
         ends, exact = boundary(classifier, axes.get_xlim(), axes.get_ylim()), method.startswith("exact")
         axes.plot(
             *ends.T,
@@ -132,6 +131,11 @@ def _draw_boundaries(axes: Axes, table: pd.DataFrame) -> None:
     legend = axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
+
+
+def _is_half_space(classifier: Classifier) -> bool:
+    direction = None if isinstance(classifier, FittedEstimator) else family_of(classifier).direction
+    return direction is not None and direction(classifier) is not None
 
 
 def _traced_boundary(classifier: Classifier, xlim: tuple[float, float], ylim: tuple[float, float]) -> Floats:

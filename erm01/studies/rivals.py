@@ -20,6 +20,8 @@ from ..fitting.losses import LOSSES
 from ..fitting.surrogate import Surrogate
 from ..problem import Problem
 from ..propensity.elkan_noto import label_frequency
+from .greedy_tree import greedy_tree
+from .rounded_logistic import rounded_logistic
 
 DEFAULT_FAMILIES = ("linear", "stump")
 ONE_COLUMN = ("stump",)  # families that every `max_features` leaves as they are
@@ -64,4 +66,6 @@ RIVALS = {
     "naive": Rival("linear", partial(_tuned, "logistic", "naive")),
     "elkan-noto": Rival("linear", _elkan_noto, needs_single_sample=True),
     "impurity-stump": Rival("stump", _impurity_stump),
+    "greedy-tree": Rival("tree", greedy_tree),
+    "rounded-logistic": Rival("scorecard", rounded_logistic),
 }

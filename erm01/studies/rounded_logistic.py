@@ -1,0 +1,47 @@
+"""The usual way to a scorecard: fit a sparse logistic rule, scale its coefficients and round them."""
+
+import numpy as np
+
+from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.runtime.control import Control
+from erm01_solvers.sweep import sweep
+
+from ..estimators.surrogate import choose_C
+from ..families.scorecard import MAX_FEATURES, MAX_POINTS, item_table
+from ..families.search_options import SearchOptions
+from ..families.signs import column_signs
+from ..fitting.folds import DEFAULT_FOLDS
+from ..fitting.surrogate import Surrogate
+from ..problem import GivenRows, Problem
+from ..scorecards import Cuts, Scorecard, items_of
+
+LEVELS = 100  # sizes of points at which a scale is tried; up to 25 points, that is all of them
+
+
+def rounded_logistic(problem: Problem, search: SearchOptions) -> Scorecard:
+    """Of all the scales, each with its best threshold, the card of least training risk."""
+    cuts, X = item_table(problem, search.bins)
+    terms, signs = problem.terms, column_signs(problem, search.signs)[[i.feature for i in items_of(cuts)]]
+    surrogate = Surrogate("logistic", "unbiased", search.max_features or MAX_FEATURES, signs)
+    on_items = Problem(X, None, terms, GivenRows(X, terms.labelled, slice(None)))
+    coef = surrogate.fit(X, terms, choose_C(surrogate, on_items, DEFAULT_FOLDS)).coef
+    cards = (_card(points, cuts, problem) for points in roundings(coef, search.max_points or MAX_POINTS))
+    return min(cards, key=lambda card: round(problem.risk_of(card), 12))  # of equals, the smallest points
+
+
+def roundings(coef: Floats, max_points: int) -> list[Indices]:
+    """From no points upwards. A coefficient that outgrows `max_points` stays there."""
+    levels = np.unique(np.rint(np.geomspace(1, max_points, LEVELS)))
+    # The points change only where a coefficient passes a half, so the scales just beyond give every rounding.
+    with np.errstate(over="ignore"):
+        scaled = [coef / size * (level - 0.5 + 1e-6) for size in np.abs(coef[coef != 0]) for level in levels]
+    points = np.rint(np.clip([np.zeros(len(coef)), *scaled], -max_points, max_points)).astype(np.int64)
+    return sorted(np.unique(points, axis=0), key=lambda own: np.abs(own).sum())
+
+
+def _card(points: Indices, cuts: Cuts, problem: Problem) -> Scorecard:
+    totals = Scorecard(points, 0, None, cuts).totals(problem.X)
+    split = sweep(totals[:, None], problem.terms.cost, Control(), signs=np.array([1])).classifier
+    if split.threshold == -np.inf:
+        return Scorecard(0 * points, -0.5 if split.positive_above else 0.5, problem.names, cuts)
+    return Scorecard(points, split.threshold, problem.names, cuts)
