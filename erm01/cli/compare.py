@@ -62,8 +62,9 @@ def compare(
     ] = None,
     methods: Annotated[
         list[str] | None,
-        _comparison(metavar="A,B", help="Such as logistic,consensus or default,greedy-tree."),
+        _comparison(metavar="A,B", help="Such as logistic,hinge or default,greedy-tree."),
     ] = None,
+    consensus: Annotated[bool, _comparison("--consensus", help="Add it to the methods.")] = False,
     estimator: Annotated[
         list[str] | None,
         _comparison(metavar="NAME=MODULE:OBJECT", help="Import a scikit-learn classifier, and add it."),
@@ -96,9 +97,12 @@ def compare(
     Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
     """
     from ..studies.held_out import check_repeats
-    from ..studies.plan import planned
+    from ..studies.plan import DEFAULT, planned
+    from ..studies.rivals import CONSENSUS
 
     files, names = expand_paths(paths), _entries(methods) or None
+    if consensus:
+        names = [*(names or [DEFAULT]), CONSENSUS]
     inputs = [*reading.other_files, *filter(None, [test])]
     with wrong_usage():
         limits: dict[str, Any] = {"max_features": _sizes(max_features), "signs": typed_signs(signs)}

@@ -22,6 +22,12 @@ from ..wording import option
 from .fitted_estimator import FittedEstimator, rows_for_estimator
 
 
+def one_or_several(given: Any) -> list[Any]:
+    """Text and an ensemble can be iterated over, and yet are one."""
+    is_several = isinstance(given, Iterable) and not (isinstance(given, str) or hasattr(given, "fit"))
+    return list(given) if is_several else [given]
+
+
 def named_estimators(estimators: Any) -> dict[str, Any]:
     """From a dict, a list or a single one. Without a name, an estimator goes by its class."""
     if estimators is None:
@@ -29,8 +35,7 @@ def named_estimators(estimators: Any) -> dict[str, Any]:
     if isinstance(estimators, Mapping):
         named = dict(estimators)
     else:
-        is_several = isinstance(estimators, Iterable) and not isinstance(estimators, str)
-        several = list(estimators) if is_several else [estimators]
+        several = one_or_several(estimators)
         named = {type(estimator).__name__: estimator for estimator in several}
         if len(named) < len(several):
             raise InputError(f"{option('estimators')} has two of one class; name them, in a dict.")

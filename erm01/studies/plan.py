@@ -1,6 +1,6 @@
 """Which methods a comparison runs, and with which search options. It is checked before any data is read."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..families.family import Family
 from ..families.search_options import FOR_EVERY_FAMILY, SearchOptions
 from ..families.table import FAMILIES, family_named
 from ..wording import listed, option
-from .own_estimators import named_estimators
+from .own_estimators import named_estimators, one_or_several
 from .rivals import CONSENSUS, DEFAULT_FAMILIES, ONE_COLUMN, RIVALS
 
 DEFAULT = "default"  # among the methods, it stands for those that run when none is named
@@ -116,8 +116,7 @@ def _require_takers(families: list[Family], options: Mapping[str, Any]) -> None:
 def _sizes(max_features: Any) -> list[int | None] | None:
     if max_features is None:
         return None
-    is_several = isinstance(max_features, Iterable) and not isinstance(max_features, str)
-    sizes = list(max_features) if is_several else [max_features]
+    sizes = one_or_several(max_features)
     if not sizes:
         raise InputError(f"{option('max_features')} is empty; give one number or several.")
     for size in sizes:
@@ -143,8 +142,7 @@ def _allowed_methods(only: str | None, sampling: str) -> dict[str, str]:
 
 def _wanted_methods(methods: Any, family: str | None, sampling: str) -> dict[str, str]:
     allowed = _allowed_methods(family, sampling)
-    methods = DEFAULT if methods is None else methods
-    wanted = list(methods) if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
+    wanted = one_or_several(DEFAULT if methods is None else methods)
     if not wanted:
         raise InputError(f"{option('methods')} is empty; choose from {', '.join(allowed)}.")
     if unknown := [name for name in wanted if name not in [*allowed, DEFAULT]]:

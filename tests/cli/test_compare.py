@@ -128,7 +128,8 @@ def test_the_search_options_and_repeats_reach_the_library(rows):
 
 
 def test_only_an_exact_minimisers_line_reads_optimal():
-    lines = run("a.csv", *QUICK).stdout.splitlines()
+    lines = run("a.csv", *QUICK, "--consensus").stdout.splitlines()
+    assert any(line.startswith("consensus ") for line in lines)
     assert {line.split()[0] for line in lines if "optimal" in line} == {"exact-linear", "exact-stump"}
     assert {row["status"] for row in record_of("a.csv", *QUICK)["methods"]} == {"optimal"}
 

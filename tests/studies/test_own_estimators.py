@@ -104,7 +104,8 @@ def test_what_does_not_reach_it_is_said(options, message):
         ({"estimators": LinearRegression()}, "give a classifier"),
         ({"estimators": LogisticRegression(C=-1)}, "'LogisticRegression' could not be fitted"),
         ({"estimators": Listener(), "sampling": "case-control"}, "case-control sampling has none"),
-        ({"methods": [Listener()]}, "give it in estimators"),
+        ({"methods": RandomForestClassifier()}, "give it in estimators"),
+        ({"estimators": RandomForestClassifier(0)}, "'RandomForestClassifier' could not be fitted"),
     ],
 )
 def test_bad_estimators(options, message):
