@@ -66,10 +66,11 @@ def fit_own(name: str, estimator: Any, problem: Problem, seed: int) -> Classifie
         _tell_of_risk(part, terms)
     given = {} if np.all(terms.weight == 1) else {"sample_weight": terms.weight}
     rules = [part for part in ours if is_one_rule(part)]
-    if _keyword(model, "propensity") and (not rules or any(map(_lacks_risk, rules))):
+    requested = _is_requested(model, "propensity")
+    if (requested or _keyword(model, "propensity")) and (not rules or any(map(_lacks_risk, rules))):
         given["propensity"] = _propensities(name, terms)
-    # A search scores by the propensities only where they are routed. Weights would each need a request.
-    routed = list(given) == ["propensity"] and _is_requested(model, "propensity")
+    # Only routing brings them to a search's scorer, or into an ensemble. But weights would need requests.
+    routed = list(given) == ["propensity"] and requested
     with config_context(enable_metadata_routing=routed or _is_routing()):
         keywords = {what: _keyword(model, what) for what in given}
         if "sample_weight" in given and not keywords["sample_weight"]:

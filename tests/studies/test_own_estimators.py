@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -76,6 +76,11 @@ def test_a_search_scores_by_the_propensities(routing):
         assert own_row(search, folds=2)["classifier"].estimator.best_params_ == {"C": 1}
 
 
+def test_the_members_of_an_ensemble_get_the_propensities():
+    stump = erm01.ImpurityStumpClassifier()
+    assert own_row(VotingClassifier([("only", stump)]))["heldout_risk"] == own_row(stump)["heldout_risk"]
+
+
 def test_it_is_seeded_and_scores_raw_rows():
     raw = pd.DataFrame({"size": X[:, 0], "kind": np.where(X[:, 1] > 0, "a", "b")})
     first, again = (own_row(RandomForestClassifier(3), raw, encode=True, folds=2) for _ in range(2))
@@ -87,7 +92,7 @@ def test_it_is_seeded_and_scores_raw_rows():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"sample_weight": WEIGHT}, "'own' takes no sample_weight"), ({"max_features": 1}, "not hold 'own'")],
+    [({"sample_weight": WEIGHT}, "'own' takes no sample_weight"), ({"max_features": 1}, "applied to 'own'")],
 )
 def test_what_does_not_reach_it_is_said(options, message):
     with pytest.warns(erm01.PUWarning, match=message):

@@ -74,7 +74,7 @@ def test_the_rounded_rule_keeps_the_limits_of_the_exact_card(bins, tmp_path):
 def test_each_option_goes_to_the_families_that_take_it():
     X, s, e, _ = draw()
     methods = ["squared", "greedy-tree", "rounded-logistic"]
-    with pytest.warns(erm01.PUWarning, match="max_features does not hold 'exact-tree', 'greedy-tree'"):
+    with pytest.warns(erm01.PUWarning, match="max_features is not applied to 'exact-tree', 'greedy-tree'"):
         table = erm01.compare(
             X, s, propensity=e, methods=methods, max_features=1, max_depth=3, bins=4, folds=2
         )
