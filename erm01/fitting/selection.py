@@ -54,7 +54,7 @@ class _Search:
         gradient = self._risk.gradient(subset.direction)
         # What a column shares with the chosen ones promises nothing new.
         shared = np.sum(gram[used] * np.linalg.lstsq(gram[np.ix_(used, used)], gram[used])[0], axis=0)
-        promise = gradient**2 / np.maximum(gram.diagonal() - shared, 1e-12 * gram.diagonal())
+        promise = np.abs(gradient) / np.sqrt(np.maximum(gram.diagonal() - shared, 1e-12 * gram.diagonal()))
         candidates = np.flatnonzero(~used & (self._signs * gradient <= 0))
         shortlist = candidates[np.argsort(-promise[candidates], kind="stable")[:SHORTLIST]]
         larger = (self.fitted(subset.columns | {column}) for column in shortlist.tolist())

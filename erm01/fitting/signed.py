@@ -22,7 +22,7 @@ def best_signed_direction(
         free = allowed & ~held
         free[pull.argmax()] = True
         moved, moved_converged = _first_feasible(risk, point, free, signs, widths)
-        if sharp.value(moved) > sharp.value(point) - LEAST_GAIN:
+        if not sharp.value(moved) < sharp.value(point) - LEAST_GAIN:
             break
         point, converged = moved, moved_converged
     return point, converged
@@ -40,6 +40,6 @@ def _first_feasible(
         if not len(wrong):
             return target, converged
         way = point[wrong] / (point[wrong] - target[wrong])
-        free[wrong[way == way.min()]] = False
+        free[wrong[~(way > way.min())]] = False
         point = point + way.min() * (target - point)
         point[~free | (signs * point < 0)] = 0

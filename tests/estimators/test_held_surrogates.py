@@ -71,6 +71,14 @@ def test_a_column_that_goes_against_its_sign_takes_no_place():
     assert np.flatnonzero(model.coef_).tolist() == [1]
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_the_search_ends_where_a_weak_penalty_leaves_the_risk_unbounded():
+    X, s, _, _ = draw(60, 3)
+    risk = {"prior": 0.4, "sampling": "case-control", "miss_cost": 0.3}
+    model = erm01.SurrogatePUClassifier(loss="squared", max_features=2, signs={1: 1}, cv=2, **risk).fit(X, s)
+    assert np.count_nonzero(model.coef_) <= 2 and np.isfinite(model.coef_).all() and model.coef_[0, 1] >= 0
+
+
 def test_the_impurity_stump_passes_over_a_split_against_its_sign():
     X, s, e, y = draw(300, 2, propensity=1)
     X[:, 1] -= 1.5 * y
