@@ -55,7 +55,7 @@ class Plan:
         if any(self.max_features or ()):
             others = [c for c in self.contests if "max_features" not in family_named(c.search.family).options]
             if free := [*(method for contest in others for method in contest.methods), *self.estimators]:
-                yield f"{option('max_features')} is not applied to {listed(free)}, which may use more columns."
+                yield f"{option('max_features')} is not applied to {listed(free)}, which may use more."
         if self.estimators and self.contests[0].search.signs:
             yield f"{option('signs')} is not applied to {listed(list(self.estimators))}."
 

@@ -82,8 +82,9 @@ def test_each_option_goes_to_the_families_that_take_it():
     assert len(rules) == 6 and (table["gap"] >= 0).all()
     assert rules["exact-tree"].depth == 3 and rules["exact-scorecard"].cuts
     _, plane = erm01.plot_comparison(table, X, s).axes
-    (traced,) = (line.get_xydata() for line in plane.lines if line.get_label() == "rounded-logistic")
-    (cut,) = np.array(rules["rounded-logistic"].cuts[0])[np.flatnonzero(rules["rounded-logistic"].coef)]
+    (traced,) = (line.get_xydata() for line in plane.lines if line.get_label() == "exact-scorecard")
+    card = rules["exact-scorecard"]
+    (cut,) = (card.cuts[0][item] for item in np.flatnonzero(card.coef))
     assert np.nanmax(np.abs(traced[:, 0] - cut)) < 0.05
 
 
