@@ -64,6 +64,14 @@ def test_a_fold_may_lack_the_feature_that_a_sign_names():
         erm01.compare(raw, s, propensity=e, encode=True, signs={"kind is c": 1}, methods=QUICK)
 
 
+def test_a_sign_follows_its_category_into_a_fold_that_spells_it_otherwise():
+    raw = pd.DataFrame({"fluid": ["Water"] * 21 + ["water"] * 20 + ["oil"] * 40})
+    s, signs = [1] * 41 + [0] * 40, {"fluid is Water": -1, "fluid is oil": 1}
+    with pytest.warns(erm01.PUWarning, match="count as one"):
+        table = erm01.compare(raw, s, propensity=1, encode=True, signs=signs, family="stump", repeats=2)
+    assert table["chosen"].tolist() == [{}, {}]
+
+
 def test_recall_precision_and_the_columns_come_from_the_folds():
     X, s, e, _ = drawn = draw(columns=3, shift=0.7)
     X[:, 1] += 0.7 * drawn.y
