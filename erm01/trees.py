@@ -81,11 +81,11 @@ def with_fitted_leaves(node: Node, X: Floats, cost: Floats) -> Node:
 
 def _fitted(node: Node, X: Floats, cost: Floats, rows: Indices) -> Node:
     if isinstance(node, Split):
-        goes_above = X[rows, node.feature] > node.threshold
-        if goes_above.all() or not goes_above.any():
-            return _fitted(node.above if goes_above.any() else node.below, X, cost, rows)
-        below = _fitted(node.below, X, cost, rows[~goes_above])
-        above = _fitted(node.above, X, cost, rows[goes_above])
+        goes_above = X[:, node.feature][rows] > node.threshold
+        lower, upper = rows.compress(~goes_above), rows.compress(goes_above)
+        if not (len(lower) and len(upper)):
+            return _fitted(node.above if len(upper) else node.below, X, cost, rows)
+        below, above = _fitted(node.below, X, cost, lower), _fitted(node.above, X, cost, upper)
         if isinstance(below, Split) or isinstance(above, Split) or _disagree(below, above):
             return replace(node, below=below, above=above)
     costs = cost[rows]

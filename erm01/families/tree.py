@@ -15,7 +15,7 @@ from .family import Family
 from .fields import Fields, is_number
 
 if TYPE_CHECKING:
-    from erm01_solvers.trees.driver import Fork
+    from erm01_solvers.trees.forks import Fork
 
 DEFAULT_DEPTH, DEEPEST = 2, 3
 

@@ -11,6 +11,7 @@ from numba.extending import models, register_model
 from .simd import WIDTH, Vector, _compiled, _spread
 
 _LONGS = ir.VectorType(ir.IntType(64), WIDTH)
+_MASKS = -(np.arange(1 << WIDTH, dtype=np.int64)[:, None] >> np.arange(WIDTH) & 1)
 
 
 class TicksType(types.Type):
@@ -61,14 +62,20 @@ def splat(value: int) -> Vector:
 
 
 def _emit_at_bits(_: Any, builder: Any, value: Any, bits: Any) -> Any:
-    chosen = builder.bitcast(bits, ir.VectorType(ir.IntType(1), WIDTH))
-    return builder.select(chosen, _spread(builder, value), _LONGS(None))
+    """By a table of masks, since AVX2 takes several instructions to spread the bits."""
+    table = builder.module.globals.get("erm01_masks")
+    if table is None:
+        table = cgutils.global_constant(builder, "erm01_masks", cgutils.make_bytearray(_MASKS.tobytes()))
+        table.align = 64
+    place = builder.zext(bits, ir.IntType(64))
+    address = builder.gep(builder.bitcast(table, _LONGS.as_pointer()), [place])
+    return builder.and_(_spread(builder, value), builder.load(address, align=64, typ=_LONGS))
 
 
 @_compiled(_TICKS(types.int64, types.uint8), _emit_at_bits)
 def at_bits(value: int, bits: int) -> Vector:
     """`value` in the places of the set bits, and 0 in the others."""
-    return value * (int(bits) >> np.arange(WIDTH) & 1)
+    return value & _MASKS[bits]
 
 
 @_compiled(_TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.add(a, b))

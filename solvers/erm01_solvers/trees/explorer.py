@@ -4,7 +4,7 @@ A tree's numbers are a chain and a level for each node, in the order root, insid
 A part's numbers begin with its depth:
 
 - 2, then an `Open`.
-- 3, then a `Span` of root cuts. Where the probe of its middle cut is under way, there follow the best trees
+- 3, then a `Span` of root cuts. Where the probe of one of them is under way, there follow the best trees
   so far of the sides that were begun, and the `Open` of the last of them.
 """
 
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime.parts import Candidate, Explored, Part
-from .chains import NO_CUT, Chains, restricted, ticks_on_side
+from .chains import NO_CUT, Chains, one_side
 from .table import Table
 from .two_levels import CHAIN, FLOOR, SPAN_FIELDS, TREE_FIELDS, narrow
 
@@ -23,7 +23,7 @@ Numbers = tuple[int, ...]
 
 LEAF = (NO_CUT, NO_CUT)
 LEAST_PASSES = 8  # over the table, before a search of two levels is set aside; taking it up costs about 3
-WORK_TO_RESTRICT, WORK_PER_CALL = 2, 15_000
+WORK_TO_RESTRICT, WORK_PER_CALL = 3, 25_000
 FIRST, UNDER_WAY = -2.0, -1.0  # priorities; that of any other part is its least loss
 
 
@@ -69,7 +69,7 @@ class TreeExplorer:
     def start(self) -> tuple[Candidate, list[Part]]:
         """The best stump or leaf, and parts that hold all deeper trees."""
         table, width = self.table, len(self.table.roots)
-        best = self._candidate(min(int(table.chains.ticks.sum()), 0) - table.gain, LEAF * 7)
+        best = self._candidate(min(int(table.chains.row_ticks.sum()), 0) - table.gain, LEAF * 7)
         if not width:
             return best, []
         chain = int(table.roots[0])
@@ -122,7 +122,7 @@ class TreeExplorer:
             self.table.roots[left.first : left.end],
             best,
             self.table.split_cost,
-            max(budget, LEAST_PASSES * len(self.table.chains.rows)),
+            max(budget, 2 * LEAST_PASSES * len(self.table.chains.rows)),
         )
         left = Open(left.first + begun, left.end, tuple(spans.ravel().tolist()))
         return left, tuple(best.tolist()), work + WORK_PER_CALL
@@ -143,12 +143,18 @@ class TreeExplorer:
             parts.append(self._two_level_part(Open(0, 0, sum(spans, ())), floor))
         return Explored(parts, best, work)
 
+    def _cut_to_probe(self, span: Span) -> tuple[int, int, int]:
+        """Its level, and the range of that level's entries. The middle one, or as in `two_levels` the end."""
+        start, end = self.table.chains.starts[span.chain : span.chain + 2]
+        levels = self.table.chains.levels[span.low : span.high]
+        level = levels[-1 if span.high == end and 2 * (end - start) < self.table.rows else len(levels) // 2]
+        low, high = levels.searchsorted(level), levels.searchsorted(level, "right")
+        return int(level), span.low + int(low), span.low + int(high)
+
     def _probe(self, part: Part, best: Candidate, budget: int) -> Explored:
-        """Solve both sides of the span's middle cut. As with two levels, their losses bound its halves."""
+        """Solve both sides of one of the span's cuts. As with two levels, their losses bound the others."""
         table, span = self.table, Span(*part.numbers[1:6])
-        levels = table.chains.levels[span.low : span.high]
-        level = levels[len(levels) // 2]
-        low, high = (span.low + int(levels.searchsorted(level, side)) for side in ("left", "right"))
+        level, low, high = self._cut_to_probe(span)
         room = best.cost - self._offset - table.split_cost
         sides, left = _probe_of(part.numbers[6:])
         work = 0
@@ -158,7 +164,7 @@ class TreeExplorer:
                 beside = span.outside if not sides else span.inside if span.low < low else sides[0][0]
                 sides.append((max(room - beside, 0), *LEAF * 3))
                 left = Open(0, len(table.roots))
-            chains = restricted(table.chains, ticks_on_side(table.chains, span.chain, high, len(sides) == 1))
+            chains = one_side(table.chains, span.chain, high, inside=len(sides) == 1)
             rest, sides[-1], spent = self._narrow(chains, left, sides[-1], budget)
             work += spent + WORK_TO_RESTRICT * len(table.chains.rows)
             if not rest.is_empty:
@@ -167,7 +173,7 @@ class TreeExplorer:
             left = None
         inside, outside = sides[0][0], sides[1][0]
         if inside + outside < room:
-            numbers = (span.chain, int(level), *sides[0][1:], *sides[1][1:])
+            numbers = (span.chain, level, *sides[0][1:], *sides[1][1:])
             best = self._candidate(inside + outside + table.split_cost, numbers)
         halves = (span._replace(high=low, outside=outside), span._replace(low=high, inside=inside))
         return Explored([self._span_part(half) for half in halves if half.low < half.high], best, work)

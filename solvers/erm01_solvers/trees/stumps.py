@@ -29,22 +29,29 @@ class Lanes(NamedTuple):
 
 
 @subroutine
-def scan(chains: Chains, lanes: Lanes, chain: int, split_cost: int, losses: Indices) -> None:
-    """Sets the chain's two vectors of `losses`: that of its best stump inside each cut, and outside."""
+def scan(chains: Chains, lanes: Lanes, chain: int, split_cost: int, losses: Indices) -> int:
+    """Sets the `losses` of the chain's best stump inside each cut, and outside. Returns the work."""
     rows, turns, ticks = chains.rows, chains.turns, chains.ticks
     running, whole = splat(0), 0
     least_in = most_in = least_out = most_out = running
-    end = chains.starts[chain + 1]
-    for first in range(chains.starts[chain], end, CHUNK):
+    start, end = chains.starts[chain], chains.starts[chain + 1]
+    is_binary = chains.levels[start] == chains.levels[end - 1]
+    for first in range(start, end, end - start if is_binary else CHUNK):
         # Two loops, since a branch on `turns` would often be mispredicted.
         count = 0
-        for entry in range(unsigned(first), unsigned(min(first + CHUNK, end))):
-            row = row_index(rows[entry])
-            running = plus(running, at_bits(ticks[row], lanes.bits[row]))
-            whole += ticks[row]
-            store(lanes.sums, count, running)
-            lanes.whole_sums[unsigned(count)] = whole
-            count += turns[entry]
+        if is_binary:
+            for entry in range(unsigned(first), unsigned(end)):
+                running = plus(running, at_bits(ticks[entry], lanes.bits[row_index(rows[entry])]))
+                whole += ticks[entry]
+            store(lanes.sums, 0, running)
+            lanes.whole_sums[0], count = whole, 1
+        else:
+            for entry in range(unsigned(first), unsigned(min(first + CHUNK, end))):
+                running = plus(running, at_bits(ticks[entry], lanes.bits[row_index(rows[entry])]))
+                whole += ticks[entry]
+                store(lanes.sums, count, running)
+                lanes.whole_sums[unsigned(count)] = whole
+                count += turns[entry]
         for turn in range(count):
             inside = load(lanes.sums, turn)
             outside = minus(splat(lanes.whole_sums[turn]), inside)
@@ -53,6 +60,7 @@ def scan(chains: Chains, lanes: Lanes, chain: int, split_cost: int, losses: Indi
     for side, least, most in ((INSIDE, least_in, most_in), (OUTSIDE, least_out, most_out)):
         cost = lesser(least, minus(load(lanes.totals, side), most))
         store(losses, 2 * chain + side, plus(minus(cost, load(lanes.gains, side)), splat(split_cost)))
+    return (end - start) * (1 if is_binary else 2)
 
 
 @subroutine
@@ -62,20 +70,21 @@ def best_level(
     """The cost and the level of the chain's best stump on one side of one cut."""
     running, least, level = 0, min(total, 0), -1
     for entry in range(chains.starts[chain], chains.starts[chain + 1]):
-        row = chains.rows[entry]
-        running += chains.ticks[row] * ((bits[row] >> lane & 1) ^ side)
+        running += chains.ticks[entry] * ((bits[chains.rows[entry]] >> lane & 1) ^ side)
         if min(running, total - running) < least and chains.turns[entry]:
             least, level = min(running, total - running), chains.levels[entry]
     return least, level
 
 
 @kernel(f"int64[:, ::1]({CHAINS})")
-def best_stumps(starts: Indices, rows: Shorts, levels: Shorts, turns: Flags, ticks: Indices) -> Indices:
+def best_stumps(
+    starts: Indices, rows: Shorts, levels: Shorts, turns: Flags, ticks: Indices, row_ticks: Indices
+) -> Indices:
     """For each chain, the cost and the level of its best stump on all rows; -1 where a leaf is as good."""
-    chains, total = Chains(starts, rows, levels, turns, ticks), 0
-    for row in range(len(ticks)):
-        total += ticks[row]
-    found, nowhere = np.empty((len(starts) - 1, 2), np.int64), np.zeros(len(ticks), np.uint8)
+    chains, total = Chains(starts, rows, levels, turns, ticks, row_ticks), 0
+    for row in range(len(row_ticks)):
+        total += row_ticks[row]
+    found, nowhere = np.empty((len(starts) - 1, 2), np.int64), np.zeros(len(row_ticks), np.uint8)
     for chain in range(len(found)):
         found[chain, 0], found[chain, 1] = best_level(chains, chain, nowhere, 0, OUTSIDE, total)
     return found

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,18 +10,12 @@ from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
 from ..sweep import as_ticks
 from ..tolerances import COST_ROUNDING
-from .chains import Chains, Shorts, merged_ticks, restricted, write_chains
+from .chains import Chains, restricted
+from .merging import merged_ticks
+from .sorting import Sorted, sorted_columns
 from .stumps import best_stumps
 
 BLOCK_ENTRIES = 200_000
-
-
-class Sorted(NamedTuple):
-    """The chains of some columns: two for each, of which either may be empty."""
-
-    lengths: Indices
-    rows: Shorts
-    levels: Shorts
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +24,7 @@ class Table:
     origins: Indices  # for each chain, twice its column, plus 1 if it falls
     stumps: Indices  # for each chain, the cost and the level of its best stump
     roots: Indices  # the chains, with the best stumps first
+    rows: int  # those that are left once equal ones are merged
     tick: float
     gain: int  # the cost of calling every row rightly; a tree costs this plus its loss
     # Added to the loss for each split. It is more than rounding can put between two equal trees, so the
@@ -46,17 +40,10 @@ def prepared(X: Floats, cost: Floats, control: Control) -> Table:
             control.check()
             if not pipeline.has_capacity:
                 pipeline.merge_oldest()
-            pipeline.submit(partial(_sorted, X[:, first : first + step]), blocks.append)
+            pipeline.submit(partial(sorted_columns, X[:, first : first + step]), blocks.append)
         while pipeline.busy:
             pipeline.merge_oldest()
     return control.run_interruptibly(partial(_joined, blocks, cost), 10 * X.size)
-
-
-def _sorted(X: Floats) -> Sorted:
-    columns = np.array(X.T, order="C")
-    lengths, rows, levels = np.empty(2 * len(columns), np.int64), *np.empty((2, X.size), np.int32)
-    size = write_chains(columns, columns.argsort(), lengths, rows, levels)
-    return Sorted(lengths, rows[:size].copy(), levels[:size].copy())
 
 
 def _joined(blocks: list[Sorted], cost: Floats) -> Table:
@@ -66,11 +53,11 @@ def _joined(blocks: list[Sorted], cost: Floats) -> Table:
     starts = np.append(0, lengths[origins].cumsum())
     ticks, tick = as_ticks(cost)
     merged = merged_ticks(starts, rows, levels, ticks)
-    chains = restricted(Chains(starts, rows, levels, np.empty(0, bool), ticks), merged)
+    chains = restricted(starts, rows, levels, merged)
     stumps = best_stumps(*chains)
     # A tree worth having loses no more than a constant does, and each row's ticks err by less than 1.
     negative = int(np.minimum(ticks, 0).sum())
     constant_loss = min(int(ticks.sum()) - negative, -negative)
     split_cost = 1 + int(COST_ROUNDING * constant_loss) + int(np.count_nonzero(ticks * tick != cost))
-    roots = stumps[:, 0].argsort(kind="stable")
-    return Table(chains, origins, stumps, roots, tick, int(np.minimum(merged, 0).sum()), split_cost)
+    roots, gain = stumps[:, 0].argsort(kind="stable"), int(np.minimum(merged, 0).sum())
+    return Table(chains, origins, stumps, roots, int(np.count_nonzero(merged)), tick, gain, split_cost)

@@ -21,7 +21,7 @@ CHAIN, LOW, HIGH, FLOOR, PROBES, SPAN_FIELDS = 0, 1, 2, 3, 5, 6
 SPAN = 5
 # The best tree is its loss, then a chain and a level each for its root, its inside and its outside.
 LOSS, ROOT, CHILDREN, TREE_FIELDS = 0, 1, 3, 7
-WORK_PER_ENTRY, WORK_PER_CHAIN = 1, 40
+WORK_PER_CHAIN = 40
 
 
 class Spans(NamedTuple):
@@ -56,16 +56,18 @@ def _open_span(spans: Spans, place: int, chain: int, low: int, high: int) -> Non
 
 
 @subroutine
-def _place_probes(chains: Chains, batch: Batch, span: int, used: int, wanted: int) -> int:
+def _place_probes(chains: Chains, batch: Batch, span: int, used: int, wanted: int, rows: int) -> int:
     """Evenly, so that no piece keeps more than half the span. Returns the number of lanes now in use."""
     fields = batch.spans.fields[span]
     low, high = fields[LOW], fields[HIGH]
+    # A chain that leaves out most of the rows is first cut at its end, which bounds their loss.
+    at_end = high == chains.starts[fields[CHAIN] + 1] and 2 * (high - chains.starts[fields[CHAIN]]) < rows
     for pieces in range(min(wanted, WIDTH - used) + 1, 1, -1):
         if low < high:
-            cut = batch.cuts[used]
-            cut[LOW], cut[HIGH] = level_around(chains.levels, high - 1 - (high - low) // pieces, low, high)
+            cut, entry = batch.cuts[used], high - 1 - (0 if at_end else (high - low) // pieces)
+            cut[LOW], cut[HIGH] = level_around(chains.levels, entry, low, high)
             cut[CHAIN], cut[SPAN], high = fields[CHAIN], span, cut[LOW]
-            used += 1
+            used, at_end = used + 1, False
     return used
 
 
@@ -83,10 +85,9 @@ def _mark_lanes(chains: Chains, lanes: Lanes, cuts: Indices, used: int, total: i
         while lane >= top:
             bits = (2 << lane) - (1 << top)
             for entry in range(unsigned(start), unsigned(cuts[lane, HIGH])):
-                row = row_index(chains.rows[entry])
-                total_in += chains.ticks[row]
-                gain_in += min(chains.ticks[row], 0)
-                lanes.bits[row] |= bits
+                total_in += chains.ticks[entry]
+                gain_in += min(chains.ticks[entry], 0)
+                lanes.bits[row_index(chains.rows[entry])] |= bits
             lanes.totals[lane], lanes.totals[WIDTH + lane] = total_in, total - total_in
             lanes.gains[lane], lanes.gains[WIDTH + lane] = gain_in, gain - gain_in
             start = cuts[lane, HIGH]
@@ -123,8 +124,7 @@ def _probe(
             for slot in range(first, first + 2 * WIDTH):
                 losses[slot] = room
             continue
-        scan(chains, lanes, chain, split_cost, losses)
-        work += WORK_PER_ENTRY * length
+        work += scan(chains, lanes, chain, split_cost, losses)
         for lane in range(used):
             for side in range(2):
                 if losses[first + side * WIDTH + lane] < cuts[lane, FLOOR + side]:
@@ -191,6 +191,7 @@ def narrow(
     levels: Shorts,
     turns: Flags,
     ticks: Indices,
+    row_ticks: Indices,
     resumed: Indices,
     roots: Indices,
     best: Indices,
@@ -201,16 +202,17 @@ def narrow(
 
     Each split adds `split_cost` to a loss. Returns the spans left, the number of roots begun, and the work.
     """
-    chains, width = Chains(starts, rows, levels, turns, ticks), len(starts) - 1
-    total, gain, halvings = 0, 0, 1
-    for row in range(len(ticks)):
-        total += ticks[row]
-        gain += min(ticks[row], 0)
+    chains, width = Chains(starts, rows, levels, turns, ticks, row_ticks), len(starts) - 1
+    total, gain, present, halvings = 0, 0, 0, 2
+    for row in range(len(row_ticks)):
+        total += row_ticks[row]
+        gain += min(row_ticks[row], 0)
+        present += row_ticks[row] != 0
     if min(total, 0) - gain < best[LOSS]:
         best[LOSS] = min(total, 0) - gain
         for field in range(ROOT, TREE_FIELDS):
             best[field] = NO_CUT
-    while len(ticks) >> halvings:
+    while len(row_ticks) >> (halvings - 1):
         halvings += 1
     # The narrowest spans are on top, and a batch leaves at most two pieces a lane.
     stack = _new_spans(len(resumed) + 2 * WIDTH * halvings + 1, width)
@@ -221,7 +223,7 @@ def narrow(
         np.empty((WIDTH, 2), np.int64),
     )
     lanes = Lanes(
-        np.zeros(len(ticks), np.uint8),
+        np.zeros(len(row_ticks), np.uint8),
         np.zeros(2 * WIDTH, np.int64),
         np.zeros(2 * WIDTH, np.int64),
         np.empty(CHUNK * WIDTH, np.int64),
@@ -246,13 +248,12 @@ def narrow(
                 span[LOW] < span[HIGH]
                 and span[FLOOR + INSIDE] + span[FLOOR + OUTSIDE] + split_cost < best[LOSS]
             ):
-                used = _place_probes(
-                    chains, batch, count, used, span[PROBES] if size or begun < len(roots) else WIDTH
-                )
+                wanted = span[PROBES] if size or begun < len(roots) else WIDTH
+                used = _place_probes(chains, batch, count, used, wanted, present)
                 count += 1
         if not used:
             break
-        work += _mark_lanes(chains, lanes, batch.cuts, used, total, gain) + len(ticks) // 32
+        work += _mark_lanes(chains, lanes, batch.cuts, used, total, gain) + len(row_ticks) // 32
         work += _probe(chains, lanes, batch, count, used, best[LOSS] - split_cost, split_cost)
         _offer(chains, lanes, batch, used, split_cost, best)
         lane = used - 1

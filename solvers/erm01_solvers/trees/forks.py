@@ -1,0 +1,45 @@
+"""A tree in the units of X."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..sweep import between
+from .chains import NO_CUT
+from .table import Table
+
+
+class Fork(NamedTuple):
+    """A row goes `above` where `x[column] > threshold`. None is a leaf, which takes its cheaper class."""
+
+    column: int
+    threshold: float
+    below: "Fork | None"
+    above: "Fork | None"
+
+
+def fork_of(numbers: tuple[int, ...], table: Table, X: Floats, rows: Indices | None = None) -> Fork | None:
+    """From a candidate's numbers. Each threshold lies halfway between the nearest rows that reach it."""
+    if not numbers or numbers[0] == NO_CUT:
+        return None
+    rows = np.arange(len(X)) if rows is None else rows
+    chain, level, half = numbers[0], numbers[1], len(numbers) // 2 + 1
+    start, end = table.chains.starts[chain : chain + 2]
+    column, falls = divmod(int(table.origins[chain]), 2)
+    edge = X[table.chains.rows[start + table.chains.levels[start:end].searchsorted(np.int32(level))], column]
+    values, inside, outside = X[:, column][rows], numbers[2:half], numbers[half:]
+    goes_above = values >= edge if falls else values > edge
+    lower, upper = (~goes_above).nonzero()[0], goes_above.nonzero()[0]
+    below = fork_of(outside if falls else inside, table, X, rows[lower])
+    above = fork_of(inside if falls else outside, table, X, rows[upper])
+    if not (len(lower) and len(upper)):  # only after a stop
+        return above if len(upper) else below
+    return Fork(column, between(values[lower].max(), values[upper].min()), below, above)
+
+
+def cost_of(fork: Fork | None, X: Floats, cost: Floats) -> float:
+    if fork is None:
+        return min(float(cost.sum()), 0.0)
+    goes_above = X[:, fork.column] > fork.threshold
+    return cost_of(fork.below, X, cost * ~goes_above) + cost_of(fork.above, X, cost * goes_above)
