@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import erm01
 from erm01_solvers.runtime.control import Control
@@ -57,6 +58,13 @@ def solved(X, cost, depth, **options):
 
 def figures(result, X, cost):
     return cost @ result.classifier.predict(X), result.classifier.n_leaves
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_blas_thread():
+    """The oracle's products are too small for more."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture
