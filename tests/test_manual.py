@@ -54,6 +54,12 @@ def test_the_guide_runs_and_shows_what_its_text_says(monkeypatch):
     assert erm01.load_model("chosen.json") == ranked.set_index("method").loc["logistic@3", "classifier"]
 
 
+def test_the_examples_of_trees_print_what_the_page_shows(capsys):
+    exec(blocks("python", "docs/trees.md"), {})
+    assert capsys.readouterr().out == blocks("text", "docs/trees.md")
+    run_commands("docs/trees.md")
+
+
 def test_the_examples_of_compare_run():
     names = {}
     exec(blocks("python", "docs/compare.md"), names)

@@ -22,8 +22,9 @@ class ExactPUClassifier(RuleClassifier):
 
     Attributes:
         result_: The `Result`, with the risk, the bound and the status.
-        classifier_: Its `LinearClassifier` or `Stump`.
+        classifier_: Its classifier, of the chosen family.
         coef_, intercept_: The same rule, of shapes (1, d) and (1,), as the score of `classes_[1]`.
+            Only a half-space has them.
         classes_: The two values of y, in sorted order.
         pos_label_: The one that means labelled, and positive.
         estimated_propensity_: A `PropensityEstimate`, or None.
