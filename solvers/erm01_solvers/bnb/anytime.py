@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..geometry.incumbent import Incumbent
+from ..geometry.prover import keep
 from ..geometry.rows import Rows
 from ..runtime.control import Control
+from ..runtime.journal import Shelf, State
 from ..runtime.pipeline import Pipeline
 from .layout import lay_out
 from .search import BoxSearch
@@ -27,7 +29,9 @@ class AnytimeSearch:
         layout = control.run_interruptibly(partial(lay_out, rows), (10 + rows.z.shape[1]) * rows.z.size)
         self.search = BoxSearch(layout, incumbent, control, pipeline)
         self._proved = 0.0
-        self._target_work = 0
+        self._target_work, self._head_start = 0, HEAD_START
+        self._target: float | None = None
+        self._shelf = Shelf()
 
     @property
     def work(self) -> int:
@@ -41,21 +45,42 @@ class AnytimeSearch:
         targets = self._prove_targets()
         for _ in self.search.steps():
             yield
-            while self._target_work < SHARE * (self.search.work - HEAD_START):
-                next(targets)
+            while self._target_work < SHARE * (self.search.work - self._head_start):
+                is_dealt = next(targets)
                 yield
+                if (
+                    is_dealt
+                ):  # the two searches take turns, since a target may have too few boxes for a cluster
+                    break
 
-    def _prove_targets(self) -> Iterator[None]:
+    def state(self) -> State:
+        return {
+            "boxes": self.search.state(),
+            "proved": self._proved,
+            "head_start": self._head_start - self.search.work + int(self._target_work / SHARE),
+            "target": self._target,
+            "target_search": self._shelf.state(),
+        }
+
+    def resume(self, state: State) -> None:
+        self.search.resume(state["boxes"])
+        self._proved, self._head_start, self._target = state["proved"], state["head_start"], state["target"]
+        self._shelf = Shelf(state["target_search"])
+
+    def _prove_targets(self) -> Iterator[bool]:
         while True:
-            start = min(self.bound, self.incumbent.loss)
-            target = self.incumbent.nested(self.incumbent.rows, start + STEP * (self.incumbent.loss - start))
-            search = BoxSearch(self.search.layout, target, self.control, self.pipeline, self.search.lemmas)
+            if self._target is None or self._target > self.incumbent.loss:
+                start = min(self.bound, self.incumbent.loss)
+                self._target, self._shelf = start + STEP * (self.incumbent.loss - start), Shelf()
+            target = self.incumbent.nested(self.incumbent.rows, self._target)
+            search = BoxSearch(self.search.layout, target, self.control, self.pipeline, self.search)
+            keep(self._shelf, search, target, self.control)
             before = self._target_work
             for _ in search.steps():
                 self._target_work = before + search.work
-                yield
-            self._target_work = before + search.work
+                yield search.is_dealt
+            self._target_work, self._target = before + search.work, None
             self._proved = max(self._proved, min(search.bound, target.cutoff))
             if target.direction is not None:
                 self.incumbent.offer(target.direction)
-            yield
+            yield False

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Indices
 from ..geometry.incumbent import Incumbent
 from ..geometry.separation import Separator
+from ..runtime.journal import State
 from .covers import BITS, COVERED, ENDED, FREE, CoverTree, search_covers
 
 MOST_WORDS, MOST_ENTRIES = 1024, 1 << 24
@@ -47,44 +48,67 @@ class CircuitSearch:
         words = int(np.clip(MOST_ENTRIES // max(len(free), BITS * longest), depths // BITS + 2, MOST_WORDS))
         self._tree = CoverTree(
             weight[free],
-            np.empty((words * BITS, longest), np.int32),
+            np.zeros((words * BITS, longest), np.int32),
             np.zeros((len(free), words), np.int64),
             np.full(len(free), FREE),
             weight[free],
             np.zeros((depths, words), np.int64),
             np.full(depths, lost, np.float64),
-            np.empty(depths, np.int64),
-            np.empty(depths, np.int64),
+            np.zeros(depths, np.int64),
+            np.zeros(depths, np.int64),
         )
-        self._circuits = 0
+        self._circuits = self._depth = 0
+        # The target under way, if any; and that or a lower loss whose direction floats cannot express.
+        self._target: float | None = None
+        self._within_reach = np.inf
 
     def steps(self) -> Iterator[None]:
         typical = float(np.median(self._tree.weight)) if len(self.free) else np.inf
         while self.bound < self.incumbent.cutoff:
-            # Just short of the step, so that rows of equal weight are given up one more at a time.
-            target = self.bound + max(STEP * (self.incumbent.loss - self.lost), typical) * (1 - 1e-6)
-            if target > self.incumbent.cutoff - 1e-3 * typical:
-                target = np.inf
-            if (yield from self._prove(target)) < min(target, self.incumbent.cutoff):
+            if self._target is None:
+                # Just short of the step, so that rows of equal weight are given up one more at a time.
+                target = self.bound + max(STEP * (self.incumbent.loss - self.lost), typical) * (1 - 1e-6)
+                if target > self.incumbent.cutoff - 1e-3 * typical:
+                    target = np.inf
+                self._target = self._within_reach = target
+                self._depth, self._tree.branching[0] = 0, -1
+            if (yield from self._prove()) < min(self._target, self.incumbent.cutoff):
                 return
+            self._target = None
 
-    def _prove(self, target: float) -> Generator[None, None, float]:
-        """Raise the bound to the target, or to a lower loss whose direction floats cannot express."""
-        tree, depth = self._tree, 0
-        tree.branching[0] = -1
+    def state(self) -> State:
+        figures = [self.bound, self._circuits, self._depth, self._target, self._within_reach]
+        return {"figures": figures, "tree": [array.copy() for array in self._arrays_in_use()]}
+
+    def resume(self, state: State) -> None:
+        self.bound, self._circuits, self._depth, self._target, self._within_reach = state["figures"]
+        for array, earlier in zip(self._arrays_in_use(), state["tree"], strict=True):
+            array[...] = earlier
+
+    @property
+    def _words(self) -> int:
+        return int(min(self._circuits // BITS + 1, self._tree.unmet.shape[1]))
+
+    def _arrays_in_use(self) -> list[np.ndarray]:
+        tree, words = self._tree, self._words
+        circuits = tree.members[: self._circuits], tree.circuits_of[:, :words]
+        unmet = tree.unmet[: max(self._depth, 0) + 1, :words]
+        return [*circuits, unmet, tree.kept_from, tree.loss, tree.branching, tree.place]
+
+    def _prove(self) -> Generator[None, None, float]:
+        """Raise the bound to what is within reach."""
+        tree = self._tree
         while True:
             self.separator.control.check()
-            cutoff, words = (
-                min(target, self.incumbent.cutoff),
-                min(self._circuits // BITS + 1, tree.unmet.shape[1]),
-            )
-            outcome, depth, work = search_covers(tuple(tree), words, depth, cutoff, SLICE)
+            cutoff = min(self._within_reach, self.incumbent.cutoff)
+            outcome, self._depth, work = search_covers(tuple(tree), self._words, self._depth, cutoff, SLICE)
             self.work += work + 20_000
             if outcome == ENDED:
                 self.bound = max(self.bound, cutoff)
                 return cutoff
-            if outcome == COVERED and not self._cut_off(depth):
-                target, depth = min(target, float(tree.loss[depth])), depth - 1
+            if outcome == COVERED and not self._cut_off(self._depth):
+                self._within_reach = min(self._within_reach, float(tree.loss[self._depth]))
+                self._depth -= 1
             yield
 
     def _cut_off(self, depth: int) -> bool:

@@ -7,7 +7,9 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..geometry.dependence import Dependence
 from ..geometry.frame import Frame, View, locate
+from ..geometry.relations import Relations
 from ..geometry.rows import MOST_AXES, Rows
+from ..runtime.journal import State
 from ..tolerances import BOX_ROUNDING
 from .conflicts import BLOCK
 from .explore import SETTINGS
@@ -20,6 +22,26 @@ class Layout:
     rows: Rows
     view: View
     geometry: tuple  # a `Geometry`, as a plain tuple, which numba dispatches on far sooner
+    order: Indices | None  # of the rows, if not as they were given
+
+    def state(self) -> State:
+        """A box means something only in its frame, and another machine might choose another."""
+        frame, dependence = self.view.frame, self.view.frame.dependence
+        return {
+            "columns": dependence.columns,
+            "perturbation": dependence.perturbation,
+            "relations": dependence.relations and list(dependence.relations),
+            "anchors": dependence.anchors,
+            "axes": [frame.centre, frame.scale, frame.mixing],
+            "order": self.order,
+        }
+
+    def resumed(self, state: State) -> "Layout":
+        """The same rows in that frame. The bounds on their rounding are worked out afresh."""
+        rows = self.rows if self.order is None else self.rows.take(np.argsort(self.order))
+        relations = state["relations"] and Relations(*state["relations"])
+        dependence = Dependence(state["columns"], state["perturbation"], relations, state["anchors"])
+        return _ordered(rows, Frame(rows.z.shape[1], dependence, *state["axes"]).view(rows.z), state["order"])
 
 
 def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:
@@ -33,11 +55,17 @@ def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:
     centre, scale = locate(rows.z, columns)
     mixing = choose_mixing(rows.z, columns, centre, scale)
     view = Frame(rows.z.shape[1], dependence, centre, scale, mixing).view(rows.z)
-    if min(len(rows), SETTINGS["conflict_rows"][len(columns)]) > BLOCK and len(columns) > 1:
-        order = _neighbours_together(view.unit * rows.z[:, -1:])
+    in_blocks = min(len(rows), SETTINGS["conflict_rows"][len(columns)]) > BLOCK and len(columns) > 1
+    return _ordered(rows, view, _neighbours_together(view.unit * rows.z[:, -1:]) if in_blocks else None)
+
+
+def _ordered(rows: Rows, view: View, order: Indices | None) -> Layout:
+    if order is not None:
         rows, view = rows.take(order), View(view.frame, view.unit[order], view.length[order], view.noise)
     slack, noise = view.slack(rows.z), view.noise + BOX_ROUNDING
-    return Layout(rows, view, tuple(Geometry(view.unit, rows.weight, rows.z, view.length, slack, noise)))
+    return Layout(
+        rows, view, tuple(Geometry(view.unit, rows.weight, rows.z, view.length, slack, noise)), order
+    )
 
 
 def _neighbours_together(points: Floats) -> Indices:

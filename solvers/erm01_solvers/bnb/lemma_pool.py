@@ -1,6 +1,6 @@
 """The lemmas that a search has proved, for all of its calls to use."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +45,11 @@ class LemmaPool:
                 np.array(values),
                 np.array(settled, np.int64),
             )
+
+    def add_listed(self, listed: Sequence[np.ndarray]) -> None:
+        """Those of another pool on the same rows."""
+        starts, rows, values, settled = listed
+        self.add(map(Lemma, np.split(rows, starts[1:-1]), values.tolist(), map(bool, settled)))
 
 
 def learnt_lemmas(members: Members, slots: np.ndarray, masks: Indices) -> Iterator[Lemma]:

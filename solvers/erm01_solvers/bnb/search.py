@@ -4,42 +4,34 @@ import heapq
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
 from ..arrays import Flags, Indices
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import Prover
+from ..geometry.prover import Prover, keep
+from ..geometry.rows import Rows
 from ..geometry.separation import Separator
+from ..runtime.cluster import SHORTEST_PART, Dealer
 from ..runtime.control import Control
+from ..runtime.journal import Shelf, State
 from ..runtime.pipeline import Pipeline
 from .circuits import CircuitSearch
 from .explore import explore, faces, new_call
 from .flats import Flats
 from .layout import Layout, lay_out
-from .lemma_pool import Lemma, LemmaPool, learnt_lemmas
-from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, UPDATING, Box, Call, Geometry, Members
+from .lemma_pool import NO_LEMMAS, Lemma, LemmaPool, learnt_lemmas
+from .nodes import Node, packed, packed_whole, unpacked, unpacked_whole
+from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, Call, Geometry
 from .workspace import spare_size
 
 FIRST_BUDGET, FULL_BUDGET = 1_000_000, 20_000_000
 INLINE_ROWS = 2000  # with more, the first call gets a thread too
 POOL_ROWS, SMALLEST_POOL, LARGEST_POOL = 20_000_000, 64, 5000
-
-
-@dataclass(frozen=True)
-class Node:
-    """Boxes in which only `members` can be open. All but the first node have one box."""
-
-    boxes: Box
-    members: Members
-    mode: int = UPDATING
-
-    @property
-    def bound(self) -> float:
-        return float(self.boxes["bound"][0])
+STALLED_WORK = 400_000_000  # that a worker spends past its budget on stalled boxes, before it hands one back
 
 
 class BoxSearch:
@@ -51,45 +43,139 @@ class BoxSearch:
         incumbent: Incumbent,
         control: Control,
         pipeline: Pipeline,
-        lemmas: LemmaPool | None = None,
+        beside: "BoxSearch | None" = None,
     ) -> None:
+        """A search `beside` this one has the same layout, and shares its lemmas."""
         self.layout, self.incumbent, self.control, self.pipeline = layout, incumbent, control, pipeline
         rows, rank = layout.view.unit.shape
-        self.lemmas = lemmas or LemmaPool(rows)
+        self.lemmas: LemmaPool = beside.lemmas if beside else LemmaPool(rows)
+        self._beside, self._earlier_work, self._shelf = beside, 0, Shelf()
         self.work = 100_000 + 30 * rows
         self._pool: list[tuple[float, int, Node]] = []
-        self._running: dict[int, float] = {}
+        self._running: dict[int, list[Node]] = {}
         self._stalled: deque[Node] = deque()
         self._unresolved = np.inf
         self._serial, self._per_thread = count(), threading.local()
         self._pool_limit = min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL)
         self._call = new_call(incumbent.tie / 2)
-        boxes, members = faces(rank, rows), np.arange(rows, dtype=np.int32)
+        boxes, self._every_row = faces(rank, rows), np.arange(rows, dtype=np.int32)
         for part in [boxes] if rows <= INLINE_ROWS else np.split(boxes, len(boxes)):
-            self._add(Node(part, members))
+            self._add(Node(part, self._every_row))
 
     @property
     def bound(self) -> float:
-        waiting = [*self._stalled, *(node for _, _, node in self._pool)]
-        return min([self._unresolved, *self._running.values(), *(node.bound for node in waiting)])
+        waiting = chain(self._stalled, (node for _, _, node in self._pool), *self._running.values())
+        return min([self._unresolved, *(node.bound for node in waiting)])
+
+    @property
+    def is_dealt(self) -> bool:
+        """Whether its boxes go to a cluster, which a short search is not worth."""
+        return self.control.cluster is not None and self.work > SHORTEST_PART
 
     def steps(self) -> Iterator[None]:
         self.control.check()
-        if len(self.layout.rows) <= INLINE_ROWS:
-            self._start(heapq.heappop(self._pool)[-1], inline := Pipeline(1))  # small searches need no thread
+        inline = Pipeline(1)
+        if self._pool and len(self.layout.rows) <= INLINE_ROWS:
+            self._start(heapq.heappop(self._pool)[-1], inline)  # small searches need no thread
             if inline.busy:
                 inline.merge_oldest()
+        pipeline = inline if self.control.cluster else self.pipeline
         while self._pool or self._running or self._stalled:
             yield
             self.control.check()
             if self._stalled:
                 yield from self._resolve(self._stalled[0])
                 self._stalled.popleft()
-                continue
-            while self._pool and self.pipeline.has_capacity:
-                self._start(heapq.heappop(self._pool)[-1], self.pipeline)
-            if self.pipeline.busy:
-                self.pipeline.merge_oldest()
+                self._shelf = Shelf()
+            elif self.is_dealt:
+                self._deal()
+            else:
+                while self._pool and pipeline.has_capacity:
+                    self._start(heapq.heappop(self._pool)[-1], pipeline)
+                if pipeline.busy:
+                    pipeline.merge_oldest()
+
+    def state(self) -> State:
+        return self._open_work() | {"layout": self.layout.state(), "within": self._shelf.state()}
+
+    def resume(self, state: State) -> None:
+        resumed = partial(self.layout.resumed, state["layout"])
+        self.layout = self.control.run_interruptibly(resumed, 20 * self.layout.rows.z.size)
+        self._shelf = Shelf(state["within"])
+        self._start_from(state)
+
+    def _open_work(self) -> State:
+        pool = [node for _, _, node in sorted(self._pool, key=lambda entry: abs(entry[1]))]
+        first, *stalled = self._stalled or [None]
+        return self._part([*pool, *filter(None, stalled), *chain(*self._running.values())]) | {
+            "stalled": first and packed_whole(first, self.layout.view.frame.rank),
+            "unresolved": self._unresolved,
+        }
+
+    def _part(self, nodes: list[Node]) -> State:
+        return {
+            "boxes": packed(nodes, self.layout.view.frame.rank),
+            "stalled": None,
+            "unresolved": np.inf,
+            "lemmas": list(self.lemmas.listed),
+            "yields": self._call["yields"].copy(),
+            "work": self._earlier_work + self.work,
+        }
+
+    def _start_from(self, state: State) -> None:
+        self._pool, self._earlier_work, self._call["yields"] = [], state["work"], state["yields"]
+        self._take(state)
+
+    def _take(self, state: State) -> None:
+        self.lemmas.add_listed(state["lemmas"])
+        self._unresolved = min(self._unresolved, state["unresolved"])
+        self._stalled += [unpacked_whole(state["stalled"])] if state["stalled"] else []
+        for node in unpacked(state["boxes"], self._every_row):
+            if node.bound < self.incumbent.cutoff:
+                self._add(node)
+
+    @cached_property
+    def _dealer(self) -> Dealer:
+        assert self.control.cluster
+        if self._beside:
+            return self._beside._dealer
+        return Dealer(self.control.cluster, partial(BoxSearch._work_on, self.layout, self.incumbent.rows))
+
+    def _deal(self) -> None:
+        dealer, best = self._dealer, self.incumbent
+        while (waiting := len(self._pool)) and dealer.cluster.has_capacity:
+            taken = [heapq.heappop(self._pool)[-1] for _ in range(dealer.pieces(waiting))]
+            if nodes := [node for node in taken if node.bound < best.cutoff]:
+                self._running[ticket := next(self._serial)] = nodes
+                part = self._part(nodes) | {"loss": best.loss, "tie": best.tie}
+                dealer.send(part, len(nodes), waiting, partial(self._merge_part, ticket))
+        if dealer.cluster.busy:
+            dealer.cluster.merge_oldest()
+
+    @staticmethod
+    def _work_on(layout: Layout, rows: Rows, part: State, budget: int, control: Control) -> State:
+        """On a worker. A small pool leaves few boxes to send back."""
+        best = Incumbent(rows, part["loss"], None, part["tie"])
+        search = BoxSearch(layout, best, control, Pipeline(1))
+        search._pool_limit = min(search._pool_limit, SMALLEST_POOL)
+        search._start_from(part)
+        known, before = search.lemmas.listed, search.work
+        for _ in search.steps():
+            if search.work - before > budget + STALLED_WORK * bool(search._stalled):
+                break
+        return search._open_work() | {
+            "lemmas": NO_LEMMAS if search.lemmas.listed is known else search.lemmas.listed,
+            "unresolved": min(search._unresolved, best.cutoff),
+            "direction": best.direction,
+            "done": search.work,
+        }
+
+    def _merge_part(self, ticket: int, left: State) -> None:
+        self.work += left["done"]
+        self._call["yields"] = (self._call["yields"] + left["yields"]) / 2
+        self.incumbent.adopt(left["direction"])
+        self._take(left)
+        del self._running[ticket]
 
     def _add(self, node: Node) -> None:
         """Most promising first while the pool is small; after that newest first, which stops its growth."""
@@ -102,8 +188,9 @@ class BoxSearch:
     def _start(self, node: Node, pipeline: Pipeline) -> None:
         if node.bound < self.incumbent.cutoff:
             ticket, call, known = next(self._serial), self._call.copy(), self.lemmas.listed
-            self._running[ticket] = node.bound
-            budget = min(FIRST_BUDGET + self.work // 32, FULL_BUDGET) + 5 * len(known[1])
+            self._running[ticket] = [node]
+            grown = (self._earlier_work + self.work) // 32
+            budget = min(FIRST_BUDGET + grown, FULL_BUDGET) + 5 * len(known[1])
             call["budget"] = budget + min(40 * len(node.members), FULL_BUDGET + 20 * len(node.members))
             call["cutoff"], call["mode"] = self.incumbent.cutoff, node.mode
             pipeline.submit(partial(self._run, node, call, known), partial(self._merge, ticket, node, call))
@@ -169,6 +256,7 @@ class BoxSearch:
         safe, doubtful = self._passed(node)
         free = np.concatenate([node.members, doubtful])
         search = CircuitSearch(self._separator, self.layout.rows.weight, self.incumbent, safe, free, lost)
+        keep(self._shelf, search, self.incumbent, self.control, safe, free, lost)
         yield from self._counting(search)
         self._unresolved = min(self._unresolved, max(search.bound, node.bound))
 
@@ -177,6 +265,7 @@ class BoxSearch:
             partial(lay_out, best.rows, self.layout.view.frame.dependence), 100 * best.rows.z.size
         )
         inner = BoxSearch(layout, best, self.control, self.pipeline)
+        keep(self._shelf, inner, best, self.control, best.rows.z, best.rows.weight)
         self.work += inner.work
         yield from self._counting(inner)
         return inner.bound >= best.cutoff

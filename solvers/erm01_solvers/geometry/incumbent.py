@@ -41,6 +41,11 @@ class Incumbent:
         self.loss, self.direction = loss, direction
         return loss
 
+    def adopt(self, direction: Floats | None) -> None:
+        """One that an incumbent on these same rows has held, which may be a stump or only just better."""
+        if direction is not None and (loss := self.rows.loss(direction)[0]) < self.loss:
+            self.loss, self.direction = loss, direction
+
     def _nudges(self, direction: Floats) -> Iterator[Floats]:
         """Nearby directions, for one that passes through a row."""
         rng = seeded()

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..runtime.control import Control
+from ..runtime.journal import Shelf, State, digest
 from ..runtime.pipeline import Pipeline
 from .incumbent import Incumbent
 from .rows import Rows
@@ -25,6 +26,30 @@ class Prover(Protocol):
         ...
 
     def steps(self) -> Iterator[None]: ...
+
+    def state(self) -> State:
+        """Its open work, between steps or after a stop."""
+        ...
+
+    def resume(self, state: State) -> None:
+        """Before the first step, on the same rows, and with a cutoff no higher than it was."""
+        ...
+
+
+def keep(shelf: Shelf, prover: Prover, incumbent: Incumbent, control: Control, *identity: Any) -> None:
+    """Take up an earlier run's work on the rows that `identity` stands for, and leave this run's there."""
+    if not control.journal:
+        return
+    key = digest(type(prover).__name__, *identity)
+    if earlier := shelf.earlier.get(key):
+        incumbent.adopt(earlier["direction"])
+        if incumbent.cutoff <= earlier["cutoff"]:  # or else what it ruled out may be of interest now
+            prover.resume(earlier["state"])
+    shelf.followed[key] = lambda: {
+        "direction": incumbent.direction,
+        "cutoff": incumbent.cutoff,
+        "state": prover.state(),
+    }
 
 
 MakeProver = Callable[[Rows, Incumbent, Control, Pipeline], Prover]

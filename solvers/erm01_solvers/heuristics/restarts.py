@@ -11,6 +11,7 @@ from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
 from ..geometry.sampling import seeded, weighted_sample
 from ..runtime.control import Control
+from ..runtime.journal import State
 from ..runtime.pipeline import Pipeline
 from .annealing import anneal, step_work
 from .coordinates import Coordinates, set_up_work
@@ -45,6 +46,12 @@ class Restarts(ABC):
                 if self.incumbent.loss > 0:
                     self.send(inline)
                     inline.merge_oldest()
+
+    def state(self) -> State:
+        return {"attempts": self.attempts, "guessed": self._guessed, "glanced": self._glanced}
+
+    def resume(self, state: State) -> None:
+        self.attempts, self._guessed, self._glanced = state["attempts"], state["guessed"], state["glanced"]
 
     @abstractmethod
     def open(self) -> None:

@@ -7,11 +7,12 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..geometry.frame import Frame
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import MakeProver, Prover
+from ..geometry.prover import MakeProver, Prover, keep
 from ..geometry.rows import Rows
 from ..geometry.sampling import seeded, weighted_sample
 from ..geometry.separation import Separator
 from ..runtime.control import Control
+from ..runtime.journal import Shelf, State
 from ..runtime.pipeline import Pipeline
 
 ZERO = 1e-7
@@ -69,6 +70,7 @@ class BlockSearch:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
         self._searches: list[tuple[Prover, Incumbent]] = []
         self._whole: Prover | None = None
+        self._shelf = Shelf()
 
     @property
     def name(self) -> str:
@@ -89,7 +91,7 @@ class BlockSearch:
             best = self.incumbent.nested(self.rows.take(block), self.incumbent.loss - attained)
             if self.incumbent.direction is not None:
                 best.offer(self.incumbent.direction)
-            self._searches.append((self.make(best.rows, best, self.control, self.pipeline), best))
+            self._searches.append((self._search(best.rows, best, block), best))
             offered = self.incumbent.direction
             for _ in self._searches[-1][0].steps():
                 if self.incumbent.direction is not None and self.incumbent.direction is not offered:
@@ -102,5 +104,16 @@ class BlockSearch:
         if (direction := Separator(self.rows.z, self.control).decide(right).direction) is not None:
             self.incumbent.offer(direction)
         if attained < self.incumbent.cutoff:
-            self._whole = self.make(self.rows, self.incumbent, self.control, self.pipeline)
+            self._whole = self._search(self.rows, self.incumbent, None)
             yield from self._whole.steps()
+
+    def state(self) -> State:
+        return self._shelf.state()
+
+    def resume(self, state: State) -> None:
+        self._shelf = Shelf(state)
+
+    def _search(self, rows: Rows, best: Incumbent, block: Indices | None) -> Prover:
+        prover = self.make(rows, best, self.control, self.pipeline)
+        keep(self._shelf, prover, best, self.control, block)
+        return prover

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Indices, are_whole
 from ..geometry.incumbent import Incumbent
 from ..geometry.margin import widened
-from ..geometry.prover import Method, Prover
+from ..geometry.prover import Method, Prover, keep
 from ..geometry.rows import signed_rows
 from ..geometry.separation import Separator
 from ..heuristics.background import BackgroundSearch
@@ -20,6 +20,7 @@ from ..heuristics.restarts import DenseRestarts, Restarts, SparseRestarts
 from ..runtime.blas import single_threaded_blas
 from ..runtime.control import WORK_PER_SECOND, Control, Stopped
 from ..runtime.jit import load_kernels
+from ..runtime.journal import Shelf, State
 from ..runtime.pipeline import Pipeline
 from ..solution import Solution
 from ..subsets.subset import drop_needless_columns
@@ -38,6 +39,7 @@ GUESS_WORK, GUESS_ENTRY_WORK, GUESS_DEADLINE = 200_000_000, 3000, 0.1
 LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
 WORK_BEFORE_IDLE_CORE = 200_000_000
 SECONDS_BETWEEN_REPORTS = 0.1
+JOURNAL_KEY = "hyperplanes"
 
 
 def best_hyperplane(
@@ -72,6 +74,8 @@ def best_hyperplane(
         with suppress(Stopped), Pipeline(control.threads, control, X.size) as pipeline:
             run.prove(make, pipeline, heuristics)
             if max_features:
+                if control.journal:  # a tied direction may lose a shade more than the proof allowed for
+                    control.journal.freeze()
                 drop_needless_columns(run.incumbent, method.prover, control, pipeline)
         return run.solution()
 
@@ -103,23 +107,33 @@ class Run:
         self.background: BackgroundSearch | None = None
         self._proved = 0.0
         self._reported = -np.inf
+        self._shelf = Shelf()
 
     def prove(self, make: Callable[..., Prover], pipeline: Pipeline, heuristics: bool) -> None:
         incumbent, control = self.incumbent, self.control
+        journal = control.journal
+        if earlier := journal and journal.earlier.get(JOURNAL_KEY):
+            self._resume(earlier)
         restarts = self._restarts(incumbent, control) if heuristics and incumbent.loss > 0 else None
-        if restarts and self.X.size > LARGE_TABLE:  # sorting the columns may take all the time there is
-            restarts.glance()
-        self._take_best_stump()
+        if not earlier:
+            if restarts and self.X.size > LARGE_TABLE:  # sorting the columns may take all the time there is
+                restarts.glance()
+            self._take_best_stump()
+        elif restarts and earlier["restarts"]:
+            restarts.resume(earlier["restarts"])
         self.method.check(control)
         control.check()
+        if journal:
+            journal.followed[JOURNAL_KEY] = partial(self._state, restarts)
         self._report()
         if incumbent.loss == 0:
             return
         try:
-            if restarts and (self.columns > FEW_COLUMNS or not self.method.by_boxes):
+            if restarts and not earlier and (self.columns > FEW_COLUMNS or not self.method.by_boxes):
                 self._first_incumbents(restarts)
             if incumbent.loss > 0:
                 self.prover = make(incumbent, control=control, pipeline=pipeline)
+                keep(self._shelf, self.prover, incumbent, control, self.rows.z, self.rows.weight)
                 for step, _ in enumerate(self.prover.steps()):
                     if restarts and not step:
                         restarts.glance()
@@ -129,6 +143,8 @@ class Run:
                     if restarts:
                         self._run_heuristics(restarts, self.prover, pipeline)
                     self._report()
+                    if journal:
+                        journal.offer()
         finally:
             if self.background:
                 self.background.stop()
@@ -150,6 +166,20 @@ class Run:
             len(self.weighty), self.columns, self.max_features or self.columns, seconds
         )
         return replace(solution, obstacle=obstacle, feasible_columns=feasible)
+
+    def _state(self, restarts: Restarts | None) -> State:
+        return {
+            "direction": self.incumbent.direction,
+            "proved": self._loss_bound(),
+            "stump_bound": self._stump_bound,
+            "restarts": restarts and restarts.state(),
+            "search": self._shelf.state(),
+        }
+
+    def _resume(self, state: State) -> None:
+        self.incumbent.adopt(state["direction"])
+        self._proved, self._stump_bound = state["proved"], state["stump_bound"]
+        self._shelf = Shelf(state["search"])
 
     def _take_best_stump(self) -> None:
         """A stump compares exactly, so it needs no clearance. Bounds, capped by its own, cover all stumps."""
@@ -187,8 +217,11 @@ class Run:
         return DenseRestarts(self.weighty, incumbent, control)
 
     def _watch_for_stalls(self, core_is_idle: bool = False) -> None:
-        """Not under a work limit, whose runs repeat even when they are cut short."""
-        if self.control.work_limit == np.inf:
+        """Not under a work limit, whose runs repeat even when they are cut short.
+
+        Nor with a cluster, where waiting for a part is no stall.
+        """
+        if self.control.work_limit == np.inf and not self.control.cluster:
             self.background = self.background or BackgroundSearch(self.incumbent, self._restarts)
             self.background.note_step(core_is_idle)
 
@@ -200,6 +233,8 @@ class Run:
         share = 0.03 if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 0.6
         if not self.max_features:
             share = max(share, min(prover.work / WORK_FOR_LONG_SHARE, 1) * LONG_SHARE)
+        if self.control.cluster and not by_milp:  # they run here, and must keep up with all the workers
+            share /= self.control.cluster.threads
         if prover.work > min(
             GUESS_WORK + GUESS_ENTRY_WORK * self.X.size, GUESS_DEADLINE * self.control.allowed_work
         ):
@@ -212,7 +247,7 @@ class Run:
             self._report()
 
     def _loss_bound(self) -> float:
-        return min(self.prover.bound if self.prover else 0.0, self.incumbent.cutoff)
+        return min(max(self.prover.bound if self.prover else 0.0, self._proved), self.incumbent.cutoff)
 
     def _cost_bound(self, loss: float) -> float:
         """Less what rounding may hide."""

@@ -8,12 +8,13 @@ import numpy as np
 from ..bnb.anytime import AnytimeSearch
 from ..bnb.circuits import CircuitSearch
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import MakeProver, Method, Prover
+from ..geometry.prover import MakeProver, Method, Prover, keep
 from ..geometry.rows import MOST_AXES, Rows
 from ..geometry.separation import Separator
 from ..milp.backend import Backend
 from ..milp.cover import CoverSearch
 from ..runtime.control import Control
+from ..runtime.journal import Shelf, State
 from ..runtime.pipeline import Pipeline
 from .blocks import BlockSearch, find_blocks
 
@@ -56,7 +57,7 @@ def _branch_and_bound(rows: Rows, incumbent: Incumbent, control: Control, pipeli
     boxes = AnytimeSearch(rows, incumbent, control, pipeline)
     if columns <= max(LOST_ROWS_FOR_MILP):
         return boxes
-    return Trial(boxes, circuits, rows, incumbent, LOST_ROWS_FOR_CIRCUITS["boxes"])
+    return Trial(boxes, circuits, rows, incumbent, control, LOST_ROWS_FOR_CIRCUITS["boxes"])
 
 
 def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
@@ -67,9 +68,9 @@ def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pip
     cover = partial(CoverSearch, rows, incumbent, control, Backend.named("milp"))
     if columns > max(LOST_ROWS_FOR_MILP):
         circuits = partial(_circuits, rows, incumbent, control)
-        return Trial(cover(), circuits, rows, incumbent, LOST_ROWS_FOR_CIRCUITS["milp"])
+        return Trial(cover(), circuits, rows, incumbent, control, LOST_ROWS_FOR_CIRCUITS["milp"])
     boxes = AnytimeSearch(rows, incumbent, control, pipeline)
-    return Trial(boxes, cover, rows, incumbent, np.inf if discrete else LOST_ROWS_FOR_MILP[columns])
+    return Trial(boxes, cover, rows, incumbent, control, np.inf if discrete else LOST_ROWS_FOR_MILP[columns])
 
 
 def _circuits(rows: Rows, incumbent: Incumbent, control: Control) -> Prover:
@@ -96,9 +97,11 @@ class Trial:
         make_second: Callable[[], Prover],
         rows: Rows,
         incumbent: Incumbent,
+        control: Control,
         few_rows: float,
     ) -> None:
         self.provers, self.make_second, self.incumbent = [first], make_second, incumbent
+        self.control, self._shelf, self._trial_work, self._handed_over = control, Shelf(), TRIAL_WORK, False
         # An optimum gives up about its loss over the typical weight.
         self.small_loss = few_rows * float(np.median(rows.weight))
 
@@ -115,13 +118,26 @@ class Trial:
         return max(prover.bound for prover in self.provers)
 
     def steps(self) -> Iterator[None]:
-        for _ in self.provers[0].steps():
-            yield
-            if (
-                self.work > TRIAL_WORK
-                and self.bound < self.incumbent.cutoff
-                and self.incumbent.loss <= self.small_loss
-            ):
-                self.provers.append(self.make_second())
-                yield from self.provers[-1].steps()
-                return
+        if not self._handed_over:
+            keep(self._shelf, self.provers[0], self.incumbent, self.control)
+            for _ in self.provers[0].steps():
+                yield
+                if (
+                    self.work > self._trial_work
+                    and self.bound < self.incumbent.cutoff
+                    and self.incumbent.loss <= self.small_loss
+                ):
+                    self._shelf, self._handed_over = Shelf(), True
+                    break
+        if self._handed_over:
+            keep(self._shelf, second := self.make_second(), self.incumbent, self.control)
+            self.provers.append(second)
+            yield from second.steps()
+
+    def state(self) -> State:
+        trial_work = self._trial_work - self.work
+        return {"searches": self._shelf.state(), "trial_work": trial_work, "handed_over": self._handed_over}
+
+    def resume(self, state: State) -> None:
+        self._shelf = Shelf(state["searches"])
+        self._trial_work, self._handed_over = state["trial_work"], state["handed_over"]

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Indices
 from ..geometry.sampling import seeded
 from ..geometry.separation import SLICE, Separator
+from ..runtime.journal import State
 from .cuts import uncovered_circuits
 from .local_cover import search_cover
 from .model import Model
@@ -36,6 +37,13 @@ class CircuitPool:
         self.lengths = np.append(self.lengths, np.array([len(rows) for rows in fresh.values()], np.int64))
         self._idle = np.append(self._idle, np.zeros(len(fresh), np.int64))
         return len(fresh)
+
+    def state(self) -> State:
+        return {"members": self.members, "lengths": self.lengths, "idle": self._idle.copy()}
+
+    def resume(self, state: State) -> None:
+        self.add(np.split(state["members"], np.cumsum(state["lengths"]))[:-1])
+        self._idle[:] = state["idle"]
 
     def active(self) -> Indices:
         return np.flatnonzero(self._idle < IDLE_ROUNDS)

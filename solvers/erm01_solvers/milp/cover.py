@@ -14,6 +14,7 @@ from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
 from ..geometry.separation import Separator
 from ..runtime.control import Control
+from ..runtime.journal import State
 from ..tolerances import CLOSED_GAP, ROUNDOFF, STEP_ERROR
 from .backend import Backend, common_step, relax
 from .circuit_pool import CircuitPool
@@ -55,6 +56,14 @@ class CoverSearch:
                 self.control.check()
                 return
             yield from self._cut_near(lost)
+
+    def state(self) -> State:
+        """A back end's own search cannot be kept."""
+        return {"bound": self.bound, "circuits": self.pool.state()}
+
+    def resume(self, state: State) -> None:
+        self.bound = state["bound"]
+        self.pool.resume(state["circuits"])
 
     def _tighten(self) -> Iterator[None]:
         history: list[float] = []

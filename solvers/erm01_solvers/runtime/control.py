@@ -1,4 +1,4 @@
-"""The clock, Ctrl-C and progress reports of one solve."""
+"""The clock, Ctrl-C, progress reports, checkpoint and cluster of one solve."""
 
 import os
 import signal
@@ -7,7 +7,11 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:  # not relative, or every kernel would compile again when these change
+    from erm01_solvers.runtime.cluster import Cluster
+    from erm01_solvers.runtime.journal import Journal
 
 Outcome = TypeVar("Outcome")
 
@@ -40,6 +44,8 @@ class Control:
         self.interrupted = False
         self.timed_out = False
         self.out_of_work = False
+        self.journal: Journal | None = None  # where the search is to outlast this run
+        self.cluster: Cluster | None = None
         self._parent: Control | None = None
         self._began = time.perf_counter() if began is None else began
 
@@ -54,7 +60,8 @@ class Control:
     @property
     def allowed_work(self) -> float:
         """About what the limits allow, for choices that must not depend on the clock."""
-        return min(self.time_limit * self.threads, self.work_limit) * WORK_PER_SECOND
+        threads = self.cluster.threads if self.cluster else self.threads
+        return min(self.time_limit * threads, self.work_limit) * WORK_PER_SECOND
 
     def check(self) -> None:
         """Raise `Stopped` after Ctrl-C or a limit."""

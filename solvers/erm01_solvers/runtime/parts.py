@@ -2,11 +2,13 @@
 
 import heapq
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from math import inf
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
+from .cluster import SHORTEST_PART, Dealer
 from .control import Control, Stopped
+from .journal import State, digest
 from .pipeline import Pipeline
 
 FIRST_BUDGET, FULL_BUDGET = 1_000_000, 30_000_000
@@ -41,6 +43,11 @@ class Explorer(Protocol):
     @property
     def tick(self) -> float: ...
 
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """The arrays and values on which the meaning of the numbers depends, given the rows and costs."""
+        ...
+
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
         """Must make some progress, whatever the budget."""
         ...
@@ -51,10 +58,14 @@ class PartSearch:
 
     def __init__(self, explorer: Explorer, best: Candidate, parts: list[Part], control: Control) -> None:
         self.explorer, self.best, self.control = explorer, best, control
-        self.work = 0
+        self.work = self._earlier_work = 0
         self._waiting = sorted(parts)
         self._running: list[Part] = []
         self._reported = -inf
+        if journal := control.journal:
+            if earlier := journal.earlier.get(key := digest(*explorer.identity)):
+                self._start_from(earlier)
+            journal.followed[key] = lambda: self._state(self._waiting + self._running)
 
     @property
     def bound(self) -> float:
@@ -66,19 +77,29 @@ class PartSearch:
 
     def run(self, threads: int | None = None, entries: int = 0) -> None:
         """To the end, or to a stop. A small search takes fewer `threads`; `Pipeline` explains `entries`."""
-        with suppress(Stopped), Pipeline(threads or self.control.threads, self.control, entries) as pipeline:
+        control = self.control
+        threads = 1 if control.cluster else threads or control.threads
+        with suppress(Stopped), Pipeline(threads, control, entries) as pipeline:
             while self._waiting or self._running:
-                self.control.check_work(self.work)
-                while self._waiting and pipeline.has_capacity:
-                    self._start(heapq.heappop(self._waiting), pipeline)
-                if pipeline.busy:
-                    pipeline.merge_oldest()
+                control.check_work(self.work)
+                if control.cluster and self.work > SHORTEST_PART:
+                    self._deal()
+                else:
+                    self._step(pipeline)
                 self._report()
+                if control.journal:
+                    control.journal.offer()
+
+    def _step(self, pipeline: Pipeline) -> None:
+        while self._waiting and pipeline.has_capacity:
+            self._start(heapq.heappop(self._waiting), pipeline)
+        if pipeline.busy:
+            pipeline.merge_oldest()
 
     def _start(self, part: Part, pipeline: Pipeline) -> None:
         if part.bound <= self.best.cost:  # at equal cost, it may hold a simpler classifier
             self._running.append(part)
-            budget = min(FIRST_BUDGET + self.work // 32, FULL_BUDGET)
+            budget = min(FIRST_BUDGET + (self._earlier_work + self.work) // 32, FULL_BUDGET)
             pipeline.submit(
                 partial(self.explorer.explore, part, self.best, budget), partial(self._merge, part)
             )
@@ -88,6 +109,49 @@ class PartSearch:
         for left in explored.left:
             heapq.heappush(self._waiting, left)
         self._running.remove(part)
+
+    def _state(self, parts: list[Part]) -> State:
+        return {"best": self.best, "parts": parts, "work": self._earlier_work + self.work}
+
+    def _start_from(self, state: State) -> None:
+        self._waiting, self._earlier_work = [], state["work"]
+        self._take(state)
+
+    def _take(self, state: State) -> None:
+        cost, size, numbers = state["best"]
+        self.best = min(self.best, Candidate(cost, tuple(size), tuple(numbers)))
+        for priority, bound, numbers in state["parts"]:
+            heapq.heappush(self._waiting, Part(priority, bound, tuple(numbers)))
+
+    @cached_property
+    def _dealer(self) -> Dealer:
+        assert self.control.cluster
+        return Dealer(self.control.cluster, partial(PartSearch._work_on, self.explorer))
+
+    def _deal(self) -> None:
+        dealer = self._dealer
+        while (waiting := len(self._waiting)) and dealer.cluster.has_capacity:
+            taken = [heapq.heappop(self._waiting) for _ in range(dealer.pieces(waiting))]
+            if parts := [part for part in taken if part.bound <= self.best.cost]:
+                self._running += parts
+                dealer.send(self._state(parts), len(parts), waiting, partial(self._merge_dealt, parts))
+        if dealer.cluster.busy:
+            dealer.cluster.merge_oldest()
+
+    @staticmethod
+    def _work_on(explorer: Explorer, dealt: State, budget: int, control: Control) -> State:
+        search, inline = PartSearch(explorer, dealt["best"], [], control), Pipeline(1)
+        search._start_from(dealt)
+        while search._waiting and search.work < budget:
+            control.check()
+            search._step(inline)
+        return search._state(search._waiting) | {"done": search.work}
+
+    def _merge_dealt(self, parts: list[Part], left: State) -> None:
+        self._take(left)
+        self.work += left["done"]
+        for part in parts:
+            self._running.remove(part)
 
     def _report(self) -> None:
         if self.control.on_bounds and self.control.elapsed > self._reported + SECONDS_BETWEEN_REPORTS:

@@ -85,6 +85,8 @@ def card_explorer(
 
 def _first_card(explorer: CardExplorer, control: Control) -> Candidate:
     best = explorer.constant()
+    if control.journal and control.journal.earlier:  # an earlier run has made these fits
+        return best
     with suppress(Stopped), single_threaded_blas():
         for numbers in rounded_fits(explorer.table, explorer.max_features, explorer.max_points):
             best = min(best, explorer.candidate(numbers))

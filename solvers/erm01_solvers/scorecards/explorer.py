@@ -8,6 +8,7 @@ and the first place that the others may have; or the places of all, the least po
 import math
 import zlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,11 @@ class CardExplorer:
     tick: float  # the cost of a grain, in which candidates and parts count
     max_features: int
     max_points: int
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        table = self.table
+        return self.max_features, self.tick, table.order, table.least, table.most, table.offset, table.shift
 
     def constant(self) -> Candidate:
         return Candidate(self._grains(min(int(self.table.ticks.sum()), 0)), (0, 0), ())

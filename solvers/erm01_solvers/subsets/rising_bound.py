@@ -6,6 +6,7 @@ import numpy as np
 
 from ..geometry.incumbent import Incumbent
 from ..runtime.control import Control
+from ..runtime.journal import State
 from ..runtime.pipeline import Pipeline
 from .packing import CircuitPacking
 from .scan import SUBSET_WORK, Scan, Screened
@@ -19,15 +20,27 @@ class RisingBound:
     def __init__(self, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> None:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
         self.bound, self.work = 0.0, 0
-        self._target = 0.0
+        self._target, self._packed = 0.0, False
+        self._scan: Scan | None = None
+        self._reached = 0  # by an earlier run's scan for the target
 
-    def steps(self, scan_open_subsets: Callable[[], Scan] | None) -> Iterator[bool]:
+    def state(self) -> State:
+        reached = self._scan.first_open if self._scan else self._reached
+        return {"figures": [self.bound, self._target, self._packed, reached]}
+
+    def resume(self, state: State) -> None:
+        self.bound, self._target, self._packed, self._reached = state["figures"]
+
+    def steps(self, scan_open_subsets: Callable[[int], Scan] | None) -> Iterator[bool]:
         packing = CircuitPacking(self.incumbent.rows.weighty(), self.control)
-        for _ in packing.steps():
-            self.bound, self.work = packing.bound, packing.work
+        for _ in () if self._packed else packing.steps():
+            self.bound, self.work = max(self.bound, packing.bound), packing.work
             yield True
+        self._packed = True
         while scan_open_subsets:
-            scan, self._target = scan_open_subsets(), self.bound + STEP * (self.incumbent.loss - self.bound)
+            if self._target <= self.bound:
+                self._target, self._reached = self.bound + STEP * (self.incumbent.loss - self.bound), 0
+            scan = self._scan = scan_open_subsets(self._reached)
             while scan.first_open < scan.count and self._target > self.bound:
                 if scan.waiting and self.pipeline.has_capacity:
                     scan.send(self.pipeline, self._target, -np.inf, SUBSET_WORK, self._merge)

@@ -1,7 +1,7 @@
 """Take the subsets in order through the screen, in runs that threads share."""
 
 import heapq
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from math import comb
@@ -15,6 +15,7 @@ from .columns import Columns
 from .screen import screen
 
 RUN_WORK, SUBSET_WORK = 10_000_000, 20_000_000
+Span = tuple[int, int]  # the subsets from one number up to another
 
 
 def subset_numbered(number: int, size: int, columns: int) -> Indices:
@@ -49,8 +50,8 @@ class Scan:
         self._total_weight = float(np.abs(table.cost).sum())
         self._call = new_call(tie)
         self._waiting = [(first, self.count)] if first < self.count else []
-        self._running: set[int] = set()
-        self._run_length = 1
+        self._running: dict[int, int] = {}
+        self.run_length = 1
 
     @property
     def waiting(self) -> bool:
@@ -59,6 +60,31 @@ class Scan:
     @property
     def first_open(self) -> int:
         return min([self.count, *self._running, *(first for first, _ in self._waiting[:1])])
+
+    @property
+    def waiting_count(self) -> int:
+        return sum(end - first for first, end in self._waiting)
+
+    @property
+    def open_runs(self) -> list[Span]:
+        return [*self._waiting, *self._running.items()]
+
+    def start_from(self, runs: Iterable[Span]) -> None:
+        self._waiting = sorted((first, end) for first, end in runs)
+
+    def take(self, most: int) -> Span:
+        """The next subsets, which stay open until they are given back."""
+        first, end = heapq.heappop(self._waiting)
+        last = self._running[first] = min(first + most, end)
+        if last < end:
+            heapq.heappush(self._waiting, (last, end))
+        return first, last
+
+    def give_back(self, taken: Iterable[Span], left: Iterable[Span] = ()) -> None:
+        for first, _ in taken:
+            del self._running[first]
+        for first, end in left:
+            heapq.heappush(self._waiting, (first, end))
 
     def send(
         self,
@@ -69,11 +95,7 @@ class Scan:
         merge: Callable[[int, Screened], None],
     ) -> None:
         """Screen the next run. `merge` gets the number that follows the subsets that passed, too."""
-        first, end = heapq.heappop(self._waiting)
-        last = min(first + self._run_length, end)
-        if last < end:
-            heapq.heappush(self._waiting, (last, end))
-        self._running.add(first)
+        first, last = self.take(self.run_length)
         run = partial(self.screen, first, last, cutoff, give_up, budget)
         pipeline.submit(run, partial(self._merge, first, last, merge))
 
@@ -90,10 +112,6 @@ class Scan:
     def _merge(self, first: int, last: int, merge: Callable[[int, Screened], None], run: Screened) -> None:
         seen = run.passed + run.stopped
         self.done, self.work = self.done + seen, self.work + run.work
-        self._run_length = max(
-            min(seen * RUN_WORK // run.work, 2 * self._run_length), self._run_length // 2, 1
-        )
-        if first + seen < last:
-            heapq.heappush(self._waiting, (first + seen, last))
+        self.run_length = max(min(seen * RUN_WORK // run.work, 2 * self.run_length), self.run_length // 2, 1)
         merge(first + run.passed, run)
-        self._running.remove(first)
+        self.give_back([(first, last)], [(first + seen, last)] if first + seen < last else [])

@@ -2,19 +2,22 @@
 
 from collections import deque
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from math import comb
 
 import numpy as np
 
+from ..arrays import Indices
 from ..geometry.incumbent import Incumbent
 from ..geometry.prover import Method
-from ..geometry.rows import MOST_AXES
+from ..geometry.rows import MOST_AXES, Rows
+from ..runtime.cluster import Dealer
 from ..runtime.control import Control
+from ..runtime.journal import Shelf, State
 from ..runtime.pipeline import Pipeline
-from .columns import by_columns
+from .columns import Columns, by_columns
 from .rising_bound import RisingBound
-from .scan import SUBSET_WORK, Scan, Screened, subset_numbered
+from .scan import SUBSET_WORK, Scan, Screened, Span, subset_numbered
 from .subset import Subset
 
 # While the incumbent is young, a subset gets only a glance, since a better one would soon close it cheaply.
@@ -30,29 +33,39 @@ class SubsetSearch:
 
     A promising one gets a short search at once, for the incumbent's sake. It is then deferred, like those
     that the screen only failed on, to a search on one thread. The few that outlast that are postponed, and
-    searched on all threads.
+    searched on all threads. A cluster gets runs and deferred subsets, and then the boxes of those few.
     """
 
     def __init__(
-        self, incumbent: Incumbent, size: int, method: Method, control: Control, pipeline: Pipeline
+        self,
+        incumbent: Incumbent,
+        size: int,
+        method: Method,
+        control: Control,
+        pipeline: Pipeline,
+        prepared: tuple[Columns, Indices] | None = None,
     ) -> None:
-        assert incumbent.direction is not None
         self.incumbent, self.method, self.name = incumbent, method, method.name
-        self.control, self.pipeline, rows = control, pipeline, incumbent.rows.weighty()
-        prepare = partial(by_columns, rows, np.flatnonzero(incumbent.direction[:-1]))
-        self._table, self._positions = control.run_interruptibly(prepare, 100 * rows.z.size)
+        self.control, self.pipeline = control, pipeline
+        if not prepared:
+            assert incumbent.direction is not None
+            rows = incumbent.rows.weighty()
+            prepare = partial(by_columns, rows, np.flatnonzero(incumbent.direction[:-1]))
+            prepared = control.run_interruptibly(prepare, 100 * rows.z.size)
+        self._table, self._positions = prepared
         self._size = min(size, len(self._positions))
         self._count = comb(len(self._positions), self._size) if self._size else 0
         self._screened = method.by_boxes and 0 < self._size < MOST_AXES
-        self._scan = self._scan_from(0 if self._screened else self._count)
-        self._unscreened = self._count if self._screened else 0  # the next one, where there is no screen
+        self._scan = self._scan_from(0)
         self._promising: deque[int] = deque()
         self._deferred: deque[tuple[int, bool]] = deque()  # with whether the screen is worth another try
         self._postponed: deque[int] = deque()
         self._open: set[int] = set()  # those in a queue, or being searched
         self._rising = RisingBound(incumbent, control, pipeline)
         self._settled = self._solving_work = self._last_improved = 0
-        self._unresolved = np.inf
+        self._unresolved, self._head_start = np.inf, HEAD_START
+        self._shelf, self._cut_short = Shelf(), set[int]()
+        self._on_all_threads: int | None = None
 
     @property
     def work(self) -> int:
@@ -75,43 +88,157 @@ class SubsetSearch:
         for _ in self._settle_subsets():
             self.control.check()
             yield
-            while self._rising.work < self._bounding_share() * (self.work - HEAD_START) and next(
+            while self._rising.work < self._bounding_share() * (self.work - self._head_start) and next(
                 rising, False
             ):
                 self.control.check()
                 yield
 
+    def state(self) -> State:
+        return self._open_work() | {
+            "positions": self._positions,
+            "head_start": max(self._head_start - self.work, 0),
+            "rising": self._rising.state(),
+            "within": self._shelf.state(),
+        }
+
+    def resume(self, state: State) -> None:
+        """The subsets are numbered by an order of the columns that depended on the first incumbent."""
+        places = np.argsort(self._positions)[np.argsort(np.argsort(state["positions"]))]
+        values, order, codes, levels, cost, signs = self._table
+        self._table = Columns(
+            values[places], order[places], codes[places], levels[places], cost, signs[places]
+        )
+        self._positions, self._head_start = state["positions"], state["head_start"]
+        self._scan, self._shelf = self._scan_from(0), Shelf(state["within"])
+        self._rising.resume(state["rising"])
+        self._start_from(state)
+
+    def _open_work(self) -> State:
+        postponed = [*self._open & {self._on_all_threads}, *self._postponed]
+        return {
+            "runs": self._scan.open_runs,
+            "promising": list(self._promising),
+            "deferred": list(self._deferred),
+            "postponed": postponed,
+            "running": sorted(self._open.difference(self._promising, dict(self._deferred), postponed)),
+            "settled": self._settled,
+            "unresolved": self._unresolved,
+            "pace": [self._scan.done, self._last_improved, self._scan.run_length],
+        }
+
+    def _start_from(self, state: State) -> None:
+        self._scan.start_from(state["runs"])
+        self._scan.done, self._last_improved, self._scan.run_length = state["pace"]
+        self._take(state)
+
+    def _take(self, state: State) -> None:
+        """Those that were running are postponed, since a search on all threads is kept however long it is."""
+        deferred = [(number, screening) for number, screening in state["deferred"]]
+        self._promising += state["promising"]
+        self._deferred += deferred
+        self._postponed += state["postponed"] + state["running"]
+        self._cut_short.update(state["running"])
+        self._open.update(state["promising"], state["postponed"], state["running"], dict(deferred))
+        self._settled += state["settled"]
+        self._unresolved = min(self._unresolved, state["unresolved"])
+
     def _settle_subsets(self) -> Iterator[None]:
-        incumbent, pipeline, scan = self.incumbent, self.pipeline, self._scan
+        cluster, scan = self.control.cluster, self._scan
+        line = cluster or self.pipeline
         while self._is_open:
-            young = scan.done < YOUNG_SUBSETS + 2 * self._last_improved
-            unseen = scan.waiting or self._unscreened < self._count
-            queued = unseen or self._promising or self._deferred
+            young = scan.waiting and scan.done < YOUNG_SUBSETS + 2 * self._last_improved
+            queued = scan.waiting or self._promising or self._deferred
             if len(self._postponed) > (MOST_POSTPONED if queued else 0):
                 yield from self._solve_on_all_threads(self._postponed.popleft())
-            elif not (queued and pipeline.has_capacity):
-                pipeline.merge_oldest()
-            elif self._promising:
-                self._send(self._promising.popleft(), False, SHORT_WORK)
-            elif len(self._deferred) > (MOST_DEFERRED if unseen and young else 0):
-                self._send(*self._deferred.popleft(), THREAD_WORK)
-            elif scan.waiting:
-                glance = min(GLANCE_WORK + GLANCE_ROW_WORK * len(self._table.cost), SUBSET_WORK)
-                merge = partial(self._merge_run, young)
-                scan.send(
-                    pipeline, incumbent.cutoff, incumbent.cutoff, glance if young else SUBSET_WORK, merge
-                )
+            elif not (queued and line.has_capacity):
+                line.merge_oldest()
+            elif cluster:
+                self._deal(young)
             else:
-                self._open.add(self._unscreened)
-                self._send(self._unscreened, False, THREAD_WORK)
-                self._unscreened += 1
+                self._send_next(young)
             yield
+
+    def _send_next(self, young: bool) -> bool:
+        """Whether there was anything to send."""
+        scan, cutoff = self._scan, self.incumbent.cutoff
+        if self._promising:
+            self._send(self._promising.popleft(), False, SHORT_WORK)
+        elif len(self._deferred) > (MOST_DEFERRED if young else 0):
+            self._send(*self._deferred.popleft(), THREAD_WORK)
+        elif not scan.waiting:
+            return False
+        elif self._screened:
+            glance = min(GLANCE_WORK + GLANCE_ROW_WORK * len(self._table.cost), SUBSET_WORK)
+            merge = partial(self._merge_run, young)
+            scan.send(self.pipeline, cutoff, cutoff, glance if young else SUBSET_WORK, merge)
+        else:
+            scan.give_back([run := scan.take(1)])
+            self._open.add(run[0])
+            self._send(run[0], False, THREAD_WORK)
+        return True
+
+    @cached_property
+    def _dealer(self) -> Dealer:
+        assert self.control.cluster
+        shared = self.incumbent.rows, self._size, self.method, (self._table, self._positions)
+        return Dealer(self.control.cluster, partial(SubsetSearch._work_on, *shared))
+
+    def _deal(self, young: bool) -> None:
+        scan, dealer, best = self._scan, self._dealer, self.incumbent
+        due = max(len(self._deferred) - (MOST_DEFERRED if young else 0), 0)
+        promising = [self._promising.popleft() for _ in range(len(self._promising))]
+        deferred = [self._deferred.popleft() for _ in range(dealer.pieces(due))]
+        waiting, runs, pieces = scan.waiting_count, [], len(deferred)
+        while scan.waiting and pieces < dealer.pieces(waiting):
+            runs.append(scan.take(dealer.pieces(waiting) - pieces))
+            pieces += runs[-1][1] - runs[-1][0]
+        part = {"runs": runs, "promising": promising, "deferred": deferred, "postponed": [], "running": []}
+        figures = {"settled": 0, "unresolved": np.inf, "pace": [0, 0, scan.run_length]}
+        merge = partial(self._merge_part, runs, [*promising, *dict(deferred)])
+        ceiling = {"loss": best.loss, "tie": best.tie, "young": young and not deferred}
+        dealer.send(part | figures | ceiling, pieces, waiting + due, merge)
+
+    @staticmethod
+    def _work_on(
+        rows: Rows,
+        size: int,
+        method: Method,
+        prepared: tuple[Columns, Indices],
+        part: State,
+        budget: int,
+        control: Control,
+    ) -> State:
+        """On a worker, which hands the postponed subsets back."""
+        best, inline = Incumbent(rows, part["loss"], None, part["tie"]), Pipeline(1)
+        search = SubsetSearch(best, size, method, control, inline, prepared)
+        search._start_from(part)
+        while search.work < budget and search._send_next(part["young"]):
+            inline.merge_oldest()
+            control.check()
+        unresolved = min(search._unresolved, best.cutoff)
+        return search._open_work() | {
+            "unresolved": unresolved,
+            "direction": best.direction,
+            "done": search.work,
+        }
+
+    def _merge_part(self, runs: list[Span], numbers: list[int], left: State) -> None:
+        scan, before = self._scan, self.incumbent.loss
+        screened, _, scan.run_length = left["pace"]
+        scan.done, self._solving_work = scan.done + screened, self._solving_work + left["done"]
+        self.incumbent.adopt(left["direction"])
+        if self.incumbent.loss < before:
+            self._last_improved = scan.done
+        scan.give_back(runs, left["runs"])
+        self._open.difference_update(numbers)
+        self._take(left)
 
     def _scan_from(self, first: int) -> Scan:
         return Scan(self._table, self._size, first, self.incumbent.tie / 2)
 
-    def _scan_open_subsets(self) -> Scan:
-        return self._scan_from(min([self._scan.first_open, *self._open]))
+    def _scan_open_subsets(self, first: int) -> Scan:
+        return self._scan_from(max(first, min([self._scan.first_open, *self._open])))
 
     def _merge_run(self, glanced: bool, number: int, run: Screened) -> None:
         self._settled += run.passed
@@ -131,9 +258,9 @@ class SubsetSearch:
         self, number: int, screening: bool, budget: int, ceiling: float
     ) -> tuple[Subset | None, bool, int]:
         """The subset unless the screen ruled it out, whether its search ended, and the work done."""
-        cutoff, work = ceiling * (1 - self.incumbent.tie), 0
+        work = 0
         if screening:
-            run = self._scan.screen(number, number + 1, cutoff, cutoff, SUBSET_WORK)
+            run = self._screen(number, ceiling * (1 - self.incumbent.tie))
             if run.passed:
                 return None, True, run.work
             work = run.work
@@ -142,6 +269,9 @@ class SubsetSearch:
             if subset.work > budget:
                 return subset, False, work + subset.work
         return subset, True, work + subset.work
+
+    def _screen(self, number: int, cutoff: float) -> Screened:
+        return self._scan.screen(number, number + 1, cutoff, cutoff, SUBSET_WORK)
 
     def _merge_search(self, number: int, budget: int, outcome: tuple[Subset | None, bool, int]) -> None:
         subset, finished, work = outcome
@@ -156,14 +286,20 @@ class SubsetSearch:
             self._deferred.appendleft((number, True))
 
     def _solve_on_all_threads(self, number: int) -> Iterator[None]:
+        self._on_all_threads = number
+        untried = self._screened and number in self._cut_short
+        if untried and self._screen(number, self.incumbent.cutoff).passed:
+            self._settle(number, None)
+            return
         prepare, counted = partial(self._subset, number, self.incumbent.loss), 0
         subset = self.control.run_interruptibly(prepare, 50 * len(self.incumbent.rows) * self._size)
-        for _ in subset.steps(self.method.prover, self.control, self.pipeline):
+        for _ in subset.steps(self.method.prover, self.control, self.pipeline, self._shelf):
             self._adopt(subset)
             self._solving_work, counted = self._solving_work + subset.work - counted, subset.work
             yield
         self._adopt(subset)
         self._settle(number, subset)
+        self._shelf = Shelf()
 
     def _settle(self, number: int, subset: Subset | None) -> None:
         if subset:
@@ -187,4 +323,6 @@ class SubsetSearch:
         spent = self.work - self._rising.work
         # The first subsets are the hardest, so the pace so far overstates what is left.
         hopeless = spent > 0.2 * allowed and spent > 20 * allowed * self.share_done
-        return HOPELESS_SHARE if hopeless else SHARE
+        # It is done here, and must keep up with all the workers.
+        threads = self.control.cluster.threads if self.control.cluster else 1
+        return (HOPELESS_SHARE if hopeless else SHARE) / threads

@@ -10,7 +10,7 @@ A part's numbers begin with its depth:
 
 import heapq
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,6 +65,11 @@ class TreeExplorer:
     @property
     def tick(self) -> float:
         return self.table.tick
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        table = self.table
+        return self.depth, table.split_cost, table.tick, table.gain, table.origins, table.roots, *table.chains
 
     def start(self) -> tuple[Candidate, list[Part]]:
         """The best stump or leaf, and parts that hold all deeper trees."""
