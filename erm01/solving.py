@@ -1,15 +1,19 @@
 """From data to a verified result."""
 
+import os
 import time
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import partial
 from math import inf
 from typing import Any
 
 from erm01_solvers.runtime.control import Control, available_cores
 from erm01_solvers.solution import Solution, SolverUnavailableError
 
+from .classifiers import Classifier
 from .errors import InputError
-from .families.search_options import SearchOptions
+from .families.search_options import SearchOptions, SpareCheckpoint
 from .families.table import family_named
 from .options import RiskOptions
 from .problem import Problem
@@ -18,6 +22,8 @@ from .risk import RiskTerms
 from .wording import option
 
 OPTIMAL_GAP = 1e-9
+# Sees each solve's control as it starts. A thread gets no Ctrl-C, so this is how one can be stopped.
+ON_START: ContextVar[Callable[[Control], None] | None] = ContextVar("on_start", default=None)
 
 
 def solve(
@@ -42,6 +48,8 @@ def solve(
     time_limit: float | None = 60,
     work_limit: float | None = None,
     threads: int | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
     """Find the classifier of least unbiased 0-1 risk, and prove it.
@@ -72,6 +80,9 @@ def solve(
         work_limit: A limit on counted work, in units of about a second of one core. A run that it stops
             repeats exactly, given the same number of threads.
         threads: All cores by default.
+        checkpoint: A file in which the search is saved, now and then and when it stops. The same call goes
+            on from there, with limits of its own.
+        scheduler: The address of a Dask scheduler, whose workers share the search.
         on_progress: Called now and then with a `Progress`.
 
     Raises:
@@ -103,6 +114,8 @@ def solve_costs(
     time_limit: float | None = 60,
     work_limit: float | None = None,
     threads: int | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
     """Find the classifier g of least `mean(cost * g)`, and prove it. That mean is the result's `risk`.
@@ -121,7 +134,6 @@ def solve_problem(
     began: float | None = None,
 ) -> Result:
     """The risk is counted again from the classifier, and the status follows from that count."""
-    family = family_named(search.family)
     control = Control(
         inf if search.time_limit is None else search.time_limit,
         int(search.threads or available_cores()),
@@ -130,8 +142,10 @@ def solve_problem(
     )
     if on_progress:
         _forward_progress(control, problem.terms, on_progress)
+    if on_start := ON_START.get():
+        on_start(control)
     try:
-        classifier, solution = family.search(problem, control, search.solver, **search.family_options)
+        classifier, solution = _searched(problem, search, control)
     except SolverUnavailableError as error:
         raise InputError(str(error)) from None
     risk, bound = problem.risk_of(classifier), problem.terms.risk_at_cost(solution.bound)
@@ -144,7 +158,7 @@ def solve_problem(
         solver=solution.solver,
         seconds=control.elapsed,
         estimated_propensity=problem.estimate,
-        note=None if status == Status.OPTIMAL else _what_would_help(solution, status),
+        note=None if status == Status.OPTIMAL else _what_would_help(solution, status, search),
     )
 
 
@@ -154,6 +168,25 @@ def solve_or_stop(problem: Problem, search: SearchOptions) -> Result:
     if result.status == Status.INTERRUPTED:
         raise KeyboardInterrupt
     return result
+
+
+def _searched(problem: Problem, search: SearchOptions, control: Control) -> tuple[Classifier, Solution[Any]]:
+    run = partial(
+        family_named(search.family).search, problem, control, search.solver, **search.family_options
+    )
+    if search.scheduler is not None:
+        with control.off_the_clock():  # Dask is slow to load
+            from .parts.cluster import on_cluster
+        run = partial(on_cluster, run, search.scheduler, control)
+    if search.checkpoint is None:
+        return run()
+    from .parts.checkpoint import with_checkpoint
+
+    def is_proved(classifier: Classifier, solution: Solution[Any]) -> bool:
+        risk, bound = problem.risk_of(classifier), problem.terms.risk_at_cost(solution.bound)
+        return _status(risk, bound, problem.terms.unit, control) == Status.OPTIMAL
+
+    return with_checkpoint(run, problem, search, control, is_proved)
 
 
 def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[[Progress], None]) -> None:
@@ -184,7 +217,7 @@ def _status(risk: float, bound: float, unit: float, control: Control) -> Status:
     return Status.TIME_LIMIT if control.timed_out else Status.UNPROVED
 
 
-def _what_would_help(solution: Solution[Any], status: Status) -> str:
+def _what_would_help(solution: Solution[Any], status: Status, search: SearchOptions) -> str:
     advice = []
     if solution.feasible_columns:
         advice.append(f"With {option('max_features', int(solution.feasible_columns))}, a proof is likely.")
@@ -194,6 +227,8 @@ def _what_would_help(solution: Solution[Any], status: Status) -> str:
         advice.append(f"A longer {option('time_limit')} may improve the classifier or prove it.")
     if status == Status.WORK_LIMIT:
         advice.append(f"A higher {option('work_limit')} may improve the classifier or prove it.")
+    if status != Status.UNPROVED and not isinstance(search.checkpoint, SpareCheckpoint | None):
+        advice.append(f"Another run with this {option('checkpoint')} goes on from here.")
     if advice:
         return " ".join(advice)
     if status == Status.INTERRUPTED:

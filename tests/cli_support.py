@@ -1,8 +1,11 @@
 """Small generated instances, and the command line in a process of its own."""
 
+import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
@@ -26,6 +29,17 @@ def write_instance(path, seed=0, rows=40, columns=2, signal=1.0):
 def start(*command, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
     return subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
+
+
+@contextmanager
+def running(*arguments, program=ERM01, **options):
+    # A test runner in the background ignores SIGINT, and its children would inherit that.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start(*program, *arguments, preexec_fn=as_in_a_terminal, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def wait_until(condition, seconds=240):

@@ -19,6 +19,7 @@ X, S, _, Y = draw(90)
 WEIGHT = np.random.default_rng(0).integers(0, 3, len(S)).astype(float)
 KEPT = WEIGHT > 0
 RISKS = [{"propensity": 0.7}, {"prior": 0.4, "sampling": "case-control"}, {"propensity": "elkan-noto"}]
+ONE_SEARCH = {"checkpoint", "scheduler"}  # a study solves many problems
 
 
 def both_ways(call):
@@ -134,15 +135,15 @@ def test_a_message_counts_the_callers_rows():
         ),
         (erm01.SurrogatePUClassifier, (RiskOptions,), {"sample_weight"}),
         (erm01.ImpurityStumpClassifier, (RiskOptions,), {"sample_weight"}),
-        (erm01.compare, (RiskOptions, SearchOptions), set()),
-        (erm01.sensitivity, (RiskOptions, SearchOptions), set()),
+        (erm01.compare, (RiskOptions, SearchOptions), ONE_SEARCH),
+        (erm01.sensitivity, (RiskOptions, SearchOptions), ONE_SEARCH),
         (erm01.solve_costs, (SearchOptions,), set()),
         (erm01.evaluate, (RiskOptions,), set()),
         (erm01.export, (RiskOptions,), set()),
         (erm01.sar_risk, (RiskOptions,), {"propensity_features"}),
         (erm01.sar_scorer, (RiskOptions,), {"propensity_features", "sample_weight"}),
         (GROUPS[RiskOptions], (RiskOptions,), {"pos_label"}),
-        (GROUPS[SearchOptions], (SearchOptions,), {"threads"}),
+        (GROUPS[SearchOptions], (SearchOptions,), {"threads", *ONE_SEARCH}),
     ],
 )
 def test_every_way_in_offers_every_option(way_in, groups, lacks):

@@ -1,41 +1,53 @@
 """Run jobs on a Dask cluster. Each carries its file's bytes, so the workers need no shared disk."""
 
-import warnings
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
-from ..disk.limits import MAX_BYTES
-from ..errors import InputError, PUWarning
-from ..wording import option
+from ..disk.writing import atomic_writer
+from ..parts.connection import Connection, connected, distributed
+from ..parts.worker import heed
 from .job import Answer, Deliver, Job, describe, error_record
 
-try:
-    import dask
-    import distributed
-except ImportError:
-    raise InputError(
-        f"{option('scheduler')} needs Dask; install it with: pip install 'dask[distributed]'"
-    ) from None
-
-CONNECT_SECONDS = 10
+GRACE_SECONDS = 5  # after Ctrl-C, for running solves to hand in their best classifier
 POLL_SECONDS = 1
 SCHEDULER_LOST = "The Dask scheduler went away or dropped the task; run the command again."
 WORKERS_DIED = "Every Dask worker that ran it died, perhaps for lack of memory; see the workers' logs."
 
 
 def run_on_cluster(jobs: Iterator[Job], deliver: Deliver, address: str, threads: int) -> None:
+    with connected(address) as connection, connection.client.as_current():
+        _Session(connection, deliver, threads).run(jobs)
+
+
+def _run(job: Job, threads: int, session: str, checkpoint: bytes | None) -> tuple[Answer, str | None] | None:
+    """On a worker. The checkpoint travels both ways. None for a job that Ctrl-C cut off."""
+    from ..solving import ON_START
+
+    def start(control: Any) -> None:
+        heed(session, control)
+        if control.interrupted:
+            raise KeyboardInterrupt
+
+    token = ON_START.set(start)
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address} ({error}); check the address.") from None
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": MAX_BYTES}):
-        if not client.nthreads():
-            warnings.warn(
-                f"Waiting for a worker; start one with: dask worker {address}", PUWarning, stacklevel=2
-            )
-        _Session(client, deliver, threads).run(jobs)
+        if not job.checkpoint:
+            return job.run(threads), None
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, Path(job.checkpoint).name)
+            if checkpoint is not None:
+                path.write_bytes(checkpoint)
+            answer = replace(job, checkpoint=str(path)).run(threads)
+            saved = path.read_bytes() if path.exists() else None
+        return answer, saved.decode() if saved and saved != checkpoint else None
+    except KeyboardInterrupt:
+        return None
+    finally:
+        ON_START.reset(token)
 
 
 class _SchedulerLost(Exception):
@@ -43,8 +55,8 @@ class _SchedulerLost(Exception):
 
 
 class _Session:
-    def __init__(self, client: Any, deliver: Deliver, threads: int) -> None:
-        self._client = client
+    def __init__(self, connection: Connection, deliver: Deliver, threads: int) -> None:
+        self._connection, self._client = connection, connection.client
         self._deliver = deliver
         self._threads = threads
         self._running: dict[Any, Job] = {}
@@ -63,10 +75,24 @@ class _Session:
         except _SchedulerLost:
             for job in chain(self._running.values(), self._suspects, jobs):
                 self._deliver(job.index, Answer(error_record(SCHEDULER_LOST)))
+        except KeyboardInterrupt:
+            self._stop()
+            raise
+
+    def _stop(self) -> None:
+        self._connection.stop_searches()
+        with suppress(TimeoutError, distributed.CancelledError):
+            distributed.wait(list(self._running), timeout=GRACE_SECONDS)
+        for future, job in self._running.items():
+            if future.status == "finished" and (outcome := future.result()):
+                self._deliver(job.index, _kept(job, *outcome))
 
     def _submit(self, job: Job) -> None:
         try:
-            self._running[self._client.submit(Job.run, job, self._threads, pure=False)] = job
+            path = job.checkpoint and Path(job.checkpoint)
+            checkpoint = path.read_bytes() if path and path.is_file() else None
+            arguments = job, self._threads, self._connection.session, checkpoint
+            self._running[self._client.submit(_run, *arguments, pure=False)] = job
         except Exception as error:
             self._deliver(job.index, _failure(error))
 
@@ -86,13 +112,23 @@ class _Session:
             for future in _finished(list(self._running)):
                 job = self._running.pop(future)
                 try:
-                    answer = future.result()
+                    answer = _kept(job, *future.result())
                 except Exception as error:
                     if isinstance(error, distributed.KilledWorker) and not alone:
                         self._suspects.append(job)
                         continue
                     answer = _failure(error)
                 self._deliver(job.index, answer)
+
+
+def _kept(job: Job, answer: Answer, checkpoint: str | None) -> Answer:
+    if job.checkpoint and checkpoint:
+        try:
+            with atomic_writer(job.checkpoint) as stream:
+                stream.write(checkpoint)
+        except OSError as error:
+            answer.record["warnings"].append(f"The checkpoint was not saved. {describe(error)}")
+    return answer
 
 
 def _failure(error: Exception) -> Answer:

@@ -30,12 +30,14 @@ class Job:
     index: int
     work: Callable[..., Record]
     spelling: Spelling = field(default_factory=current_spelling)  # the caller's, carried to the worker
+    checkpoint: str | None = None  # the path, for work that keeps one
 
     def run(self, threads: int) -> Answer:
+        extra = {"checkpoint": self.checkpoint} if self.checkpoint else {}
         with spelled(self.spelling), _COLLECTOR.collecting() as messages:
             try:
                 # Through JSON, so that a fresh record equals a stored one.
-                record = json.loads(json.dumps(self.work(threads=threads), allow_nan=False))
+                record = json.loads(json.dumps(self.work(threads=threads, **extra), allow_nan=False))
             except Exception as error:
                 record = error_record(describe(error))
         return Answer(record | {"warnings": list(dict.fromkeys(messages))}, _versions())

@@ -17,6 +17,7 @@ from . import ctrl_c
 from .job import Answer, Deliver, Job, describe, error_record
 
 GRACE_SECONDS = 0.6  # after Ctrl-C, for running solves to hand in their best classifier
+SAVING_SECONDS = 5
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -113,6 +114,8 @@ def _exit_with(parent: int) -> None:
         watched = psutil.Process(parent)
         while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.2)
+    os.kill(os.getpid(), signal.SIGTERM)  # at which a search with a checkpoint saves it first
+    time.sleep(SAVING_SECONDS)
     os._exit(1)
 
 

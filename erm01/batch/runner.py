@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from ..disk.source import Source, read_source
 from ..errors import InputError
@@ -73,6 +74,13 @@ def _is_confirmed(task: Task, source: Source | None, record: Record) -> bool:
             return False
 
 
+def _discard(checkpoint: Path) -> None:
+    if checkpoint.exists():
+        from ..parts.checkpoint_file import discard_checkpoint
+
+        discard_checkpoint(checkpoint)
+
+
 class _Ledger:
     def __init__(
         self, tasks: Sequence[Task], store: Store | None, on_outcome: Callable[[Outcome], None] | None
@@ -82,6 +90,7 @@ class _Ledger:
         self._store = store
         self._on_outcome = on_outcome
         self._entries: dict[int, Entry] = {}
+        self._checkpoints: dict[int, str] = {}
 
     def jobs(self) -> Iterator[Job]:
         """The unfinished tasks. A file is read only when a worker is free for it."""
@@ -94,10 +103,15 @@ class _Ledger:
             if self._store:
                 content = source.sha256 if source else None
                 self._entries[index] = Entry(task.name, json.loads(json.dumps(dict(task.options))), content)
-                if stored := self._store.find(self._entries[index], partial(_is_confirmed, task, source)):
+                stored = self._store.find(self._entries[index], partial(_is_confirmed, task, source))
+                if stored and (not task.goes_on or stored.record.get("status") == "optimal"):
                     self.deliver(index, stored, resumed=True)
                     continue
-            yield Job(index, partial(task.work, source) if source else task.work)
+                if task.checkpoint_options is not None:
+                    search = Entry(task.name, dict(task.checkpoint_options), content)
+                    self._checkpoints[index] = str(self._store.checkpoint_path(search))
+            work = partial(task.work, source) if source else task.work
+            yield Job(index, work, checkpoint=self._checkpoints.get(index))
 
     def deliver(self, index: int, answer: Answer, resumed: bool = False) -> None:
         name = {"instance": self._tasks[index].name}
@@ -107,6 +121,8 @@ class _Ledger:
             try:
                 with ctrl_c.postponed():
                     self._store.save(self._entries[index], replace(answer, record=record))
+                if index in self._checkpoints and record.get("status") == "optimal":
+                    _discard(Path(self._checkpoints[index]))
             except OSError as error:
                 store_error = describe(error)
         if self._on_outcome:

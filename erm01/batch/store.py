@@ -1,4 +1,4 @@
-"""The folder of finished results."""
+"""The folder of finished results, and of the checkpoints of unproved ones."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ from .task import Record
 
 FORMAT = "erm01-result"
 UNSEALED_VERSION, VERSION = 1, 2  # the first had no checksum
-RESULT_NAME = re.compile(r".*-(?P<key>[0-9a-f]{16})\.json")
+STORED_NAME = re.compile(r".*-(?P<ending>[0-9a-f]{16}\.(json|checkpoint))")
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Store:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             for path in sorted(self.folder.iterdir()):
-                if match := RESULT_NAME.fullmatch(path.name):
-                    self._stored[match["key"]].append(path)
+                if match := STORED_NAME.fullmatch(path.name):
+                    self._stored[match["ending"]].append(path)
         except OSError as error:
             raise InputError(
                 f"Results cannot be stored in {folder}: {error.strerror}; give a folder."
@@ -54,7 +54,7 @@ class Store:
 
     def find(self, entry: Entry, confirms: Callable[[Record], bool]) -> Answer | None:
         """`confirms` judges a record that has no checksum."""
-        for path in (self._result_path(entry), *self._stored[entry.key]):
+        for path in (self._result_path(entry), *self._stored[f"{entry.key}.json"]):
             if (answer := _read(path, entry)) and (answer.sealed or confirms(answer.record)):
                 return answer
         return None
@@ -64,6 +64,11 @@ class Store:
         if model := answer.record.get("classifier"):
             write_json(self.folder / f"{entry.stem}.model.json", model)
         write_json(self._result_path(entry), _document(entry, answer))
+
+    def checkpoint_path(self, entry: Entry) -> Path:
+        """One that was kept under another name, if the file has moved."""
+        own, others = self.folder / f"{entry.stem}.checkpoint", self._stored[f"{entry.key}.checkpoint"]
+        return others[0] if others and own not in others else own
 
     def _result_path(self, entry: Entry) -> Path:
         return self.folder / f"{entry.stem}.json"

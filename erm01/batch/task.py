@@ -19,6 +19,9 @@ class Task:
     path: str | None = None
     # For a record that was stored without a checksum: whether it fits the file. To raise is to say no.
     confirms: Callable[[Record, Source], bool] | None = None
+    # Its options but for the limits, if its work takes the path of a `checkpoint` to keep in the store.
+    checkpoint_options: Mapping[str, Any] | None = None
+    goes_on: bool = False  # from a checkpoint of its own, so that only a proved result is final
 
 
 @dataclass(frozen=True, kw_only=True)

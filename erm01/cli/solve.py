@@ -1,6 +1,7 @@
 """`erm01 solve`."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -30,6 +31,14 @@ def solve(
     output: OutputFormat = Format.TABLE,
     save: Annotated[Path | None, typer.Option(metavar="MODEL.json", help="Save the classifier.")] = None,
     cost: CostColumn = None,
+    checkpoint: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Save the search here, and go on from it next time.",
+            rich_help_panel="Search",
+        ),
+    ] = None,
     consensus: Annotated[
         bool, _consensus("--consensus", help="Average the near-optimal hyperplanes: better on new rows.")
     ] = False,
@@ -54,17 +63,28 @@ def solve(
         _check_save(save, files, reading)
     if shares:
         _check_shares(shares, save, files, reading)
+    if checkpoint:
+        _check_checkpoint(checkpoint, files, reading, save=save, shares=shares)
+    options = stored_options("solve", reading, risk, search)
+    unlimited = stored_options("solve", reading, risk, replace(search, time_limit=None, work_limit=None))
+    search = replace(search, checkpoint=checkpoint)
+    if batch.scheduler and len(files) == 1 and search.has_parts:
+        search, batch = replace(search, scheduler=batch.scheduler), replace(batch, scheduler=None)
+    if batch.scheduler and checkpoint:
+        raise typer.BadParameter(
+            "A stump or a MILP runs whole on one worker, where --checkpoint cannot follow; use --out DIR."
+        )
     line = LiveLine(len(files))
     on_progress = line.show if runs_here(batch, len(files)) else None
     work = partial(
         solve_record, reading=reading, risk=risk, search=search, averaging=averaging, on_progress=on_progress
     )
-    options = stored_options("solve", reading, risk, search)
     if averaging:
         options["consensus"] = vars(averaging)
     # A consensus was never stored without a checksum.
     confirms = None if averaging else partial(confirms_solve, reading=reading, risk=risk)
-    tasks = [Task(file, work, options, path=file, confirms=confirms) for file in files]
+    resuming = (None, True) if checkpoint else (unlimited, False)
+    tasks = [Task(file, work, options, file, confirms, *resuming) for file in files]
     report = run_with_progress(tasks, batch, _print_json if output == Format.JSON else None, line)
     try:
         _print_report(report.records, len(files), output)
@@ -117,6 +137,17 @@ def _check_shares(shares: Path, save: Path | None, files: list[str], reading: Re
             "--shares writes a line for every row, and --drop-missing leaves some out; use --encode for gaps."
         )
     check_destination(shares, "--shares", [*files, *reading.other_files])
+
+
+def _check_checkpoint(
+    checkpoint: Path, files: list[str], reading: ReadOptions, **outputs: Path | None
+) -> None:
+    if len(files) > 1:
+        raise typer.BadParameter("--checkpoint takes one instance; --out DIR keeps one for each of several.")
+    for name, path in outputs.items():
+        if path and path.resolve() == checkpoint.resolve():
+            raise typer.BadParameter(f"--checkpoint and --{name} are both {path}; name two files.")
+    check_destination(checkpoint, "--checkpoint", [*files, *reading.other_files])
 
 
 def _print_json(record: Record) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..batch import Record
 from ..disk.source import Source
-from ..families.search_options import SearchOptions
+from ..families.search_options import SearchOptions, SpareCheckpoint
 from ..files.options import ReadOptions
 from ..options import RiskOptions
 from .consensus import Averaging, consensus_fields
@@ -32,6 +32,7 @@ def solve_record(
     risk: RiskOptions,
     search: SearchOptions,
     threads: int,
+    checkpoint: str | None = None,
     averaging: Averaging | None = None,
     on_progress: Callable[["Progress"], None] | None = None,
 ) -> Record:
@@ -44,6 +45,8 @@ def solve_record(
     if instance.cost is None:
         problem.warn_of_doubts()
     search, fields = replace(search, threads=threads), {}
+    if checkpoint:
+        search = replace(search, checkpoint=SpareCheckpoint(checkpoint))
     if averaging:
         from ..consensus import consensus_of
 

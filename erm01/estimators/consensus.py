@@ -1,5 +1,6 @@
 """The consensus of the near-optimal hyperplanes as a scikit-learn classifier."""
 
+import os
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -26,8 +27,8 @@ class ConsensusPUClassifier(RuleClassifier):
 
     Args:
         max_features: It then averages over the columns of the best rule that has at most so many.
-        solver, time_limit, work_limit, threads: For the exact search, which gives the bound.
-            The averaging does a fixed amount of work after it.
+        solver, time_limit, work_limit, threads, checkpoint, scheduler: For the exact search, which gives
+            the bound. The averaging does a fixed amount of work after it.
         random_state: A whole number, a `RandomState`, or None for numpy's own.
         propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, signs:
             As for `ExactPUClassifier`.
@@ -54,6 +55,8 @@ class ConsensusPUClassifier(RuleClassifier):
         time_limit: float | None = 60,
         work_limit: float | None = None,
         threads: int | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+        scheduler: str | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.propensity = propensity
@@ -69,6 +72,8 @@ class ConsensusPUClassifier(RuleClassifier):
         self.time_limit = time_limit
         self.work_limit = work_limit
         self.threads = threads
+        self.checkpoint = checkpoint
+        self.scheduler = scheduler
         self.random_state = random_state
 
     def positive_share(self, X: Any) -> Floats:

@@ -1,5 +1,6 @@
 """`solve` as a scikit-learn classifier."""
 
+import os
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -50,6 +51,8 @@ class ExactPUClassifier(RuleClassifier):
         time_limit: float | None = 60,
         work_limit: float | None = None,
         threads: int | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+        scheduler: str | None = None,
     ) -> None:
         self.propensity = propensity
         self.propensity_features = propensity_features
@@ -68,6 +71,8 @@ class ExactPUClassifier(RuleClassifier):
         self.time_limit = time_limit
         self.work_limit = work_limit
         self.threads = threads
+        self.checkpoint = checkpoint
+        self.scheduler = scheduler
 
     def _fit_rule(self, problem: Problem) -> Classifier:
         result = self.result_ = solve_problem(problem, SearchOptions.among(vars(self)))

@@ -1,5 +1,6 @@
 """The options that steer a search, checked against its family."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
@@ -13,7 +14,17 @@ from ..wording import option
 from .family import Family
 from .table import family_named
 
-FOR_EVERY_FAMILY = ("family", "solver", "time_limit", "work_limit", "threads")
+FOR_EVERY_FAMILY = ("family", "solver", "time_limit", "work_limit", "threads", "checkpoint", "scheduler")
+
+
+@dataclass(frozen=True)
+class SpareCheckpoint:
+    """One that nobody named. A proved search leaves none, and one that cannot be used is no error."""
+
+    path: str
+
+    def __fspath__(self) -> str:
+        return self.path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +41,8 @@ class SearchOptions(Options):
     time_limit: float | None = 60
     work_limit: float | None = None
     threads: int | None = None
+    checkpoint: str | os.PathLike[str] | None = None
+    scheduler: str | None = None
 
     def __post_init__(self) -> None:
         family = family_named(self.family)
@@ -47,11 +60,38 @@ class SearchOptions(Options):
                 f"The back end {self.solver} does not count its work; leave out {option('work_limit')}, "
                 f"or use {option('solver', 'milp')}."
             )
+        if self.checkpoint is not None and not _is_path(self.checkpoint):
+            raise InputError(f"{option('checkpoint')} is {self.checkpoint!r}; use the path of a file.")
+        if self.scheduler is not None:
+            self._check_scheduler()
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether a cluster can share the search. Only branch and bound can be shared."""
+        return "bnb" in family_named(self.family).solvers and not self.solver.startswith("milp")
+
+    def _check_scheduler(self) -> None:
+        if not (isinstance(self.scheduler, str) and self.scheduler):
+            raise InputError(
+                f"{option('scheduler')} is {self.scheduler!r}; use a Dask scheduler's address, as text. "
+                "A client has it in client.scheduler.address."
+            )
+        if not self.has_parts:
+            name = "solver" if self.solver.startswith("milp") else "family"
+            raise InputError(
+                f"A search with {option(name, getattr(self, name))} has no parts for a cluster to share; "
+                f"leave out {option('scheduler')}."
+            )
 
     @property
     def family_options(self) -> dict[str, Any]:
         """Those that were given. The family's search has the defaults of the others."""
         return {k: v for k, v in vars(self).items() if k not in FOR_EVERY_FAMILY and v is not None}
+
+
+def _is_path(value: Any) -> bool:
+    path = os.fspath(value) if isinstance(value, os.PathLike) else value
+    return isinstance(path, str) and path != "" and "\0" not in path
 
 
 def _check_solver(solver: Any, family: Family) -> None:

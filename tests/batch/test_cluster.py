@@ -3,30 +3,19 @@ import signal
 import threading
 from functools import partial
 
-import dask
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 
 from batch_work import die, hang_once, squares
 from cli_support import wait_until, without_time, write_instance
 from erm01 import InputError
 from erm01.batch import BatchOptions, Task, run_batch
+from loopback import local_cluster
 
 
 @pytest.fixture(scope="module")
 def address():
-    # No HTTP route is served, and every port is on loopback.
-    settings = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
-    with (
-        dask.config.set(settings | {"distributed.scheduler.allowed-failures": 1}),
-        LocalCluster(
-            host="127.0.0.1",
-            n_workers=2,
-            threads_per_worker=1,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        ) as cluster,
-    ):
+    with local_cluster(2) as cluster:
         yield cluster.scheduler_address
 
 

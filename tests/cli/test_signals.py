@@ -5,29 +5,17 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import suppress
 
 import psutil
 import pytest
 
 import erm01
-from cli_support import ERM01, start, wait_until, without_time, write_instance
+from cli_support import running, wait_until, without_time, write_instance
 
 pty = pytest.importorskip("pty")
 HARD = {"rows": 400, "columns": 8, "signal": 0}
 ENDLESS = ("--time-limit", "inf", "--solver", "bnb", "--format", "json")
-
-
-@contextmanager
-def running(*arguments, **options):
-    # A test runner in the background ignores SIGINT, and its children would inherit that.
-    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with start(*ERM01, *arguments, preexec_fn=as_in_a_terminal, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def stored(folder):

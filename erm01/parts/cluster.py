@@ -1,0 +1,183 @@
+"""One search's parts as Dask futures."""
+
+import pickle
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, islice
+from typing import Any, TypeVar
+
+from erm01_solvers.runtime.cluster import WorkOn
+from erm01_solvers.runtime.control import Control
+from erm01_solvers.runtime.journal import State
+
+from .. import __version__
+from ..errors import InputError, warn
+from ..wording import option
+from .connection import Connection, KilledWorker, connected
+from .worker import Parcel
+
+Found = TypeVar("Found")
+
+PARTS_PER_THREAD = 4
+POLL_SECONDS, RECOUNT_SECONDS = 0.05, 1
+PATIENCE_SECONDS = 5  # for one part, while later ones are back
+LOADING_SECONDS = 300  # the longest that the clock stands still for the workers to compile
+LONG_ALONE_SECONDS = 2
+SCHEDULER_LOST = "The Dask scheduler went away or dropped a part, so the search went on on this machine."
+WORKERS_DIED = "Every Dask worker that ran one part died, so it ran on this machine; see the workers' logs."
+
+
+def on_cluster(run: Callable[[], Found], address: str, control: Control) -> Found:
+    with ExitStack() as stack:
+        with control.off_the_clock():
+            connection = stack.enter_context(connected(address))
+        cluster = control.cluster = DaskCluster(connection, control)
+        try:
+            found = run()
+            alone = control.elapsed - cluster.last_used
+        finally:
+            if cluster.busy and not cluster.is_lost:
+                connection.stop_searches()
+    if alone > max(LONG_ALONE_SECONDS, control.elapsed / 2):
+        warn(
+            "Most of this search ran on this machine alone. Setting up has no parts, nor have the circuits "
+            f"and MILPs that serve for many columns; a search with {option('max_features')} has."
+        )
+    return found
+
+
+@dataclass(frozen=True)
+class _Shared:
+    work_on: WorkOn
+    name: str
+    parcel: Any  # a Dask future
+
+
+@dataclass(frozen=True, eq=False)
+class _Sent:
+    future: Future[bytes]
+    run_here: Callable[[], State]
+    merge: Callable[[State], None]
+
+
+class DaskCluster:
+    """Parts are merged in the order they were sent, so that runs repeat, unless one is long overdue."""
+
+    def __init__(self, connection: Connection, control: Control) -> None:
+        self._client, self._session, self._control = connection.client, connection.session, control
+        self._executor, self._numbers = self._client.get_executor(pure=False), count()
+        self._pending: deque[_Sent] = deque()
+        self._overdue: list[_Sent] = []
+        self._workers: dict[str, int] = {}
+        self._counted, self._has_loaded, self._told = -float("inf"), False, set[str]()
+        self.work, self.is_lost = 0, False
+        self.last_used = control.elapsed
+
+    @property
+    def threads(self) -> int:
+        if not self.is_lost and time.perf_counter() > self._counted + RECOUNT_SECONDS:
+            self._workers, self._counted = self._asking(self._client.nthreads) or {}, time.perf_counter()
+        return max(sum(self._workers.values()), 1)
+
+    @property
+    def has_capacity(self) -> bool:
+        return len(self._pending) < PARTS_PER_THREAD * self.threads
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._pending or self._overdue)
+
+    def share(self, work_on: WorkOn) -> _Shared:
+        """As a task and not scattered, so that Dask can make it again when its workers die."""
+        from cloudpickle import dumps
+
+        name = uuid.uuid4().hex
+        parcel = self._asking(
+            self._client.submit, Parcel, dumps(work_on), __version__, key=(f"erm01-{name}", 0)
+        )
+        if not self._has_loaded:
+            self._has_loaded = True
+            self._load_kernels(parcel)
+        return _Shared(work_on, name, parcel)
+
+    def submit(self, shared: _Shared, part: State, budget: int, merge: Callable[[State], None]) -> None:
+        number, arguments = next(self._numbers), (shared.parcel, self._session, pickle.dumps(part), budget)
+        # Dask spreads a large group of tasks with one input evenly, wherever that input lies.
+        key = f"erm01-part-{shared.name}", number
+        future = self._asking(self._executor.submit, Parcel.work, *arguments, key=key, priority=-number)
+        self._pending.append(_Sent(future, partial(shared.work_on, part, budget, self._control), merge))
+
+    def merge_oldest(self) -> None:
+        try:
+            sent = self._next_back()
+            left = self._outcome(sent)
+        finally:
+            self.last_used = self._control.elapsed
+        self.work += left["done"]
+        sent.merge(left)
+
+    def _next_back(self) -> _Sent:
+        deadline = time.perf_counter() + PATIENCE_SECONDS
+        while True:
+            due = [*self._overdue, *islice(self._pending, 1)]
+            for sent in due:
+                if self.is_lost or sent.future.done():
+                    (self._overdue if sent in self._overdue else self._pending).remove(sent)
+                    return sent
+            wait([sent.future for sent in due], POLL_SECONDS, FIRST_COMPLETED)
+            self._control.check()
+            if time.perf_counter() > deadline and any(sent.future.done() for sent in self._pending):
+                self._overdue.append(self._pending.popleft())
+
+    def _outcome(self, sent: _Sent) -> State:
+        if self.is_lost or sent.future.cancelled():
+            self._lose_scheduler()
+            return sent.run_here()
+        error = sent.future.exception()
+        if isinstance(error, KilledWorker):
+            self._tell(WORKERS_DIED)
+            return sent.run_here()
+        if error:
+            raise InputError(
+                "The cluster could not run a part; is erm01 on every node, in this version? "
+                f"{type(error).__name__}: {error}"
+            )
+        return pickle.loads(sent.future.result())
+
+    def _load_kernels(self, parcel: Any) -> None:
+        """Off the clock, until the first worker is ready."""
+        submit = partial(self._asking, self._executor.submit, Parcel.open, parcel, allow_other_workers=True)
+        loading, deadline = (
+            [submit(workers=[name]) for name in self._workers],
+            time.perf_counter() + LOADING_SECONDS,
+        )
+        with self._control.off_the_clock():
+            while (
+                loading and time.perf_counter() < deadline and not (self.is_lost or self._control.interrupted)
+            ):
+                if wait(loading, POLL_SECONDS, FIRST_COMPLETED).done:
+                    return
+
+    def _asking(self, request: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """None once the scheduler is lost."""
+        if not self.is_lost:
+            try:
+                return request(*arguments, **options)
+            except Exception:  # Dask has several kinds for a lost connection
+                self._lose_scheduler()
+        return None
+
+    def _lose_scheduler(self) -> None:
+        self.is_lost, self._workers = True, {}
+        self._tell(SCHEDULER_LOST)
+
+    def _tell(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            warn(message)

@@ -1,0 +1,27 @@
+"""A search of each kind, long enough to be cut up. The checkpoints in stored/ are of these."""
+
+from functools import cache, partial
+
+import pytest
+
+import erm01
+from awkward import overlapping
+from erm01_solvers.runtime.control import WORK_PER_SECOND, Control
+
+SEARCHES = {
+    "boxes": ((300, 6), {"signs": {0: -1, 1: 1}}),
+    "subsets": ((110, 10), {"max_features": 4}),
+    "tree": ((900, 10), {"family": "tree", "max_depth": 3}),
+    "scorecard": ((250, 10), {"family": "scorecard", "max_features": 4}),
+}
+solve = partial(erm01.solve, propensity=1, time_limit=None)
+
+
+@cache
+def unbroken(name):
+    """The result, and the work that it took."""
+    shape, options = SEARCHES[name]
+    spent, check_work = [], Control.check_work
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Control, "check_work", lambda self, work: spent.append(work) or check_work(self, work))
+        return solve(*overlapping(*shape), threads=1, **options), spent[-1] / WORK_PER_SECOND
