@@ -22,7 +22,7 @@ from erm01_solvers.subsets.search import SubsetSearch
 
 from .common import gaussians, warm_up
 
-CASES = {"boxes": (1200, 7, None), "subsets": (200, 40, 4)}
+CASES = {"boxes": (1900, 7, None), "subsets": (200, 36, 4)}
 PROJECTED = (16, 128)
 
 

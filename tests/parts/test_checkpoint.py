@@ -5,7 +5,6 @@ import shutil
 import signal
 import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,9 +13,8 @@ import erm01
 from awkward import overlapping
 from cli_support import running, wait_until, write_instance
 from erm01.parts import checkpoint
-from long_searches import SEARCHES, solve, unbroken
+from long_searches import SEARCHES, STORED, solve, unbroken
 
-STORED = Path(__file__).parents[1] / "stored" / "checkpoints-1"
 SAVING_OFTEN = (
     sys.executable,
     "-c",
