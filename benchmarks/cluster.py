@@ -1,12 +1,13 @@
 """One search on a LocalCluster of one and of two workers: python -m benchmarks.cluster [boxes] [subsets]
 
-It also projects the speed-up for more workers, from the sizes of the parts and the time that each takes here.
+To project the speed-up for more, the search is dealt out to that many workers whose time is only counted.
 """
 
 import argparse
+import heapq
 import time
+from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 from unittest.mock import patch
@@ -16,109 +17,154 @@ import numpy as np
 from distributed import LocalCluster
 
 import erm01
-from erm01.parts.cluster import DaskCluster
-from erm01_solvers.bnb.search import BoxSearch
-from erm01_solvers.subsets.search import SubsetSearch
+from erm01.parts.cluster import PARTS_PER_THREAD, DaskCluster
+from erm01_solvers.linear.driver import best_hyperplane
+from erm01_solvers.runtime.cluster import LONGEST_PART, WorkOn
+from erm01_solvers.runtime.control import Control
+from erm01_solvers.runtime.journal import State
 
 from .common import gaussians, warm_up
 
-CASES = {"boxes": (1900, 7, None), "subsets": (200, 36, 4)}
+CASES = {"boxes": (1900, 7, None), "subsets": (200, 38, 4)}
 PROJECTED = (16, 128)
+IDLE_SECONDS = 2
 
 
 @dataclass
 class Run:
     seconds: float = 0.0
     risk: float = 0.0
-    parts: list[tuple[float, int]] = field(default_factory=list)  # when each was merged, and its work
-    first_sent: float = np.inf
-    coordinating: float = 0.0  # CPU seconds of dealing and merging, the Dask client and the scheduler
-
-    @property
-    def work(self) -> int:
-        return sum(work for _, work in self.parts)
+    parts: list[int] = field(default_factory=list)  # the work of each
+    dask_seconds: float = 0.0  # of CPU, in the client and the scheduler, beyond what they use when idle
 
 
-def measured(name: str, address: str, time_limit: float | None = None) -> Run:
-    rows, columns, max_features = CASES[name]
-    run, depth = Run(), []
+def measured(name: str, address: str, time_limit: float | None = None, idle_share: float = 0) -> Run:
+    (rows, columns, size), run, plain_submit = CASES[name], Run(), DaskCluster.submit
 
-    def on_the_meter(method: Callable[..., None]) -> Callable[..., None]:
-        def metered(*arguments: Any) -> None:
-            depth.append(time.thread_time())
-            method(*arguments)
-            began = depth.pop()
-            run.coordinating += 0 if depth else time.thread_time() - began
-
-        return metered
-
-    def submit(self: DaskCluster, shared: Any, part: Any, budget: int, merge: Callable[[Any], None]) -> None:
-        def noting(left: Any) -> None:
-            run.parts.append((self._control.elapsed, left["done"]))
+    def submit(
+        self: DaskCluster, shared: Any, part: State, budget: int, merge: Callable[[State], None]
+    ) -> None:
+        def noting(left: State) -> None:
+            run.parts.append(left["done"])
             merge(left)
 
-        run.first_sent = min(run.first_sent, self._control.elapsed)
+        began = time.thread_time()
         plain_submit(self, shared, part, budget, noting)
+        run.dask_seconds += time.thread_time() - began
 
-    plain_submit = DaskCluster.submit
-    with ExitStack() as patches:
-        patches.enter_context(patch.object(DaskCluster, "submit", submit))
-        for owner, method in (BoxSearch, "_deal"), (SubsetSearch, "_deal"), (DaskCluster, "merge_oldest"):
-            patches.enter_context(patch.object(owner, method, on_the_meter(getattr(owner, method))))
-        other_threads = time.process_time() - time.thread_time()
-        X, y = gaussians(rows, columns)
+    X, y = gaussians(rows, columns)
+    with patch.object(DaskCluster, "submit", submit):
+        before = other_threads_time()
         result = erm01.solve(
-            X, y, propensity=1, max_features=max_features, time_limit=time_limit, threads=1, scheduler=address
+            X, y, propensity=1, max_features=size, time_limit=time_limit, threads=1, scheduler=address
         )
-        run.coordinating += time.process_time() - time.thread_time() - other_threads
     assert time_limit or result.status == "optimal"
+    run.dask_seconds += other_threads_time() - before - idle_share * result.seconds
     run.seconds, run.risk = result.seconds, result.risk
     return run
 
 
-def projection(one: Run, two: Run, workers: int, longer: float) -> float:
-    """Of a search so many times `longer`: the start, the slower of working and coordinating, and one part.
-
-    Parts grow with the time so far, so they are taken to be as large as they were in a run that short.
-    """
-    working = longer * (one.seconds - one.first_sent)
-    early = [work for when, work in two.parts if when <= two.parts[0][0] + working / workers]
-    part = float(np.mean(early)) * (one.seconds - one.first_sent) / one.work
-    coordinating = working / part * two.coordinating / len(two.parts)
-    return (one.first_sent + working) / (two.first_sent + max(working / workers, coordinating) + part)
+def other_threads_time() -> float:
+    return time.process_time() - time.thread_time()
 
 
-def report(name: str, one: Run, two: Run) -> None:
-    assert one.risk == two.risk
-    mean = two.work / len(two.parts) * (one.seconds - one.first_sent) / one.work
-    print(f"{name} {CASES[name]}: {one.seconds:.1f} s on one worker, {two.seconds:.1f} s on two")
-    print(f"  speed-up {one.seconds / two.seconds:.2f}, with {two.work / one.work:.2f} times the work")
-    print(f"  {len(two.parts)} parts of {mean:.2f} s on average, the first after {two.first_sent:.2f} s")
-    print(f"  {1000 * two.coordinating / len(two.parts):.1f} ms of coordinating for each")
-    for workers in PROJECTED:
-        same, hour = (projection(one, two, workers, longer) for longer in (1, 3600 / one.seconds))
-        print(f"  projected for {workers} workers: {same:.0f}, and {hour:.0f} on a search of an hour")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(CASES))
-    names, runs = parser.parse_args().names, []
-    warm_up("auto")
-    dask.config.set({f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")})
-    for workers in (1, 2):
-        with LocalCluster(
+def on_local_cluster(names: list[str], workers: int) -> list[Run]:
+    with (
+        dask.config.set({f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}),
+        LocalCluster(
             host="127.0.0.1",
             n_workers=workers,
             threads_per_worker=1,
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        ) as cluster:
-            for name in names:  # so that every worker has loaded the kernels
-                measured(name, cluster.scheduler_address, time_limit=1)
-            runs.append([measured(name, cluster.scheduler_address) for name in names])
-    for name, one, two in zip(names, *runs, strict=True):
+        ) as cluster,
+    ):
+        for name in names:  # so that every worker has loaded the kernels
+            measured(name, cluster.scheduler_address, time_limit=1)
+        before = other_threads_time()
+        time.sleep(IDLE_SECONDS)
+        idle_share = (other_threads_time() - before) / IDLE_SECONDS
+        return [measured(name, cluster.scheduler_address, None, idle_share) for name in names]
+
+
+class Projection:
+    """A cluster with its own clock. Each part really runs, here, and is charged to the first free worker.
+
+    The coordinator is charged its own CPU time, and Dask's measured time for each part.
+    """
+
+    def __init__(self, threads: int, seconds_per_work: float, dask_seconds: float) -> None:
+        self.threads, self._seconds_per_work, self._dask_seconds = threads, seconds_per_work, dask_seconds
+        self.work = self.parts = 0
+        self._offset, self._free_at = -time.thread_time(), [0.0] * threads
+        self._pending: deque[tuple[float, State, Callable[[State], None]]] = deque()
+
+    @property
+    def now(self) -> float:
+        return time.thread_time() + self._offset
+
+    @property
+    def has_capacity(self) -> bool:
+        return len(self._pending) < PARTS_PER_THREAD * self.threads
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._pending)
+
+    def share(self, work_on: WorkOn) -> WorkOn:
+        return work_on
+
+    def submit(self, shared: WorkOn, part: State, budget: int, merge: Callable[[State], None]) -> None:
+        sent = self.now + self._dask_seconds
+        left = shared(part, budget, Control())
+        self._offset += sent - self.now
+        back = max(heapq.heappop(self._free_at), sent) + left["done"] * self._seconds_per_work
+        heapq.heappush(self._free_at, back)
+        self._pending.append((back, left, merge))
+
+    def merge_oldest(self) -> None:
+        back, left, merge = self._pending.popleft()
+        self._offset += max(back - self.now, 0)
+        self.work, self.parts = self.work + left["done"], self.parts + 1
+        merge(left)
+
+
+def report(name: str, one: Run, two: Run) -> None:
+    assert one.risk == two.risk
+    per_work, per_part = one.seconds / sum(one.parts), two.dask_seconds / len(two.parts)
+    print(f"{name} {CASES[name]}: {one.seconds:.1f} s on one worker, {two.seconds:.1f} s on two")
+    print(
+        f"  speed-up {one.seconds / two.seconds:.2f}, on {sum(two.parts) / sum(one.parts):.2f} times the work"
+    )
+    print(
+        f"  {len(two.parts)} parts of {np.mean(two.parts) * per_work:.2f} s, at {1000 * per_part:.1f} ms each"
+    )
+    print(f"  the longest parts would keep {LONGEST_PART * per_work / per_part:.0f} workers busy", flush=True)
+
+
+def project(name: str, one: Run, two: Run, workers: int) -> None:
+    per_work, per_part = one.seconds / sum(one.parts), two.dask_seconds / len(two.parts)
+    (rows, columns, size), control = CASES[name], Control()
+    X, y = gaussians(rows, columns)
+    cluster = control.cluster = Projection(workers, per_work, per_part)
+    best_hyperplane(X, np.where(y, -1.0, 1.0), control, "auto", size)
+    print(
+        f"  projected for {workers} workers: speed-up {one.seconds / cluster.now:.1f}, "
+        f"in {cluster.parts} parts, on {cluster.work / sum(one.parts):.2f} times the work; "
+        f"Dask takes {cluster.parts * per_part / cluster.now:.0%} of the time",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(CASES))
+    names = parser.parse_args().names
+    warm_up("auto")
+    for name, one, two in zip(names, on_local_cluster(names, 1), on_local_cluster(names, 2), strict=True):
         report(name, one, two)
+        for workers in PROJECTED:
+            project(name, one, two, workers)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """One search's parts as Dask futures."""
 
+import asyncio
 import pickle
 import time
 import uuid
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -71,7 +72,7 @@ class DaskCluster:
 
     def __init__(self, connection: Connection, control: Control) -> None:
         self._client, self._session, self._control = connection.client, connection.session, control
-        self._executor, self._numbers = self._client.get_executor(pure=False), count()
+        self._numbers = count()
         self._pending: deque[_Sent] = deque()
         self._overdue: list[_Sent] = []
         self._workers: dict[str, int] = {}
@@ -110,7 +111,7 @@ class DaskCluster:
         number, arguments = next(self._numbers), (shared.parcel, self._session, pickle.dumps(part), budget)
         # Dask spreads a large group of tasks with one input evenly, wherever that input lies.
         key = f"erm01-part-{shared.name}", number
-        future = self._asking(self._executor.submit, Parcel.work, *arguments, key=key, priority=-number)
+        future = self._asking(self._started, Parcel.work, *arguments, key=key, priority=-number)
         self._pending.append(_Sent(future, partial(shared.work_on, part, budget, self._control), merge))
 
     def merge_oldest(self) -> None:
@@ -136,7 +137,7 @@ class DaskCluster:
                 self._overdue.append(self._pending.popleft())
 
     def _outcome(self, sent: _Sent) -> State:
-        if self.is_lost or sent.future.cancelled():
+        if self.is_lost or sent.future.cancelled() or isinstance(sent.future.exception(), CancelledError):
             self._lose_scheduler()
             return sent.run_here()
         error = sent.future.exception()
@@ -152,7 +153,7 @@ class DaskCluster:
 
     def _load_kernels(self, parcel: Any) -> None:
         """Off the clock, until the first worker is ready."""
-        submit = partial(self._asking, self._executor.submit, Parcel.open, parcel, allow_other_workers=True)
+        submit = partial(self._asking, self._started, Parcel.open, parcel, allow_other_workers=True)
         loading, deadline = (
             [submit(workers=[name]) for name in self._workers],
             time.perf_counter() + LOADING_SECONDS,
@@ -163,6 +164,15 @@ class DaskCluster:
             ):
                 if wait(loading, POLL_SECONDS, FIRST_COMPLETED).done:
                     return
+
+    def _started(self, *arguments: Any, **options: Any) -> Future[Any]:
+        """Fetched as soon as it ends. Dask's own executor would log errors when the client closes."""
+
+        async def fetched(future: Any) -> Any:
+            return await future
+
+        future = self._client.submit(*arguments, pure=False, **options)
+        return asyncio.run_coroutine_threadsafe(fetched(future), self._client.loop.asyncio_loop)
 
     def _asking(self, request: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """None once the scheduler is lost."""

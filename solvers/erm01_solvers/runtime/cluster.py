@@ -8,8 +8,9 @@ from typing import Any, Protocol
 from .journal import State
 
 # Sending a part takes milliseconds, so parts grow with the time spent so far. A stop loses the running ones.
-SHORTEST_PART, LONGEST_PART, PART_SHARE = 50_000_000, 1_000_000_000, 1 / 24
-MOST_GROWTH = 8
+SHORTEST_PART, LONGEST_PART, PART_SHARE = 100_000_000, 2_000_000_000, 1 / 10
+# A piece that comes back untouched costs far less than a part that ends early.
+SURPLUS, MOST_GROWTH, SHRINKING = 1.5, 16, 0.85
 
 # Takes a part, a budget of work and a `Control`. Returns what is left, with the work done under "done".
 WorkOn = Callable[[State, int, Any], State]
@@ -48,26 +49,28 @@ class Dealer:
 
     def __init__(self, cluster: Cluster, work_on: WorkOn) -> None:
         self.cluster, self._work_on = cluster, work_on
-        self._most = 1
+        self._piece_work = float("inf")  # what a piece has taken lately
 
     def pieces(self, waiting: int) -> int:
-        """For the next part: enough to use up its budget, but leaving some for the other workers."""
-        return min(self._most, ceil(waiting / (2 * self.cluster.threads)))
+        """For the next part: a fair share of those waiting, but neither too long a part nor too short."""
+        least, most = (ceil(SURPLUS * work / self._piece_work) for work in (SHORTEST_PART / 3, self._budget))
+        return min(max(min(ceil(waiting / (2 * self.cluster.threads)), most), least, 1), waiting)
 
     def send(self, part: State, pieces: int, waiting: int, merge: Callable[[State], None]) -> None:
         """While few pieces are `waiting`, parts are short, so that they come back split."""
-        threads = self.cluster.threads
-        grown = PART_SHARE * self.cluster.work / threads if waiting >= threads else 0
-        budget = min(SHORTEST_PART + int(grown), LONGEST_PART)
+        budget = self._budget if waiting >= pieces * self.cluster.threads else SHORTEST_PART
         self.cluster.submit(self._shared, part, budget, partial(self._merge, pieces, budget, merge))
+
+    @property
+    def _budget(self) -> int:
+        return min(SHORTEST_PART + int(PART_SHARE * self.cluster.work / self.cluster.threads), LONGEST_PART)
 
     @cached_property
     def _shared(self) -> Any:
         return self.cluster.share(self._work_on)
 
     def _merge(self, pieces: int, budget: int, merge: Callable[[State], None], left: State) -> None:
-        if left["done"] < budget:
-            self._most = max(self._most, ceil(pieces * min(budget / (left["done"] + 1), MOST_GROWTH)))
-        else:
-            self._most = ceil(0.8 * self._most)
+        each = max(left["done"], SHORTEST_PART / MOST_GROWTH) / pieces
+        # Of a part that used up its budget, only the least that its pieces take is known.
+        self._piece_work = each if left["done"] < budget else SURPLUS * each / SHRINKING
         merge(left)
