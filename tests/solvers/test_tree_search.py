@@ -106,6 +106,14 @@ def test_rounding_buys_no_leaf(unit):
         assert (result.status, figures(result, X, cost)) == ("optimal", best_tree(X, cost, depth)), seed
 
 
+def test_trees_that_tie_in_tenths_go_by_their_leaves():
+    """As floats, 0.1 + 0.7 is less than 0.8, so a larger tree of another shape could seem better."""
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        X, cost = rng.integers(0, 6, (14, 2)), rng.choice([-8, -7, -3, -1, 1, 2, 7, 8], 14)
+        assert figures(solved(X, cost / 10, 2), X, cost) == best_tree(X, cost, 2), seed
+
+
 @pytest.mark.filterwarnings("ignore::erm01.PUWarning")
 @pytest.mark.parametrize(("propensity", "labelled", "unlabelled"), [(0.3, 3, 17), (0.6, 3, 7), (0.7, 7, 13)])
 def test_labels_that_balance_as_written_get_no_split(propensity, labelled, unlabelled):

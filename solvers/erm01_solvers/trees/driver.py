@@ -17,7 +17,8 @@ from .forks import Fork, cost_of, fork_of
 from .table import Table, prepared
 
 SOLVER = "bnb"
-WORK_WORTH_A_THREAD = 100_000  # in one pass for each root; on less, the threads mostly wait for Python
+# In one pass for each root. On less, threads mostly wait for Python; at depth 2, also for their own start.
+WORK_WORTH_A_THREAD, TIMES_AT_DEPTH_2 = 100_000, 10
 ROWS_WORTH_A_SAMPLE, SAMPLE_ROWS, SAMPLE_WORK_PER_ENTRY = 100_000, 4000, 30
 
 
@@ -64,7 +65,7 @@ def _searched(explorer: TreeExplorer, control: Control, work_so_far: int = 0) ->
     entries, width = len(explorer.table.chains.rows), len(explorer.table.roots)
     search = PartSearch(explorer, *explorer.start(), control)
     search.work = work_so_far
-    is_small = entries * width < WORK_WORTH_A_THREAD
+    is_small = entries * width < WORK_WORTH_A_THREAD * (1 if explorer.depth == 3 else TIMES_AT_DEPTH_2)
     search.run(1 if is_small else control.threads, entries)
     return search
 

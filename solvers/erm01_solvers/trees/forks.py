@@ -38,8 +38,10 @@ def fork_of(numbers: tuple[int, ...], table: Table, X: Floats, rows: Indices | N
     return Fork(column, between(values[lower].max(), values[upper].min()), below, above)
 
 
-def cost_of(fork: Fork | None, X: Floats, cost: Floats) -> float:
+def cost_of(fork: Fork | None, X: Floats, cost: Floats, rows: Indices | None = None) -> float:
+    rows = np.arange(len(X)) if rows is None else rows
     if fork is None:
-        return min(float(cost.sum()), 0.0)
-    goes_above = X[:, fork.column] > fork.threshold
-    return cost_of(fork.below, X, cost * ~goes_above) + cost_of(fork.above, X, cost * goes_above)
+        return min(float(cost[rows].sum()), 0.0)
+    goes_above = X[:, fork.column][rows] > fork.threshold
+    below = cost_of(fork.below, X, cost, rows.compress(~goes_above))
+    return below + cost_of(fork.above, X, cost, rows.compress(goes_above))
