@@ -83,9 +83,16 @@ def test_the_examples_of_signed_costs_find_what_they_planted():
     assert (stump.feature, stump.positive_above, stump.threshold) == (0, True, pytest.approx(0.5, abs=0.3))
 
 
-def test_the_readme_shows_what_its_first_command_prints():
-    arguments = re.search(r"bin/erm01 (.*)", blocks("sh", "README.md"))[1]
-    assert blocks("text", "README.md") in CliRunner().invoke(app, shlex.split(arguments)).output
+@pytest.mark.parametrize("example", range(2))
+def test_the_readme_shows_what_its_commands_print(example):
+    page = (ROOT / "README.md").read_text(encoding="utf-8")
+    arguments, printed = re.findall(r"erm01 (.*)\n```\n\n```text\n([^`]+)", page)[example]
+    assert printed in CliRunner().invoke(app, shlex.split(arguments)).output
+
+
+def test_the_page_on_scorecards_shows_the_card_that_it_finds(capsys):
+    exec(blocks("python", "docs/scorecards.md"), {})
+    assert capsys.readouterr().out == blocks("text", "docs/scorecards.md")
 
 
 def test_the_index_lists_the_public_names_and_no_others():

@@ -7,7 +7,8 @@ from erm01_solvers.runtime.control import Control
 from erm01_solvers.sweep import sweep
 
 from ..estimators.surrogate import choose_C
-from ..families.scorecard import MAX_FEATURES, MAX_POINTS, item_table
+from ..families.bins import item_table
+from ..families.scorecard import MAX_FEATURES, MAX_POINTS
 from ..families.search_options import SearchOptions
 from ..families.signs import column_signs
 from ..fitting.folds import DEFAULT_FOLDS

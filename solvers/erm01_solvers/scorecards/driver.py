@@ -63,7 +63,7 @@ def best_card(
         else:
             best = _first_card(explorer := explorer_on(slice(None)), control)
         search, table = CardSearch(explorer, best, explorer.all_parts(), control), explorer.table
-        search.run(entries=PASSES_PER_CALL * explorer.max_features * len(table.ticks))
+        search.run(entries=PASSES_PER_CALL * explorer.max_features * len(table.ticks) // 20)
         card = card_of(search.best.numbers, table.values, table.ticks, table.offset, table.shift)
         bound = search.bound
     return Solution(card, bound, "bnb")

@@ -23,7 +23,9 @@ from .walk import walk
 
 ANNEALING_WORK, FEWEST_STEPS = 3_000_000, 16
 SMALL_CARD = 2
-PASSES_PER_CALL = 12  # over the rows, for each column: enough to make setting up worth while
+# Setting up takes several passes over each column, for each part that a call leaves. So on a long table
+# a call goes on for longer than its budget.
+PASSES_PER_CALL, LONGEST_CALL = 300, 400_000_000
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class CardExplorer:
             bounds,
             fixed,
             card,
-            max(budget, PASSES_PER_CALL * size * rows),
+            max(budget, min(PASSES_PER_CALL * size * rows, LONGEST_CALL)),
         )
         left = _parts_left(places.tolist(), bounds.tolist(), range(fixed, depth + 1), boxes, height)
         if left:  # the search is a long one, and a better card will shorten it
