@@ -1,0 +1,68 @@
+"""A proof is a run of fields, each a list of numbers. Each has its length and range checked before use."""
+
+import gzip
+import struct
+import zlib
+from typing import BinaryIO
+
+import numpy as np
+
+from . import MOST, Floats, ProofError, Wholes, in_range, require
+
+MAGIC, VERSION = b"erm01 proof ", b"1\n"
+TYPES = [np.dtype(name) for name in ("<i1", "<i2", "<i4", "<i8", "<f8")]
+PREFIX = struct.Struct("<BI")  # a field's type and length
+
+
+class Fields:
+    def __init__(self, file: BinaryIO, longest: int) -> None:
+        self._stream, self._longest, self._steps = gzip.GzipFile(fileobj=file, mode="rb"), longest + MOST, 0
+        self.step = "its start"
+
+    def begin(self, step: str) -> None:
+        self._steps += 1
+        self.step = f"step {self._steps} ({step})"
+
+    def start(self) -> None:
+        require(self._read(len(MAGIC)) == MAGIC, "this is not an erm01 proof")
+        require(self._read(len(VERSION)) == VERSION, "it is of a later version; upgrade erm01")
+
+    def end(self) -> None:
+        require(not self._read(1), "there is more after the last step")
+
+    def wholes(self, low: int, high: int, count: int | None = None) -> Wholes:
+        values = self._field(range(4), count).astype(np.int64)
+        require(not len(values) or low <= values.min() <= values.max() <= high, "a number is out of range")
+        return values
+
+    def whole(self, low: int, high: int) -> int:
+        value = int(self._field(range(4), 1)[0])
+        require(low <= value <= high, "a number is out of range")
+        return value
+
+    def subset(self, size: int) -> Wholes:
+        """Distinct numbers below `size`, given by their steps up from -1."""
+        members = np.cumsum(self.wholes(1, size)) - 1
+        require(not len(members) or members[-1] < size, "a number is out of range")
+        return members
+
+    def floats(self, count: int, any_size: bool = False) -> Floats:
+        values = self._field(range(4, 5), count)
+        require(np.isfinite(values).all() if any_size else in_range(values), "a number is out of range")
+        return values
+
+    def _field(self, types: range, count: int | None) -> np.ndarray:
+        kind, length = PREFIX.unpack(self._exactly(PREFIX.size))
+        require(length <= self._longest, "a field is too long")
+        require(kind in types and count in (None, length), "a field has the wrong type or length")
+        return np.frombuffer(self._exactly(length * TYPES[kind].itemsize), TYPES[kind])
+
+    def _exactly(self, size: int) -> bytes:
+        require(len(data := self._read(size)) == size, "it ends too soon")
+        return data
+
+    def _read(self, size: int) -> bytes:
+        try:
+            return self._stream.read(size)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise ProofError("the file is cut or altered, or is not an erm01 proof") from None

@@ -1,0 +1,77 @@
+"""A hyperplane on at most k columns is one on some subset of k. So the least of their bounds holds for all.
+
+Any parting of the rows into *cells* gives a bound too: a hyperplane loses at least each cell's own optimum.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+
+import numpy as np
+
+from . import ProofError, Wholes, require
+from .fields import Fields
+from .search import bound_rows
+from .table import Table
+
+RUN = 1024  # subsets whose methods share a field
+MOST_CELLS = 1024
+BY_VALUE, BY_MEDIAN = 1, 2  # how a column parts the rows, if it does
+SWEEP, CELLS, SEARCH = range(3)
+
+
+class Cells:
+    def __init__(self, table: Table, partings: Wholes) -> None:
+        self.table, self.partings = table, partings
+        self._codes: dict[int, tuple[np.ndarray, int]] = {}
+        for j in np.flatnonzero(partings).tolist():
+            ranks = table.ranks[j]
+            by_median = partings[j] == BY_MEDIAN
+            codes = ranks != np.sort(ranks)[len(ranks) // 2] if by_median else ranks
+            self._codes[j] = codes.astype(np.uint16), 2 if by_median else len(table.values[j])
+
+    def of(self, subset: Sequence[int], *partings: int) -> tuple[np.ndarray, int, list[int]]:
+        """Each row's cell, how many there can be, and the columns that may vary within one."""
+        cell, cells, varying = np.zeros(len(self.table.cost), np.uint16), 1, []
+        for j in subset:
+            parts = self.partings[j] in partings and cells * self._codes[j][1] <= MOST_CELLS
+            if parts:
+                cell, cells = cell + cells * self._codes[j][0], cells * self._codes[j][1]
+            if not parts or self.partings[j] != BY_VALUE:
+                varying.append(j)
+        return cell, cells, varying
+
+    def tables(self, subset: Sequence[int]) -> list[Table]:
+        """One for each cell that has a row. The table's floor is in none of them."""
+        cell, bare = self.of(subset, BY_VALUE, BY_MEDIAN)[0], replace(self.table, floor=0)
+        return [bare.on(subset, np.flatnonzero(cell == c)).varying() for c in np.unique(cell)]
+
+
+def bound_subsets(fields: Fields, table: Table, max_features: int, need: float) -> int:
+    columns = len(table.values)
+    if not (size := fields.whole(0, columns)):
+        return table.floor
+    require(size >= max_features and len(table.cost) > 0, "its subsets do not cover the claim")
+    cells, least = Cells(table, fields.wholes(0, BY_MEDIAN, columns)), table.cap
+    subsets = combinations(range(columns), size)
+    while run := list(islice(subsets, RUN)):
+        for subset, method in zip(run, fields.wholes(SWEEP, SEARCH, len(run)).tolist(), strict=True):
+            if method == SWEEP:
+                cell, count, varying = cells.of(subset, BY_VALUE)
+                require(len(varying) <= 1, "a sweep takes one column")
+                bound = table.sweep(varying[0], cell) if varying else table.constants(cell, count)
+            elif method == CELLS:
+                bound = table.floor + sum(_bound_table(fields, part, 0) for part in cells.tables(subset))
+            else:
+                bound = _bound_table(fields, table.on(subset).varying(), need)
+            if (least := min(least, bound)) < need:
+                raise ProofError(f"it falls short of its bound on the columns {subset[:20]}, counted from 0")
+    return least
+
+
+def _bound_table(fields: Fields, table: Table, need: float) -> int:
+    if len(table.values) < 2:  # with no column, one row is left at most
+        return table.sweep(0, None) if table.values else table.floor
+    if not fields.whole(0, 1):
+        return table.floor
+    return table.floor + bound_rows(fields, *table.signed_rows(), table.cap, need - table.floor, 0)
