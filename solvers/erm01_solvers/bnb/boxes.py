@@ -22,6 +22,7 @@ from .tiles import (
     stride_for,
     summed_weight,
 )
+from .transcript import Transcript, node_of_part, wind_up_if_full
 from .workspace import MOST_HANDED_BACK, Workspace, hand_back
 
 FINEST_REACH = 2.0**-7  # of a tile: past it, the margin for float32 keeps too many rows open
@@ -39,13 +40,22 @@ def begin(geometry: Geometry, members: Members, space: Workspace, lemmas: Lemmas
 
 
 @subroutine
-def descend(geometry: Geometry, space: Workspace, lemmas: Lemmas, call: Call, depth: int) -> int:
+def descend(
+    geometry: Geometry,
+    space: Workspace,
+    lemmas: Lemmas,
+    call: Call,
+    depth: int,
+    transcript: Transcript | None,
+) -> int:
     """Go on from the box at this depth. Returns -1 at the end, or the depth of a box that needs a lemma."""
     rank, buffer = geometry.unit.shape[1], space.buffer
     while depth >= 0 and call.cutoff >= call.give_up:
         box, tile = space.boxes[depth], space.tiles[depth]
         if box.bound < call.cutoff and not box.splits:
-            kind = examine(geometry, space, lemmas, call, box, tile)
+            kind = examine(geometry, space, lemmas, call, box, tile, transcript)
+            if transcript is not None:
+                wind_up_if_full(transcript, call)
             if kind == NEEDS_LEMMA:
                 return depth
             box.kind = kind
@@ -66,7 +76,9 @@ def descend(geometry: Geometry, space: Workspace, lemmas: Lemmas, call: Call, de
         depth += 1
         inner, own = space.boxes[depth], space.tiles[depth]
         own.offset, own.stride = offset, stride
-        if _enter(box, tile, part, inner, rank) or tile.halvings >= call.tile_halvings:
+        if transcript is not None:
+            inner.node = node_of_part(transcript, box, part)
+        if enter(box, tile, part, inner, rank) or tile.halvings >= call.tile_halvings:
             lost, wrong = load_tile(
                 geometry, buffer.ints[open_rows(tile)], inner, own, buffer, call.weight_scale
             )
@@ -89,7 +101,7 @@ def _should_stop(call: Call, depth: int, count: int) -> bool:
 
 
 @subroutine
-def _enter(box: Box, tile: Tile, part: int, inner: Box, rank: int) -> bool:
+def enter(box: Box, tile: Tile, part: int, inner: Box, rank: int) -> bool:
     """Make a part of the box. Returns whether it is too fine for the box's tile."""
     for k in range(rank):
         inner.centre[k], inner.half[k] = box.centre[k], box.half[k]

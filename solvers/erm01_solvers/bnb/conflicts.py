@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..geometry.rows import MOST_AXES
-from ..runtime.jit import allocator, subroutine
+from ..runtime.jit import allocator, int64, subroutine
 from ..runtime.simd import (
     TAG_MASK,
     WIDTH,
@@ -28,8 +28,9 @@ from ..runtime.simd import (
     where_below,
 )
 from ..tolerances import CONFLICT_MARGIN, LONGEST_CONFLICT, MOST_SHARES
-from .state import Box, Members, Singles, Tile
+from .state import Box, Geometry, Members, Singles, Tile
 from .tiles import RADIUS, SLOPES, VALUE, Buffer, open_rows
+from .transcript import CONFLICTS, Transcript, note_conflict, note_member
 
 BLOCK = 240  # the most rows that are searched together; a multiple of 2 * WIDTH
 BUCKETS, BUCKET_SHIFT = 16, 19  # the top 4 of a float32's 23 bits of fraction
@@ -53,6 +54,7 @@ class ConflictBlock(NamedTuple):
     counts: Indices
     members: Indices
     parked: Singles  # the members' offsets, while they are out of the running
+    stretches: Singles  # of the mix, before each member joined it
     mix: Singles
     against: Singles  # the mix, negated
 
@@ -71,6 +73,7 @@ def new_block() -> ConflictBlock:
         np.empty(BUCKETS + 1, np.int64),
         np.empty(LONGEST_CONFLICT, np.int64),
         np.empty(LONGEST_CONFLICT, np.float32),
+        np.empty(LONGEST_CONFLICT, np.float32),
         np.empty(MOST_AXES, np.float32),
         np.empty(MOST_AXES, np.float32),
     )
@@ -78,22 +81,23 @@ def new_block() -> ConflictBlock:
 
 @subroutine
 def packed_weight(
+    geometry: Geometry,
     buffer: Buffer,
     box: Box,
     tile: Tile,
-    axes: int,
-    weight: Floats,
     masks: Indices,
     taken: int,
     need: float,
     wrong: float,
     block: ConflictBlock,
     block_rows: int,
+    transcript: Transcript | None,
 ) -> tuple[float, int]:
     """The bound and the work done, without the rows of the `taken` lemmas. Gives up where `need` looks far.
 
     Each conflict holds a row that is wrong at the centre; those weigh `wrong` in all.
     """
+    axes, weight = geometry.unit.shape[1] - 1, geometry.weight
     vectors, rows = (tile.count - 1) // WIDTH + 1, buffer.ints[open_rows(tile)]
     blocks = (vectors * WIDTH - 1) // block_rows + 1
     packed, work, seen = 0.0, 0, 0.0
@@ -103,7 +107,10 @@ def packed_weight(
         seeds, here = _list_seeds(rows[first:last], weight, masks, taken, block)
         later = (wrong - seen - here) * (min(packed / (seen + 1e-300) * HOPE, 1.0) if number else 1.0)
         seen += here
-        gained, steps = _pack_block(block, last - first, seeds, axes, need - packed, later)
+        noted = transcript.counts[CONFLICTS] if transcript is not None else 0
+        gained, steps = _pack_block(block, last - first, seeds, axes, need - packed, later, transcript)
+        if transcript is not None:
+            _name_members(geometry, box, block, rows[first:last], noted, transcript)
         packed += gained
         work += 10 * (last - first) + steps * (50 + (last - first) * axes // 16)
         if packed >= need or packed + (wrong - seen) * packed / (seen + 1e-300) * HOPE < need:
@@ -174,7 +181,13 @@ def _list_seeds(
 
 @subroutine
 def _pack_block(
-    block: ConflictBlock, size: int, seeds: int, axes: int, need: float, later: float
+    block: ConflictBlock,
+    size: int,
+    seeds: int,
+    axes: int,
+    need: float,
+    later: float,
+    transcript: Transcript | None,
 ) -> tuple[float, int]:
     waiting = 0.0
     for s in range(seeds):
@@ -198,6 +211,8 @@ def _pack_block(
                 share = min(share, block.left[np.uint64(block.members[j])])
             block.left[seed] -= share
             packed += share
+            if transcript is not None:
+                _note(block, seed, count, share, transcript)
             for j in range(count):
                 member = np.uint64(block.members[j])
                 block.left[member] -= share
@@ -222,7 +237,7 @@ def _pursue(block: ConflictBlock, seed: int, offset: np.float32, size: int, axes
             break
         for k in range(axes):
             mix[k] *= stretch
-        offset *= stretch
+        offset, block.stretches[count] = offset * stretch, stretch
         before = offset + radius * stretch
         partner = _best_partner(block, offset, size, axes)
         if block.offsets[partner] > 2:
@@ -270,3 +285,29 @@ def _score(offsets: Vector, spread: Vector, shift: np.float32, first: int) -> Ve
     """With a partner, the mix's highest value is its offset, plus the spread and the shift."""
     partial = spread + offsets * splat(0.7) + splat(32 + shift)
     return tagged(where_below(spread + offsets, splat(-shift), splat(8.0) - offsets, partial), first)
+
+
+@subroutine
+def _note(block: ConflictBlock, seed: int, count: int, share: float, transcript: Transcript) -> None:
+    """In the block's own numbers and scale. A member was stretched by all that came after it."""
+    note_conflict(transcript, share)
+    multiplier = 1.0
+    for j in range(count - 1, -1, -1):
+        note_member(transcript, block.members[j], multiplier)
+        multiplier *= block.stretches[j]
+    note_member(transcript, seed, multiplier)
+
+
+@subroutine
+def _name_members(
+    geometry: Geometry, box: Box, block: ConflictBlock, rows: Members, first: int, transcript: Transcript
+) -> None:
+    """From the block's numbers and scale to the search's, for the conflicts from `first` on."""
+    for place in range(transcript.starts[first], transcript.starts[transcript.counts[CONFLICTS]]):
+        j, scaled, plain = int64(transcript.rows[place]), 0.0, 1e-300
+        for k in range(geometry.unit.shape[1] - 1):
+            axis = k + (k >= box.face)
+            scaled += abs(block.slopes[k * BLOCK + j])
+            plain += abs(geometry.unit[rows[j], axis]) * box.half[axis]
+        transcript.rows[place] = rows[j]
+        transcript.multipliers[place] *= scaled / plain

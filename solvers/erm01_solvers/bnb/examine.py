@@ -27,6 +27,7 @@ from .tiles import (
     open_rows,
     value_at_centre,
 )
+from .transcript import CONFLICTS, NODES, Transcript, note_bound, note_halvings
 from .workspace import Workspace
 
 # These decide only the speed.
@@ -38,23 +39,33 @@ NEEDS_LEMMA = -1
 
 
 @subroutine
-def examine(geometry: Geometry, space: Workspace, lemmas: Lemmas, call: Call, box: Box, tile: Tile) -> int:
+def examine(
+    geometry: Geometry,
+    space: Workspace,
+    lemmas: Lemmas,
+    call: Call,
+    box: Box,
+    tile: Tile,
+    transcript: Transcript | None,
+) -> int:
     """Raise a new box's bound, and choose how to part it unless that is hopeless. Returns its kind."""
     rank, rows = geometry.unit.shape[1], space.buffer.ints[open_rows(tile)]
     if call.mode != FIXED and box.centre_loss - 1e-5 * (box.centre_loss - box.lost) < call.cutoff:
         _try_centre(geometry, rows, box, call)
     gain, taken = lemma_gain(lemmas, tile, call.work) if tile.live else (0.0, 0)
     box.bound = max(box.bound, box.lost + gain)
+    if transcript is not None:
+        note_bound(transcript, box.node, box.lost + gain, taken, transcript.counts[CONFLICTS])
     # On a whole face, halving closes few rows at first, so there conflicts pay sooner.
     most_rows = call.conflict_rows[
         min(rank + (box.lost == 0 and not tile.halvings), len(call.conflict_rows) - 1)
     ]
     size_class = math.frexp(1.0 + tile.count * tile.count)[1] - 1 if tile.count <= most_rows else 0
     if box.bound < call.cutoff and size_class and call.yields[size_class]:
-        _pack_conflicts(geometry, space, lemmas, call, box, tile, gain, taken, size_class)
+        _pack_conflicts(geometry, space, lemmas, call, box, tile, gain, taken, size_class, transcript)
     if box.bound >= call.cutoff:
         return OPEN
-    kind = _handle_stall(geometry, space, lemmas, call, box, rows) if box.stalled else OPEN
+    kind = _handle_stall(geometry, space, lemmas, call, box, rows, transcript) if box.stalled else OPEN
     if kind != OPEN or box.bound >= call.cutoff:
         return kind
     # Conflicts are dear, so where they may soon close the parts, make few of those.
@@ -62,10 +73,12 @@ def examine(geometry: Geometry, space: Workspace, lemmas: Lemmas, call: Call, bo
         box.centre_loss - box.lost
     )
     need = (call.cutoff - box.lost) * call.weight_scale
-    choose_splits(space.buffer.floats, box, tile, 1 if soon else MOST_SPLITS, need, space.scratch[0])
+    choose_splits(space.buffer.floats, box, tile, 1 if soon else call.splits, need, space.scratch[0])
     if not box.splits:
         return STUCK
     bound_parts(space.buffer.floats, box, tile, call.weight_scale)
+    if transcript is not None:
+        note_halvings(transcript, box)
     call.work += 80 + tile.count
     return OPEN
 
@@ -93,6 +106,7 @@ def _pack_conflicts(
     gain: float,
     taken: int,
     size_class: int,
+    transcript: Transcript | None,
 ) -> None:
     """Add what the open rows must lose, where that may close the box."""
     wrong, expected, floats = box.centre_loss - box.lost, call.yields[size_class], space.buffer.floats
@@ -106,21 +120,23 @@ def _pack_conflicts(
         gain, taken, covered = 0.0, 0, 0.0
     need, wrong = call.cutoff - box.lost - gain, wrong - covered
     if need <= expected * wrong:
-        axes, weight = geometry.unit.shape[1] - 1, geometry.weight
+        first = transcript.counts[CONFLICTS] if transcript is not None else 0
         packed, work = packed_weight(
+            geometry,
             space.buffer,
             box,
             tile,
-            axes,
-            weight,
             lemmas.masks,
             taken,
             need,
             wrong,
             space.block,
             call.block_rows,
+            transcript,
         )
         box.bound = max(box.bound, box.lost + gain + packed)
+        if transcript is not None:
+            note_bound(transcript, box.node, box.lost + gain + packed, taken, first)
         call.work += work
         if need > (expected - 0.06) * wrong:
             call.yields[size_class] += 0.02 * ((packed >= need) - SUCCESS_RATE)
@@ -128,7 +144,13 @@ def _pack_conflicts(
 
 @subroutine
 def _handle_stall(
-    geometry: Geometry, space: Workspace, lemmas: Lemmas, call: Call, box: Box, rows: Members
+    geometry: Geometry,
+    space: Workspace,
+    lemmas: Lemmas,
+    call: Call,
+    box: Box,
+    rows: Members,
+    transcript: Transcript | None,
 ) -> int:
     """OPEN while halving is still worth it. Rows that meet in a flat never close along it."""
     rank, count = geometry.unit.shape[1], len(rows)
@@ -140,7 +162,7 @@ def _handle_stall(
     flat = count > call.lemma_rows + rank and (persistent or _is_flat(geometry.unit, rows, space.scratch))
     call.work += 2 * rank * count
     if 0 < count <= call.leaf_rows and box.stalled <= MOST_SPLITS and not flat:
-        outcome = _search_leaf(geometry, space, call, box, rows)
+        outcome = _search_leaf(geometry, space, call, box, rows, transcript)
         if outcome in (IMPROVED, TOO_FINE):
             return STUCK
     if fresh and flat and box.bound < call.cutoff:
@@ -153,12 +175,20 @@ def _handle_stall(
 
 
 @subroutine
-def _search_leaf(geometry: Geometry, space: Workspace, call: Call, box: Box, rows: Members) -> int:
+def _search_leaf(
+    geometry: Geometry, space: Workspace, call: Call, box: Box, rows: Members, transcript: Transcript | None
+) -> int:
     while True:
-        outcome, loss, work = close_leaf(geometry, rows, box, call.cutoff - box.lost, space.leaf, space.lp)
+        if transcript is not None:
+            nodes, conflicts = transcript.counts[NODES], transcript.counts[CONFLICTS]
+        outcome, loss, work = close_leaf(
+            geometry, rows, box, call.cutoff - box.lost, space.leaf, space.lp, transcript
+        )
         call.work += work
         if outcome == CLOSED:
             box.bound = call.cutoff
+        elif transcript is not None:
+            transcript.counts[NODES], transcript.counts[CONFLICTS] = nodes, conflicts
         if outcome != IMPROVED or call.mode == FIXED or not box.lost + loss < call.best:
             return outcome
         call.best, call.cutoff = box.lost + loss, (box.lost + loss) * (1 - call.tie)

@@ -15,7 +15,7 @@ from ..tolerances import BOX_ROUNDING, TILE_HALVINGS
 from .boxes import begin, descend
 from .conflicts import BLOCK
 from .leaves import LEAF_ROWS
-from .lemmas import LEMMA_LIST, LemmaList, learn, lemma_gain, new_lemmas, no_lemmas
+from .lemmas import LEMMA_LIST, LemmaList, Lemmas, find_lemma, learn, lemma_gain, new_lemmas, no_lemmas
 from .mixing import choose_mixing
 from .state import (
     BOUNDING,
@@ -23,6 +23,7 @@ from .state import (
     CALL,
     GEOMETRY,
     LEMMA_SLOTS,
+    MOST_SPLITS,
     ON_FLAT,
     OPEN,
     UNTOUCHED,
@@ -33,10 +34,12 @@ from .state import (
     Singles,
 )
 from .tiles import open_rows
-from .workspace import hand_back, new_workspace
+from .transcript import CONFLICTS, Transcript, note_bound
+from .workspace import Workspace, hand_back, new_workspace
 
 # These decide only the speed.
 SETTINGS: dict[str, Any] = {
+    "splits": MOST_SPLITS,
     "leaf_rows": LEAF_ROWS,
     "lemma_rows": 4,  # beyond the rank: fewer are left to the leaves
     "lemma_slots": LEMMA_SLOTS,
@@ -122,6 +125,37 @@ def set_up_work(z: Floats) -> int:
     return 8000 + (10 + z.shape[1] ** 2) * len(z)
 
 
+@subroutine
+def lemma_target(call: Call, box: Box) -> float:
+    return call.cutoff - (1 - LEMMA_EXCESS) * box.lost
+
+
+@subroutine
+def apply_lemma(
+    space: Workspace,
+    lemmas: Lemmas,
+    call: Call,
+    rows: Members,
+    value: float,
+    target: float,
+    depth: int,
+    transcript: Transcript | None,
+) -> None:
+    """Learn what the open rows of the box at this depth must lose, and raise the whole stack's bounds."""
+    learn(lemmas, rows, value, value < target, space.tiles[: depth + 1], call.work)
+    for level in range(depth + 1):
+        box = space.boxes[level]
+        gain, taken = lemma_gain(lemmas, space.tiles[level], call.work)
+        box.bound = max(box.bound, box.lost + gain)
+        if transcript is not None:
+            note_bound(transcript, box.node, box.lost + gain, taken, transcript.counts[CONFLICTS])
+    if value >= target:
+        space.boxes[depth].bound = call.cutoff
+        if transcript is not None:
+            slot, node = find_lemma(lemmas, rows), space.boxes[depth].node
+            note_bound(transcript, node, call.cutoff, 1 << slot, transcript.counts[CONFLICTS])
+
+
 @kernel(f"({GEOMETRY}, i4[::1], box[::1], {LEMMA_LIST}, call[::1], f4[::1])", box=BOX, call=CALL)
 def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: Call, spare: Singles) -> tuple:
     """Search boxes, in which only `members` can be open, for points that lose less than the call's cutoff.
@@ -145,10 +179,10 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
             hand_back(space.boxes[0], members[:0], space, call)
             continue
         begin(geometry, members, space, lemmas, call)
-        depth = descend(geometry, space, lemmas, call, int64(0))
+        depth = descend(geometry, space, lemmas, call, int64(0), None)
         while depth >= 0:
             box, rows = space.boxes[depth], space.buffer.ints[open_rows(space.tiles[depth])]
-            target = call.cutoff - (1 - LEMMA_EXCESS) * box.lost
+            target = lemma_target(call, box)
             budget = (call.budget if call.mode == BOUNDING else call.lemma_budget + call.budget) - call.work
             nested, finished = bounding_call(call, target, budget), False
             if budget > 20 * len(rows) and call.tie > FINEST_TIE:
@@ -162,18 +196,12 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
                     call.work += nested[0].work + set_up_work(z)
                     finished = nested[0].work <= budget
             if finished:
-                value = nested[0].cutoff
-                learn(lemmas, rows, value, value < target, space.tiles[: depth + 1], call.work)
-                for level in range(depth + 1):
-                    gain = lemma_gain(lemmas, space.tiles[level], call.work)[0]
-                    space.boxes[level].bound = max(space.boxes[level].bound, space.boxes[level].lost + gain)
-                if value >= target:
-                    box.bound = call.cutoff
+                apply_lemma(space, lemmas, call, rows, nested[0].cutoff, target, depth, None)
             else:
                 box.kind = ON_FLAT
                 hand_back(box, rows, space, call)
                 box.bound, call.budget = np.inf, min(call.budget, -call.work)
-            depth = descend(geometry, space, lemmas, call, depth)
+            depth = descend(geometry, space, lemmas, call, depth, None)
     if call.cutoff < call.give_up:
         call.cutoff = 0.0
     return space.left_over[: call.handed_back], space.listed[: call.listed], found[2], found[3]

@@ -56,7 +56,7 @@ def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:
     mixing = choose_mixing(rows.z, columns, centre, scale)
     view = Frame(rows.z.shape[1], dependence, centre, scale, mixing).view(rows.z)
     in_blocks = min(len(rows), SETTINGS["conflict_rows"][len(columns)]) > BLOCK and len(columns) > 1
-    return _ordered(rows, view, _neighbours_together(view.unit * rows.z[:, -1:]) if in_blocks else None)
+    return _ordered(rows, view, neighbours_together(view.unit * rows.z[:, -1:]) if in_blocks else None)
 
 
 def _ordered(rows: Rows, view: View, order: Indices | None) -> Layout:
@@ -68,7 +68,7 @@ def _ordered(rows: Rows, view: View, order: Indices | None) -> Layout:
     )
 
 
-def _neighbours_together(points: Floats) -> Indices:
+def neighbours_together(points: Floats) -> Indices:
     """Z-order over all axes but the first, so that the rows of a conflict fall in one block."""
     axes = points.shape[1] - 1
     bits = 16 // axes

@@ -16,6 +16,7 @@ from ..runtime.simd import lowest_bit
 from ..tolerances import LEAF_MARGIN
 from .state import Box, Geometry, Members
 from .tiles import value_at_centre
+from .transcript import CONFLICTS, Transcript, new_node, note_bound, note_conflict, note_member, note_split
 
 LEAF_ROWS = 24
 MOST_CONFLICTS = 200
@@ -35,7 +36,7 @@ class Leaf(NamedTuple):
     active: Flags
     support: Indices
     conflicts: Indices
-    branches: Indices  # (rows given up, rows that must be right)
+    branches: Indices  # (rows given up, rows that must be right, node in a transcript)
 
 
 @allocator
@@ -50,13 +51,19 @@ def new_leaf(rank: int, width: int) -> Leaf:
         np.empty(LEAF_ROWS, np.bool_),
         np.empty(rank + 1, np.int64),
         np.empty(MOST_CONFLICTS, np.int64),
-        np.empty((LEAF_ROWS * (rank + 1), 2), np.int64),
+        np.empty((LEAF_ROWS * (rank + 1), 3), np.int64),
     )
 
 
 @subroutine
 def close_leaf(
-    geometry: Geometry, rows: Members, box: Box, need: float, leaf: Leaf, lp: Simplex
+    geometry: Geometry,
+    rows: Members,
+    box: Box,
+    need: float,
+    leaf: Leaf,
+    lp: Simplex,
+    transcript: Transcript | None,
 ) -> tuple[int, float, int]:
     """Look for a point of the box that loses less than `need` of the open weight.
 
@@ -65,14 +72,21 @@ def close_leaf(
     size, known, top, work = len(rows), 0, 1, 0
     error = _load(geometry, rows, box, leaf)
     leaf.branches[0, 0] = leaf.branches[0, 1] = 0
+    root = 0
+    if transcript is not None:
+        root = leaf.branches[0, 2] = new_node(transcript)
     for _ in range(MOST_BRANCHES):
         if top == 0:
+            if transcript is not None:
+                transcript.nodes[box.node] = transcript.nodes[root]
             return CLOSED, 0.0, work
         given_up, kept = leaf.branches[top - 1, 0], leaf.branches[top - 1, 1]
-        loss, bound, shortest, spare = _bound(leaf, size, known, given_up, kept)
+        loss, bound, shortest, spare = _bound(leaf, rows, known, given_up, kept, None)
         work += 30 + 2 * size + 6 * known
         if bound >= need:
             top -= 1
+            if transcript is not None:
+                _note_packing(leaf, rows, known, given_up, kept, leaf.branches[top, 2], transcript)
             continue
         # Rows with weight to spare may hold one more conflict, which raises the bound without branching.
         conflict, depth = 0, 1.0
@@ -83,16 +97,26 @@ def close_leaf(
             if known == MOST_CONFLICTS:
                 break
             leaf.conflicts[known] = conflict
+            if transcript is not None:
+                for j in range(len(lp.basis)):
+                    if lp.basis[j] >= 0:
+                        transcript.mixes[known, lp.basis[j]] = lp.mix[j]
             known += 1
         elif not shortest:
             return (IMPROVED if depth > error else TOO_FINE), loss, work
         else:
             top -= 1
+            node = leaf.branches[top, 2]
             for j in range(size):
                 if shortest >> j & 1:  # row j is the conflict's first row to be given up
                     leaf.branches[top, 0], leaf.branches[top, 1] = given_up | 1 << j, kept
+                    if transcript is not None:
+                        leaf.branches[top, 2] = note_split(transcript, node, -1 - int64(rows[j]))
+                        node = leaf.branches[top, 2] + 1
                     kept |= 1 << j
                     top += 1
+            if transcript is not None:
+                _note_packing(leaf, rows, known, given_up, kept, node, transcript)
     return UNDECIDED, 0.0, work
 
 
@@ -116,9 +140,11 @@ def _load(geometry: Geometry, rows: Members, box: Box, leaf: Leaf) -> float:
 
 
 @subroutine
-def _bound(leaf: Leaf, size: int, known: int, given_up: int, kept: int) -> tuple[float, float, int, int]:
+def _bound(
+    leaf: Leaf, rows: Members, known: int, given_up: int, kept: int, transcript: Transcript | None
+) -> tuple[float, float, int, int]:
     """The weight given up; that plus a packing of the unmet conflicts; the shortest; the unspent rows."""
-    loss, spent = 0.0, given_up
+    size, loss, spent = len(rows), 0.0, given_up
     for j in range(size):
         leaf.left[j] = leaf.weight[j]
         loss += leaf.weight[j] * (given_up >> j & 1)
@@ -132,12 +158,29 @@ def _bound(leaf: Leaf, size: int, known: int, given_up: int, kept: int) -> tuple
             share, count, rest = min(share, leaf.left[lowest_bit(rest)]), count + 1, rest & rest - 1
         if count < fewest:
             shortest, fewest = choices, count
+        if transcript is not None:
+            members = leaf.conflicts[c] if share > 0 and bound < np.inf else 0
+            if members:
+                note_conflict(transcript, share)
+            while members:
+                j, members = lowest_bit(members), members & members - 1
+                note_member(transcript, int64(rows[j]), transcript.mixes[c, j])
         bound, rest = bound + share, choices
         while rest:
             j, rest = lowest_bit(rest), rest & rest - 1
             leaf.left[j] -= share
             spent |= (leaf.left[j] <= 0) << j
     return loss, bound, shortest, (1 << size) - 1 & ~spent
+
+
+@subroutine
+def _note_packing(
+    leaf: Leaf, rows: Members, known: int, given_up: int, kept: int, node: int, transcript: Transcript
+) -> None:
+    """The one that closes a branch."""
+    first = transcript.counts[CONFLICTS]
+    _bound(leaf, rows, known, given_up, kept, transcript)
+    note_bound(transcript, node, np.inf, int64(0), first)
 
 
 @subroutine

@@ -29,6 +29,7 @@ SLOT = np.dtype(
             ("overlaps", "i8"),  # the slots that share a row with it, as bits
             ("last_use", "i8"),
             ("is_new", "i8"),
+            ("known_as", "i8"),  # unless it is new: its place in the list
         ],
     ),
     align=True,
@@ -81,6 +82,7 @@ def new_lemmas(geometry: Geometry, members: Members, box: Box, known: LemmaList,
         if lost < known.values[j] and slot < capacity:
             _fill(lemmas, slot, rows, known.values[j], known.settled[j])
             lemmas.slots[slot].lost_outside, lemmas.slots[slot].last_use = lost, 0
+            lemmas.slots[slot].known_as = j
             slot += 1
     return lemmas
 

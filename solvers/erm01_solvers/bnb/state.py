@@ -52,6 +52,7 @@ BOX = _record(
     ("parts", "f8", 1 << MOST_SPLITS),  # each part's bound, or inf once it is searched
     ("start", "i8"),  # where its open rows are listed, once it is handed back
     ("end", "i8"),
+    ("node", "i8"),  # its place in a transcript
     ("centre", "f8", MOST_AXES),
     ("half", "f8", MOST_AXES),
 )
@@ -83,6 +84,7 @@ CALL = _record(
     ("listed", "i8"),
     ("yields", "f8", SIZE_CLASSES),  # the share of the wrong open weight that conflicts tend to prove
     # These decide only the speed. Tests lower them, so that tiny instances take every path.
+    ("splits", "i8"),  # at once, up to MOST_SPLITS
     ("leaf_rows", "i8"),
     ("lemma_rows", "i8"),
     ("lemma_slots", "i8"),

@@ -10,7 +10,19 @@ from ..tolerances import PERTURBATION
 
 
 def decide_exactly(z: Floats, control: Control) -> tuple[Floats | None, Indices]:
-    """A direction of clearance above PERTURBATION that gets every row right, or rows that none can.
+    """A direction of clearance above PERTURBATION that gets every row right, or rows that none can."""
+    direction, mix = _direction_or_mix(z, control)
+    return direction, np.flatnonzero([share > 0 for share in mix])
+
+
+def vanishing_mix(z: Floats, control: Control) -> Floats:
+    """Multipliers under which the rows cancel to within PERTURBATION; all 0 where there are none."""
+    mix = _direction_or_mix(z, control)[1]
+    return np.array([share / max(mix) for share in mix]) if mix else np.zeros(len(z))
+
+
+def _direction_or_mix(z: Floats, control: Control) -> tuple[Floats | None, list[int]]:
+    """One of the two exists.
 
     Writing v = p - q with p, q >= 0 makes the clearance linear, so this is a matrix game: the rows
     against the signed columns. Its value is positive exactly where such a direction exists.
@@ -30,9 +42,9 @@ def decide_exactly(z: Floats, control: Control) -> tuple[Floats | None, Indices]
         payoff.append([int(x * denominator) + shift for x in line])
     value, row_mix, column_mix = _play(payoff, control)
     if value <= shift:
-        return None, np.flatnonzero([share > 0 for share in row_mix])
+        return None, row_mix
     exact = [(column_mix[k] - column_mix[k + len(scales)]) * scale for k, scale in enumerate(scales)]
-    return _as_floats(exact), np.empty(0, np.int64)
+    return _as_floats(exact), []
 
 
 def _play(payoff: list[list[int]], control: Control) -> tuple[Fraction, list[int], list[int]]:
