@@ -15,6 +15,9 @@ from .files.instance import Instance as Instance
 from .files.reading import read_instance as read_instance
 from .model_file import load_model as load_model
 from .model_file import save_model as save_model
+from .proofs.verifying import ProofError as ProofError
+from .proofs.verifying import Verification as Verification
+from .proofs.verifying import verify as verify
 from .propensity.estimate import PropensityEstimate as PropensityEstimate
 from .result import Progress as Progress
 from .result import Result as Result

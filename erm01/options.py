@@ -1,7 +1,7 @@
 """The options that define the risk. Free of numpy, so that a command can check them before it loads any."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -59,11 +59,25 @@ class RiskOptions(Options):
                 "use that, or leave it out."
             )
 
+    def check_beside_cost(self) -> None:
+        """A column of costs leaves only the weights a part to play."""
+        for field in fields(self):
+            value = getattr(self, field.name)
+            is_given = value is not None if field.default is None else value != field.default
+            if is_given and field.name != "sample_weight":
+                raise beside_cost(field.name)
+
     @property
     def estimator(self) -> str | None:
         """The method that is to estimate the propensities, if one was named."""
         named = isinstance(self.propensity, str) and self.propensity in PROPENSITY_ESTIMATORS
         return self.propensity if named else None
+
+
+def beside_cost(name: str) -> InputError:
+    return InputError(
+        f"{option('cost')} takes the place of the labels and their risk; leave {option(name)} out."
+    )
 
 
 def checked_miss_cost(value: Any) -> float:

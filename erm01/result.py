@@ -21,6 +21,7 @@ class Result:
 
     Where `estimated_propensity` is set, the risk and the bound hold for those estimates.
     Unless the status is optimal, `note` says what would help towards a proof.
+    Where a proof was written, `certified_bound` is the bound that it shows. A note says if that is lower.
     """
 
     classifier: Classifier
@@ -31,6 +32,7 @@ class Result:
     seconds: float
     estimated_propensity: PropensityEstimate | None = None
     note: str | None = None
+    certified_bound: float | None = None
 
     @property
     def gap(self) -> float:

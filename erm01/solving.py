@@ -4,15 +4,16 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from math import inf
-from typing import Any
+from typing import IO, Any
 
 from erm01_solvers.runtime.control import Control, available_cores
 from erm01_solvers.solution import Solution, SolverUnavailableError
 
 from .classifiers import Classifier
-from .errors import InputError
+from .errors import InputError, warn
 from .families.search_options import SearchOptions, SpareCheckpoint
 from .families.table import family_named
 from .options import RiskOptions
@@ -50,6 +51,7 @@ def solve(
     threads: int | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
+    proof: str | os.PathLike[str] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
     """Find the classifier of least unbiased 0-1 risk, and prove it.
@@ -83,6 +85,7 @@ def solve(
         checkpoint: A file in which the search is saved, now and then and when it stops. The same call goes
             on from there, with limits of its own.
         scheduler: The address of a Dask scheduler, whose workers share the search.
+        proof: A file for a proof of the bound, which `verify` checks. A second search writes it.
         on_progress: Called now and then with a `Progress`.
 
     Raises:
@@ -93,7 +96,7 @@ def solve(
     problem = Problem.checked(X, s, RiskOptions.among(arguments), encode)
     problem.warn_of_doubts()
     # Checking millions of rows takes a while, which counts. Estimating propensities does not.
-    result = solve_problem(problem, search, on_progress, None if problem.estimate else began)
+    result = solve_and_prove(problem, search, proof, on_progress, None if problem.estimate else began)
     problem.warn_if_too_good(result.classifier, result.risk)
     return result
 
@@ -116,6 +119,7 @@ def solve_costs(
     threads: int | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
+    proof: str | os.PathLike[str] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
     """Find the classifier g of least `mean(cost * g)`, and prove it. That mean is the result's `risk`.
@@ -124,7 +128,9 @@ def solve_costs(
     The other arguments are those of `solve`.
     """
     search, began = SearchOptions.among(locals()), time.perf_counter()
-    return solve_problem(Problem.of_costs(X, cost, sample_weight, encode), search, on_progress, began)
+    return solve_and_prove(
+        Problem.of_costs(X, cost, sample_weight, encode), search, proof, on_progress, began
+    )
 
 
 def solve_problem(
@@ -134,16 +140,9 @@ def solve_problem(
     began: float | None = None,
 ) -> Result:
     """The risk is counted again from the classifier, and the status follows from that count."""
-    control = Control(
-        inf if search.time_limit is None else search.time_limit,
-        int(search.threads or available_cores()),
-        began=began,
-        work_limit=inf if search.work_limit is None else search.work_limit,
-    )
+    control = _started(search, inf if search.time_limit is None else search.time_limit, began)
     if on_progress:
         _forward_progress(control, problem.terms, on_progress)
-    if on_start := ON_START.get():
-        on_start(control)
     try:
         classifier, solution = _searched(problem, search, control)
     except SolverUnavailableError as error:
@@ -162,12 +161,58 @@ def solve_problem(
     )
 
 
+def solve_and_prove(
+    problem: Problem,
+    search: SearchOptions,
+    proof: str | os.PathLike[str] | None,
+    on_progress: Callable[[Progress], None] | None = None,
+    began: float | None = None,
+) -> Result:
+    """`solve_problem`, and then its proof, where a file is named for one."""
+    if proof is None:
+        return solve_problem(problem, search, on_progress, began)
+    from .disk.writing import atomic_writer
+    from .proofs.options import check_proof
+
+    check_proof(proof, search)
+    result = solve_problem(problem, search, on_progress, began)
+    try:
+        with atomic_writer(proof) as stream:
+            return proved(result, problem, search, stream.buffer, on_progress)
+    except OSError as error:  # a full disk must not cost the result
+        warn(unwritten := f"The proof was not written to {os.fspath(proof)}: {error.strerror}.")
+        return replace(result, note=f"{result.note or ''} {unwritten}".lstrip())
+
+
+def proved(
+    result: Result,
+    problem: Problem,
+    search: SearchOptions,
+    file: IO[bytes],
+    on_progress: Callable[[Progress], None] | None,
+) -> Result:
+    from .proofs.writing import seconds_for_proof, with_proof
+
+    control = _started(search, seconds_for_proof(result, search), None)
+    if on_progress:
+        _forward_progress(control, problem.terms, on_progress)
+    return with_proof(result, problem, search, file, control)
+
+
 def solve_or_stop(problem: Problem, search: SearchOptions) -> Result:
     """For one solve of many, where Ctrl-C means them all."""
     result = solve_problem(problem, search)
     if result.status == Status.INTERRUPTED:
         raise KeyboardInterrupt
     return result
+
+
+def _started(search: SearchOptions, seconds: float, began: float | None) -> Control:
+    work_limit = inf if search.work_limit is None else search.work_limit
+    control = Control(seconds, int(search.threads or available_cores()), began=began, work_limit=work_limit)
+    if on_start := ON_START.get():
+        on_start(control)
+    return control
 
 
 def _searched(problem: Problem, search: SearchOptions, control: Control) -> tuple[Classifier, Solution[Any]]:

@@ -17,8 +17,11 @@ def test_every_instance_has_its_optimum_and_its_credit():
 @pytest.mark.filterwarnings("ignore::erm01.PUWarning")
 @pytest.mark.parametrize("name", OPTIMA)
 @pytest.mark.parametrize(("family", "solver"), [("linear", "auto"), ("stump", "sweep"), ("stump", "milp")])
-def test_the_recorded_risk_is_proved(name, family, solver):
+def test_the_recorded_risk_is_proved_and_certified(name, family, solver, tmp_path):
     instance = erm01.read_instance(FOLDER / f"{name}.csv")
-    result = erm01.solve(instance.X, instance.s, propensity=instance.propensity, family=family, solver=solver)
+    rows, proof = (instance.X, instance.s), tmp_path / "run.proof"
+    result = erm01.solve(*rows, propensity=instance.propensity, family=family, solver=solver, proof=proof)
     assert result.status == "optimal"
     assert result.risk == pytest.approx(OPTIMA[name][family], abs=1e-11)
+    verified = erm01.verify(proof, *rows, propensity=instance.propensity, family=family)
+    assert verified.optimal and verified.risk == pytest.approx(result.risk, abs=1e-11)

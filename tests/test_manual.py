@@ -67,7 +67,7 @@ def test_the_examples_of_compare_run():
     assert "Over 2 instances" in run_commands("docs/compare.md")[-1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/proofs.md"])
 def test_the_first_examples_end_in_a_proof(page):
     names = {}
     exec(blocks("python", page), names)
@@ -88,6 +88,14 @@ def test_the_readme_shows_what_its_commands_print(example):
     page = (ROOT / "README.md").read_text(encoding="utf-8")
     arguments, printed = re.findall(r"erm01 (.*)\n```\n\n```text\n([^`]+)", page)[example]
     assert printed in CliRunner().invoke(app, shlex.split(arguments)).output
+
+
+def test_the_readmes_proof_verifies():
+    commands = re.findall(
+        r"^erm01 (.*run.proof.*)", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE
+    )
+    solved, checked = (CliRunner().invoke(app, shlex.split(command)) for command in commands)
+    assert solved.exit_code == checked.exit_code == 0 and "the classifier is optimal" in checked.output
 
 
 def test_the_page_on_scorecards_shows_the_card_that_it_finds(capsys):

@@ -139,6 +139,7 @@ def test_a_message_counts_the_callers_rows():
         (erm01.sensitivity, (RiskOptions, SearchOptions), ONE_SEARCH),
         (erm01.solve_costs, (SearchOptions,), set()),
         (erm01.evaluate, (RiskOptions,), set()),
+        (erm01.verify, (RiskOptions,), set()),
         (erm01.export, (RiskOptions,), set()),
         (erm01.sar_risk, (RiskOptions,), {"propensity_features"}),
         (erm01.sar_scorer, (RiskOptions,), {"propensity_features", "sample_weight"}),

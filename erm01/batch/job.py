@@ -23,6 +23,7 @@ class Answer:
     record: Record
     versions: dict[str, str] = field(default_factory=dict)  # the worker's, which may not be ours
     sealed: bool = True  # False for one that was stored before results had a checksum
+    proof: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,13 @@ class Job:
         extra = {"checkpoint": self.checkpoint} if self.checkpoint else {}
         with spelled(self.spelling), _COLLECTOR.collecting() as messages:
             try:
+                record = self.work(threads=threads, **extra)
+                proof = record.pop("proof", None)
                 # Through JSON, so that a fresh record equals a stored one.
-                record = json.loads(json.dumps(self.work(threads=threads, **extra), allow_nan=False))
+                record = json.loads(json.dumps(record, allow_nan=False))
             except Exception as error:
-                record = error_record(describe(error))
-        return Answer(record | {"warnings": list(dict.fromkeys(messages))}, _versions())
+                record, proof = error_record(describe(error)), None
+        return Answer(record | {"warnings": list(dict.fromkeys(messages))}, _versions(), proof=proof)
 
 
 Deliver = Callable[[int, Answer], None]

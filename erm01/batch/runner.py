@@ -1,5 +1,6 @@
 """Skip what is finished, run the rest, and store each record as it arrives."""
 
+import hashlib
 import json
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from ..disk.source import Source, read_source
+from ..disk.writing import atomic_writer
 from ..errors import InputError
 from . import ctrl_c
 from .job import Answer, Deliver, Job, describe, error_record
@@ -74,6 +76,20 @@ def _is_confirmed(task: Task, source: Source | None, record: Record) -> bool:
             return False
 
 
+def _written_proof(path: Path, proof: bytes) -> Record:
+    with atomic_writer(path) as stream:
+        stream.buffer.write(proof)
+    return {"proof": str(path), "proof_sha256": hashlib.sha256(proof).hexdigest()}
+
+
+def _holds_proof(path: Path, record: Record) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == record.get("proof_sha256")
+    except OSError:
+        return False
+
+
 def _discard(checkpoint: Path) -> None:
     if checkpoint.exists():
         from ..parts.checkpoint_file import discard_checkpoint
@@ -104,6 +120,8 @@ class _Ledger:
                 content = source.sha256 if source else None
                 self._entries[index] = Entry(task.name, json.loads(json.dumps(dict(task.options))), content)
                 stored = self._store.find(self._entries[index], partial(_is_confirmed, task, source))
+                if stored and task.proof and not _holds_proof(self._proof_path(index), stored.record):
+                    stored = None
                 if stored and (not task.goes_on or stored.record.get("status") == "optimal"):
                     self.deliver(index, stored, resumed=True)
                     continue
@@ -117,13 +135,23 @@ class _Ledger:
         name = {"instance": self._tasks[index].name}
         record = self.records[index] = name | answer.record | name
         store_error = None
-        if self._store and record.get("status") not in UNFINISHED:
-            try:
-                with ctrl_c.postponed():
+        try:
+            with ctrl_c.postponed():
+                if answer.proof is not None:
+                    record |= _written_proof(self._proof_path(index), answer.proof)
+                elif "proof" in record:  # the folder may have moved
+                    record["proof"] = str(self._proof_path(index))
+                if self._store and record.get("status") not in UNFINISHED:
                     self._store.save(self._entries[index], replace(answer, record=record))
-                if index in self._checkpoints and record.get("status") == "optimal":
-                    _discard(Path(self._checkpoints[index]))
-            except OSError as error:
-                store_error = describe(error)
+            if index in self._checkpoints and record.get("status") == "optimal":
+                _discard(Path(self._checkpoints[index]))
+        except OSError as error:
+            store_error = describe(error)
         if self._on_outcome:
             self._on_outcome(Outcome(index, record, resumed, store_error))
+
+    def _proof_path(self, index: int) -> Path:
+        if isinstance(named := self._tasks[index].proof, Path):
+            return named
+        assert self._store
+        return self._store.proof_path(self._entries[index])

@@ -70,6 +70,9 @@ class Store:
         own, others = self.folder / f"{entry.stem}.checkpoint", self._stored[f"{entry.key}.checkpoint"]
         return others[0] if others and own not in others else own
 
+    def proof_path(self, entry: Entry) -> Path:
+        return self.folder / f"{entry.stem}.proof"
+
     def _result_path(self, entry: Entry) -> Path:
         return self.folder / f"{entry.stem}.json"
 

@@ -22,6 +22,8 @@ class Task:
     # Its options but for the limits, if its work takes the path of a `checkpoint` to keep in the store.
     checkpoint_options: Mapping[str, Any] | None = None
     goes_on: bool = False  # from a checkpoint of its own, so that only a proved result is final
+    # Where the bytes under its record's "proof" go: in this file, or if True beside the stored result.
+    proof: Path | bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,12 +13,13 @@ import typer
 from .. import __version__
 from ..batch.job import describe
 from ..errors import PUWarning
-from . import compare, evaluate, export, predict, rates, sensitivity, simulate, solve
+from . import compare, evaluate, export, predict, rates, sensitivity, simulate, solve, verify
 from .console import ExitCode, complain, warn
 from .groups import with_option_groups
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "solve": solve.solve,
+    "verify": verify.verify,
     "predict": predict.predict,
     "evaluate": evaluate.evaluate,
     "compare": compare.compare,

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,13 +15,16 @@ from ..families.search_options import SearchOptions
 from ..files.options import ReadOptions
 from ..files.paths import expand_paths
 from ..options import RiskOptions
+from ..proofs.options import check_has_proofs
 from .batch_progress import LiveLine, run_with_progress
 from .consensus import Averaging, write_shares
-from .options import CostColumn, Format, OutputFormat, Paths, check_destination, check_sampling, with_cost
+from .options import CostColumn, Format, OutputFormat, Paths, check_sampling, with_cost, wrong_usage
+from .solve_outputs import check_outputs
 from .solve_record import confirms_solve, solve_record
 from .solve_report import print_csv, print_details, print_summary, print_totals
 from .stored_options import stored_options
 
+_proof = partial(typer.Option, rich_help_panel="Proof")
 _consensus = partial(typer.Option, rich_help_panel="Consensus")
 
 
@@ -39,6 +42,10 @@ def solve(
             rich_help_panel="Search",
         ),
     ] = None,
+    proof: Annotated[
+        Path | None, _proof(metavar="FILE", help="Write a proof, for erm01 verify to check.")
+    ] = None,
+    proofs: Annotated[bool, _proof("--proofs", help="Write one beside each result in --out.")] = False,
     consensus: Annotated[
         bool, _consensus("--consensus", help="Average the near-optimal hyperplanes: better on new rows.")
     ] = False,
@@ -59,12 +66,10 @@ def solve(
     check_sampling(risk)
     averaging = _averaging(consensus, seed, shares, search)
     files = expand_paths(paths)
-    if save:
-        _check_save(save, files, reading)
-    if shares:
-        _check_shares(shares, save, files, reading)
-    if checkpoint:
-        _check_checkpoint(checkpoint, files, reading, save=save, shares=shares)
+    outputs = {"save": save, "shares": shares, "checkpoint": checkpoint, "proof": proof}
+    check_outputs(outputs, files, reading)
+    if proof or proofs:
+        _check_proofs(proof, proofs, consensus, search, batch)
     options = stored_options("solve", reading, risk, search)
     unlimited = stored_options("solve", reading, risk, replace(search, time_limit=None, work_limit=None))
     search = replace(search, checkpoint=checkpoint)
@@ -77,14 +82,22 @@ def solve(
     line = LiveLine(len(files))
     on_progress = line.show if runs_here(batch, len(files)) else None
     work = partial(
-        solve_record, reading=reading, risk=risk, search=search, averaging=averaging, on_progress=on_progress
+        solve_record,
+        reading=reading,
+        risk=risk,
+        search=search,
+        averaging=averaging,
+        proving=bool(proof or proofs),
+        on_progress=on_progress,
     )
     if averaging:
         options["consensus"] = vars(averaging)
-    # A consensus was never stored without a checksum.
-    confirms = None if averaging else partial(confirms_solve, reading=reading, risk=risk)
-    resuming = (None, True) if checkpoint else (unlimited, False)
-    tasks = [Task(file, work, options, file, confirms, *resuming) for file in files]
+    if proof or proofs:
+        options["proof"] = True
+    # Neither was ever stored without a checksum.
+    confirms = None if averaging or proof or proofs else partial(confirms_solve, reading=reading, risk=risk)
+    kept: dict[str, Any] = {"goes_on": True} if checkpoint else {"checkpoint_options": unlimited}
+    tasks = [Task(file, work, options, file, confirms, proof=proof or proofs, **kept) for file in files]
     report = run_with_progress(tasks, batch, _print_json if output == Format.JSON else None, line)
     try:
         _print_report(report.records, len(files), output)
@@ -120,34 +133,17 @@ def _print_report(records: list[Record], total: int, output: Format) -> None:
         print_totals(records, total)
 
 
-def _check_save(save: Path, files: list[str], reading: ReadOptions) -> None:
-    """Before the search, which may be long."""
-    if len(files) > 1:
-        raise typer.BadParameter("--save takes one instance; --out DIR stores a model for each of several.")
-    check_destination(save, "--save", [*files, *reading.other_files])
-
-
-def _check_shares(shares: Path, save: Path | None, files: list[str], reading: ReadOptions) -> None:
-    if len(files) > 1:
-        raise typer.BadParameter("--shares takes one instance; run it for each file.")
-    if save and shares.resolve() == save.resolve():
-        raise typer.BadParameter(f"--shares and --save are both {shares}; name two files.")
-    if reading.drop_missing:
-        raise typer.BadParameter(
-            "--shares writes a line for every row, and --drop-missing leaves some out; use --encode for gaps."
-        )
-    check_destination(shares, "--shares", [*files, *reading.other_files])
-
-
-def _check_checkpoint(
-    checkpoint: Path, files: list[str], reading: ReadOptions, **outputs: Path | None
+def _check_proofs(
+    proof: Path | None, proofs: bool, consensus: bool, search: SearchOptions, batch: BatchOptions
 ) -> None:
-    if len(files) > 1:
-        raise typer.BadParameter("--checkpoint takes one instance; --out DIR keeps one for each of several.")
-    for name, path in outputs.items():
-        if path and path.resolve() == checkpoint.resolve():
-            raise typer.BadParameter(f"--checkpoint and --{name} are both {path}; name two files.")
-    check_destination(checkpoint, "--checkpoint", [*files, *reading.other_files])
+    if proof and proofs:
+        raise typer.BadParameter("--proof names a file, and --proofs puts it in --out; give one of them.")
+    if proofs and not batch.out:
+        raise typer.BadParameter("--proofs needs --out DIR; for one instance, --proof FILE will do.")
+    if consensus:
+        raise typer.BadParameter("A consensus is not optimal, so it has no proof; leave out --consensus.")
+    with wrong_usage():
+        check_has_proofs(search, "proofs" if proofs else "proof")
 
 
 def _print_json(record: Record) -> None:

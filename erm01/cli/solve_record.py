@@ -1,5 +1,6 @@
 """The work of `erm01 solve` on one file: its bytes in, its JSON record out."""
 
+import io
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -34,11 +35,12 @@ def solve_record(
     threads: int,
     checkpoint: str | None = None,
     averaging: Averaging | None = None,
+    proving: bool = False,
     on_progress: Callable[["Progress"], None] | None = None,
 ) -> Record:
     from ..files.instance import problem_of
     from ..files.reading import load_instance
-    from ..solving import solve_problem
+    from ..solving import proved, solve_problem
 
     instance = load_instance(source, reading, risk)
     problem = problem_of(instance, risk)
@@ -61,6 +63,9 @@ def solve_record(
         )
     else:
         result = solve_problem(problem, search, on_progress)
+    if proving:
+        result = proved(result, problem, search, proof := io.BytesIO(), on_progress)
+        fields = {"certified_bound": result.certified_bound, "proof": proof.getvalue()}
     problem.warn_if_too_good(result.classifier, result.risk)
     return _record(result, instance, problem) | fields
 

@@ -26,7 +26,7 @@ CSV_FIELDS = (
         "error",
     ),
 )
-OPTIONAL_CSV_FIELDS = ("miss_cost", "true_risk", "exact_risk")
+OPTIONAL_CSV_FIELDS = ("miss_cost", "true_risk", "exact_risk", "certified_bound", "proof")
 STATUS_MEANINGS = {
     "optimal": "no classifier of this family has a lower risk",
     "time_limit": "the best so far",
@@ -112,6 +112,8 @@ def _details(record: Record) -> Iterator[tuple[str, str]]:
         yield "exact risk", f"{_figure(record['exact_risk'])} (the least that the search found)"
     yield "lower bound", _figure(record["lower_bound"])
     yield "status", f"{record['status']} ({STATUS_MEANINGS[record['status']]})"
+    if record.get("proof"):
+        yield "proof", f"{record['proof']} (shows a lower bound of {_figure(record['certified_bound'])})"
     if record.get("note"):  # a result stored by version 0.1.0 has none
         yield "note", record["note"]
     if record["true_error"] is not None:

@@ -11,7 +11,7 @@ from ..classifiers import Classifier
 from ..families.search_options import SearchOptions
 from ..problem import Problem
 from ..result import Status
-from ..solving import solve_problem
+from ..solving import solve_and_prove
 from .base import RuleClassifier
 
 
@@ -53,6 +53,7 @@ class ExactPUClassifier(RuleClassifier):
         threads: int | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
         scheduler: str | None = None,
+        proof: str | os.PathLike[str] | None = None,
     ) -> None:
         self.propensity = propensity
         self.propensity_features = propensity_features
@@ -73,9 +74,10 @@ class ExactPUClassifier(RuleClassifier):
         self.threads = threads
         self.checkpoint = checkpoint
         self.scheduler = scheduler
+        self.proof = proof
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        result = self.result_ = solve_problem(problem, SearchOptions.among(vars(self)))
+        result = self.result_ = solve_and_prove(problem, SearchOptions.among(vars(self)), self.proof)
         if result.status != Status.OPTIMAL:
             warnings.warn(
                 f"The classifier is not proved optimal ({result.status}): its risk is {result.risk:.6g} and "

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from erm01_solvers.arrays import Floats
@@ -40,3 +40,5 @@ class Family:
     direction: Callable[[Any], "Floats | None"] = lambda _: None
     # (X, cost, column names, margin), where it can be exported.
     program: Callable[["Floats", "Floats", list[str], float], Program] | None = None
+    # What the checker's proofs claim for it, where it has them.
+    proof_covers: Literal["hyperplanes", "stumps"] | None = None

@@ -66,4 +66,5 @@ FAMILY = Family(
     from_fields=_from_fields,
     direction=lambda classifier: np.append(classifier.coef, classifier.intercept),
     program=_big_m,
+    proof_covers="hyperplanes",
 )

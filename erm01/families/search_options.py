@@ -60,7 +60,7 @@ class SearchOptions(Options):
                 f"The back end {self.solver} does not count its work; leave out {option('work_limit')}, "
                 f"or use {option('solver', 'milp')}."
             )
-        if self.checkpoint is not None and not _is_path(self.checkpoint):
+        if self.checkpoint is not None and not is_path(self.checkpoint):
             raise InputError(f"{option('checkpoint')} is {self.checkpoint!r}; use the path of a file.")
         if self.scheduler is not None:
             self._check_scheduler()
@@ -89,7 +89,7 @@ class SearchOptions(Options):
         return {k: v for k, v in vars(self).items() if k not in FOR_EVERY_FAMILY and v is not None}
 
 
-def _is_path(value: Any) -> bool:
+def is_path(value: Any) -> bool:
     path = os.fspath(value) if isinstance(value, os.PathLike) else value
     return isinstance(path, str) and path != "" and "\0" not in path
 

@@ -77,4 +77,5 @@ FAMILY = Family(
     from_fields=_from_fields,
     direction=_direction,
     program=_exact_program,
+    proof_covers="stumps",
 )

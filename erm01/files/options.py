@@ -1,12 +1,12 @@
 """How to read a file, and which of its columns play which part."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from ..checks import check_switch
 from ..disk.source import Source
 from ..errors import InputError
-from ..options import RiskOptions
+from ..options import RiskOptions, beside_cost
 from ..wording import option
 
 
@@ -49,24 +49,16 @@ class ReadOptions:
     def __post_init__(self) -> None:
         check_switch("encode", self.encode)
         if self.cost is not None and (self.unlabelled or self.label != ReadOptions.label):
-            raise _beside_cost("unlabelled" if self.unlabelled else "label")
+            raise beside_cost("unlabelled" if self.unlabelled else "label")
 
     def check_beside(self, risk: RiskOptions) -> None:
-        """Of the risk options, a column of costs leaves only the weights a part to play."""
-        for field in fields(risk) if self.cost is not None else ():
-            if field.name != "sample_weight" and getattr(risk, field.name) != field.default:
-                raise _beside_cost(field.name)
+        if self.cost is not None:
+            risk.check_beside_cost()
 
     @property
     def other_files(self) -> list[str]:
         """Those that are read beside each instance."""
         return [self.unlabelled.name] if self.unlabelled else []
-
-
-def _beside_cost(name: str) -> InputError:
-    return InputError(
-        f"{option('cost')} takes the place of the labels and their risk; leave {option(name)} out."
-    )
 
 
 def listed_codes(lists: Iterable[str]) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Write a proof for a result, and have `erm01_checker` check one."""

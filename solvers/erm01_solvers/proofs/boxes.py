@@ -1,0 +1,196 @@
+"""Prove a bound on some rows by halving boxes, with lemmas where rows lie in a flat."""
+
+import heapq
+from collections import deque
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import groupby
+
+import numpy as np
+
+from erm01_checker.search import DEEPEST_LEMMA
+
+from ..arrays import Floats, Indices
+from ..bnb.explore import LEMMA_EXCESS, faces, new_call
+from ..bnb.lemma_pool import Lemma, LemmaPool
+from ..bnb.lemmas import LemmaList
+from ..bnb.state import FIXED, ON_FLAT, OPEN, UNTOUCHED, UPDATING, Call, Members
+from ..geometry.relations import Relations, propose_relations
+from ..geometry.rows import MOST_AXES
+from ..runtime.control import Control
+from ..runtime.pipeline import Pipeline
+from ..tolerances import TIE
+from .circuits import CircuitProof
+from .layout import lay_out
+from .recording import WANTS_LEMMA
+from .steps import Regions, Write, lemma_heading
+from .tasks import Memories, Recorded, Waiting, name_of, run_task
+
+BUDGET = 20_000_000
+SPLITS = 2  # at once: with more, the search is quicker, but the checker has more leaves
+ONE_TASK_ROWS = 2000  # with more, each face starts as a task of its own
+INLINE_LEMMA_ROWS = 300  # with more, a lemma gets all the threads
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What a search hands on to those within it."""
+
+    control: Control
+    pipeline: Pipeline
+    memories: Memories
+    depth: int = 0
+
+    def on_this_thread(self) -> "Workshop":
+        return replace(self, pipeline=Pipeline(1))
+
+
+class BoxProof:
+    """Writes the steps for `bound_rows`. Where `exact`, it insists on the target, with circuits if need be.
+
+    Otherwise its bound falls to each loss that it meets, and to any box that it cannot close.
+    """
+
+    def __init__(
+        self,
+        z: Floats,
+        weight: Indices,
+        relations: Relations,
+        target: float,
+        exact: bool,
+        shop: Workshop,
+        write: Write,
+    ) -> None:
+        self.z, self.weight, self.relations, self.bound, self.shop, self.write = (
+            z,
+            weight,
+            relations,
+            target,
+            shop,
+            write,
+        )
+        self.layout = lay_out(z, weight, relations)
+        rows, rank = self.layout.geometry.unit.shape
+        self._lemmas, self._regions, self._call = (
+            LemmaPool(rows),
+            Regions(2 * rank),
+            new_call(TIE / 2 ** (shop.depth + 1)),
+        )
+        self._call["mode"], self._call["splits"] = FIXED if exact else UPDATING, SPLITS
+        self._pool: list[tuple[float, int, Waiting]] = []
+        self._stalled: deque[Waiting] = deque()
+        write(self.layout.step)
+        boxes, members = faces(rank, rows), np.arange(rows, dtype=np.int32)
+        together = 2 * rank if rows <= ONE_TASK_ROWS else 1
+        for first in range(0, 2 * rank, together):
+            self._add(Waiting(list(range(first, first + together)), boxes[first : first + together], members))
+
+    def run(self) -> float:
+        pipeline = self.shop.pipeline
+        while self._pool or self._stalled or pipeline.busy:
+            self.shop.control.check()
+            if self._pool and pipeline.has_capacity and not self._stalled:
+                waiting, call = heapq.heappop(self._pool)[-1], self._call.copy()
+                call["cutoff"], call["weight_scale"] = self.bound, 1 / max(self.bound, 1)
+                call["budget"] = BUDGET + 40 * len(waiting.members)
+                task = partial(self._record, waiting, call, LemmaList(*self._lemmas.listed))
+                pipeline.submit(task, partial(self._merge, waiting, call))
+            elif pipeline.busy:
+                pipeline.merge_oldest()
+            else:
+                self._resolve(self._stalled.popleft())
+        return self.bound
+
+    def add_lemma(self, members: Members, target: float) -> None:
+        """On all the threads, none of which may be busy."""
+        steps: list[bytes] = []
+        lemma = self._prove_lemma(members, target, self.shop, steps.append)
+        self.write(self._heading(lemma) + b"".join(steps))
+        self._keep([lemma])
+
+    def _add(self, waiting: Waiting) -> None:
+        promise = float(waiting.boxes["bound"].min() + waiting.boxes["centre_loss"][0])
+        heapq.heappush(self._pool, (promise, waiting.names[0], waiting))
+
+    def _record(self, waiting: Waiting, call: Call, known: LemmaList) -> Recorded:
+        with self.shop.memories.borrowed(*self.layout.geometry.unit.shape) as memory:
+            return run_task(self.layout, waiting, call, known, memory, self._inline_lemma)
+
+    def _inline_lemma(self, members: Members, target: float) -> tuple[Lemma, bytes] | None:
+        if self.shop.depth == DEEPEST_LEMMA or (
+            len(members) > INLINE_LEMMA_ROWS and self.shop.pipeline.depth > 1
+        ):
+            return None
+        steps: list[bytes] = []
+        lemma = self._prove_lemma(members, target, self.shop.on_this_thread(), steps.append)
+        return lemma, self._heading(lemma) + b"".join(steps)
+
+    def _prove_lemma(self, members: Members, target: float, shop: Workshop, write: Write) -> Lemma:
+        rows = np.sort(self.layout.names[members])
+        z = self.z.take(rows, axis=0)
+        relations = Relations(*propose_relations(z, MOST_AXES))
+        if len(relations.basis) > len(self.relations.basis):
+            relations = self.relations
+        inner = replace(shop, depth=shop.depth + 1)
+        value = BoxProof(z, self.weight[rows], relations, target, False, inner, write).run()
+        return Lemma(members, value, value < target)
+
+    def _heading(self, lemma: Lemma) -> bytes:
+        return lemma_heading(name_of(lemma.rows, lemma.value), np.sort(self.layout.names[lemma.rows]))
+
+    def _keep(self, lemmas: list[Lemma]) -> None:
+        for lemma in lemmas:
+            self._regions.add_lemma(len(lemma.rows))
+        self._lemmas.add(lemmas)
+
+    def _merge(self, waiting: Waiting, call: Call, recorded: Recorded) -> None:
+        self.write(recorded.step)
+        self._keep(recorded.lemmas)
+        self.bound = min(self.bound, float(call["cutoff"][0]))
+        self._call["yields"] = (self._call["yields"] + call["yields"]) / 2
+        boxes = recorded.left_over
+        first = self._regions.replace(len(waiting.names), len(boxes))
+        if not len(boxes):
+            return
+        keys = boxes[["kind", "node", "start", "end"]].tolist()
+        for (kind, _, start, end), parts in groupby(
+            sorted(range(len(keys)), key=keys.__getitem__), keys.__getitem__
+        ):
+            places = list(parts)
+            members = waiting.members if kind == UNTOUCHED else recorded.listed[start:end].copy()
+            siblings = Waiting([first + place for place in places], boxes[places], members)
+            if kind in (OPEN, UNTOUCHED):
+                siblings.boxes["kind"] = OPEN
+                self._add(siblings)
+            else:
+                self._stalled.append(siblings)
+
+    def _resolve(self, waiting: Waiting) -> None:
+        box, members = waiting.boxes[0], waiting.members
+        if box["kind"] == WANTS_LEMMA and self.shop.depth < DEEPEST_LEMMA:
+            target = self.bound - (1 - LEMMA_EXCESS) * box["lost"]
+            known = self._big_lemmas.get(members.tobytes(), 0)
+            if known < target:
+                self._big_lemmas[members.tobytes()] = target
+                self.add_lemma(members, target)
+            else:
+                box["flat_size"] = len(members)
+        elif box["kind"] in (WANTS_LEMMA, ON_FLAT):
+            box["flat_size"] = len(members)
+        else:
+            lost, right = self.layout.sides(box)
+            self.bound = self._circuits.run(
+                waiting.names[0], lost, right, self.bound, self._regions, self.write
+            )
+            return
+        box["kind"] = OPEN
+        self._add(waiting)
+
+    @cached_property
+    def _big_lemmas(self) -> dict[bytes, float]:
+        """The target of each that had all the threads, since other boxes may have asked for it meanwhile."""
+        return {}
+
+    @cached_property
+    def _circuits(self) -> CircuitProof:
+        return CircuitProof(self.z, self.weight, self.shop.control)

@@ -1,0 +1,159 @@
+"""One call of the recording kernel, from some waiting boxes to a step of the proof."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from erm01_checker import require
+
+from ..arrays import Indices
+from ..bnb.explore import SETTINGS
+from ..bnb.leaves import LEAF_ROWS, MOST_CONFLICTS
+from ..bnb.lemma_pool import Lemma
+from ..bnb.lemmas import LemmaList
+from ..bnb.state import BOX, FIXED, ON_FLAT, STUCK, TILE, Box, Call, Members
+from ..bnb.transcript import CAPACITY, NODE, Transcript
+from ..bnb.workspace import MOST_HANDED_BACK, spare_size
+from ..geometry.rows import MOST_AXES
+from .layout import Layout
+from .recording import DEPTH, LEARNT_SLOT, conflicts_of, flatten, record, take_lemmas
+from .steps import Conflicts, sheet, trees
+
+
+class Waiting(NamedTuple):
+    """Boxes in which only `members` can be open, and their names in the proof."""
+
+    names: list[int]
+    boxes: Box
+    members: Members
+
+
+class Recorded(NamedTuple):
+    step: bytes
+    lemmas: list[Lemma]
+    left_over: Box  # in the order in which the checker names them
+    listed: Members  # their open rows
+
+
+class Memory:
+    """Fresh pages are slow to touch, so calls pass these on."""
+
+    def __init__(self) -> None:
+        self.transcript = Transcript(
+            np.empty(CAPACITY, NODE),
+            np.empty(CAPACITY),
+            np.zeros(CAPACITY, np.int64),
+            np.empty(CAPACITY, np.int32),
+            np.empty(CAPACITY),
+            np.zeros(3, np.int64),
+            np.empty((MOST_CONFLICTS, LEAF_ROWS)),
+        )
+        deepest = SETTINGS["deepest"]
+        self.stack = np.empty(deepest, BOX), np.empty(deepest, TILE)
+        self.left_over = np.empty(MOST_HANDED_BACK + deepest + 2 * MOST_AXES, BOX)
+        self.spare = np.empty(0, np.float32)
+
+
+class Memories:
+    def __init__(self) -> None:
+        self._idle: list[Memory] = []
+
+    @contextmanager
+    def borrowed(self, rows: int, rank: int) -> Iterator[Memory]:
+        try:
+            memory = self._idle.pop()
+        except IndexError:
+            memory = Memory()
+        if len(memory.spare) < spare_size(rows, rank):
+            memory.spare = np.empty(spare_size(2 * rows, rank), np.float32)
+        memory.transcript.counts[:] = 0
+        yield memory
+        self._idle.append(memory)
+
+
+def name_of(rows: Members, value: float) -> int:
+    """By its content, so that calls on several threads need not agree on numbers."""
+    return int.from_bytes(
+        hashlib.blake2b(rows.tobytes() + float(value).hex().encode(), digest_size=7).digest()
+    )
+
+
+def run_task(
+    layout: Layout,
+    waiting: Waiting,
+    call: Call,
+    known: LemmaList,
+    memory: Memory,
+    prove_lemma: Callable[[Members, float], tuple[Lemma, bytes] | None],
+) -> Recorded:
+    """Unless the call's mode is FIXED, its cutoff falls to whatever it cannot rule out."""
+    geometry, written, progress = tuple(layout.geometry), tuple(memory.transcript), np.array([0, -1, 0])
+    held = take_lemmas(geometry, waiting.members, waiting.boxes, tuple(known), SETTINGS["lemma_slots"])
+    # After each lemma that is learnt, what each slot holds: a place in `known`, or -1 - one in `lemmas`.
+    slots = [held[0]["known_as"].tolist()]
+    lemmas: list[Lemma] = []
+    steps, value, arrays = [], 0.0, (*memory.stack, memory.left_over, memory.spare)
+    while True:
+        rows, target = record(
+            geometry, waiting.members, waiting.boxes, held, call, arrays, written, progress, value
+        )
+        if len(slots) == len(lemmas):
+            slots.append(slots[-1].copy())
+            slots[-1][progress[LEARNT_SLOT]] = -len(lemmas)
+        if progress[DEPTH] < 0:
+            break
+        value = -1.0
+        if proved := prove_lemma(rows.copy(), target):
+            lemmas.append(proved[0])
+            steps.append(proved[1])
+            value = proved[0].value
+    left_over = memory.left_over[: call["handed_back"][0]]
+    if call["mode"][0] != FIXED and len(left_over):
+        stalled = (left_over["kind"] == ON_FLAT) | (left_over["kind"] == STUCK)
+        call["cutoff"] = left_over["bound"][stalled].min(initial=call["cutoff"][0])
+    rank, roots = layout.a.shape[1], len(waiting.boxes)
+    codes, leaves, numbers, left_over = flatten(
+        written, roots, left_over, memory.stack[1], rank, call["cutoff"][0]
+    )
+    split = codes < 0
+    codes[split] = -1 - layout.names[-1 - codes[split]]
+
+    def named(place: int) -> int:
+        if place < 0:
+            return name_of(*lemmas[-1 - place][:2])
+        return name_of(known.rows[known.starts[place] : known.starts[place + 1]], known.values[place])
+
+    sheets = []
+    for places, chosen in _by_lemmas(memory.transcript, leaves, slots):
+        *conflicts, in_range = conflicts_of(
+            written, leaves[chosen], layout.names, layout.geometry.length, 1 / call["weight_scale"][0]
+        )
+        require(in_range, "a conflict spans too many powers of 10")
+        sheets.append(sheet([named(place) for place in places], numbers[chosen], Conflicts(*conflicts)))
+    return Recorded(b"".join([*steps, trees(waiting.names, codes, sheets)]), lemmas, left_over, rows.copy())
+
+
+def _by_lemmas(
+    transcript: Transcript, leaves: Members, slots: list[list[int]]
+) -> Iterator[tuple[tuple[int, ...], Indices | slice]]:
+    """The leaves that use each set of lemmas, in their order."""
+    taken = transcript.nodes["taken"][leaves]
+    if not len(users := taken.nonzero()[0]):
+        yield from [((), slice(None))] * bool(len(leaves))
+        return
+    groups: dict[tuple[int, ...], list[int]] = {}
+    sets: dict[tuple[int, int], list[int]] = {}
+    learnt = transcript.nodes["learnt"][leaves[users]]
+    for user, key in zip(
+        users.tolist(), zip(taken[users].tolist(), learnt.tolist(), strict=True), strict=True
+    ):
+        if key not in sets:
+            places = sorted(place for slot, place in enumerate(slots[key[1]]) if key[0] >> slot & 1)
+            sets[key] = groups.setdefault(tuple(places), [])
+        sets[key].append(user)
+    if len(users) < len(leaves):
+        yield (), (taken == 0).nonzero()[0]
+    yield from ((places, np.array(chosen)) for places, chosen in groups.items())

@@ -1,0 +1,38 @@
+"""A proof as a list of arrays, and back. It follows docs/proofs.md, and shares no code with the product."""
+
+import gzip
+import struct
+
+import numpy as np
+
+HEAD = b"erm01 proof 1\n"
+TYPES = ["<i1", "<i2", "<i4", "<i8", "<f8"]
+DIRECTION, STATED = 4, 5  # among the fields
+
+
+def fields_of(proof):
+    data, at, fields = gzip.decompress(proof), len(HEAD), []
+    assert data.startswith(HEAD)
+    while at < len(data):
+        kind, length = struct.unpack_from("<BI", data, at)
+        field = np.frombuffer(data, TYPES[kind], length, at + 5)
+        fields.append(field.astype(float if kind == 4 else np.int64))
+        at += 5 + field.nbytes
+    return fields
+
+
+def uncompressed(fields):
+    """An empty list is of whole numbers."""
+    arrays = [
+        np.ravel(field) if np.size(field) or isinstance(field, np.ndarray) else np.empty(0, int)
+        for field in fields
+    ]
+    kinds = [4 if array.dtype.kind == "f" else 3 for array in arrays]
+    return HEAD + b"".join(
+        struct.pack("<BI", kind, len(array)) + array.astype(TYPES[kind]).tobytes()
+        for kind, array in zip(kinds, arrays, strict=True)
+    )
+
+
+def proof_of(fields):
+    return gzip.compress(uncompressed(fields), 1)

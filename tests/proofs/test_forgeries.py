@@ -1,0 +1,222 @@
+"""No proof, however it was made or altered, may show a bound above the optimum."""
+
+import gzip
+import io
+from functools import cache
+
+import numpy as np
+import pytest
+
+from awkward import table
+from erm01_checker import ProofError
+from erm01_checker.claim import check
+from erm01_checker.risk import risk_of_costs
+from erm01_solvers.proofs.certificate import Statement, write_proof
+from erm01_solvers.runtime.control import Control
+from proof_fields import HEAD, STATED, fields_of, proof_of, uncompressed
+from vertices import least_cost
+
+NO_FLOATS = np.empty(0)
+
+
+def shown(proof, X, cost):
+    """The bound on the summed cost."""
+    X = np.asarray(X, float)
+    return check(
+        io.BytesIO(proof), X, risk_of_costs(np.asarray(cost, float), np.ones(len(X)))
+    ).lower_bound * len(X)
+
+
+CASES = {
+    "boxes": ("continuous", 0, (40, 2), None),
+    "conflicts": ("continuous", 1, (22, 5), None),
+    "lemmas": ("sparse", 0, (40, 3), None),
+    "ties and signs": ("ordinal", 2, (30, 3), None),
+    "relations": ("groups", 1, (30, 3), None),
+    "circuits": ("binary", 0, (17, 7), None),
+    "subsets": ("mixed", 1, (40, 5), 3),
+}
+
+
+@cache
+def genuine(name):
+    """Its classifier is poor and its stated bound low, so that nothing but its steps limits what it shows."""
+    kind, seed, shape, size = CASES[name]
+    X, cost = table(kind, seed, *shape)
+    X = np.c_[X, X[:, 0] - X[:, 1]] if name == "relations" else X
+    signs = np.eye(X.shape[1], dtype=int)[0] * ("signs" in name)
+    optimum, constant = (
+        least_cost(X, cost, size, signs),
+        np.eye(X.shape[1] + 1)[-1] * np.sign(cost.sum() + 0.1),
+    )
+    file, risk = io.BytesIO(), risk_of_costs(cost, np.ones(len(X)))
+    write_proof(
+        file, X, risk, Statement(constant, False, size or X.shape[1], signs), optimum / len(X), Control()
+    )
+    fields = fields_of(file.getvalue())
+    fields[STATED][1] = -1e9
+    assert shown(proof_of(fields), X, cost) == pytest.approx(optimum, abs=1e-7)
+    return X, cost, optimum, fields
+
+
+def mutants(field, rng):
+    yield from (field[:-1], np.append(field, field[-1:]), field[::-1], field * 0, -field, field * 2)
+    for place in rng.integers(len(field), size=2) if len(field) else ():
+        own = np.arange(len(field)) == place
+        yield from (field + own, field - own, np.where(own, 0, field), np.where(own, field * 1000, field))
+        yield field * (1 + 1e-9 * own) if field.dtype.kind == "f" else np.where(own, 2**62, field)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_no_mutant_shows_more_than_the_optimum(name):
+    X, cost, optimum, fields = genuine(name)
+    rng, refused, tried = np.random.default_rng(0), 0, 0
+    # The first fields choose the family, and a smaller family may well have a higher optimum.
+    for place in rng.permutation(np.arange(STATED - 1, len(fields)))[:45]:
+        dropped = fields[:place] + fields[place + 1 :]
+        for mutant in [
+            dropped,
+            *([*fields[:place], field, *fields[place + 1 :]] for field in mutants(fields[place], rng)),
+        ]:
+            tried += 1
+            try:
+                assert shown(proof_of(mutant), X, cost) <= optimum + 1e-9
+            except ProofError:
+                refused += 1
+    assert tried / 3 < refused < tried
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_on_other_labels_or_rows_it_shows_no_more_than_their_optimum(name):
+    X, cost, _, fields = genuine(name)
+    rng, fields, accepted = np.random.default_rng(1), list(fields), 0
+    for trial in range(6):
+        other_X, other = X.copy(), cost.copy()
+        row = rng.integers(len(X))
+        if trial < 2:
+            other[row] *= [-1, 0.25][trial]
+        elif trial < 4:
+            other *= rng.uniform(0.5, 1, len(X))
+        else:
+            other_X[row, rng.integers(X.shape[1])] += 3
+        fields[STATED] = np.array([other.sum() * (fields[STATED - 1][-1] > 0) / len(X), -1e9])
+        try:
+            bound, accepted = shown(proof_of(fields), other_X, other), accepted + 1
+        except ProofError:
+            continue
+        assert bound <= least_cost(other_X, other, CASES[name][3], fields[3]) + 1e-9
+    assert accepted
+
+
+def test_a_fuzzed_file_is_refused_or_harmless():
+    rng = np.random.default_rng(2)
+    for name in ("lemmas", "circuits", "subsets"):
+        X, cost, optimum, fields = genuine(name)
+        plain = uncompressed(fields)
+        for trial in range(200):
+            data = bytearray(gzip.compress(plain) if trial % 4 == 0 else plain)
+            at = rng.integers(0 if trial % 4 == 0 else len(uncompressed(fields[:4])), len(data))
+            data[at : at + rng.choice([1, 1, 8, 10**6])] = rng.bytes(rng.choice([0, 1, 1, 8]))
+            try:
+                assert shown(data if trial % 4 == 0 else gzip.compress(data, 1), X, cost) <= optimum + 1e-9
+            except ProofError as error:
+                assert "The proof fails at" in str(error)
+
+
+# Separable, so every bound above the cost of -2 is false. The rows are in the checker's order.
+SQUARE, AND = [[0, 0], [0, 1], [1, 0], [1, 1]], [1, 1, 1, -2]
+TICKS = 2**50  # in a weight of 1
+CLAIM = [2, 0, 2, [0, 0], [0.0, 0.0, -1.0], [0.0, -1e9]]
+SEARCH = [*CLAIM, 2, [0, 0], 2, 1]
+CUBE = [1, [1, 1], [0.0, 0.0], np.eye(3), NO_FLOATS]
+PLAIN_LEAF = [1, 0, 0, 1, [], 0, 0]
+
+
+def packed(shares, sizes, rows, multipliers):
+    return [*SEARCH, 0, 1, 0, 0, 1, [], 0, len(shares), shares, sizes, rows, np.array(multipliers, float)]
+
+
+FORGERIES = {
+    "a node lacks its children": [*SEARCH, 0, 1, 0, [-1, 0], 0],
+    "a node without a parent": [*SEARCH, 0, 1, 0, [0, -1, 0], 0],
+    "ends too soon": [*SEARCH, *CUBE, 1, [0, 1, 2, 3, 4], [0] * 5, 1, [], np.arange(5), [0] * 5],
+    "a region that is not waiting": [*SEARCH, *CUBE, 1, [0, 0], [0, 0], 0],
+    "the frame is singular": [
+        *SEARCH,
+        1,
+        [1, 1],
+        [0.0, 0.0],
+        np.array([[1, 2, 3], [0.1, 0.2, 0.3], [0, 1, 0]]),
+        NO_FLOATS,
+    ],
+    "a relation lacks its own column": [*SEARCH, 1, [1], 0.0, np.eye(2), [0.0, 0.0, 0.0]],
+    "a conflict is none": packed([TICKS], [4], [0, 1, 2, 3], [1, 1, 1, 1]),
+    "a conflict is none.": packed([TICKS], [2], [0, 1], [0, 0]),
+    "a multiplier is below 0": packed([TICKS], [4], [0, 1, 2, 3], [-1, 1, 1, 1]),
+    "a number is out of range": packed([TICKS], [2], [0, 1], [1e-300, 1e-300]),
+    "do not cover the claim": [*CLAIM, 1, [0, 0], [2, 2]],
+    "wrong type or length": [2, 0, 1, *CLAIM[3:], 1, [0, 0], [2]],
+    "a sweep takes one column": [*CLAIM, 2, [0, 0], 0],
+    "share a row": [*SEARCH, 0, 0, 7, [1, 1], 0, *PLAIN_LEAF, 1, 0, 0, 1, [7, 7], 0, 0],
+    "nested too deeply": [*SEARCH, *[0, 0, 7, [1, 1]] * 10_000],
+    "the tree is too deep": [*SEARCH, 0, 1, 0, [-1, *[0, -1] * 5000, 0, 0], 0],
+    "uses too many columns": [2, 0, 1, [0, 0], [1.0, 1.0, -1.5], [-0.5, -1e9], 0],
+    "breaks a sign": [2, 0, 2, [-1, 0], [1.0, 1.0, -1.5], [-0.5, -1e9], 0],
+    "within rounding of a row": [2, 0, 2, [0, 0], [1.0, 1.0, -1.0], [-0.5, -1e9], 0],
+    "a higher bound than it shows": [*CLAIM[:5], [0.0, 0.0], 0],
+    "region 0 falls short": [*CLAIM[:5], [0.0, 0.0], *SEARCH[6:], 0, *PLAIN_LEAF],
+    "on the columns \\(0, 1\\)": [*CLAIM[:5], [0.0, 0.0], 2, [1, 1], 0],
+    "more after the last step": [*CLAIM, 0, 0],
+}
+
+
+@pytest.mark.parametrize("message", FORGERIES)
+def test_a_forgery_is_refused_by_name(message):
+    with pytest.raises(ProofError, match=message):
+        shown(proof_of(FORGERIES[message]), SQUARE, AND)
+
+
+def test_a_raised_share_and_a_repeated_conflict_gain_nothing():
+    X, cost = [[0, 0], [0, 1], [1, 0], [1, 1], [9, 9]], [-1, 1, 1, -1, -1]
+    for shares in ([TICKS], [2 * TICKS], [TICKS, TICKS], [3 * TICKS] * 1000):
+        count = len(shares)
+        forged = packed(shares, [4] * count, [0, 1, 2, 3] * count, [1] * 4 * count)
+        try:
+            assert shown(proof_of(forged), X, cost) <= -2 + 1e-9
+        except ProofError as error:
+            assert count == 1000 and "too large" in str(error)
+    assert shown(proof_of(packed([TICKS], [4], [0, 1, 2, 3], [1] * 4)), X, cost) == pytest.approx(-2)
+
+
+@pytest.mark.parametrize(("gap", "covered"), [(1e-15, True), (1e-11, False)])
+def test_a_nudge_or_a_circuit_may_not_close_a_gap_that_a_hyperplane_clears(gap, covered):
+    """The middle row lies off the others' line. Without the second column, one row must be lost."""
+    X, cost = np.array([[1, 1], [2, 2 + 2 * gap], [3, 3]]), np.array([-1.0, 1, -1])
+    file, statement = io.BytesIO(), Statement(np.array([0.0, 0, -1]), False, 2, np.zeros(2, int))
+    write_proof(file, X.round(), risk_of_costs(cost, np.ones(3)), statement, -1 / 3, Control())
+    fields = fields_of(file.getvalue())
+    fields[STATED][1] = -1e9
+    for proof in (fields, packed([TICKS], [3], [0, 1, 2], [1, 2, 1])):
+        try:
+            bound = shown(proof_of(proof), X, cost)
+        except ProofError:
+            bound = -2
+        assert bound == pytest.approx(-1 if covered else -2)
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        (b"", "not an erm01 proof"),
+        (b'{"coef": [1, 2]}', "not an erm01 proof"),
+        (gzip.compress(b"erm01 proof 2\n", mtime=0), "later version"),
+        (gzip.compress(HEAD + b"\3\xff\xff\xff\xff" + bytes(10**7), mtime=0), "too long"),
+        (gzip.compress(HEAD + bytes(10**7), mtime=0), "wrong type or length"),
+        (proof_of([*CLAIM, 0])[:-3], "cut or altered"),
+        (proof_of([*CLAIM, 0])[:-8] + bytes(8), "cut or altered"),
+    ],
+    ids=range(7),
+)
+def test_a_damaged_file(file, message):
+    with pytest.raises(ProofError, match=message):
+        shown(file, SQUARE, AND)
