@@ -102,14 +102,22 @@ class SurrogatePUClassifier(RuleClassifier):
 
 
 def choose_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float:
-    """The C of least held-out SAR 0-1 risk, and of those the strongest penalty."""
+    """The C of least held-out SAR 0-1 risk, or the next below it at which the surrogate has a minimum."""
+    C, whole = _cross_validated_C(surrogate, problem, cv), Design(problem.X, problem.terms.weight)
+    while surrogate.lacks_minimum(whole, problem.terms, C):
+        C /= 10
+    return C
+
+
+def _cross_validated_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float:
+    """A tie goes to the strongest penalty."""
     splits = splits_of(problem, cv)
     if not splits:
         warnings.warn(
             "Cross-validation needs two labelled rows and two unlabelled ones, so the penalty "
             f"was not tuned: C = {FALLBACK_C:g}.",
             PUWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
         return FALLBACK_C
     chosen = None
@@ -127,6 +135,9 @@ def choose_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float:
         part, rows = problem.fold(kept, held)
         design = Design(part.X, part.terms.weight)
         for index, C in enumerate(C_GRID):
+            if surrogate.lacks_minimum(design, part.terms, C):
+                costs[index] = np.inf
+                continue
             direction, _ = surrogate.direction(
                 design, part.terms, C, chosen[index] if chosen else design.varying
             )

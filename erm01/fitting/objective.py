@@ -32,8 +32,26 @@ class SurrogateRisk:
     @cached_property
     def _parts(self) -> tuple[Floats, Floats, Floats, Floats]:
         """The rows with positive weight, and the three weights over the total."""
-        total, kept = self.positive.sum() + self.negative.sum(), self.positive > 0
+        total, kept = abs(self.positive.sum() + self.negative.sum()) or 1.0, self.positive > 0
         return self.rows[kept], self.positive[kept] / total, self.negative / total, self.penalty / total
+
+    @property
+    def is_all_positive(self) -> bool:
+        """Whether the positives so outweigh all rows that the risk only falls as the intercept grows."""
+        return bool(self.negative.sum() + (0 if self.loss.linear_tail else self.positive.sum()) <= 0)
+
+    @property
+    def is_saddle(self) -> bool:
+        """Whether the risk curves down for ever along some direction, and so has no minimum.
+
+        A row's square has the weight `positive + negative`, which a miss cost below 1 can take below 0.
+        Only the squared loss grows as fast as the penalty.
+        """
+        if self.loss is not LOSSES["squared"] or self.non_negative or self.is_all_positive:
+            return False
+        if (self.positive + self.negative >= 0).all():
+            return False
+        return bool(np.linalg.eigvalsh(self.derivatives(np.zeros(len(self.penalty)))[1])[0] <= 0)
 
     def on(self, columns: Flags) -> "SurrogateRisk":
         if columns.all():
@@ -86,8 +104,10 @@ def best_direction(risk: SurrogateRisk, widths: tuple[float, ...] = WIDTHS) -> t
     origin = np.zeros(risk.rows.shape[1])
     if not risk.positive.any():
         return np.append(origin[:-1], -1.0), True
-    if risk.loss.linear_tail and risk.negative.sum() <= 0:
-        return np.append(origin[:-1], 1.0), True  # the risk falls for ever as the intercept grows
+    if risk.is_all_positive:
+        return np.append(origin[:-1], 1.0), True
+    if risk.is_saddle:
+        return origin, False
     widths = widths if risk.loss.has_corners or risk.non_negative else widths[-1:]
     stages = [risk.rounded(width) for width in widths]
     found = [_descend(stages, start) for start in _starts(risk, origin)]
@@ -98,7 +118,7 @@ def _starts(risk: SurrogateRisk, origin: Floats) -> list[Floats]:
     if risk.loss is not LOSSES["sigmoid"]:
         return [origin]
     # From the origin, the sigmoid loss can slide to a constant classifier and stay there.
-    least_squares, _ = minimise_smooth(replace(risk, loss=LOSSES["squared"], non_negative=False), origin)
+    least_squares, _ = best_direction(replace(risk, loss=LOSSES["squared"], non_negative=False))
     starts = [origin, 4 * least_squares]
     return [*starts, best_direction(replace(risk, non_negative=False))[0]] if risk.non_negative else starts
 

@@ -10,6 +10,7 @@ from erm01_solvers.arrays import Flags, Floats, Indices
 
 from ..checks import check_choice, check_count
 from ..classifiers import LinearClassifier
+from ..errors import InputError
 from ..risk import RiskTerms
 from .design import Design
 from .losses import LOSSES
@@ -37,6 +38,11 @@ class Surrogate:
         self, X: Floats, terms: RiskTerms, C: float, names: tuple[str, ...] | None = None
     ) -> LinearClassifier:
         design = Design(X, terms.weight)
+        if self.lacks_minimum(design, terms, C):
+            raise InputError(
+                f"With a miss cost of {terms.options.miss_cost:g}, the unbiased squared risk of these rows "
+                f"falls for ever at C = {C:g}; use a smaller C, None to choose one, or risk='non-negative'."
+            )
         direction, converged = self.direction(design, terms, C, self.columns(design, terms, C))
         if not converged:
             warnings.warn(
@@ -46,10 +52,17 @@ class Surrogate:
             )
         return design.classifier(direction, names)
 
+    def lacks_minimum(self, design: Design, terms: RiskTerms, C: float) -> bool:
+        """Signs aside. Where columns are chosen, only subsets that have a minimum are."""
+        return not self._chooses_columns(design) and self.objective(design, terms, C).is_saddle
+
+    def _chooses_columns(self, design: Design) -> bool:
+        return self.max_features is not None and self.max_features < int(design.varying.sum())
+
     def columns(self, design: Design, terms: RiskTerms, C: float) -> Flags:
         """Those of X that a fit at this C may use."""
         chosen = np.ones(len(design.varying), dtype=bool)
-        if self.max_features is not None and self.max_features < design.varying.sum():
+        if self.max_features and self._chooses_columns(design):
             risk = self.objective(design, terms, C)
             chosen[:] = False
             chosen[design.varying] = best_columns(risk, self.max_features, self._signs(design))[:-1]
