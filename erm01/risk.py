@@ -46,6 +46,16 @@ class RiskTerms:
         """What calling each row negative adds to total * risk."""
         return self.positive if self.options.miss_cost == 1 else self.options.miss_cost * self.positive
 
+    @property
+    def capped_cost(self) -> Floats:
+        """For a search: the same optima, and no classifier dearer, so its bounds hold.
+
+        A row that costs more than all the gains is never worth calling positive. Uncapped, its rounding
+        would blur the other rows.
+        """
+        cap = -2 * float(np.minimum(self.cost, 0).sum())
+        return np.minimum(self.cost, cap) if 0 < cap < self.cost.max() else self.cost
+
     def risk(self, predictions: Flags) -> float:
         return float(np.where(predictions, self.marginal - self.positive, self.missed).sum()) / self.total
 

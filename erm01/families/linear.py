@@ -26,7 +26,7 @@ def _search(
     with control.off_the_clock():  # numba is slow to load
         from erm01_solvers.linear.driver import best_hyperplane
     held = column_signs(problem, signs) if signs else None
-    solution = best_hyperplane(problem.X, problem.terms.cost, control, solver, max_features, held)
+    solution = best_hyperplane(problem.X, problem.terms.capped_cost, control, solver, max_features, held)
     direction = solution.classifier
     return LinearClassifier(direction[:-1], float(direction[-1]), problem.names), solution
 

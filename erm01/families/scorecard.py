@@ -49,7 +49,7 @@ def _search(
         from erm01_solvers.scorecards.driver import best_card
     held = held[[item.feature for item in items_of(cuts)]]
     tie = TIE * min(terms.unit, 1) * terms.total
-    solution = best_card(X, terms.cost, control, held, max_features, max_points, tie)
+    solution = best_card(X, terms.capped_cost, control, held, max_features, max_points, tie)
     return Scorecard(solution.classifier.points, solution.classifier.threshold, problem.names, cuts), solution
 
 

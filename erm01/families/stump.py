@@ -21,7 +21,7 @@ def _search(
 ) -> tuple[Stump, Solution[AxisSplit]]:
     """A stump meets any `max_features`."""
     solution = best_stump(
-        problem.X, problem.terms.cost, control, solver, column_signs(problem, signs) if signs else None
+        problem.X, problem.terms.capped_cost, control, solver, column_signs(problem, signs) if signs else None
     )
     split, columns = solution.classifier, problem.X.shape[1]
     return Stump(split.column, split.threshold, split.positive_above, columns, problem.names), solution

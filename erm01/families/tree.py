@@ -34,9 +34,10 @@ def _search(
 ) -> tuple[Tree, Solution[Any]]:
     with control.off_the_clock():  # numba is slow to load
         from erm01_solvers.trees.driver import best_tree
-    X, cost = problem.X, problem.terms.cost
-    solution = best_tree(X, cost, control, int(max_depth), problem.terms.total * min(problem.terms.unit, 1))
-    return Tree(with_fitted_leaves(_node(solution.classifier), X, cost), X.shape[1], problem.names), solution
+    X, terms = problem.X, problem.terms
+    solution = best_tree(X, terms.capped_cost, control, int(max_depth), terms.total * min(terms.unit, 1))
+    root = with_fitted_leaves(_node(solution.classifier), X, terms.cost)
+    return Tree(root, X.shape[1], problem.names), solution
 
 
 def _node(fork: "Fork | None") -> Node:
