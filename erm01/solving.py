@@ -140,9 +140,13 @@ def solve_problem(
     began: float | None = None,
 ) -> Result:
     """The risk is counted again from the classifier, and the status follows from that count."""
-    control = _started(search, inf if search.time_limit is None else search.time_limit, began)
+    control = _started(search, search.time_limit, began)
     if on_progress:
         _forward_progress(control, problem.terms, on_progress)
+    return _solved(problem, search, control)
+
+
+def _solved(problem: Problem, search: SearchOptions, control: Control) -> Result:
     try:
         classifier, solution = _searched(problem, search, control)
     except SolverUnavailableError as error:
@@ -201,13 +205,15 @@ def proved(
 
 def solve_or_stop(problem: Problem, search: SearchOptions) -> Result:
     """For one solve of many, where Ctrl-C means them all."""
-    result = solve_problem(problem, search)
-    if result.status == Status.INTERRUPTED:
+    control = _started(search, search.time_limit, None)
+    result = _solved(problem, search, control)
+    if control.interrupted:  # the status may not say so: a scorecard is proved before its ties are settled
         raise KeyboardInterrupt
     return result
 
 
-def _started(search: SearchOptions, seconds: float, began: float | None) -> Control:
+def _started(search: SearchOptions, seconds: float | None, began: float | None) -> Control:
+    seconds = inf if seconds is None else seconds
     work_limit = inf if search.work_limit is None else search.work_limit
     control = Control(seconds, int(search.threads or available_cores()), began=began, work_limit=work_limit)
     if on_start := ON_START.get():
@@ -272,7 +278,8 @@ def _what_would_help(solution: Solution[Any], status: Status, search: SearchOpti
         advice.append(f"A longer {option('time_limit')} may improve the classifier or prove it.")
     if status == Status.WORK_LIMIT:
         advice.append(f"A higher {option('work_limit')} may improve the classifier or prove it.")
-    if status != Status.UNPROVED and not isinstance(search.checkpoint, SpareCheckpoint | None):
+    goes_on = status != Status.UNPROVED and solution.solver != "sweep"  # a sweep keeps only its result
+    if goes_on and not isinstance(search.checkpoint, SpareCheckpoint | None):
         advice.append(f"Another run with this {option('checkpoint')} goes on from here.")
     if advice:
         return " ".join(advice)

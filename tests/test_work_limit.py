@@ -45,3 +45,9 @@ def test_the_command_reports_it_as_unproved(cli):
 def test_refusals(options, message):
     with pytest.raises(erm01.InputError, match=message):
         erm01.solve(*overlapping(10, 1), propensity=1, **options)
+
+
+def test_a_stopped_sweep_is_not_said_to_go_on_from_its_checkpoint(tmp_path):
+    options = {"family": "stump", "work_limit": 0, "checkpoint": tmp_path / "run"}
+    result = erm01.solve([[0], [1]], [0, 1], propensity=1, **options)
+    assert result.status == "work_limit" and "checkpoint" not in result.note

@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 
 import erm01
-from erm01_solvers.runtime import parts
+from erm01_solvers.runtime import cluster, parts
 from erm01_solvers.runtime.control import WORK_PER_SECOND, Control, Stopped
 from erm01_solvers.runtime.jit import load_kernels
+from erm01_solvers.runtime.journal import Journal
 from erm01_solvers.scorecards import driver, explorer
 from erm01_solvers.scorecards.driver import card_explorer
 from erm01_solvers.scorecards.thresholds import plain_threshold
+from rehearsal import Rehearsal
 
 pytestmark = pytest.mark.filterwarnings("ignore:Whole points cannot")
 
@@ -180,6 +182,35 @@ def test_the_search_for_a_simpler_tie_ends_by_counted_work(monkeypatch):
     first, again = (erm01.solve(X, y, propensity=1, **options) for _ in range(2))
     assert (first.status, first.risk, first.classifier) == ("optimal", 0, again.classifier)
     assert np.count_nonzero(first.classifier.coef) <= 10
+
+
+@pytest.mark.parametrize("dealt", [False, True])
+def test_work_on_ties_is_capped_over_all_runs_and_workers(dealt, monkeypatch):
+    monkeypatch.setattr(driver, "WORK_ON_TIES", 1e8)
+    monkeypatch.setattr(parts, "SHORTEST_PART", 0)
+    monkeypatch.setattr(cluster, "SHORTEST_PART", 3_000_000)
+    X, cost = np.random.default_rng(2).normal(size=(40, 150)), np.arange(40) % 2 * 2.0 - 1
+    state = None
+    for _ in range(20):
+        control = Control(work_limit=0.05)
+        control.journal, control.cluster = Journal(state), Rehearsal() if dealt else None
+        solution = driver.best_card(X, cost, control, np.zeros(150, np.int64), 20, 5, 1e-9)
+        if not control.out_of_work:
+            break
+        state = control.journal.state()
+    assert state and not control.out_of_work and solution.bound == -20
+
+
+def test_ctrl_c_among_the_ties_ends_a_whole_study(monkeypatch):
+    run = driver.CardSearch.run
+
+    def interrupted_once_proved(search, **options):
+        run(search, **options)
+        search.control.interrupted = True
+
+    monkeypatch.setattr(driver.CardSearch, "run", interrupted_once_proved)
+    with pytest.raises(KeyboardInterrupt):
+        erm01.sensitivity([[0], [1]], [0, 1], family="scorecard")
 
 
 def test_a_stop_while_a_long_table_is_prepared_leaves_the_card_of_a_sample(monkeypatch):

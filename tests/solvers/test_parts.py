@@ -1,11 +1,9 @@
 """Searches that are cut into runs or dealt out in parts, with no heuristics to hide a lost piece."""
 
-import pickle
-from collections import Counter, deque
+from collections import Counter
 from functools import cache
 from itertools import combinations
 
-import cloudpickle
 import numpy as np
 import pytest
 
@@ -21,6 +19,7 @@ from erm01_solvers.runtime.control import Control
 from erm01_solvers.runtime.journal import Journal
 from erm01_solvers.subsets import scan
 from erm01_solvers.subsets import search as subsets
+from rehearsal import Rehearsal
 from vertices import least_cost
 
 
@@ -36,30 +35,6 @@ class ShortRun(Control):
         self._looks -= self._has_begun
         self.interrupted = self._looks < 0
         super().check()
-
-
-class Rehearsal:
-    """A cluster in this process, whose parts share no memory with the search."""
-
-    threads = 2
-
-    def __init__(self):
-        self.work, self._pending = 0, deque()
-
-    has_capacity = property(lambda self: len(self._pending) < 3)
-    busy = property(lambda self: bool(self._pending))
-
-    def share(self, work_on):
-        return pickle.loads(cloudpickle.dumps(work_on))
-
-    def submit(self, work_on, part, budget, merge):
-        self._pending.append((work_on, pickle.dumps(part), budget, merge))
-
-    def merge_oldest(self):
-        work_on, part, budget, merge = self._pending.popleft()
-        left = pickle.loads(pickle.dumps(work_on(pickle.loads(part), budget, Control())))
-        self.work += left["done"]
-        merge(left)
 
 
 @pytest.fixture(autouse=True)

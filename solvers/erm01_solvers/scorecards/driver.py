@@ -10,6 +10,7 @@ from ..arrays import Floats, Indices
 from ..runtime.blas import single_threaded_blas
 from ..runtime.control import WORK_PER_SECOND, Control, Stopped
 from ..runtime.jit import load_kernels
+from ..runtime.journal import State
 from ..runtime.parts import Candidate, Explored, Part, PartSearch
 from ..runtime.pipeline import Pipeline
 from ..solution import Solution
@@ -31,13 +32,35 @@ class CardSearch(PartSearch):
 
     work_on_ties = 0
 
+    def _is_worth_exploring(self, part: Part) -> bool:
+        return part.bound < self.best.cost or self.work_on_ties < WORK_ON_TIES
+
+    def _count(self, parts: list[Part], work: int) -> None:
+        self.work_on_ties += work if all(part.bound >= self.best.cost for part in parts) else 0
+
     def _start(self, part: Part, pipeline: Pipeline) -> None:
-        if part.bound < self.best.cost or self.work_on_ties < WORK_ON_TIES:
+        if self._is_worth_exploring(part):
             super()._start(part, pipeline)
 
     def _merge(self, part: Part, explored: Explored) -> None:
-        self.work_on_ties += explored.work if part.bound >= self.best.cost else 0
+        self._count([part], explored.work)
         super()._merge(part, explored)
+
+    def _deal(self) -> None:
+        if self.work_on_ties >= WORK_ON_TIES:
+            self._waiting = sorted(filter(self._is_worth_exploring, self._waiting))
+        super()._deal()
+
+    def _merge_dealt(self, parts: list[Part], left: State) -> None:
+        self._count(parts, left["done"])
+        super()._merge_dealt(parts, left)
+
+    def _state(self, parts: list[Part]) -> State:
+        return super()._state(parts) | {"work_on_ties": self.work_on_ties}
+
+    def _start_from(self, state: State) -> None:
+        self.work_on_ties = state.get("work_on_ties", 0)
+        super()._start_from(state)
 
 
 def best_card(
