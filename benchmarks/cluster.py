@@ -14,6 +14,7 @@ from unittest.mock import patch
 
 import dask
 import numpy as np
+import psutil
 from distributed import LocalCluster
 
 import erm01
@@ -36,6 +37,7 @@ class Run:
     risk: float = 0.0
     parts: list[int] = field(default_factory=list)  # the work of each
     dask_seconds: float = 0.0  # of CPU, in the client and the scheduler, beyond what they use when idle
+    disturbance: float = 0.0  # the cores that other programs used meanwhile
 
 
 def measured(name: str, address: str, time_limit: float | None = None, idle_share: float = 0) -> Run:
@@ -54,18 +56,25 @@ def measured(name: str, address: str, time_limit: float | None = None, idle_shar
 
     X, y = gaussians(rows, columns)
     with patch.object(DaskCluster, "submit", submit):
-        before = other_threads_time()
+        before, others = other_threads_time(), other_programs_time()
         result = erm01.solve(
             X, y, propensity=1, max_features=size, time_limit=time_limit, threads=1, scheduler=address
         )
     assert time_limit or result.status == "optimal"
     run.dask_seconds += other_threads_time() - before - idle_share * result.seconds
     run.seconds, run.risk = result.seconds, result.risk
+    run.disturbance = (other_programs_time() - others) / result.seconds
     return run
 
 
 def other_threads_time() -> float:
     return time.process_time() - time.thread_time()
+
+
+def other_programs_time() -> float:
+    machine, ours = psutil.cpu_times(), [psutil.Process(), *psutil.Process().children(recursive=True)]
+    busy = sum(getattr(machine, kind, 0) for kind in ("user", "nice", "system", "steal"))
+    return busy - sum(sum(process.cpu_times()[:2]) for process in ours)
 
 
 def on_local_cluster(names: list[str], workers: int) -> list[Run]:
@@ -139,6 +148,7 @@ def report(name: str, one: Run, two: Run) -> None:
     print(
         f"  {len(two.parts)} parts of {np.mean(two.parts) * per_work:.2f} s, at {1000 * per_part:.1f} ms each"
     )
+    print(f"  other programs used {one.disturbance:.2f} and {two.disturbance:.2f} cores meanwhile")
     print(f"  the longest parts would keep {LONGEST_PART * per_work / per_part:.0f} workers busy", flush=True)
 
 

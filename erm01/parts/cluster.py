@@ -26,7 +26,8 @@ from .worker import Parcel
 Found = TypeVar("Found")
 
 PARTS_PER_THREAD = 4
-POLL_SECONDS, RECOUNT_SECONDS = 0.05, 1
+POLL_SECONDS, RECOUNT_SECONDS, STOPPING_SECONDS = 0.05, 1, 1
+SILENT_SECONDS = 60  # after which the scheduler counts as lost
 PATIENCE_SECONDS = 5  # for one part, while later ones are back
 LOADING_SECONDS = 300  # the longest that the clock stands still for the workers to compile
 LONG_ALONE_SECONDS = 2
@@ -43,8 +44,7 @@ def on_cluster(run: Callable[[], Found], address: str, control: Control) -> Foun
             found = run()
             alone = control.elapsed - cluster.last_used
         finally:
-            if cluster.busy and not cluster.is_lost:
-                connection.stop_searches()
+            cluster.stop()
     if alone > max(LONG_ALONE_SECONDS, control.elapsed / 2):
         warn(
             "Most of this search ran on this machine alone. Setting up has no parts, nor have the circuits "
@@ -71,19 +71,20 @@ class DaskCluster:
     """Parts are merged in the order they were sent, so that runs repeat, unless one is long overdue."""
 
     def __init__(self, connection: Connection, control: Control) -> None:
-        self._client, self._session, self._control = connection.client, connection.session, control
+        self._connection, self._client, self._control = connection, connection.client, control
         self._numbers = count()
         self._pending: deque[_Sent] = deque()
         self._overdue: list[_Sent] = []
         self._workers: dict[str, int] = {}
         self._counted, self._has_loaded, self._told = -float("inf"), False, set[str]()
-        self.work, self.is_lost = 0, False
+        self.work, self._is_lost = 0, False
         self.last_used = control.elapsed
 
     @property
     def threads(self) -> int:
-        if not self.is_lost and time.perf_counter() > self._counted + RECOUNT_SECONDS:
-            self._workers, self._counted = self._asking(self._client.nthreads) or {}, time.perf_counter()
+        if not self._is_lost and time.perf_counter() > self._counted + RECOUNT_SECONDS:
+            self._workers = self._asking(self._client.nthreads, callback_timeout=SILENT_SECONDS) or {}
+            self._counted = time.perf_counter()
         return max(sum(self._workers.values()), 1)
 
     @property
@@ -108,7 +109,10 @@ class DaskCluster:
         return _Shared(work_on, name, parcel)
 
     def submit(self, shared: _Shared, part: State, budget: int, merge: Callable[[State], None]) -> None:
-        number, arguments = next(self._numbers), (shared.parcel, self._session, pickle.dumps(part), budget)
+        number, arguments = (
+            next(self._numbers),
+            (shared.parcel, self._connection.session, pickle.dumps(part), budget),
+        )
         # Dask spreads a large group of tasks with one input evenly, wherever that input lies.
         key = f"erm01-part-{shared.name}", number
         future = self._asking(self._started, Parcel.work, *arguments, key=key, priority=-number)
@@ -123,12 +127,18 @@ class DaskCluster:
         self.work += left["done"]
         sent.merge(left)
 
+    def stop(self) -> None:
+        """End the running parts. Dask logs errors if the client closes while a result is on its way."""
+        if self.busy and self._workers:
+            self._connection.stop_searches()
+            wait([sent.future for sent in (*self._pending, *self._overdue)], STOPPING_SECONDS)
+
     def _next_back(self) -> _Sent:
         deadline = time.perf_counter() + PATIENCE_SECONDS
         while True:
             due = [*self._overdue, *islice(self._pending, 1)]
             for sent in due:
-                if self.is_lost or sent.future.done():
+                if self._is_lost or sent.future.done():
                     (self._overdue if sent in self._overdue else self._pending).remove(sent)
                     return sent
             wait([sent.future for sent in due], POLL_SECONDS, FIRST_COMPLETED)
@@ -137,7 +147,7 @@ class DaskCluster:
                 self._overdue.append(self._pending.popleft())
 
     def _outcome(self, sent: _Sent) -> State:
-        if self.is_lost or sent.future.cancelled() or isinstance(sent.future.exception(), CancelledError):
+        if self._is_lost or sent.future.cancelled() or isinstance(sent.future.exception(), CancelledError):
             self._lose_scheduler()
             return sent.run_here()
         error = sent.future.exception()
@@ -160,7 +170,9 @@ class DaskCluster:
         )
         with self._control.off_the_clock():
             while (
-                loading and time.perf_counter() < deadline and not (self.is_lost or self._control.interrupted)
+                loading
+                and time.perf_counter() < deadline
+                and not (self._is_lost or self._control.interrupted)
             ):
                 if wait(loading, POLL_SECONDS, FIRST_COMPLETED).done:
                     return
@@ -176,7 +188,7 @@ class DaskCluster:
 
     def _asking(self, request: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """None once the scheduler is lost."""
-        if not self.is_lost:
+        if not self._is_lost:
             try:
                 return request(*arguments, **options)
             except Exception:  # Dask has several kinds for a lost connection
@@ -184,7 +196,7 @@ class DaskCluster:
         return None
 
     def _lose_scheduler(self) -> None:
-        self.is_lost, self._workers = True, {}
+        self._is_lost, self._workers = True, {}
         self._tell(SCHEDULER_LOST)
 
     def _tell(self, message: str) -> None:
