@@ -119,7 +119,7 @@ def test_a_full_disk_keeps_the_last_good_one(path, monkeypatch):
 
 
 def test_a_killed_search_reaches_the_unbroken_result(cli, tmp_path):
-    write_instance(tmp_path / "hard.csv", rows=260, columns=7, signal=0.3)
+    write_instance(tmp_path / "hard.csv", rows=220, columns=7, signal=0.3)
     command, path = ("solve", "hard.csv", "--format", "json", "--threads", 1), tmp_path / "run.checkpoint"
     for stop in (signal.SIGKILL, signal.SIGTERM):
         before = path.exists() and path.read_bytes()

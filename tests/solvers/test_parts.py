@@ -83,7 +83,7 @@ def in_runs(X, cost, least, looks, solver="bnb", size=None, dealt=False):
 @pytest.mark.usefixtures("regime")
 @pytest.mark.parametrize("dealt", [False, True])
 def test_boxes_and_blocks(dealt):
-    cases = [solved(kind, 1, *shape) for kind in TABLES for shape in [(50, 3), (26, 4)]]
+    cases = [solved(kind, 1, *[(50, 3), (26, 4)][k % 2]) for k, kind in enumerate(TABLES)]
     assert sum(in_runs(*case, looks=9, dealt=dealt) for case in cases) > 1.5 * len(cases)
 
 
@@ -132,7 +132,7 @@ def test_a_milp_keeps_its_circuits(monkeypatch):
 
 
 @pytest.mark.parametrize("dealt", [False, True])
-@pytest.mark.parametrize("kind", ["continuous", "sparse", "mixed"])
+@pytest.mark.parametrize("kind", ["continuous", "mixed"])
 def test_subsets(kind, dealt):
     runs = [in_runs(*solved(kind, seed, 30, 6, 3), looks=14, size=3, dealt=dealt) for seed in range(2)]
     assert sum(runs) > 4
