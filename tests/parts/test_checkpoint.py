@@ -128,6 +128,8 @@ def test_a_killed_search_reaches_the_unbroken_result(cli, tmp_path):
             process.send_signal(stop)
             assert process.wait(120) == -stop
         assert (json.loads(path.read_bytes())["result"] is None) == (stop == signal.SIGKILL)
+        (glimpse,) = cli(*command, "--checkpoint", shutil.copy(path, "copy"), "--time-limit", 0).records
+        assert glimpse["risk"] < cli(*command, "--time-limit", 0).records[0]["risk"]
     (resumed,), (whole,) = cli(*command, "--checkpoint", path).records, cli(*command).records
     assert (resumed["status"], resumed["risk"]) == ("optimal", whole["risk"])
 

@@ -143,7 +143,7 @@ class BoxSearch:
 
     def _deal(self) -> None:
         dealer, best = self._dealer, self.incumbent
-        while (waiting := len(self._pool)) and dealer.cluster.has_capacity:
+        while (waiting := len(self._pool)) and dealer.has_capacity:
             taken = [heapq.heappop(self._pool)[-1] for _ in range(dealer.pieces(waiting))]
             if nodes := [node for node in taken if node.bound < best.cutoff]:
                 self._running[ticket := next(self._serial)] = nodes

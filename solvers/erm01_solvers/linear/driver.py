@@ -65,9 +65,10 @@ def best_hyperplane(
     load_kernels(control)
     with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         try:
-            run = control.run_interruptibly(
-                partial(Run, X, cost, method, control, max_features, signs), 20 * X.size
-            )
+            set_up = partial(Run, X, cost, method, control, max_features, signs)
+            # What a checkpoint holds is worth reporting, however little time there is.
+            is_resumed = control.journal and control.journal.earlier
+            run = set_up() if is_resumed else control.run_interruptibly(set_up, 20 * X.size)
         except Stopped:
             constant = constant_split(cost).as_direction(X.shape[1])
             return Solution(constant, float(np.minimum(cost, 0).sum()), method.name)

@@ -9,6 +9,8 @@ from .journal import State
 
 # Sending a part takes milliseconds, so parts grow with the time spent so far. A stop loses the running ones.
 SHORTEST_PART, LONGEST_PART, PART_SHARE = 100_000_000, 2_000_000_000, 1 / 10
+THREADS_FED = 16  # with the shortest parts; for more, all parts must be longer
+FIRST_PARTS = 8  # out at once, before any has shown what a piece takes
 # A piece that comes back untouched costs far less than a part that ends early.
 SURPLUS, MOST_GROWTH, SHRINKING = 1.5, 16, 0.85
 
@@ -50,20 +52,30 @@ class Dealer:
     def __init__(self, cluster: Cluster, work_on: WorkOn) -> None:
         self.cluster, self._work_on = cluster, work_on
         self._piece_work = float("inf")  # what a piece has taken lately
+        self._room = FIRST_PARTS
+
+    @property
+    def has_capacity(self) -> bool:
+        return self._room > 0 and self.cluster.has_capacity
 
     def pieces(self, waiting: int) -> int:
         """For the next part: a fair share of those waiting, but neither too long a part nor too short."""
-        least, most = (ceil(SURPLUS * work / self._piece_work) for work in (SHORTEST_PART / 3, self._budget))
+        least, most = (ceil(SURPLUS * work / self._piece_work) for work in (self._shortest / 3, self._budget))
         return min(max(min(ceil(waiting / (2 * self.cluster.threads)), most), least, 1), waiting)
 
     def send(self, part: State, pieces: int, waiting: int, merge: Callable[[State], None]) -> None:
         """While few pieces are `waiting`, parts are short, so that they come back split."""
-        budget = self._budget if waiting >= pieces * self.cluster.threads else SHORTEST_PART
+        budget = self._budget if waiting >= pieces * self.cluster.threads else self._shortest
+        self._room -= 1
         self.cluster.submit(self._shared, part, budget, partial(self._merge, pieces, budget, merge))
 
     @property
+    def _shortest(self) -> int:
+        return min(SHORTEST_PART * max(self.cluster.threads, THREADS_FED) // THREADS_FED, LONGEST_PART)
+
+    @property
     def _budget(self) -> int:
-        return min(SHORTEST_PART + int(PART_SHARE * self.cluster.work / self.cluster.threads), LONGEST_PART)
+        return min(self._shortest + int(PART_SHARE * self.cluster.work / self.cluster.threads), LONGEST_PART)
 
     @cached_property
     def _shared(self) -> Any:
@@ -73,4 +85,5 @@ class Dealer:
         each = max(left["done"], SHORTEST_PART / MOST_GROWTH) / pieces
         # Of a part that used up its budget, only the least that its pieces take is known.
         self._piece_work = each if left["done"] < budget else SURPLUS * each / SHRINKING
+        self._room += 2
         merge(left)

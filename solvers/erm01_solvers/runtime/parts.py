@@ -130,7 +130,7 @@ class PartSearch:
 
     def _deal(self) -> None:
         dealer = self._dealer
-        while (waiting := len(self._waiting)) and dealer.cluster.has_capacity:
+        while (waiting := len(self._waiting)) and dealer.has_capacity:
             taken = [heapq.heappop(self._waiting) for _ in range(dealer.pieces(waiting))]
             if parts := [part for part in taken if part.bound <= self.best.cost]:
                 self._running += parts

@@ -151,7 +151,7 @@ class SubsetSearch:
             queued = scan.waiting or self._promising or self._deferred
             if len(self._postponed) > (MOST_POSTPONED if queued else 0):
                 yield from self._solve_on_all_threads(self._postponed.popleft())
-            elif not (queued and line.has_capacity):
+            elif not (queued and (self._dealer if cluster else line).has_capacity):
                 line.merge_oldest()
             elif cluster:
                 self._deal(young)
