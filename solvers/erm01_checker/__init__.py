@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 ROUNDOFF = 2.0**-53
 # Rows, frames and multipliers are 0 or in this range, so that no product of them underflows or overflows.
 SMALLEST, LARGEST = 2.0**-200, 2.0**200
-# The most numbers in a field, in the things held at once, and in an array that a step makes.
+# The most numbers in a field, and in an array that a step makes.
 MOST = 1 << 21
 MOST_ENTRIES = 1 << 25
 

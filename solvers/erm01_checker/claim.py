@@ -4,6 +4,8 @@ Give row i the weight |cost_i|. A classifier *loses* the row if it calls it posi
 negative at a cost below 0. Its risk is that of losing no row, plus its lost weight over the total.
 """
 
+import zlib
+from gzip import BadGzipFile
 from math import floor, frexp, fsum, ldexp
 from typing import BinaryIO, NamedTuple
 
@@ -23,7 +25,7 @@ class Verdict(NamedTuple):
     """`lower_bound` holds for every stump with these signs.
 
     Unless `stumps_only`, it also holds for every hyperplane with these signs, on at most `max_features`
-    columns, whose clearance is above 1e-12. The `direction` is one of them, and has that `risk`.
+    columns, whose clearance is above 1e-12. `direction` has such signs and columns, and that `risk`.
     """
 
     direction: Floats  # the coefficients, then the intercept
@@ -42,10 +44,10 @@ class Claim:
         positive, weight = called_positive(X, direction), np.abs(risk.cost)
         self.risk = (risk.constant + fsum(risk.cost[positive])) / risk.total
         self.scale = max(min(fsum(weight) / risk.total, 1), abs(self.risk))  # of the gaps that matter
-        self._least, self._total = risk.constant + fsum(risk.cost[risk.cost < 0]) - risk.error, risk.total
+        loss, self._total = fsum(weight[positive != (risk.cost < 0)]), risk.total
+        self._least = risk.constant + fsum(risk.cost[risk.cost < 0]) - risk.error - 8 * ROUNDOFF * loss
         # No bound need exceed the classifier's loss, so no weight need either. That is under 2**52 ticks,
         # and all the weights together, with one such for each sign, are under 2**60.
-        loss = fsum(weight[positive != (risk.cost < 0)])
         weight = np.minimum(weight, loss)
         self._exponent = max(frexp(loss)[1] - 52, frexp(fsum(weight) + loss * np.abs(signs).sum())[1] - 60)
         ticks = np.sign(risk.cost) * np.floor(np.ldexp(weight, -self._exponent))
@@ -64,7 +66,7 @@ def called_positive(X: Floats, direction: Floats) -> Flags:
     score = X @ direction[:-1] + direction[-1]
     if np.count_nonzero(direction[:-1]) > 1 or np.abs(direction[:-1]).max() not in (0, 1):
         size = np.abs(X) @ np.abs(direction[:-1]) + abs(direction[-1])
-        clear = np.abs(score) > (len(direction) + 2) * (ROUNDOFF * size + 5e-324)
+        clear = np.abs(score) > (np.count_nonzero(direction) + 2) * (ROUNDOFF * size + 5e-324)
         require(clear.all(), "its classifier is within rounding of a row, so it was made for other rows")
     return score > 0
 
@@ -75,8 +77,9 @@ def check(file: BinaryIO, X: Floats, risk: Risk) -> Verdict:
     try:
         with np.errstate(all="ignore"):  # an infinity or NaN fails every comparison that a bound rests on
             return _check(fields, X, risk)
-    except ProofError as error:
-        raise ProofError(f"The proof fails at {fields.step}: {error}.") from None
+    except (ProofError, BadGzipFile, EOFError, zlib.error) as error:
+        why = error if isinstance(error, ProofError) else "the file is cut or altered, or not an erm01 proof"
+        raise ProofError(f"The proof fails at {fields.step}: {why}.") from None
 
 
 def _check(fields: Fields, X: Floats, risk: Risk) -> Verdict:

@@ -2,33 +2,34 @@
 
 import gzip
 import struct
-import zlib
+from io import BufferedReader
 from typing import BinaryIO
 
 import numpy as np
 
-from . import MOST, Floats, ProofError, Wholes, in_range, require
+from . import MOST, Floats, Wholes, in_range, require
 
 MAGIC, VERSION = b"erm01 proof ", b"1\n"
 TYPES = [np.dtype(name) for name in ("<i1", "<i2", "<i4", "<i8", "<f8")]
 PREFIX = struct.Struct("<BI")  # a field's type and length
+LOOK_AHEAD = 1 << 26  # bytes unpacked at once, so that gzip finds damage before a long check
 
 
 class Fields:
     def __init__(self, file: BinaryIO, longest: int) -> None:
-        self._stream, self._longest, self._steps = gzip.GzipFile(fileobj=file, mode="rb"), longest + MOST, 0
-        self.step = "its start"
+        self._stream = BufferedReader(gzip.GzipFile(fileobj=file, mode="rb"), LOOK_AHEAD)
+        self._longest, self._steps, self.step = longest + MOST, 0, "its start"
 
     def begin(self, step: str) -> None:
         self._steps += 1
         self.step = f"step {self._steps} ({step})"
 
     def start(self) -> None:
-        require(self._read(len(MAGIC)) == MAGIC, "this is not an erm01 proof")
-        require(self._read(len(VERSION)) == VERSION, "it is of a later version; upgrade erm01")
+        require(self._stream.read(len(MAGIC)) == MAGIC, "this is not an erm01 proof")
+        require(self._stream.read(len(VERSION)) == VERSION, "it is of a later version; upgrade erm01")
 
     def end(self) -> None:
-        require(not self._read(1), "there is more after the last step")
+        require(not self._stream.read(1), "there is more after the last step")
 
     def wholes(self, low: int, high: int, count: int | None = None) -> Wholes:
         values = self._field(range(4), count).astype(np.int64)
@@ -58,11 +59,5 @@ class Fields:
         return np.frombuffer(self._exactly(length * TYPES[kind].itemsize), TYPES[kind])
 
     def _exactly(self, size: int) -> bytes:
-        require(len(data := self._read(size)) == size, "it ends too soon")
+        require(len(data := self._stream.read(size)) == size, "it ends too soon")
         return data
-
-    def _read(self, size: int) -> bytes:
-        try:
-            return self._stream.read(size)
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise ProofError("the file is cut or altered, or is not an erm01 proof") from None

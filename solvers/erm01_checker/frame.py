@@ -46,9 +46,7 @@ def read_frame(fields: Fields, z: Floats) -> Frame:
     return Frame(a, noise, by_sign(a, noise), rounding)
 
 
-def mapped(
-    z: Floats, kept: Wholes, centre: Floats, mixing: Floats, relations: Floats
-) -> tuple[Floats, Floats]:
+def mapped(z: Floats, kept: Wholes, centre: Floats, mixing: Floats, relations: Floats) -> tuple[Floats, ...]:
     """A row's kept entries are centred, by a multiple of its last, and then mixed. Both maps are invertible.
 
     Each relation has a factor for each kept column, and then one, not 0, for its own dropped column.

@@ -9,7 +9,6 @@ In the last sum, x_i is 1 or 0 where the row's side is known. Any other row take
 """
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -23,19 +22,11 @@ LONGEST_CIRCUIT, REMAINDER = 4096, 5e-13
 AT_ONCE = 80_000  # pairs of a row and a box; this decides only the speed
 
 
-class Assumption(NamedTuple):
-    row: int
-    lost: bool
-    before: "Assumption | None"
-
-
 def bound_regions(
     fields: Fields, z: Floats, frame: Frame, weight: Wholes, boxes: Floats, assumed: np.ndarray, cap: int
 ) -> Wholes:
     jumps = np.abs(np.diff(boxes, prepend=0)).sum(axis=0)  # runs of boxes are cut where they lie far apart
-    bounds = np.minimum(_lost_weight(frame.terms, weight.astype(float), boxes, jumps), 2.0**53).astype(
-        np.int64
-    )
+    bounds = _lost_weight(frame.terms, weight.astype(float), boxes, jumps).clip(max=2.0**53).astype(np.int64)
     region, share, owner, row = _read_conflicts(fields, z, frame, boxes, cap)
     place, known, lost = _listed(assumed.tolist())
     # A row that is assumed lost is a conflict by itself. One that is assumed right draws nothing.
@@ -76,9 +67,7 @@ def _lost_weight(terms: Floats, weight: Floats, boxes: Floats, jumps: Floats) ->
     return weight @ (highest < 0) + np.concatenate(parts)
 
 
-def _read_conflicts(
-    fields: Fields, z: Floats, frame: Frame, boxes: Floats, cap: int
-) -> tuple[Wholes, Wholes, Wholes, Wholes]:
+def _read_conflicts(fields: Fields, z: Floats, frame: Frame, boxes: Floats, cap: int) -> tuple[Wholes, ...]:
     """Each conflict's region and share; and for each member, its conflict and its row.
 
     If a mix of rows, with no multiplier below 0, is negative all over the box, one of them always is.
@@ -88,7 +77,7 @@ def _read_conflicts(
         return counts[:0], counts[:0], counts[:0], counts[:0]
     share, sizes = fields.wholes(0, cap, conflicts), fields.wholes(1, LONGEST_CIRCUIT, conflicts)
     row, multipliers = fields.wholes(0, len(z) - 1, int(sizes.sum())), fields.floats(int(sizes.sum()))
-    require(conflicts * z.shape[1] <= MOST_ENTRIES, "the packing is too large")
+    require(conflicts * max(z.shape[1], len(boxes)) <= MOST_ENTRIES, "the packing is too large")
     require((multipliers >= 0).all(), "a multiplier is below 0")
     region = np.repeat(np.arange(len(counts)), counts)
     mixes = csr_array((multipliers, row, np.append(0, np.cumsum(sizes))), (conflicts, len(z)))
@@ -107,16 +96,11 @@ def are_circuits(mixes: csr_array | Floats, z: Floats) -> Flags:
     return np.asarray((np.abs(mixes @ z) <= REMAINDER * sizes).all(axis=1) & sizes.any(axis=1))
 
 
-def _listed(assumed: list[Assumption | None]) -> tuple[Wholes, Wholes, Flags]:
+def _listed(assumed: list[bytes]) -> tuple[Wholes, Wholes, Flags]:
     """For each assumption: its region, its row, and whether that is lost."""
-    listed = []
-    for region, link in enumerate(assumed if any(assumed) else ()):
-        while link:
-            listed.append((region, link.row, link.lost))
-            link = link.before
-        require(len(listed) <= MOST, "there are too many assumptions")
-    regions, rows, lost = np.array(listed, np.int64).reshape(-1, 3).T
-    return regions, rows, lost == 1
+    codes = np.frombuffer(b"".join(assumed), np.int64)
+    counts = [len(own) // 8 for own in assumed] if len(codes) else 0
+    return np.arange(len(assumed)).repeat(counts), np.maximum(codes, -1 - codes), codes < 0
 
 
 def _opposite(boxes: Floats) -> Floats:

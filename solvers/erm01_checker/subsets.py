@@ -74,4 +74,4 @@ def _bound_table(fields: Fields, table: Table, need: float) -> int:
         return table.sweep(0, None) if table.values else table.floor
     if not fields.whole(0, 1):
         return table.floor
-    return table.floor + bound_rows(fields, *table.signed_rows(), table.cap, need - table.floor, 0)
+    return table.floor + bound_rows(fields, *table.signed_rows(), table.cap, need - table.floor, 0, 0)

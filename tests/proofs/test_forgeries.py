@@ -7,10 +7,11 @@ from functools import cache
 import numpy as np
 import pytest
 
+import erm01
 from awkward import table
 from erm01_checker import ProofError
 from erm01_checker.claim import check
-from erm01_checker.risk import risk_of_costs
+from erm01_checker.risk import risk_of_costs, risk_of_labels
 from erm01_solvers.proofs.certificate import Statement, write_proof
 from erm01_solvers.runtime.control import Control
 from proof_fields import HEAD, STATED, fields_of, proof_of, uncompressed
@@ -160,6 +161,9 @@ FORGERIES = {
     "share a row": [*SEARCH, 0, 0, 7, [1, 1], 0, *PLAIN_LEAF, 1, 0, 0, 1, [7, 7], 0, 0],
     "nested too deeply": [*SEARCH, *[0, 0, 7, [1, 1]] * 10_000],
     "the tree is too deep": [*SEARCH, 0, 1, 0, [-1, *[0, -1] * 5000, 0, 0], 0],
+    "too many assumptions": [*SEARCH, 0, 1, 0, [-1, *[0, -1] * 1500, 0, 0], 0],
+    "each for the first time": [*SEARCH, 0, 1, 0, [-1, 0, 0], 1, [], [1, 1], [0, 0]],
+    "each for the first time.": [*SEARCH, 0, 1, 0, [-1, 0, 0], 2, *[[], 1, 0] * 2],
     "uses too many columns": [2, 0, 1, [0, 0], [1.0, 1.0, -1.5], [-0.5, -1e9], 0],
     "breaks a sign": [2, 0, 2, [-1, 0], [1.0, 1.0, -1.5], [-0.5, -1e9], 0],
     "within rounding of a row": [2, 0, 2, [0, 0], [1.0, 1.0, -1.0], [-0.5, -1e9], 0],
@@ -220,3 +224,81 @@ def test_a_nudge_or_a_circuit_may_not_close_a_gap_that_a_hyperplane_clears(gap, 
 def test_a_damaged_file(file, message):
     with pytest.raises(ProofError, match=message):
         shown(file, SQUARE, AND)
+
+
+def test_damage_at_the_end_is_found_before_any_step():
+    X, cost, _, fields = genuine("conflicts")
+    with pytest.raises(ProofError, match="at its start: the file is cut"):
+        shown(proof_of(fields)[:-3], X, cost)
+
+
+def test_a_proof_may_come_down_a_pipe():
+    class Pipe(io.BytesIO):
+        seek = None
+
+        def seekable(self):
+            return False
+
+    risk = risk_of_costs(np.array(AND, float), np.ones(4))
+    assert check(Pipe(proof_of([*CLAIM, 0])), np.array(SQUARE, float), risk).lower_bound == pytest.approx(
+        -0.5
+    )
+
+
+def test_searches_within_searches_share_one_limit_on_memory(monkeypatch):
+    monkeypatch.setattr("erm01_checker.search.MOST_HELD", 10_000)
+    level = [*CUBE, 1, 0, [1] * 127 + [0] * 128, 0, 0, 7, [1] * 4]  # 133 regions wait, and a lemma starts
+    for levels, message in ((1, "ends too soon"), (2, "holds too much")):
+        with pytest.raises(ProofError, match=message):
+            shown(proof_of([*SEARCH, *level * levels]), SQUARE, AND)
+
+
+def test_conflicts_count_with_their_boxes(monkeypatch):
+    monkeypatch.setattr("erm01_checker.packing.MOST_ENTRIES", 500)
+    with pytest.raises(ProofError, match="packing is too large"):
+        conflicts = [100, [0] * 100, [1] * 100, [0] * 100, np.ones(100)]
+        shown(proof_of([*SEARCH, *CUBE, 1, 0, 0, 1, [], 0, *conflicts]), SQUARE, AND)
+
+
+def test_assumptions_count_as_memory(monkeypatch):
+    monkeypatch.setattr("erm01_checker.search.MOST_HELD", 10_000)
+    with pytest.raises(ProofError, match="holds too much"):
+        shown(proof_of([*SEARCH, 0, 1, 0, [-1, *[0, -1] * 150, 0, 0], 0]), SQUARE, AND)
+
+
+LINE = np.arange(4.0)[:, None]
+
+
+def about_stumps(direction, risk):
+    return proof_of([1, 1, 1, 0, np.array(direction, float), [float(risk), -1e300]])
+
+
+@pytest.mark.parametrize(
+    ("risk", "of_constant", "optimum"),
+    [
+        (risk_of_costs(np.array([1, 1, -1, -1]) * 1e-200, np.full(4, 1e-200)), 0, -5e-201),
+        (risk_of_labels(LINE[:, 0] > 1, np.array([5e-324, 5e-324, 1, 1]), None, 0.2, True, 1), 0.2, -0.2),
+        (risk_of_labels(LINE[:, 0] > 1, np.array([1, 1, 5e-324, 5e-324]), None, 0.2, False, 1), 0.2, -0.2),
+        (risk_of_labels(LINE[:, 0] > 1, np.full(4, 5e-324), np.full(4, 0.7), None, False, 1), 5 / 7, -3 / 14),
+    ],
+)
+def test_underflow_raises_no_bound(risk, of_constant, optimum):
+    verdict = check(io.BytesIO(about_stumps([0, -1], of_constant)), LINE, risk)
+    assert verdict.lower_bound <= optimum and not verdict.optimal
+
+
+def test_a_vast_cost_of_tiny_weight_still_counts(tmp_path):
+    (proof := tmp_path / "run.proof").write_bytes(about_stumps([0, -1], 0))
+    verified = erm01.verify(proof, LINE, cost=[1, 1, 1, -1e200], sample_weight=[1, 1, 1, 1e-150])
+    assert verified.lower_bound <= -1e50 / 3 and not verified.optimal
+
+
+def test_a_heavy_row_that_is_right_opens_no_gap():
+    risk = risk_of_costs(np.array([1e12, -1, 1, -2]), np.ones(4))
+    assert check(io.BytesIO(about_stumps([1, -0.5], -0.5)), LINE, risk).optimal
+
+
+def test_unused_columns_add_no_rounding():
+    X, direction = np.c_[[1, 1 + 6e-14], np.zeros((2, 400))], np.r_[2, np.zeros(400), -2 - 6e-14]
+    proof = proof_of([401, 0, 401, [0] * 401, direction, [-0.5, -1.0], 0])
+    assert shown(proof, X, [1, -1]) == pytest.approx(-1)
