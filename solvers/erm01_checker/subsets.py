@@ -41,6 +41,15 @@ class Cells:
                 varying.append(j)
         return cell, cells, varying
 
+    def swept(self, subset: Sequence[int]) -> int:
+        """Of just the rows that lie at each parting median, where those columns are constant."""
+        table, medians = self.table, [j for j in subset if self.partings[j] == BY_MEDIAN]
+        if medians:
+            table = replace(table, cost=table.cost * ~np.any([self._codes[j][0] for j in medians], axis=0))
+        cell, count, varying = self.of([j for j in subset if j not in medians], BY_VALUE)
+        require(len(varying) <= 1, "a sweep takes one column")
+        return table.sweep(varying[0], cell) if varying else table.constants(cell, count)
+
     def tables(self, subset: Sequence[int]) -> list[Table]:
         """One for each cell that has a row. The table's floor is in none of them."""
         cell, bare = self.of(subset, BY_VALUE, BY_MEDIAN)[0], replace(self.table, floor=0)
@@ -57,9 +66,7 @@ def bound_subsets(fields: Fields, table: Table, max_features: int, need: float) 
     while run := list(islice(subsets, RUN)):
         for subset, method in zip(run, fields.wholes(SWEEP, SEARCH, len(run)).tolist(), strict=True):
             if method == SWEEP:
-                cell, count, varying = cells.of(subset, BY_VALUE)
-                require(len(varying) <= 1, "a sweep takes one column")
-                bound = table.sweep(varying[0], cell) if varying else table.constants(cell, count)
+                bound = cells.swept(subset)
             elif method == CELLS:
                 bound = table.floor + sum(_bound_table(fields, part, 0) for part in cells.tables(subset))
             else:

@@ -23,16 +23,18 @@ class Table:
         narrow = np.array(ranks, np.min_scalar_type(max(map(len, values))))  # which sorts sooner
         return Table(list(values), narrow, cost, signs, cap).on(range(X.shape[1]))
 
-    def on(self, columns: Sequence[int], rows: Wholes | slice = slice(None)) -> "Table":
+    def on(self, columns: Sequence[int], rows: Wholes | None = None) -> "Table":
         """Some rows as these columns see them: sorted, with equal ones merged, and none of cost 0."""
-        ranks, cost = self.ranks[list(columns)][:, rows], self.cost[rows]
+        ranks, cost = self.ranks[list(columns)], self.cost
+        if rows is not None:
+            ranks, cost = ranks.take(rows, axis=1), cost[rows]
         order = np.lexsort(ranks[::-1])
-        ranks, cost = ranks[:, order], cost[order]
+        ranks, cost = ranks.take(order, axis=1), cost[order]
         firsts = np.flatnonzero(_changes(ranks))
         net = np.add.reduceat(cost, firsts)
         floor = self.floor + int(np.abs(cost).sum() - np.abs(net).sum()) // 2
         values, signs = [self.values[j] for j in columns], self.signs[list(columns)]
-        return Table(values, ranks[:, firsts[net != 0]], net[net != 0], signs, self.cap, floor)
+        return Table(values, ranks.take(firsts[net != 0], axis=1), net[net != 0], signs, self.cap, floor)
 
     def varying(self) -> "Table":
         """A constant column only shifts the intercept. Moving it there lowers no clearance."""
@@ -50,7 +52,7 @@ class Table:
         """The least loss where each cell has its own threshold on the column, and all face the same way."""
         keys = np.array([self.ranks[column], np.zeros_like(self.ranks[column]) if cell is None else cell])
         order = np.lexsort(keys)
-        keys, cost = keys[:, order], self.cost[order]
+        keys, cost = keys.take(order, axis=1), self.cost[order]
         firsts, running = np.flatnonzero(_changes(keys[1:])), np.cumsum(cost)
         running -= np.repeat((running - cost)[firsts], np.diff(firsts, append=len(cost)))
         below = running * np.roll(_changes(keys), -1)  # the cost up to each place where a threshold can lie

@@ -28,7 +28,7 @@ from .tasks import Memories, Recorded, Waiting, name_of, run_task
 
 BUDGET = 20_000_000
 SPLITS = 2  # at once: with more, the search is quicker, but the checker has more leaves
-ONE_TASK_ROWS = 2000  # with more, each face starts as a task of its own
+ONE_TASK_ROWS = 2000  # with more, each face starts on a thread of its own
 INLINE_LEMMA_ROWS = 300  # with more, a lemma gets all the threads
 
 
@@ -81,7 +81,7 @@ class BoxProof:
         self._stalled: deque[Waiting] = deque()
         write(self.layout.step)
         boxes, members = faces(rank, rows), np.arange(rows, dtype=np.int32)
-        together = 2 * rank if rows <= ONE_TASK_ROWS else 1
+        together = 2 * rank if rows <= ONE_TASK_ROWS or shop.pipeline.depth == 1 else 1
         for first in range(0, 2 * rank, together):
             self._add(Waiting(list(range(first, first + together)), boxes[first : first + together], members))
 

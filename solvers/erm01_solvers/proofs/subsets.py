@@ -12,7 +12,7 @@ from ..arrays import Indices
 from ..subsets.columns import DOMINANT_SHARE, FEW_VALUES
 from ..tolerances import TIE
 from .boxes import Workshop
-from .screen import as_columns, swept_bounds
+from .screen import as_columns, rows_at_medians, swept_bounds
 from .steps import Write, whole, wholes
 from .tables import prove_table
 
@@ -33,10 +33,10 @@ class SubsetProof:
     def run(self, write: Write) -> float:
         table, pipeline = self.table, self.shop.pipeline
         write(whole(self.size) + wholes(self.cells.partings))
-        columns, total = as_columns(table, self.cells.partings), float(np.abs(table.cost).sum())
+        columns, at_median = as_columns(table, self.cells.partings), rows_at_medians(self.cells)
         subsets = combinations(range(len(table.values)), self.size)
         while run := list(islice(subsets, RUN)):
-            screen = partial(swept_bounds, columns, total, np.array(run))
+            screen = partial(swept_bounds, columns, at_median, np.array(run))
             bounds = self.shop.control.run_interruptibly(screen, 3 * len(run) * len(table.cost))
             methods, steps = np.full(len(run), SWEEP), list[bytes]()
             for place in np.flatnonzero((bounds < 0) | (table.floor + bounds < self.bound)).tolist():
