@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import MOST, MOST_ENTRIES, ROUNDOFF, Floats, Wholes, require
+from . import MOST, MOST_ENTRIES, ROUNDOFF, Flags, Floats, Wholes, require
 from .fields import Fields
 
 MOST_AXES = 32
@@ -67,8 +67,8 @@ def mapped(z: Floats, kept: Wholes, centre: Floats, mixing: Floats, relations: F
         share = np.concatenate([_nudges(z[at : at + step], factors) for at in range(0, len(z), step)])
         moved = 1.01 * share * ((np.abs(z[:, kept]) + np.abs(shift)) @ reach)
         moved[~(share <= MOST_NUDGE)] = np.inf
-        for row in np.flatnonzero(moved > LOUD * size):
-            moved[row] = 0 if all(_vanishes(z[row], relation) for relation in factors) else moved[row]
+        loud = np.flatnonzero(moved > LOUD * size)
+        moved[loud[_meet_exactly(z[loud], factors)]] = 0
         noise += moved
     return centred @ mixing, noise
 
@@ -104,5 +104,15 @@ def _inverse(matrices: Floats) -> Floats:
         return np.zeros_like(matrices)
 
 
-def _vanishes(row: Floats, factors: Floats) -> bool:
-    return not sum(Fraction(row[j]) * Fraction(factors[j]) for j in np.flatnonzero(row * factors))
+def _meet_exactly(z: Floats, factors: Floats) -> Flags:
+    """Whether each row's terms sum to 0 in every relation. Rows often agree on the columns in those."""
+    used = factors.any(axis=0)
+    rows, relations = list(map(tuple, z[:, used].tolist())), factors[:, used].tolist()
+    meets = {
+        row: not any(
+            sum(Fraction(x) * Fraction(f) for x, f in zip(row, own, strict=True) if x and f)
+            for own in relations
+        )
+        for row in set(rows)
+    }
+    return np.array([meets[row] for row in rows], bool)

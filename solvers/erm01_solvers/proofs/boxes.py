@@ -1,8 +1,9 @@
 """Prove a bound on some rows by halving boxes, with lemmas where rows lie in a flat."""
 
+import hashlib
 import heapq
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
 
@@ -19,7 +20,7 @@ from ..geometry.relations import Relations, propose_relations
 from ..geometry.rows import MOST_AXES
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
-from ..tolerances import TIE
+from ..tolerances import ROUNDOFF, TIE
 from .circuits import CircuitProof
 from .layout import lay_out
 from .recording import WANTS_LEMMA
@@ -29,6 +30,7 @@ from .tasks import Memories, Recorded, Waiting, name_of, run_task
 BUDGET = 20_000_000
 SPLITS = 2  # at once: with more, the search is quicker, but the checker has more leaves
 ONE_TASK_ROWS = 2000  # with more, each face starts on a thread of its own
+MOST_REMEMBERED, LONGEST_REMEMBERED = 5000, 50_000  # lemmas, and the bytes of each
 INLINE_LEMMA_ROWS = 300  # with more, a lemma gets all the threads
 
 
@@ -40,6 +42,8 @@ class Workshop:
     pipeline: Pipeline
     memories: Memories
     depth: int = 0
+    # Searches within one another meet the same small flats again and again.
+    remembered: dict[bytes, tuple[float, bool, bytes]] = field(default_factory=dict)
 
     def on_this_thread(self) -> "Workshop":
         return replace(self, pipeline=Pipeline(1))
@@ -103,9 +107,8 @@ class BoxProof:
 
     def add_lemma(self, members: Members, target: float) -> None:
         """On all the threads, none of which may be busy."""
-        steps: list[bytes] = []
-        lemma = self._prove_lemma(members, target, self.shop, steps.append)
-        self.write(self._heading(lemma) + b"".join(steps))
+        lemma, step = self._prove_lemma(members, target, self.shop)
+        self.write(step)
         self._keep([lemma])
 
     def _add(self, waiting: Waiting) -> None:
@@ -121,22 +124,28 @@ class BoxProof:
             len(members) > INLINE_LEMMA_ROWS and self.shop.pipeline.depth > 1
         ):
             return None
-        steps: list[bytes] = []
-        lemma = self._prove_lemma(members, target, self.shop.on_this_thread(), steps.append)
-        return lemma, self._heading(lemma) + b"".join(steps)
+        return self._prove_lemma(members, target, self.shop.on_this_thread())
 
-    def _prove_lemma(self, members: Members, target: float, shop: Workshop, write: Write) -> Lemma:
+    def _prove_lemma(self, members: Members, target: float, shop: Workshop) -> tuple[Lemma, bytes]:
         rows = np.sort(self.layout.names[members])
-        z = self.z.take(rows, axis=0)
-        relations = Relations(*propose_relations(z, MOST_AXES))
-        if len(relations.basis) > len(self.relations.basis):
-            relations = self.relations
-        inner = replace(shop, depth=shop.depth + 1)
-        value = BoxProof(z, self.weight[rows], relations, target, False, inner, write).run()
-        return Lemma(members, value, value < target)
-
-    def _heading(self, lemma: Lemma) -> bytes:
-        return lemma_heading(name_of(lemma.rows, lemma.value), np.sort(self.layout.names[lemma.rows]))
+        z, weight = self.z.take(rows, axis=0), self.weight[rows]
+        target *= 1 + 2 * len(rows) * ROUNDOFF  # the kernel takes half of this off again
+        key = hashlib.sha256(
+            bytes([shop.depth]) + len(rows).to_bytes(8) + z.tobytes() + weight.tobytes()
+        ).digest()
+        value, settled, search = shop.remembered.get(key, (-1.0, False, b""))
+        if not settled and value < target:
+            relations, steps = Relations(*propose_relations(z, MOST_AXES)), list[bytes]()
+            if len(relations.basis) > len(self.relations.basis):
+                relations = self.relations
+            inner = replace(shop, depth=shop.depth + 1)
+            value = BoxProof(z, weight, relations, target, False, inner, steps.append).run()
+            settled, search = value < target, b"".join(steps)
+            if len(shop.remembered) > MOST_REMEMBERED:
+                shop.remembered.clear()
+            if len(search) < LONGEST_REMEMBERED:
+                shop.remembered[key] = value, settled, search
+        return Lemma(members, value, settled), lemma_heading(name_of(members, value), rows) + search
 
     def _keep(self, lemmas: list[Lemma]) -> None:
         for lemma in lemmas:
