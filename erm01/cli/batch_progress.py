@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..batch import BatchOptions, Outcome, Record, Task, run_batch
+from .consensus import STATUS as CONSENSUS
 from .console import ExitCode, complain, note, warn
 
 if TYPE_CHECKING:
@@ -22,8 +23,9 @@ class BatchReport:
 
     @property
     def exit_code(self) -> ExitCode:
-        """A record without a status counts as proved."""
-        statuses = {record.get("status", "optimal") for record in self.records}
+        """A record without a status counts as proved. So does a consensus with no note on its exact search."""
+        unsettled = (record for record in self.records if record.get("status") != CONSENSUS or record["note"])
+        statuses = {record.get("status", "optimal") for record in unsettled}
         if self.interrupted:
             return ExitCode.INTERRUPTED
         if "error" in statuses or self.unstored:

@@ -60,7 +60,7 @@ def solve(
 ) -> None:
     """Find the classifier of least risk for each file, and prove it.
 
-    Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved or a consensus, 130 interrupted.
+    Exit codes: 0 all proved, 1 some failed, 2 wrong usage, 3 some unproved, 130 interrupted.
     """
     reading = with_cost(reading, risk, cost)
     check_sampling(risk)

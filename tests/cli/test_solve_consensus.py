@@ -36,7 +36,7 @@ def test_it_is_never_called_optimal_even_where_it_is(cli, output):
         pd.DataFrame({"a": Y * 10 + X[:, 1], "s": Y}).to_csv(name, index=False)
     command = ("solve", "one.csv", "two.csv", "--propensity", 1, "--out", "results", "--format", output)
     for run in [cli(*command, "--consensus") for _ in range(2)]:
-        assert run.code == 3
+        assert run.code == 0
         assert "optimal" not in run.out + run.err
         assert "2 averaged, 0 unproved, 0 failed" in run.err
     assert "2 of 2 were already finished" in run.err
@@ -83,3 +83,7 @@ def test_wrong_usage(cli, table, flags, message):
     run = cli("solve", "t.csv", *flags.split())
     assert run.code == 2
     assert message in run.err
+
+
+def test_the_exit_code_is_that_of_the_exact_search(cli):
+    assert cli("solve", "t.csv", "--consensus", "--work-limit", 0).code == 3
