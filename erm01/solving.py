@@ -182,7 +182,7 @@ def solve_and_prove(
     result = solve_problem(problem, search, on_progress, began)
     try:
         with atomic_writer(proof) as stream:
-            return proved(result, problem, search, stream.buffer, on_progress)
+            return proved(result, problem, search, stream.buffer, on_progress)[0]
     except OSError as error:  # a full disk must not cost the result
         warn(unwritten := f"The proof was not written to {os.fspath(proof)}: {error.strerror}.")
         return replace(result, note=f"{result.note or ''} {unwritten}".lstrip())
@@ -194,13 +194,14 @@ def proved(
     search: SearchOptions,
     file: IO[bytes],
     on_progress: Callable[[Progress], None] | None,
-) -> Result:
+) -> tuple[Result, bool]:
+    """Writes the result's proof. Also returns whether Ctrl-C cut that short."""
     from .proofs.writing import seconds_for_proof, with_proof
 
     control = _started(search, seconds_for_proof(result, search), None)
     if on_progress:
         _forward_progress(control, problem.terms, on_progress)
-    return with_proof(result, problem, search, file, control)
+    return with_proof(result, problem, search, file, control), control.interrupted
 
 
 def solve_or_stop(problem: Problem, search: SearchOptions) -> Result:

@@ -83,6 +83,8 @@ def _written_proof(path: Path, proof: bytes) -> Record:
 
 
 def _holds_proof(path: Path, record: Record) -> bool:
+    if record.get("proof_interrupted"):
+        return False
     try:
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == record.get("proof_sha256")

@@ -64,8 +64,9 @@ def solve_record(
     else:
         result = solve_problem(problem, search, on_progress)
     if proving:
-        result = proved(result, problem, search, proof := io.BytesIO(), on_progress)
+        result, interrupted = proved(result, problem, search, proof := io.BytesIO(), on_progress)
         fields = {"certified_bound": result.certified_bound, "proof": proof.getvalue()}
+        fields |= {"proof_interrupted": True} if interrupted else {}
     problem.warn_if_too_good(result.classifier, result.risk)
     return _record(result, instance, problem) | fields
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from awkward import overlapping
+from erm01.proofs.writing import with_proof
 
 
 @pytest.fixture(autouse=True)
@@ -96,3 +97,16 @@ def test_a_batch_keeps_its_proofs_beside_its_results(cli, jobs):
 def test_wrong_usage(cli, flags, message):
     run = cli("solve", "a.csv", *flags)
     assert run.code == 2 and message in run.err
+
+
+def test_a_proof_that_ctrl_c_cut_short_is_written_again(cli, monkeypatch):
+    def interrupted(result, problem, search, file, control):
+        control.interrupted = True
+        return with_proof(result, problem, search, file, control)
+
+    batch = ["solve", "a.csv", "--out", "out", "--proofs", "--format", "json"]
+    with monkeypatch.context() as patch:
+        patch.setattr("erm01.proofs.writing.with_proof", interrupted)
+        (first,) = cli(*batch).records
+    assert "shows only" in first["note"] and cli("verify", first["proof"], "a.csv").code == 3
+    assert cli(*batch).records[0]["note"] is None and cli("verify", first["proof"], "a.csv").code == 0

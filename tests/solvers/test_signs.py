@@ -108,3 +108,11 @@ def test_a_sign_fixes_the_direction_of_a_stump(solver):
         assert cost[solution.classifier.positive(X)].sum() == pytest.approx(right)
         assert solution.bound == pytest.approx(right)
         assert (signs * solution.classifier.as_direction(5)[:-1] >= 0).all()
+
+
+def test_a_sign_on_a_column_that_only_rounding_varies():
+    X, cost = table("ordinal", 1, 30, 3)
+    signs, noise = np.array([1, 0, -1, -1]), 1 + np.arange(30) % 4 * 2.0**-52
+    solution = best_hyperplane(np.c_[X / 3, noise], cost, Control(work_limit=0.2), "bnb", None, signs)
+    assert solution.bound == pytest.approx(least_cost(X, cost, None, signs[:3]), abs=1e-7)
+    assert (signs * solution.classifier[:-1] >= 0).all()

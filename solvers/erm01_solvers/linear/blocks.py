@@ -17,10 +17,16 @@ from ..runtime.pipeline import Pipeline
 
 ZERO = 1e-7
 SAMPLE_ROWS = 100
+BLOCK_COLUMNS = range(4, 201)  # with fewer, lemmas do as well; with more, looking for blocks costs too much
 
 
 def find_blocks(rows: Rows) -> list[Indices]:
     """The rows of each block, smallest first. Only a proposal: any parting gives a valid bound."""
+    if idle := _idle_sign_rows(rows):
+        rest = np.delete(np.arange(len(rows)), idle)
+        return [np.array(idle), *(rest[block] for block in find_blocks(rows.take(rest)))]
+    if len(rows.dependence.columns) - 1 not in BLOCK_COLUMNS:
+        return [np.arange(len(rows))]
     frame, size = Frame.located(rows.z, rows.dependence), SAMPLE_ROWS + 4 * rows.z.shape[1]
     if len(rows) > 2 * size:
         labels, rank = _components(frame.view(rows.z[weighted_sample(rows.weight, size, seeded())[0]]).unit)
@@ -28,6 +34,18 @@ def find_blocks(rows: Rows) -> list[Indices]:
             return [np.arange(len(rows))]
     labels, _ = _components(frame.view(rows.z).unit)
     return sorted((np.flatnonzero(labels == label) for label in np.unique(labels)), key=len)
+
+
+def _idle_sign_rows(rows: Rows) -> list[int]:
+    """A sign on a column that the others explain holds nothing back: they can stand in for it.
+
+    Its row would keep that column in the search, rounding and all.
+    """
+    everything, points, rank = np.arange(len(rows)), rows.points, len(rows.dependence.columns)
+    if points is rows or not len(points) or len(points.dependence.columns) >= rank:
+        return []
+    held = np.flatnonzero(rows.z[:, -1] == 0).tolist()
+    return [row for row in held if len(rows.take(np.delete(everything, row)).dependence.columns) < rank]
 
 
 def _components(unit: Floats) -> tuple[Indices, int]:

@@ -16,7 +16,7 @@ from ..milp.cover import CoverSearch
 from ..runtime.control import Control
 from ..runtime.journal import Shelf, State
 from ..runtime.pipeline import Pipeline
-from .blocks import BlockSearch, find_blocks
+from .blocks import BLOCK_COLUMNS, BlockSearch, find_blocks
 
 # By the number of independent columns: with up to this many lost rows, the cover model beats the boxes.
 # Below these widths it never does; above them, always.
@@ -26,7 +26,6 @@ LOST_ROWS_FOR_CIRCUITS = {"milp": 8, "boxes": 14}
 # Two-valued columns make circuits short and many, so on few distinct rows the cover model wins sooner.
 DISCRETE_COLUMNS, DISCRETE_ROWS = 7, 1000
 TRIAL_WORK = 250_000_000
-BLOCK_COLUMNS = range(4, 201)  # with fewer, lemmas do as well; with more, looking for blocks costs too much
 
 
 def method_named(solver: str) -> Method:
@@ -43,7 +42,7 @@ def method_named(solver: str) -> Method:
 def _in_blocks(
     make: MakeProver, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline
 ) -> Prover:
-    if _columns(rows, control) in BLOCK_COLUMNS:
+    if _columns(rows, control) in BLOCK_COLUMNS or not rows.z[:, -1].all():
         blocks = control.run_interruptibly(partial(find_blocks, rows), rows.z.size * rows.z.shape[1])
         if len(blocks) > 1:
             return BlockSearch(rows, blocks, make, incumbent, control, pipeline)

@@ -7,7 +7,7 @@ from erm01_checker.table import Table
 from ..geometry.relations import Relations, propose_relations
 from ..geometry.rows import MOST_AXES, Rows
 from ..linear.blocks import find_blocks
-from ..linear.methods import BLOCK_COLUMNS, DISCRETE_COLUMNS, DISCRETE_ROWS, LOST_ROWS_FOR_MILP
+from ..linear.methods import DISCRETE_COLUMNS, DISCRETE_ROWS, LOST_ROWS_FOR_MILP
 from .boxes import BoxProof, Workshop
 from .circuits import CircuitProof
 from .steps import Regions, Write, whole
@@ -31,7 +31,7 @@ def prove_table(
             0, unknown, unknown, need, Regions(1), write
         )
     proof = BoxProof(z, weight, relations, need, exact, shop, write)
-    if blocks and len(relations.basis) - 1 in BLOCK_COLUMNS:
+    if blocks and len(proof.layout.names):
         parts = find_blocks(Rows(proof.layout.geometry.z, proof.layout.geometry.weight))
         for part in parts if len(parts) > 1 else ():
             proof.add_lemma(part.astype(np.int32), need)
