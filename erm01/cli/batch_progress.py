@@ -23,7 +23,7 @@ class BatchReport:
 
     @property
     def exit_code(self) -> ExitCode:
-        """A record without a status counts as proved. So does a consensus with no note on its exact search."""
+        """A record without a status counts as proved. So does a consensus with no note on its search."""
         unsettled = (record for record in self.records if record.get("status") != CONSENSUS or record["note"])
         statuses = {record.get("status", "optimal") for record in unsettled}
         if self.interrupted:
