@@ -37,6 +37,8 @@ EARLY_SHARE, EARLY_WORK = 0.1, 6_000_000  # extra, while a better incumbent save
 GUESS_WORK, GUESS_ENTRY_WORK, GUESS_DEADLINE = 200_000_000, 3000, 0.1
 # The longer a proof has taken, the less likely it is to end, so the heuristics' share grows to this.
 LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
+# Of their usual time, on a cluster: they run here, between the merges, and often on the workers' cores.
+CLUSTER_SHARE = 0.25
 WORK_BEFORE_IDLE_CORE = 200_000_000
 SECONDS_BETWEEN_REPORTS = 0.1
 JOURNAL_KEY = "hyperplanes"
@@ -234,8 +236,8 @@ class Run:
         share = 0.03 if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 0.6
         if not self.max_features:
             share = max(share, min(prover.work / WORK_FOR_LONG_SHARE, 1) * LONG_SHARE)
-        if self.control.cluster and not by_milp:  # they run here, and must keep up with all the workers
-            share /= self.control.cluster.threads
+        if self.control.cluster and not by_milp:
+            share *= CLUSTER_SHARE / self.control.cluster.threads
         if prover.work > min(
             GUESS_WORK + GUESS_ENTRY_WORK * self.X.size, GUESS_DEADLINE * self.control.allowed_work
         ):
