@@ -43,14 +43,18 @@ def cost_terms(cost: Any, sample_weight: Any) -> CostTerms:
 
 def _terms(cost: Floats, weight: Floats) -> CostTerms:
     # A power of two changes no risk, and gives the solvers costs near 1 whatever the caller's units.
-    exponent = np.clip(np.frexp(np.abs(cost).max())[1], -MOST_EXPONENT, MOST_EXPONENT)
+    # The exponents are added apart, since a weighted cost may lie beyond the range of floats.
+    (cost_part, cost_power), (weight_part, weight_power) = np.frexp(cost), np.frexp(weight)
+    part, power = np.frexp(cost_part * weight_part)
+    power += cost_power + weight_power
+    exponent = np.clip(power[part != 0].max(), -MOST_EXPONENT, MOST_EXPONENT) if part.any() else 0
     marginal, rows = np.ldexp(weight, -exponent), len(cost)
     return CostTerms(
         options=RiskOptions(sample_weight=weight),
         labelled=np.zeros(rows, dtype=bool),
         positive=np.zeros(rows),
         marginal=marginal,
-        cost=marginal * cost,
+        cost=np.ldexp(part, power - exponent),
         total=float(marginal.sum()),
         total_positive=0.0,
         given=cost,

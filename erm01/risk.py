@@ -134,7 +134,11 @@ def checked_weights(sample_weight: Any, rows: int) -> Floats:
         raise InputError(f"sample_weight, row {row} is {weight[row]}; use a finite number, 0 or more.")
     if not weight.any():
         raise InputError(f"Every {option('sample_weight')} is zero; give at least one row a positive weight.")
-    # A power of two changes no risk, and keeps sums of extreme weights finite.
+    return _in_range(weight)
+
+
+def _in_range(weight: Floats) -> Floats:
+    """A power of two changes no risk, and keeps sums and shares of extreme weights within floats."""
     exponent = np.frexp(weight.max())[1]
     return np.ldexp(weight, -exponent) if abs(exponent) > 64 else weight
 
@@ -164,6 +168,7 @@ def _spread_prior(labelled: Flags, weight: Floats, prior: float, sampling: str) 
     marginal = weight if sampling == "single" else weight - labelled_weight
     if not marginal.any():
         raise InputError("Case-control sampling needs unlabelled rows; add a sample of the whole population.")
+    marginal, labelled_weight = _in_range(marginal), _in_range(labelled_weight)
     return labelled_weight * (float(prior) * marginal.sum() / labelled_weight.sum()), marginal
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Verification:
         held = ", ".join(f"{shown(name)} {'>=' if sign > 0 else '<='} 0" for name, sign in self.signs.items())
         sentences = [
             f"On these rows the classifier has a risk of {self.risk:.8g}.",
-            f"No {rivals} has a risk below {self.lower_bound:.8g}.",
+            f"No {rivals} has a risk below {Context(8, ROUND_FLOOR).create_decimal(self.lower_bound):g}.",
             f"That is among those with the coefficients {held}." * bool(held),
             "So the classifier is optimal."
             if self.optimal
@@ -137,9 +138,7 @@ def verify_problem(
     )
     agrees = {
         "family": family in (None, verified.family),
-        "max_features": not max_features
-        or verdict.stumps_only
-        or min(max_features, columns) == verdict.max_features,
+        "max_features": not max_features or min(max_features, columns) == verdict.max_features,
         "signs": signs is None or np.array_equal(expected_signs, verdict.signs),
     }
     if other := next((name for name, agreed in agrees.items() if not agreed), None):

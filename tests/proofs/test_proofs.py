@@ -186,3 +186,14 @@ def test_a_proof_of_version_1_verifies_without_the_solvers():
         "assert not {'numba', 'erm01_solvers.proofs', 'erm01_solvers.linear'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=TOP, check=False).returncode == 0
+
+
+def test_a_proof_for_stumps_is_not_one_for_more_columns(proof):
+    erm01.solve(X, S, propensity=1, family="stump", proof=proof)
+    with pytest.raises(erm01.ProofError, match="not for the max_features"):
+        erm01.verify(proof, X, S, propensity=1, max_features=2)
+
+
+def test_a_row_that_is_forbidden_by_its_cost_blurs_no_other(proof):
+    cost = np.where(X[:, 0] > 1, 1e12, 0.7 - 1.9 * S)
+    assert_proved(erm01.solve_costs(X, cost, proof=proof), erm01.verify(proof, X, cost=cost))
