@@ -39,7 +39,7 @@ class _VectorModel(models.PrimitiveModel):
 _VECTOR, _SINGLES = VectorType(), types.float32[::1]
 
 
-def _compiled(signature: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
+def compiled_as(signature: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
     """`emit(context, builder, *arguments)` builds the instructions."""
 
     def decorate(function: Function) -> Function:
@@ -76,7 +76,7 @@ def _address(context: Any, builder: Any, array: Any, index: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [index]), _FLOATS.as_pointer())
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def emit_spread(builder: Any, value: Any) -> Any:
     blank = ir.Constant(ir.VectorType(value.type, WIDTH), None)
     return builder.shuffle_vector(builder.insert_element(blank, value, _INT(0)), blank, _INTS(None))
 
@@ -85,7 +85,7 @@ def _emit_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
     return builder.load(_address(context, builder, array, index), align=4, typ=_FLOATS)
 
 
-@_compiled(_VECTOR(_SINGLES, types.intp), _emit_load)
+@compiled_as(_VECTOR(_SINGLES, types.intp), _emit_load)
 def load(array: np.ndarray, index: int) -> Vector:
     return array[index + np.arange(WIDTH)]
 
@@ -95,17 +95,17 @@ def _emit_store(context: Any, builder: Any, array: Any, index: Any, vector: Any)
     return context.get_dummy_value()
 
 
-@_compiled(types.void(_SINGLES, types.intp, _VECTOR), _emit_store)
+@compiled_as(types.void(_SINGLES, types.intp, _VECTOR), _emit_store)
 def store(array: np.ndarray, index: int, vector: Vector) -> None:
     array[index + np.arange(WIDTH)] = vector
 
 
-@_compiled(_VECTOR(types.float32), lambda _, builder, value: _spread(builder, value))
+@compiled_as(_VECTOR(types.float32), lambda _, builder, value: emit_spread(builder, value))
 def splat(value: Any) -> Vector:
     return np.full(WIDTH, value, np.float32)
 
 
-@_compiled(_VECTOR(_VECTOR), lambda _, builder, x: _call(builder, f"llvm.fabs.v{WIDTH}f32", _FLOATS, x))
+@compiled_as(_VECTOR(_VECTOR), lambda _, builder, x: _call(builder, f"llvm.fabs.v{WIDTH}f32", _FLOATS, x))
 def magnitude(vector: Vector) -> Vector:
     return np.abs(vector)
 
@@ -114,7 +114,7 @@ def _emit_where(_: Any, builder: Any, left: Any, right: Any, then: Any, otherwis
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
-@_compiled(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR), _emit_where)
+@compiled_as(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR), _emit_where)
 def where_below(left: Vector, right: Vector, then: Vector, otherwise: Vector) -> Vector:
     return np.where(left < right, then, otherwise)
 
@@ -123,7 +123,7 @@ def _emit_bits(_: Any, builder: Any, left: Any, right: Any) -> Any:
     return builder.zext(builder.bitcast(builder.fcmp_ordered("<", left, right), ir.IntType(WIDTH)), _LONG)
 
 
-@_compiled(types.int64(_VECTOR, _VECTOR), _emit_bits)
+@compiled_as(types.int64(_VECTOR, _VECTOR), _emit_bits)
 def bits_below(left: Vector, right: Vector) -> int:
     return int((left < right) @ (1 << np.arange(WIDTH)))
 
@@ -135,7 +135,7 @@ def _emit_order(context: Any, builder: Any, bits: Any) -> Any:
     return builder.bitcast(builder.zext(builder.load(address, align=1, typ=narrow), _INTS), _FLOATS)
 
 
-@_compiled(_VECTOR(types.int64), _emit_order)
+@compiled_as(_VECTOR(types.int64), _emit_order)
 def set_bits_first(bits: int) -> Vector:
     """The order, for `permuted`, that brings the places of these bits to the front."""
     return _ORDERS[bits]
@@ -151,7 +151,7 @@ def _emit_permuted(context: Any, builder: Any, vector: Any, order: Any) -> Any:
     return result
 
 
-@_compiled(_VECTOR(_VECTOR, _VECTOR), _emit_permuted)
+@compiled_as(_VECTOR(_VECTOR, _VECTOR), _emit_permuted)
 def permuted(vector: Vector, order: Vector) -> Vector:
     return vector[order]
 
@@ -163,18 +163,18 @@ def _emit_total(_: Any, builder: Any, partial: Any) -> Any:
     return builder.fpext(builder.extract_element(partial, _INT(0)), ir.DoubleType())
 
 
-@_compiled(types.float64(_VECTOR), _emit_total)
+@compiled_as(types.float64(_VECTOR), _emit_total)
 def total(vector: Vector) -> float:
     return float(vector.sum())
 
 
 def _emit_tagged(_: Any, builder: Any, scores: Any, first: Any) -> Any:
     high = builder.and_(builder.bitcast(scores, _INTS), _INTS([~TAG_MASK] * WIDTH))
-    positions = builder.add(_spread(builder, first), _INTS(list(range(WIDTH))))
+    positions = builder.add(emit_spread(builder, first), _INTS(list(range(WIDTH))))
     return builder.bitcast(builder.or_(high, positions), _FLOATS)
 
 
-@_compiled(_VECTOR(_VECTOR, types.int32), _emit_tagged)
+@compiled_as(_VECTOR(_VECTOR, types.int32), _emit_tagged)
 def tagged(scores: Vector, first: int) -> Vector:
     """Positive scores with their positions, from `first` on, in place of their lowest bits."""
     return (scores.view(np.int32) & ~TAG_MASK | np.arange(first, first + WIDTH, dtype=np.int32)).view("f4")
@@ -186,18 +186,18 @@ def _emit_tag(_: Any, builder: Any, scores: Any) -> Any:
     return builder.zext(builder.and_(least, _INT(TAG_MASK)), _LONG)
 
 
-@_compiled(types.int64(_VECTOR), _emit_tag)
+@compiled_as(types.int64(_VECTOR), _emit_tag)
 def tag_of_least(scores: Vector) -> int:
     return int(scores.view(np.int32).min() & TAG_MASK)
 
 
-@_compiled(types.int64(types.int64), lambda _, builder, bits: builder.cttz(bits, ir.IntType(1)(0)))
+@compiled_as(types.int64(types.int64), lambda _, builder, bits: builder.cttz(bits, ir.IntType(1)(0)))
 def lowest_bit(bits: int) -> int:
     """The position of the lowest set bit."""
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
-@_compiled(types.int64(types.int64), lambda _, builder, bits: builder.ctpop(bits))
+@compiled_as(types.int64(types.int64), lambda _, builder, bits: builder.ctpop(bits))
 def bit_count(bits: int) -> int:
     return int(bits).bit_count()
 

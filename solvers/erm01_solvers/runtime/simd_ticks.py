@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from .simd import WIDTH, Vector, _compiled, _spread
+from .simd import WIDTH, Vector, compiled_as, emit_spread
 
 _LONGS = ir.VectorType(ir.IntType(64), WIDTH)
 _MASKS = -(np.arange(1 << WIDTH, dtype=np.int64)[:, None] >> np.arange(WIDTH) & 1)
@@ -40,7 +40,7 @@ def _emit_load(context: Any, builder: Any, array: Any, place: Any) -> Any:
     return builder.load(_address(context, builder, array, place), align=8, typ=_LONGS)
 
 
-@_compiled(_TICKS(_ARRAY, types.intp), _emit_load)
+@compiled_as(_TICKS(_ARRAY, types.intp), _emit_load)
 def load(array: np.ndarray, place: int) -> Vector:
     """`place` counts whole vectors."""
     return array.reshape(-1, WIDTH)[place].copy()
@@ -51,12 +51,12 @@ def _emit_store(context: Any, builder: Any, array: Any, place: Any, vector: Any)
     return context.get_dummy_value()
 
 
-@_compiled(types.void(_ARRAY, types.intp, _TICKS), _emit_store)
+@compiled_as(types.void(_ARRAY, types.intp, _TICKS), _emit_store)
 def store(array: np.ndarray, place: int, vector: Vector) -> None:
     array.reshape(-1, WIDTH)[place] = vector
 
 
-@_compiled(_TICKS(types.int64), lambda _, builder, value: _spread(builder, value))
+@compiled_as(_TICKS(types.int64), lambda _, builder, value: emit_spread(builder, value))
 def splat(value: int) -> Vector:
     return np.full(WIDTH, value, np.int64)
 
@@ -69,33 +69,33 @@ def _emit_at_bits(_: Any, builder: Any, value: Any, bits: Any) -> Any:
         table.align = 64
     place = builder.zext(bits, ir.IntType(64))
     address = builder.gep(builder.bitcast(table, _LONGS.as_pointer()), [place])
-    return builder.and_(_spread(builder, value), builder.load(address, align=64, typ=_LONGS))
+    return builder.and_(emit_spread(builder, value), builder.load(address, align=64, typ=_LONGS))
 
 
-@_compiled(_TICKS(types.int64, types.uint8), _emit_at_bits)
+@compiled_as(_TICKS(types.int64, types.uint8), _emit_at_bits)
 def at_bits(value: int, bits: int) -> Vector:
     """`value` in the places of the set bits, and 0 in the others."""
     return value & _MASKS[bits]
 
 
-@_compiled(_TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.add(a, b))
+@compiled_as(_TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.add(a, b))
 def plus(a: Vector, b: Vector) -> Vector:
     return a + b
 
 
-@_compiled(_TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.sub(a, b))
+@compiled_as(_TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.sub(a, b))
 def minus(a: Vector, b: Vector) -> Vector:
     return a - b
 
 
-@_compiled(
+@compiled_as(
     _TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b)
 )
 def lesser(a: Vector, b: Vector) -> Vector:
     return np.minimum(a, b)
 
 
-@_compiled(
+@compiled_as(
     _TICKS(_TICKS, _TICKS), lambda _, builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b)
 )
 def greater(a: Vector, b: Vector) -> Vector:
