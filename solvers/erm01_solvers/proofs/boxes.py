@@ -65,21 +65,13 @@ class BoxProof:
         shop: Workshop,
         write: Write,
     ) -> None:
-        self.z, self.weight, self.relations, self.bound, self.shop, self.write = (
-            z,
-            weight,
-            relations,
-            target,
-            shop,
-            write,
-        )
+        self.z, self.weight, self.relations = z, weight, relations
+        self.bound, self.shop, self.write = target, shop, write
         self.layout = lay_out(z, weight, relations)
         rows, rank = self.layout.geometry.unit.shape
-        self._lemmas, self._regions, self._call = (
-            LemmaPool(rows),
-            Regions(2 * rank),
-            new_call(TIE / 2 ** (shop.depth + 1)),
-        )
+        self._lemmas, self._regions = LemmaPool(rows), Regions(rank, shop.depth)
+        self._lemma_targets: dict[bytes, float] = {}  # of those that had all the threads
+        self._call = new_call(TIE / 2 ** (shop.depth + 1))
         self._call["mode"], self._call["splits"] = FIXED if exact else UPDATING, SPLITS
         self._pool: list[tuple[float, int, Waiting]] = []
         self._stalled: deque[Waiting] = deque()
@@ -178,9 +170,8 @@ class BoxProof:
         box, members = waiting.boxes[0], waiting.members
         if box["kind"] == WANTS_LEMMA and self.shop.depth < DEEPEST_LEMMA:
             target = self.bound - (1 - LEMMA_EXCESS) * box["lost"]
-            known = self._big_lemmas.get(members.tobytes(), 0)
-            if known < target:
-                self._big_lemmas[members.tobytes()] = target
+            if self._lemma_targets.get(members.tobytes(), 0) < target:  # another box may have asked first
+                self._lemma_targets[members.tobytes()] = target
                 self.add_lemma(members, target)
             else:
                 box["flat_size"] = len(members)
@@ -194,11 +185,6 @@ class BoxProof:
             return
         box["kind"] = OPEN
         self._add(waiting)
-
-    @cached_property
-    def _big_lemmas(self) -> dict[bytes, float]:
-        """The target of each that had all the threads, since other boxes may have asked for it meanwhile."""
-        return {}
 
     @cached_property
     def _circuits(self) -> CircuitProof:

@@ -31,6 +31,7 @@ class Branch:
     right: Flags = field(compare=False)
     circuits: Indices = field(compare=False)  # with `shares`, the packing behind the bound
     shares: Indices = field(compare=False)
+    assumed: int = field(default=0, compare=False)
 
 
 class CircuitProof:
@@ -53,16 +54,16 @@ class CircuitProof:
                 heapq.heappop(branches)
                 if row is None:
                     write(self._leaf(branch))
-                    regions.replace(1, 0)
+                    regions.replace(1, 0, -branch.assumed)
                     continue
                 write(trees([branch.name], [-1 - row, 0, 0], []))
-                first, own = regions.replace(1, 2), np.arange(len(lost)) == row
-                packing = branch.circuits, branch.shares
+                first, own = regions.replace(1, 2, branch.assumed + 2), np.arange(len(lost)) == row
+                inherited = branch.circuits, branch.shares, branch.assumed + 1
                 heapq.heappush(
-                    branches, Branch(branch.bound, first, branch.lost | own, branch.right, *packing)
+                    branches, Branch(branch.bound, first, branch.lost | own, branch.right, *inherited)
                 )
                 heapq.heappush(
-                    branches, Branch(branch.bound, first + 1, branch.lost, branch.right | own, *packing)
+                    branches, Branch(branch.bound, first + 1, branch.lost, branch.right | own, *inherited)
                 )
         for branch in branches:
             write(self._leaf(branch))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from erm01_checker import MOST, MOST_ENTRIES, require
+from erm01_checker import MOST, require
 from erm01_checker.fields import PREFIX, TYPES
-from erm01_checker.search import LEMMA, TREES
+from erm01_checker.search import LEMMA, MOST_HELD, OVERHEAD, TREES
 
 from ..arrays import Floats, Indices
 
@@ -71,19 +71,21 @@ def lemma_heading(name: int, rows: Indices) -> bytes:
 
 
 class Regions:
-    """Names a search's waiting regions as the checker does, and stays within what that will hold."""
+    """Names a search's waiting regions as the checker does, and stays within its part of what that holds."""
 
-    def __init__(self, faces: int) -> None:
-        self._named = self._held = faces
-        self._lemma_rows = 0
+    def __init__(self, rank: int, depth: int) -> None:
+        self._each, self._named = 2 * rank + 1 + OVERHEAD, max(2 * rank, 1)
+        self._room = MOST_HELD // (2 << depth if depth < 3 else 128) - self._each * self._named
 
-    def replace(self, taken: int, added: int) -> int:
+    def replace(self, taken: int, added: int, more_assumed: int = 0) -> int:
         """Returns the first of the new names."""
-        first, self._named, self._held = self._named, self._named + added, self._held + added - taken
-        require(self._held <= MOST // 4, "too many regions are waiting")
+        first, self._named = self._named, self._named + added
+        self._hold((added - taken) * self._each + more_assumed)
         return first
 
     def add_lemma(self, rows: int) -> None:
-        self._lemma_rows += rows
-        self.replace(-1, 0)
-        require(self._lemma_rows <= MOST_ENTRIES, "there are too many lemmas")
+        self._hold(rows + OVERHEAD)
+
+    def _hold(self, numbers: int) -> None:
+        self._room -= numbers
+        require(self._room >= 0, "the checker would have to hold too much")

@@ -28,7 +28,7 @@ def prove_table(
         write(whole(0))
         unknown = np.zeros(len(z), bool)
         return table.floor + CircuitProof(z, weight, shop.control).run(
-            0, unknown, unknown, need, Regions(1), write
+            0, unknown, unknown, need, Regions(0, 0), write
         )
     proof = BoxProof(z, weight, relations, need, exact, shop, write)
     if blocks and len(proof.layout.names):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from erm01_checker import require
+from erm01_checker import MOST, require
 
 from ..arrays import Indices
 from ..bnb.explore import SETTINGS
@@ -119,6 +119,7 @@ def run_task(
         written, roots, left_over, memory.stack[1], rank, call["cutoff"][0]
     )
     split = codes < 0
+    require(2 * LEAF_ROWS * split.sum() <= MOST or _assumptions(codes, roots) <= MOST, "too much is assumed")
     codes[split] = -1 - layout.names[-1 - codes[split]]
 
     def named(place: int) -> int:
@@ -134,6 +135,14 @@ def run_task(
         require(in_range, "a conflict spans too many powers of 10")
         sheets.append(sheet([named(place) for place in places], numbers[chosen], Conflicts(*conflicts)))
     return Recorded(b"".join([*steps, trees(waiting.names, codes, sheets)]), lemmas, left_over, rows.copy())
+
+
+def _assumptions(codes: Members, roots: int) -> int:
+    """Summed over a tree's nodes."""
+    assumed = [0] * roots
+    for node, code in enumerate(codes.tolist()):
+        assumed += [assumed[node] + 1 if code < 0 else 0] * (2 if code else 0)
+    return sum(assumed)
 
 
 def _by_lemmas(
