@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from erm01_checker import SMALLEST
-
 from ..arrays import Floats, Indices
 from ..bnb.boxes import begin, descend, enter
 from ..bnb.explore import apply_lemma, lemma_target
@@ -154,9 +152,9 @@ def flatten(written: tuple, roots: int, left_over: Box, tiles: Tile, rank: int, 
 
 @kernel(f"({TRANSCRIPT}, i4[::1], i8[::1], f8[::1], f8)", **RECORDS)
 def conflicts_of(written: tuple, leaves: Members, names: Indices, length: Floats, cap: float) -> tuple:
-    """The leaves' `Conflicts`, on the checker's rows; and whether all their multipliers are in range."""
+    """The leaves' `Conflicts`, on the checker's rows; and their least multiplier above 0."""
     transcript = Transcript(*written)
-    counts, conflicts, members, in_range = np.empty(len(leaves), np.int64), 0, 0, True
+    counts, conflicts, members, least = np.empty(len(leaves), np.int64), 0, 0, 1.0
     for place in range(len(leaves)):
         node = transcript.nodes[leaves[place]]
         counts[place] = node.last - node.first
@@ -178,7 +176,7 @@ def conflicts_of(written: tuple, leaves: Members, names: Indices, length: Floats
                 multipliers[place] = (
                     value if node.bound == np.inf else 268435457.0 * value - (268435457.0 * value - value)
                 )
-                in_range &= value == 0 or value >= 2 * SMALLEST
+                least = min(least, multipliers[place] if value else 1.0)
             shares[conflicts], sizes[conflicts] = min(transcript.shares[conflict], cap), members - first
             conflicts += 1
-    return counts, shares, sizes, rows, multipliers, in_range
+    return counts, shares, sizes, rows, multipliers, least

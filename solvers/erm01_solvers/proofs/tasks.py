@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from erm01_checker import MOST, require
+from erm01_checker import MOST, SMALLEST, require
 
 from ..arrays import Indices
 from ..bnb.explore import SETTINGS
@@ -129,10 +129,10 @@ def run_task(
 
     sheets = []
     for places, chosen in _by_lemmas(memory.transcript, leaves, slots):
-        *conflicts, in_range = conflicts_of(
+        *conflicts, least = conflicts_of(
             written, leaves[chosen], layout.names, layout.geometry.length, 1 / call["weight_scale"][0]
         )
-        require(in_range, "a conflict spans too many powers of 10")
+        require(least >= SMALLEST, "a conflict spans too many powers of 10")
         sheets.append(sheet([named(place) for place in places], numbers[chosen], Conflicts(*conflicts)))
     return Recorded(b"".join([*steps, trees(waiting.names, codes, sheets)]), lemmas, left_over, rows.copy())
 
