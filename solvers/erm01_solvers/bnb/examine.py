@@ -73,7 +73,7 @@ def examine(
         box.centre_loss - box.lost
     )
     need = (call.cutoff - box.lost) * call.weight_scale
-    choose_splits(space.buffer.floats, box, tile, 1 if soon else call.splits, need, space.scratch[0])
+    choose_splits(space.buffer.floats, box, tile, 1 if soon else MOST_SPLITS, need, space.scratch[0])
     if not box.splits:
         return STUCK
     bound_parts(space.buffer.floats, box, tile, call.weight_scale)

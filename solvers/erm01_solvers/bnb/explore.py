@@ -23,7 +23,6 @@ from .state import (
     CALL,
     GEOMETRY,
     LEMMA_SLOTS,
-    MOST_SPLITS,
     ON_FLAT,
     OPEN,
     UNTOUCHED,
@@ -39,7 +38,6 @@ from .workspace import Workspace, hand_back, new_workspace
 
 # These decide only the speed.
 SETTINGS: dict[str, Any] = {
-    "splits": MOST_SPLITS,
     "leaf_rows": LEAF_ROWS,
     "lemma_rows": 4,  # beyond the rank: fewer are left to the leaves
     "lemma_slots": LEMMA_SLOTS,

@@ -84,7 +84,6 @@ CALL = _record(
     ("listed", "i8"),
     ("yields", "f8", SIZE_CLASSES),  # the share of the wrong open weight that conflicts tend to prove
     # These decide only the speed. Tests lower them, so that tiny instances take every path.
-    ("splits", "i8"),  # at once, up to MOST_SPLITS
     ("leaf_rows", "i8"),
     ("lemma_rows", "i8"),
     ("lemma_slots", "i8"),

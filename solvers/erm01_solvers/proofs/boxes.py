@@ -28,7 +28,6 @@ from .steps import Regions, Write, lemma_heading
 from .tasks import Memories, Recorded, Waiting, name_of, run_task
 
 BUDGET = 20_000_000
-SPLITS = 2  # at once: with more, the search is quicker, but the checker has more leaves
 ONE_TASK_ROWS = 2000  # with more, each face starts on a thread of its own
 MOST_REMEMBERED, LONGEST_REMEMBERED = 5000, 50_000  # lemmas, and the bytes of each
 INLINE_LEMMA_ROWS = 300  # with more, a lemma gets all the threads
@@ -72,7 +71,7 @@ class BoxProof:
         self._lemmas, self._regions = LemmaPool(rows), Regions(rank, shop.depth)
         self._lemma_targets: dict[bytes, float] = {}  # of those that had all the threads
         self._call = new_call(TIE / 2 ** (shop.depth + 1))
-        self._call["mode"], self._call["splits"] = FIXED if exact else UPDATING, SPLITS
+        self._call["mode"] = FIXED if exact else UPDATING
         self._pool: list[tuple[float, int, Waiting]] = []
         self._stalled: deque[Waiting] = deque()
         write(self.layout.step)
@@ -102,6 +101,7 @@ class BoxProof:
         lemma, step = self._prove_lemma(members, target, self.shop)
         self.write(step)
         self._keep([lemma])
+        self._lemma_targets[members.tobytes()] = np.inf if lemma.settled else lemma.value
 
     def _add(self, waiting: Waiting) -> None:
         promise = float(waiting.boxes["bound"].min() + waiting.boxes["centre_loss"][0])
@@ -171,7 +171,6 @@ class BoxProof:
         if box["kind"] == WANTS_LEMMA and self.shop.depth < DEEPEST_LEMMA:
             target = self.bound - (1 - LEMMA_EXCESS) * box["lost"]
             if self._lemma_targets.get(members.tobytes(), 0) < target:  # another box may have asked first
-                self._lemma_targets[members.tobytes()] = target
                 self.add_lemma(members, target)
             else:
                 box["flat_size"] = len(members)
