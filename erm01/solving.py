@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import IO, Any
@@ -13,7 +12,7 @@ from erm01_solvers.runtime.control import Control, available_cores
 from erm01_solvers.solution import Solution, SolverUnavailableError
 
 from .classifiers import Classifier
-from .errors import InputError, warn
+from .errors import InputError
 from .families.search_options import SearchOptions, SpareCheckpoint
 from .families.table import family_named
 from .options import RiskOptions
@@ -177,15 +176,15 @@ def solve_and_prove(
         return solve_problem(problem, search, on_progress, began)
     from .disk.writing import atomic_writer
     from .proofs.options import check_proof
+    from .proofs.writing import UNWRITABLE, without_proof
 
     check_proof(proof, search)
     result = solve_problem(problem, search, on_progress, began)
     try:
         with atomic_writer(proof) as stream:
             return proved(result, problem, search, stream.buffer, on_progress)[0]
-    except OSError as error:  # a full disk must not cost the result
-        warn(unwritten := f"The proof was not written to {os.fspath(proof)}: {error.strerror}.")
-        return replace(result, note=f"{result.note or ''} {unwritten}".lstrip())
+    except UNWRITABLE as error:
+        return without_proof(result, error)
 
 
 def proved(

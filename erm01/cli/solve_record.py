@@ -40,7 +40,7 @@ def solve_record(
 ) -> Record:
     from ..files.instance import problem_of
     from ..files.reading import load_instance
-    from ..solving import proved, solve_problem
+    from ..solving import solve_problem
 
     instance = load_instance(source, reading, risk)
     problem = problem_of(instance, risk)
@@ -64,11 +64,26 @@ def solve_record(
     else:
         result = solve_problem(problem, search, on_progress)
     if proving:
-        result, interrupted = proved(result, problem, search, proof := io.BytesIO(), on_progress)
-        fields = {"certified_bound": result.certified_bound, "proof": proof.getvalue()}
-        fields |= {"proof_interrupted": True} if interrupted else {}
+        result, fields = _with_proof(result, problem, search, on_progress)
     problem.warn_if_too_good(result.classifier, result.risk)
     return _record(result, instance, problem) | fields
+
+
+def _with_proof(
+    result: "Result",
+    problem: "Problem",
+    search: SearchOptions,
+    on_progress: Callable[["Progress"], None] | None,
+) -> tuple["Result", Record]:
+    from ..proofs.writing import UNWRITABLE, without_proof
+    from ..solving import proved
+
+    try:
+        result, interrupted = proved(result, problem, search, proof := io.BytesIO(), on_progress)
+    except UNWRITABLE as error:
+        return without_proof(result, error), {"certified_bound": None}
+    fields: Record = {"certified_bound": result.certified_bound, "proof": proof.getvalue()}
+    return result, fields | {"proof_interrupted": True} if interrupted else fields
 
 
 def confirms_solve(record: Record, source: Source, *, reading: ReadOptions, risk: RiskOptions) -> bool:

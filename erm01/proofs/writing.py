@@ -4,6 +4,7 @@ from dataclasses import replace
 from math import inf
 from typing import IO
 
+from erm01_checker import ProofError
 from erm01_checker.claim import OPTIMAL_GAP
 from erm01_solvers.proofs.certificate import Statement, write_proof
 from erm01_solvers.runtime.control import Control
@@ -18,6 +19,7 @@ from ..wording import option
 from .risk import checkers_risk
 
 LEAST_SECONDS, SOLVES = 1, 5
+UNWRITABLE = (OSError, ProofError)  # neither may cost the result
 
 
 def seconds_for_proof(result: Result, search: SearchOptions) -> float:
@@ -49,4 +51,13 @@ def with_proof(
         short += f" A longer {option('time_limit')} gives the proof more time too."
     if result.status == Status.OPTIMAL:
         warn(short)
-    return replace(result, note=f"{result.note} {short}" if result.note else short)
+    return _noted(result, short)
+
+
+def without_proof(result: Result, error: Exception) -> Result:
+    warn(unwritten := f"No proof was written: {getattr(error, 'strerror', None) or error}.")
+    return _noted(result, unwritten)
+
+
+def _noted(result: Result, note: str) -> Result:
+    return replace(result, note=f"{result.note} {note}" if result.note else note)

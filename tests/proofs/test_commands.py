@@ -1,3 +1,4 @@
+import errno
 import json
 from pathlib import Path
 
@@ -110,3 +111,13 @@ def test_a_proof_that_ctrl_c_cut_short_is_written_again(cli, monkeypatch):
         (first,) = cli(*batch).records
     assert "shows only" in first["note"] and cli("verify", first["proof"], "a.csv").code == 3
     assert cli(*batch).records[0]["note"] is None and cli("verify", first["proof"], "a.csv").code == 0
+
+
+def test_a_full_disk_does_not_cost_the_result(cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("erm01.proofs.writing.write_proof", full)
+    run = cli("solve", "a.csv", "--proof", "a.proof", "--save", "model.json")
+    assert "No proof was written: No space" in run.err and "optimal" in run.out
+    assert Path("model.json").exists() and not Path("a.proof").exists()

@@ -40,6 +40,7 @@ class Workshop:
     control: Control
     pipeline: Pipeline
     memories: Memories
+    cap: int  # no share may exceed it, and so no target
     depth: int = 0
     # Searches within one another meet the same small flats again and again.
     remembered: dict[bytes, tuple[float, bool, bytes]] = field(default_factory=dict)
@@ -121,7 +122,7 @@ class BoxProof:
     def _prove_lemma(self, members: Members, target: float, shop: Workshop) -> tuple[Lemma, bytes]:
         rows = np.sort(self.layout.names[members])
         z, weight = self.z.take(rows, axis=0), self.weight[rows]
-        target *= 1 + 2 * len(rows) * ROUNDOFF  # the kernel takes half of this off again
+        target = min(target * (1 + 2 * len(rows) * ROUNDOFF), shop.cap)  # the kernel takes half of that off
         key = hashlib.sha256(
             bytes([shop.depth]) + len(rows).to_bytes(8) + z.tobytes() + weight.tobytes()
         ).digest()

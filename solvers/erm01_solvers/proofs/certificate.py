@@ -3,9 +3,8 @@
 import gzip
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -88,12 +87,12 @@ def _best_attempt(
         body = files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         clock = control.extended((share - 1) * min(max(control.remaining, 0), 1e300))
         with suppress(Stopped, ProofError), Pipeline(control.threads, clock, table.ranks.size) as pipeline:
-            shop = Workshop(clock, pipeline, memories)
-            prove: Callable[[Write], float] = partial(prove_all_columns, table, target, shop)
+            shop = Workshop(clock, pipeline, memories, table.cap)
             with _compressing(body) as write:
-                shown = (prove if size == len(table.values) else SubsetProof(table, size, target, shop).run)(
-                    write
-                )
+                if size == len(table.values):
+                    shown = prove_all_columns(table, target, shop, write)
+                else:
+                    shown = SubsetProof(table, size, target, shop).run(write)
             if shown > reached:
                 best, reached = body, shown
         clock.interrupted, stopped = True, clock.timed_out  # which ends any task that is still running
