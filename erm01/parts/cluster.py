@@ -8,8 +8,9 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from io import BytesIO
 from itertools import count, islice
 from typing import Any, TypeVar
 
@@ -17,17 +18,16 @@ from erm01_solvers.runtime.cluster import WorkOn
 from erm01_solvers.runtime.control import Control
 from erm01_solvers.runtime.journal import State
 
-from .. import __version__
 from ..errors import InputError, warn
 from ..wording import option
 from .connection import Connection, KilledWorker, connected
-from .worker import Parcel
+from .roster import RECOUNT_SECONDS, SILENT_SECONDS, NoWorkers
+from .worker import open_parcel, run_part
 
 Found = TypeVar("Found")
 
 PARTS_PER_THREAD = 4
-POLL_SECONDS, RECOUNT_SECONDS, STOPPING_SECONDS = 0.05, 1, 1
-SILENT_SECONDS = 60  # after which the scheduler counts as lost
+POLL_SECONDS, STOPPING_SECONDS = 0.05, 1
 PATIENCE_SECONDS = 5  # for one part, while later ones are back
 LOADING_SECONDS = 300  # the longest that the clock stands still for the workers to compile
 LONG_ALONE_SECONDS = 2
@@ -53,11 +53,13 @@ def on_cluster(run: Callable[[], Found], address: str, control: Control) -> Foun
     return found
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Shared:
     work_on: WorkOn
     name: str
     parcel: Any  # a Dask future
+    opening: dict[str, Any] = field(default_factory=dict)  # another for each worker that was sent it
+    handed_out: float = -float("inf")  # when, last
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +78,13 @@ class DaskCluster:
         self._pending: deque[_Sent] = deque()
         self._overdue: list[_Sent] = []
         self._workers: dict[str, int] = {}
-        self._counted, self._has_loaded, self._told = -float("inf"), False, set[str]()
+        self._has_loaded = self._told_of_deaths = False
         self.work, self._is_lost = 0, False
         self.last_used = control.elapsed
 
     @property
     def threads(self) -> int:
-        if not self._is_lost and time.perf_counter() > self._counted + RECOUNT_SECONDS:
-            self._workers = self._asking(self._client.nthreads, callback_timeout=SILENT_SECONDS) or {}
-            self._counted = time.perf_counter()
+        self._recount()
         return max(sum(self._workers.values()), 1)
 
     @property
@@ -100,22 +100,19 @@ class DaskCluster:
         from cloudpickle import dumps
 
         name = uuid.uuid4().hex
-        parcel = self._asking(
-            self._client.submit, Parcel, dumps(work_on), __version__, key=(f"erm01-{name}", 0)
-        )
+        parcel = self._asking(self._connection.submit, BytesIO, dumps(work_on), key=(f"erm01-{name}", 0))
+        shared = _Shared(work_on, name, parcel)
         if not self._has_loaded:
             self._has_loaded = True
-            self._load_kernels(parcel)
-        return _Shared(work_on, name, parcel)
+            self._load_kernels(shared)
+        return shared
 
     def submit(self, shared: _Shared, part: State, budget: int, merge: Callable[[State], None]) -> None:
-        number, arguments = (
-            next(self._numbers),
-            (shared.parcel, self._connection.session, pickle.dumps(part), budget),
-        )
-        # Dask spreads a large group of tasks with one input evenly, wherever that input lies.
+        self._asking(self._hand_out, shared)
+        number = next(self._numbers)
+        arguments = shared.parcel, self._connection.session, pickle.dumps(part), budget
         key = f"erm01-part-{shared.name}", number
-        future = self._asking(self._started, Parcel.work, *arguments, key=key, priority=-number)
+        future = self._asking(self._started, run_part, *arguments, key=key, priority=-number)
         self._pending.append(_Sent(future, partial(shared.work_on, part, budget, self._control), merge))
 
     def merge_oldest(self) -> None:
@@ -143,39 +140,54 @@ class DaskCluster:
                     return sent
             wait([sent.future for sent in due], POLL_SECONDS, FIRST_COMPLETED)
             self._control.check()
-            if time.perf_counter() > deadline and any(sent.future.done() for sent in self._pending):
+            self._recount()
+            if (
+                not self._is_lost
+                and time.perf_counter() > deadline
+                and any(sent.future.done() for sent in self._pending)
+            ):
                 self._overdue.append(self._pending.popleft())
 
     def _outcome(self, sent: _Sent) -> State:
         if self._is_lost or sent.future.cancelled() or isinstance(sent.future.exception(), CancelledError):
-            self._lose_scheduler()
+            self._go_on_here(SCHEDULER_LOST)
             return sent.run_here()
         error = sent.future.exception()
         if isinstance(error, KilledWorker):
-            self._tell(WORKERS_DIED)
+            if not self._told_of_deaths:
+                self._told_of_deaths = True
+                warn(WORKERS_DIED)
             return sent.run_here()
         if error:
-            raise InputError(
-                "The cluster could not run a part; is erm01 on every node, in this version? "
-                f"{type(error).__name__}: {error}"
-            )
+            raise InputError(f"The cluster could not run a part. {type(error).__name__}: {error}")
         return pickle.loads(sent.future.result())
 
-    def _load_kernels(self, parcel: Any) -> None:
+    def _recount(self) -> None:
+        self._workers = self._asking(self._connection.roster.recount) or {}
+
+    def _hand_out(self, shared: _Shared) -> None:
+        """Dask places a part only where its parcel lies, and takes the parcel from a worker that idles."""
+        if time.perf_counter() < shared.handed_out + RECOUNT_SECONDS:
+            return
+        shared.handed_out = time.perf_counter()
+        holders = self._client.who_has([shared.parcel], callback_timeout=SILENT_SECONDS)[shared.parcel.key]
+        sent, shared.opening = shared.opening, {}
+        for address in self._workers:
+            future = sent.get(address)
+            if future is None or (future.done() and address not in holders):
+                future = self._connection.submit(open_parcel, shared.parcel, workers=[address], priority=1)
+            shared.opening[address] = future
+
+    def _load_kernels(self, shared: _Shared) -> None:
         """Off the clock, until the first worker is ready."""
-        submit = partial(self._asking, self._started, Parcel.open, parcel, allow_other_workers=True)
-        loading, deadline = (
-            [submit(workers=[name]) for name in self._workers],
-            time.perf_counter() + LOADING_SECONDS,
-        )
+        deadline = time.perf_counter() + LOADING_SECONDS
         with self._control.off_the_clock():
-            while (
-                loading
-                and time.perf_counter() < deadline
-                and not (self._is_lost or self._control.interrupted)
-            ):
-                if wait(loading, POLL_SECONDS, FIRST_COMPLETED).done:
+            while time.perf_counter() < deadline and not self._control.interrupted:
+                self._recount()
+                self._asking(self._hand_out, shared)
+                if not self._workers or any(future.done() for future in shared.opening.values()):
                     return
+                time.sleep(POLL_SECONDS)
 
     def _started(self, *arguments: Any, **options: Any) -> Future[Any]:
         """Fetched as soon as it ends. Dask's own executor would log errors when the client closes."""
@@ -183,23 +195,21 @@ class DaskCluster:
         async def fetched(future: Any) -> Any:
             return await future
 
-        future = self._client.submit(*arguments, pure=False, **options)
+        future = self._connection.submit(*arguments, **options)
         return asyncio.run_coroutine_threadsafe(fetched(future), self._client.loop.asyncio_loop)
 
     def _asking(self, request: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-        """None once the scheduler is lost."""
+        """None once the scheduler, or the last usable worker, is lost."""
         if not self._is_lost:
             try:
                 return request(*arguments, **options)
+            except NoWorkers as error:
+                self._go_on_here(f"{error} The search went on on this machine.")
             except Exception:  # Dask has several kinds for a lost connection
-                self._lose_scheduler()
+                self._go_on_here(SCHEDULER_LOST)
         return None
 
-    def _lose_scheduler(self) -> None:
-        self._is_lost, self._workers = True, {}
-        self._tell(SCHEDULER_LOST)
-
-    def _tell(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
-            warn(message)
+    def _go_on_here(self, reason: str) -> None:
+        if not self._is_lost:
+            self._is_lost, self._workers = True, {}
+            warn(reason)

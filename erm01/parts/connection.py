@@ -1,15 +1,16 @@
 """A client of a Dask scheduler, for a batch or for one search."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..disk.limits import MAX_BYTES
-from ..errors import InputError, warn
+from ..errors import InputError
 from ..wording import option
 from . import worker
+from .roster import RESOURCE, Roster
 
 try:
     import dask
@@ -26,12 +27,23 @@ KilledWorker = distributed.KilledWorker
 @dataclass(frozen=True)
 class Connection:
     client: Any
+    roster: Roster
     session: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """A task for the usable workers alone. Dask's `allow_other_workers` would lift that."""
+        return self.client.submit(function, *arguments, pure=False, resources={RESOURCE: 1}, **options)
 
     def stop_searches(self) -> None:
         """Those that this session's tasks are running, and any that they start later."""
         with suppress(Exception):  # Dask has several kinds for a lost connection
-            self.client.run(worker.stop, self.session, on_error="ignore", callback_timeout=STOP_SECONDS)
+            self.client.run(
+                worker.stop,
+                self.session,
+                workers=list(self.roster.usable),
+                on_error="ignore",
+                callback_timeout=STOP_SECONDS,
+            )
 
 
 @contextmanager
@@ -42,9 +54,9 @@ def connected(address: str) -> Iterator[Connection]:
         raise InputError(f"No Dask scheduler answers at {address} ({error}); check the address.") from None
     try:
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": MAX_BYTES}):
-            if not client.nthreads():
-                warn(f"Waiting for a worker; start one with: dask worker {address}")
-            yield Connection(client)
+            roster = Roster(client)
+            roster.check_cluster()
+            yield Connection(client, roster)
     finally:
         with suppress(TimeoutError):
             client.close()

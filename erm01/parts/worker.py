@@ -1,18 +1,32 @@
-"""What runs on a Dask worker. The scheduler imports this too, so it loads no solver until a part comes."""
+"""What runs on a Dask worker or its scheduler. It loads no solver until a part comes."""
 
 import pickle
 import threading
 from collections import deque
+from io import BytesIO
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from erm01_solvers.runtime.cluster import WorkOn
 from erm01_solvers.runtime.control import Control, Stopped
 
-from .. import __version__
-
 _opening, _listing = threading.Lock(), threading.Lock()
 _sessions: WeakKeyDictionary[Control, str] = WeakKeyDictionary()
 _stopped: deque[str] = deque(maxlen=1000)
+_opened: WeakKeyDictionary[BytesIO, WorkOn] = WeakKeyDictionary()
+
+
+async def offer(resource: str, dask_worker: Any) -> None:
+    """Let each of this worker's threads take tasks that require the resource."""
+    if resource not in dask_worker.state.total_resources:
+        await dask_worker.set_resources(**{resource: dask_worker.state.nthreads})
+
+
+def schedule_waiting_tasks(address: str, dask_scheduler: Any) -> None:
+    """Dask does this when a worker joins, but not when it gains a resource."""
+    if joined := dask_scheduler.workers.get(address):
+        runnable = dask_scheduler.bulk_schedule_unrunnable_after_adding_worker(joined)
+        dask_scheduler.transitions(runnable, stimulus_id=f"erm01-admitted-{address}")
 
 
 def heed(session: str, control: Control) -> None:
@@ -29,36 +43,28 @@ def stop(session: str) -> None:
             control.interrupted |= own == session
 
 
-class Parcel:
-    """What the parts of a search share. It travels as bytes, and each worker opens it once."""
+def open_parcel(parcel: BytesIO) -> None:
+    """A parcel is what the parts of a search share, pickled. Each worker opens it once.
 
-    def __init__(self, pickled: bytes, version: str) -> None:
-        self.pickled, self.version = pickled, version
-        self._work_on: WorkOn | None = None
+    It is of no class of ours, since a worker that retires may hand its data to one that lacks erm01.
+    """
+    with _opening:
+        if parcel not in _opened:
+            from erm01_solvers.runtime.jit import load_kernels
 
-    def __reduce__(self) -> tuple:
-        return Parcel, (self.pickled, self.version)
+            work_on = pickle.loads(parcel.getvalue())
+            load_kernels(Control())
+            _opened[parcel] = work_on
 
-    def open(self) -> None:
-        if self.version != __version__:
-            raise RuntimeError(f"A worker has erm01 {__version__}, and this machine has {self.version}.")
-        with _opening:
-            if not self._work_on:
-                from erm01_solvers.runtime.jit import load_kernels
 
-                work_on = pickle.loads(self.pickled)
-                load_kernels(Control())
-                self._work_on = work_on
+def run_part(parcel: BytesIO, session: str, part: bytes, budget: int) -> bytes | None:
+    """None after a stop."""
+    from erm01_solvers.runtime.blas import single_threaded_blas
 
-    def work(self, session: str, part: bytes, budget: int) -> bytes | None:
-        """None after a stop."""
-        from erm01_solvers.runtime.blas import single_threaded_blas
-
-        self.open()
-        assert self._work_on
-        heed(session, control := Control())
-        try:
-            with single_threaded_blas():
-                return pickle.dumps(self._work_on(pickle.loads(part), budget, control))
-        except Stopped:
-            return None
+    open_parcel(parcel)
+    heed(session, control := Control())
+    try:
+        with single_threaded_blas():
+            return pickle.dumps(_opened[parcel](pickle.loads(part), budget, control))
+    except Stopped:
+        return None

@@ -4,12 +4,12 @@ import threading
 from functools import partial
 
 import pytest
-from distributed import Client
 
 from batch_work import die, hang_once, squares
 from cli_support import wait_until, without_time, write_instance
 from erm01 import InputError
 from erm01.batch import BatchOptions, Task, run_batch
+from erm01.parts.roster import Roster
 from loopback import local_cluster
 
 
@@ -57,7 +57,7 @@ def test_a_lost_scheduler_leaves_an_error_row_for_each_unfinished_task(address, 
         raise OSError("Timed out")
 
     def lose_scheduler(_):
-        monkeypatch.setattr(Client, "nthreads", unreachable)
+        monkeypatch.setattr(Roster, "recount", unreachable)
 
     records = run_batch(squares(range(8)), BatchOptions(scheduler=address), lose_scheduler)
     assert len(records) == 8 and any(record["status"] == "optimal" for record in records)

@@ -87,10 +87,18 @@ def test_without_its_scheduler_the_search_goes_on_here(cluster, merged):
         assert_as_on_one_machine("boxes", scheduler=cluster.scheduler_address)
 
 
-def test_a_worker_of_another_version_is_refused(cluster, merged, monkeypatch):
-    monkeypatch.setattr(dask_cluster, "__version__", "0.0.1")
-    with pytest.raises(erm01.InputError, match=r"this machine has 0\.0\.1"):
-        solve(*overlapping(300, 6), scheduler=cluster.scheduler_address)
+def test_every_worker_gets_parts(cluster, merged):
+    def parts_run(dask_worker):
+        return {
+            event.key
+            for event in dask_worker.state.stimulus_log
+            if "-part-" in str(getattr(event, "key", ""))
+        }
+
+    with Client(cluster) as client:
+        before = client.run(parts_run)
+        assert_as_on_one_machine("subsets", scheduler=cluster.scheduler_address)
+        assert all(keys - before[address] for address, keys in client.run(parts_run).items())
 
 
 def test_ctrl_c_stops_the_parts_of_a_command(cluster, tmp_path):
