@@ -1,11 +1,9 @@
 """Small generated instances, and the command line in a process of its own."""
 
-import signal
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from functools import partial
 
 import numpy as np
 
@@ -33,9 +31,7 @@ def start(*command, **options):
 
 @contextmanager
 def running(*arguments, program=ERM01, **options):
-    # A test runner in the background ignores SIGINT, and its children would inherit that.
-    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with start(*program, *arguments, preexec_fn=as_in_a_terminal, **options) as process:
+    with start(*program, *arguments, **options) as process:
         try:
             yield process
         finally:

@@ -1,10 +1,19 @@
 import json
+import signal
 import sys
 from dataclasses import dataclass
 
 import pytest
 
 from erm01.cli import main
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_as_in_a_terminal():
+    """A background job ignores SIGINT, and so would the processes that it starts. A handler undoes both."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 @dataclass

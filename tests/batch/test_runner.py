@@ -113,12 +113,8 @@ def test_ctrl_c_ends_the_batch_even_where_the_solver_takes_it_and_finishes(tmp_p
         return {"status": "optimal"}
 
     tasks = [Task("first", finishes, {}), *squares([2])]
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            run_batch(tasks, BatchOptions(out=tmp_path))
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with pytest.raises(KeyboardInterrupt):
+        run_batch(tasks, BatchOptions(out=tmp_path))
     assert resumed(tasks, tmp_path) == [True, False]
 
 
