@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..disk.writing import atomic_writer
-from ..parts.connection import Connection, connected, distributed
+from ..parts.connection import DISCONNECTED, Connection, connected, distributed
 from ..parts.roster import NoWorkers
 from ..parts.worker import heed
 from .job import Answer, Deliver, Job, describe, error_record
@@ -145,7 +145,7 @@ def _kept(job: Job, outcome: bytes) -> Answer:
 def _failure(error: Exception) -> Answer:
     if isinstance(error, distributed.KilledWorker):
         return Answer(error_record(WORKERS_DIED))
-    if isinstance(error, distributed.CancelledError):
+    if isinstance(error, DISCONNECTED):
         return Answer(error_record(SCHEDULER_LOST))
     return Answer(error_record(f"The cluster could not run it. {describe(error)}"))
 

@@ -6,7 +6,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,12 +15,12 @@ from itertools import count, islice
 from typing import Any, TypeVar
 
 from erm01_solvers.runtime.cluster import WorkOn
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.runtime.control import Control, Stopped
 from erm01_solvers.runtime.journal import State
 
 from ..errors import InputError, warn
 from ..wording import option
-from .connection import Connection, KilledWorker, connected
+from .connection import DISCONNECTED, Connection, KilledWorker, connected
 from .roster import RECOUNT_SECONDS, SILENT_SECONDS, NoWorkers
 from .worker import open_parcel, run_part
 
@@ -113,7 +113,7 @@ class DaskCluster:
         arguments = shared.parcel, self._connection.session, pickle.dumps(part), budget
         key = f"erm01-part-{shared.name}", number
         future = self._asking(self._started, run_part, *arguments, key=key, priority=-number)
-        self._pending.append(_Sent(future, partial(shared.work_on, part, budget, self._control), merge))
+        self._pending.append(_Sent(future, partial(self._run_here, shared, part, budget), merge))
 
     def merge_oldest(self) -> None:
         try:
@@ -149,7 +149,7 @@ class DaskCluster:
                 self._overdue.append(self._pending.popleft())
 
     def _outcome(self, sent: _Sent) -> State:
-        if self._is_lost or sent.future.cancelled() or isinstance(sent.future.exception(), CancelledError):
+        if self._is_lost or sent.future.cancelled() or isinstance(sent.future.exception(), DISCONNECTED):
             self._go_on_here(SCHEDULER_LOST)
             return sent.run_here()
         error = sent.future.exception()
@@ -162,6 +162,14 @@ class DaskCluster:
             raise InputError(f"The cluster could not run a part. {type(error).__name__}: {error}")
         return pickle.loads(sent.future.result())
 
+    def _run_here(self, shared: _Shared, part: State, budget: int) -> State:
+        """Under a `Control` of its own, or a checkpoint would take the part for the whole search."""
+        try:
+            return shared.work_on(part, budget, self._control.extended(0))
+        except Stopped:
+            self._control.check()  # notes which limit was reached
+            raise
+
     def _recount(self) -> None:
         self._workers = self._asking(self._connection.roster.recount) or {}
 
@@ -170,7 +178,8 @@ class DaskCluster:
         if time.perf_counter() < shared.handed_out + RECOUNT_SECONDS:
             return
         shared.handed_out = time.perf_counter()
-        holders = self._client.who_has([shared.parcel], callback_timeout=SILENT_SECONDS)[shared.parcel.key]
+        key, who_has = shared.parcel.key, self._client.scheduler.who_has
+        holders = self._client.sync(who_has, keys=[key], callback_timeout=SILENT_SECONDS)[key]
         sent, shared.opening = shared.opening, {}
         for address in self._workers:
             future = sent.get(address)

@@ -22,6 +22,8 @@ except ImportError:
 
 CONNECT_SECONDS, STOP_SECONDS = 10, 2
 KilledWorker = distributed.KilledWorker
+# How a task ends, or the fetching of its result, once the scheduler is gone.
+DISCONNECTED = distributed.CancelledError, distributed.comm.CommClosedError
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from erm01_solvers.runtime import parts
 from long_searches import SEARCHES, solve, unbroken
 from loopback import executing, local_cluster
 
-pytestmark = pytest.mark.filterwarnings("ignore:Most of this search")
+pytestmark = pytest.mark.filterwarnings("ignore:Most of this search", "error:The Dask scheduler")
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +85,19 @@ def test_without_its_scheduler_the_search_goes_on_here(cluster, merged):
     merged[4] = lambda spread: spread._client.close()
     with pytest.warns(erm01.PUWarning, match="went on on this machine"):
         assert_as_on_one_machine("boxes", scheduler=cluster.scheduler_address)
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_parts_that_ran_here_leave_the_checkpoint_whole(cluster, merged, name, tmp_path):
+    shape, options = SEARCHES[name]
+    merged[2] = lambda spread: spread._client.close()
+    merged[6] = lambda spread: setattr(spread._control, "interrupted", True)
+    with pytest.warns(erm01.PUWarning, match="went on on this machine"):
+        stopped = solve(
+            *overlapping(*shape), **options, scheduler=cluster.scheduler_address, checkpoint=tmp_path / "run"
+        )
+    assert stopped.status == "interrupted"
+    assert_as_on_one_machine(name, checkpoint=tmp_path / "run")
 
 
 def test_every_worker_gets_parts(cluster, merged):
