@@ -18,7 +18,7 @@ import psutil
 from distributed import LocalCluster
 
 import erm01
-from erm01.parts.cluster import PARTS_PER_THREAD, DaskCluster
+from erm01.solving.cluster.search import PARTS_PER_THREAD, DaskCluster
 from erm01_solvers.linear.driver import best_hyperplane
 from erm01_solvers.runtime.cluster import LONGEST_PART, WorkOn
 from erm01_solvers.runtime.control import Control

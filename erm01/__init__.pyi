@@ -1,8 +1,6 @@
 from . import theory as theory
-from .classifiers import LinearClassifier as LinearClassifier
-from .classifiers import Stump as Stump
-from .consensus import Consensus as Consensus
 from .errors import InputError as InputError
+from .errors import ProofNotWrittenError as ProofNotWrittenError
 from .errors import PUWarning as PUWarning
 from .estimators.consensus import ConsensusPUClassifier as ConsensusPUClassifier
 from .estimators.elkan_noto import ElkanNotoClassifier as ElkanNotoClassifier
@@ -10,22 +8,26 @@ from .estimators.exact import ExactPUClassifier as ExactPUClassifier
 from .estimators.impurity_stump import ImpurityStumpClassifier as ImpurityStumpClassifier
 from .estimators.scoring import sar_scorer as sar_scorer
 from .estimators.surrogate import SurrogatePUClassifier as SurrogatePUClassifier
-from .exporting import export as export
+from .families.linear.classifier import LinearClassifier as LinearClassifier
+from .families.scorecard.classifier import Scorecard as Scorecard
+from .families.stump import Stump as Stump
+from .families.tree.classifier import Tree as Tree
 from .files.instance import Instance as Instance
+from .files.models import load_model as load_model
+from .files.models import save_model as save_model
 from .files.reading import read_instance as read_instance
-from .model_file import load_model as load_model
-from .model_file import save_model as save_model
-from .proofs.verifying import ProofError as ProofError
-from .proofs.verifying import Verification as Verification
-from .proofs.verifying import verify as verify
-from .propensity.estimate import PropensityEstimate as PropensityEstimate
-from .result import Progress as Progress
-from .result import Result as Result
-from .result import Status as Status
-from .risk import sar_risk as sar_risk
-from .scorecards import Scorecard as Scorecard
-from .solving import solve as solve
-from .solving import solve_costs as solve_costs
+from .problem.propensity.estimate import PropensityEstimate as PropensityEstimate
+from .problem.risk import sar_risk as sar_risk
+from .solving.api import solve as solve
+from .solving.api import solve_costs as solve_costs
+from .solving.consensus import Consensus as Consensus
+from .solving.exporting import export as export
+from .solving.proofs.verifying import ProofError as ProofError
+from .solving.proofs.verifying import Verification as Verification
+from .solving.proofs.verifying import verify as verify
+from .solving.result import Progress as Progress
+from .solving.result import Result as Result
+from .solving.result import Status as Status
 from .studies.comparison import compare as compare
 from .studies.evaluation import evaluate as evaluate
 from .studies.plot import plot_comparison as plot_comparison
@@ -33,6 +35,5 @@ from .studies.propensity import estimate_propensity as estimate_propensity
 from .studies.sensitivity import sensitivity as sensitivity
 from .studies.summary import summarise_comparisons as summarise_comparisons
 from .studies.sweep_plot import plot_sensitivity as plot_sensitivity
-from .trees import Tree as Tree
 
 __version__: str

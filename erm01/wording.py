@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # XML takes none of these
 NAMES_SHOWN = 40
 
 
@@ -63,6 +63,11 @@ def nearest(name: str, names: Iterable[str]) -> str:
     folded = {other.casefold(): other for other in names}
     close = difflib.get_close_matches(name.casefold(), folded, n=1)
     return f" Did you mean {folded[close[0]]!r}?" if close else ""
+
+
+def bound_in_words(risk: float, bound: float) -> str:
+    """A bound below 0 is true, but tells a reader nothing of a risk above 0."""
+    return "none above 0 yet" if bound < 0 < risk else f"{bound:.6g}"
 
 
 def printable(text: str) -> str:

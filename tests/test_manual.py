@@ -8,7 +8,7 @@ import sklearn
 from typer.testing import CliRunner
 
 import erm01
-from erm01.cli.commands import app
+from erm01.cli.app import app
 from manual import ROOT, blocks
 
 GUIDE = "docs/guide.md"

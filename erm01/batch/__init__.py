@@ -10,10 +10,11 @@ A task with a `path` is called as `work(source, threads=...)`, with the file's b
 The records come in the tasks' order, each with `instance` (the task's name) and `warnings` added.
 A task that raises, or whose worker dies, gives `{"status": "error", "error": ...}`. With `out`, every
 record that is neither an error nor `"status": "interrupted"` is stored at once and never run again.
-`erm01.cli.batch_progress.run_with_progress` adds the progress bar.
+`erm01.cli.batches.run_with_progress` adds the progress bar.
 """
 
+from ..files.records import Record
 from .runner import run_batch
-from .task import BatchOptions, Outcome, Record, Task
+from .task import BatchOptions, BeforeProof, Outcome, Task
 
-__all__ = ["BatchOptions", "Outcome", "Record", "Task", "run_batch"]
+__all__ = ["BatchOptions", "BeforeProof", "Outcome", "Record", "Task", "run_batch"]

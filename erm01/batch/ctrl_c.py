@@ -30,7 +30,7 @@ def postponed() -> Iterator[None]:
 
 
 @contextmanager
-def overheard() -> Iterator[Callable[[], bool]]:
+def detect_sigint() -> Iterator[Callable[[], bool]]:
     """Gives a test of whether Ctrl-C came, even where a solver took it and then finished all the same."""
     if not _on_main_thread():
         yield lambda: False

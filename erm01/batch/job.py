@@ -5,15 +5,16 @@ import platform
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from .. import __version__
-from ..errors import InputError
+from ..errors import InputError, ProofNotWrittenError
+from ..files.records import Record
 from ..wording import Spelling, current_spelling, option, spelled
-from .task import Record
+from .task import BeforeProof
 
 LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "ortools", "pulp")
 
@@ -22,28 +23,26 @@ LIBRARIES = ("numpy", "numba", "scipy", "sklearn", "ortools", "pulp")
 class Answer:
     record: Record
     versions: dict[str, str] = field(default_factory=dict)  # the worker's, which may not be ours
-    sealed: bool = True  # False for one that was stored before results had a checksum
-    proof: bytes | None = field(default=None, repr=False)
+    prove: Callable[..., Record] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
 class Job:
     index: int
-    work: Callable[..., Record]
+    work: Callable[..., Record | BeforeProof]
     spelling: Spelling = field(default_factory=current_spelling)  # the caller's, carried to the worker
-    checkpoint: str | None = None  # the path, for work that keeps one
+    files: Mapping[str, str] = field(default_factory=dict)  # that the work may read and replace, by keyword
 
     def run(self, threads: int) -> Answer:
-        extra = {"checkpoint": self.checkpoint} if self.checkpoint else {}
         with spelled(self.spelling), _COLLECTOR.collecting() as messages:
             try:
-                record = self.work(threads=threads, **extra)
-                proof = record.pop("proof", None)
+                done = self.work(threads=threads, **self.files)
+                record, prove = done if isinstance(done, BeforeProof) else (done, None)
                 # Through JSON, so that a fresh record equals a stored one.
                 record = json.loads(json.dumps(record, allow_nan=False))
             except Exception as error:
-                record, proof = error_record(describe(error)), None
-        return Answer(record | {"warnings": list(dict.fromkeys(messages))}, _versions(), proof=proof)
+                record, prove = error_record(describe(error)), None
+        return Answer(record | {"warnings": list(dict.fromkeys(messages))}, _versions(), prove)
 
 
 Deliver = Callable[[int, Answer], None]
@@ -54,7 +53,7 @@ def error_record(message: str) -> Record:
 
 
 def describe(error: BaseException) -> str:
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | ProofNotWrittenError):
         return str(error)
     if isinstance(error, MemoryError):
         return f"There is not enough memory; use fewer rows, columns or {option('jobs')}."

@@ -34,12 +34,12 @@ def run_in_processes(jobs: Iterator[Job], deliver: Deliver, count: int, threads:
 
     with _workers(count, threads) as idle:
         try:
-            for job in jobs:
-                worker = idle.pop()
-                running[worker.submit(job)] = job, worker
-                if not idle:
-                    collect()
-            while running:
+            while True:  # a job that ends may give rise to another
+                while idle and (job := next(jobs, None)):
+                    worker = idle.pop()
+                    running[worker.submit(job)] = job, worker
+                if not running:
+                    break
                 collect()
         except KeyboardInterrupt:
             for _, worker in running.values():

@@ -5,18 +5,20 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict
 
-from ..disk.writing import write_json
+from .. import __version__
+from ..disk.outputs import write_json
+from ..disk.source import Source
 from ..errors import InputError
+from ..files.migrations.keys import filed_as
+from ..files.records import Record
 from .job import Answer
-from .task import Record
 
-FORMAT = "erm01-result"
-UNSEALED_VERSION, VERSION = 1, 2  # the first had no checksum
+VERSION = 2
 STORED_NAME = re.compile(r".*-(?P<ending>[0-9a-f]{16}\.(json|checkpoint))")
 
 
@@ -25,12 +27,17 @@ class Entry:
     """A task as the store knows it. Its name decides where it is written, but not whether it is finished."""
 
     name: str
-    options: dict[str, Any]
+    options: dict[str, Any]  # those that are not at their defaults
     input_sha256: str | None
+
+    @cached_property
+    def filings(self) -> dict[str, dict[str, Any]]:
+        """Each key that its files may have, with the options behind that. New files get the first."""
+        return {_digest([options, self.input_sha256])[:16]: options for options in filed_as(self.options)}
 
     @property
     def key(self) -> str:
-        return _digest([self.options, self.input_sha256])[:16]
+        return next(iter(self.filings))
 
     @property
     def stem(self) -> str:
@@ -52,12 +59,9 @@ class Store:
                 f"Results cannot be stored in {folder}: {error.strerror}; give a folder."
             ) from None
 
-    def find(self, entry: Entry, confirms: Callable[[Record], bool]) -> Answer | None:
-        """`confirms` judges a record that has no checksum."""
-        for path in (self._result_path(entry), *self._stored[f"{entry.key}.json"]):
-            if (answer := _read(path, entry)) and (answer.sealed or confirms(answer.record)):
-                return answer
-        return None
+    def find(self, entry: Entry, source: Source | None) -> Answer | None:
+        paths = dict.fromkeys([self._result_path(entry), *self._filed(entry, "json")])
+        return next(filter(None, (_read(path, entry, source) for path in paths)), None)
 
     def save(self, entry: Entry, answer: Answer) -> None:
         # The result goes last: its presence says that the task is finished.
@@ -67,40 +71,60 @@ class Store:
 
     def checkpoint_path(self, entry: Entry) -> Path:
         """One that was kept under another name, if the file has moved."""
-        own, others = self.folder / f"{entry.stem}.checkpoint", self._stored[f"{entry.key}.checkpoint"]
+        own, others = self.folder / f"{entry.stem}.checkpoint", self._filed(entry, "checkpoint")
         return others[0] if others and own not in others else own
 
     def proof_path(self, entry: Entry) -> Path:
         return self.folder / f"{entry.stem}.proof"
 
+    def _filed(self, entry: Entry, suffix: str) -> list[Path]:
+        return [path for key in entry.filings for path in self._stored.get(f"{key}.{suffix}", ())]
+
     def _result_path(self, entry: Entry) -> Path:
         return self.folder / f"{entry.stem}.json"
 
 
+class _Document(TypedDict):
+    format: Literal["erm01-result"]
+    version: int
+    input_sha256: str | None
+    options: dict[str, Any]
+    versions: dict[str, str]
+    result: Record
+
+
 def _document(entry: Entry, answer: Answer) -> dict[str, Any]:
-    document = {
-        "format": FORMAT,
-        "version": VERSION if answer.sealed else UNSEALED_VERSION,
-        "input_sha256": entry.input_sha256,
-        "options": entry.options,
-        "versions": answer.versions,
-        "result": answer.record,
-    }
-    return document | {"sha256": _digest(document)} if answer.sealed else document
+    document = _Document(
+        format="erm01-result",
+        version=VERSION,
+        input_sha256=entry.input_sha256,
+        options=entry.filings[entry.key],
+        versions=answer.versions,
+        result=answer.record,
+    )
+    return {**document, "sha256": _digest(document)}
 
 
-def _read(path: Path, entry: Entry) -> Answer | None:
+def _read(path: Path, entry: Entry, source: Source | None) -> Answer | None:
     """None for a file that is absent, damaged or not this entry's: the task is then run again."""
     try:
-        document = json.loads(path.read_bytes())
-        answer = Answer(
-            dict(document["result"]), document["versions"], document["version"] != UNSEALED_VERSION
-        )
-        if document == _document(entry, answer) and "warnings" in answer.record:
-            return answer
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
-    return None
+        stored = json.loads(path.read_bytes())
+        from ..disk.documents import validated  # help has no need of it
+
+        document = validated(stored, _Document)
+    except (OSError, ValueError, RecursionError):
+        return None
+    record, versions = document["result"], document["versions"]
+    is_own = document["input_sha256"] == entry.input_sha256 and document["options"] in entry.filings.values()
+    if not (is_own and {"instance", "warnings"} <= record.keys()):
+        return None
+    is_intact = document["version"] == VERSION and stored.get("sha256") == _digest(document)
+    if is_intact and versions.get("erm01") == __version__:
+        return Answer(record, versions)
+    from ..files.migrations.results import upgraded
+
+    record_today = upgraded(stored, is_intact, source)
+    return Answer(record_today, versions) if record_today else None
 
 
 def _digest(value: Any) -> str:

@@ -3,26 +3,29 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..checks import check_count
-from ..disk.source import Source
+from ..files.records import Record
 
-Record = dict[str, Any]
+
+class BeforeProof(NamedTuple):
+    """What work returns where a proof is to follow. The record is safe before that starts."""
+
+    record: Record
+    prove: Callable[..., Record]  # takes the path of the `proof`, and returns the fields that it changes
 
 
 @dataclass(frozen=True)
 class Task:
     name: str
-    work: Callable[..., Record]
+    work: Callable[..., Record | BeforeProof]
     options: Mapping[str, Any]  # as JSON: all that decides the record, apart from the file's content
     path: str | None = None
-    # For a record that was stored without a checksum: whether it fits the file. To raise is to say no.
-    confirms: Callable[[Record, Source], bool] | None = None
     # Its options but for the limits, if its work takes the path of a `checkpoint` to keep in the store.
     checkpoint_options: Mapping[str, Any] | None = None
     goes_on: bool = False  # from a checkpoint of its own, so that only a proved result is final
-    # Where the bytes under its record's "proof" go: in this file, or if True beside the stored result.
+    # Where its proof goes: in this file, or if True beside the stored result.
     proof: Path | bool = False
 
 
@@ -44,4 +47,5 @@ class Outcome:
     index: int  # of the task
     record: Record
     resumed: bool = False
-    store_error: str | None = None
+    is_final: bool = True  # False while its proof is still to come
+    failure: str | None = None  # to store the record, or to write its proof

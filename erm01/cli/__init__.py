@@ -1,4 +1,4 @@
-"""The `erm01` command. `commands` lists its subcommands."""
+"""The `erm01` command. `app` lists its subcommands."""
 
 import atexit
 import gc
@@ -20,7 +20,7 @@ def main() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)
     try:
-        from .commands import run
+        from .app import run
 
         run()
     except KeyboardInterrupt:

@@ -1,6 +1,5 @@
 """What the estimators share: scikit-learn's input checks, the two label values and the PU score."""
 
-import inspect
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -12,13 +11,12 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..classifiers import Classifier
+from ..columns.frames import require_same_order
+from ..columns.inputs import is_frame, unmasked
 from ..errors import InputError
-from ..families.table import family_of
-from ..frames import require_same_order
-from ..inputs import is_frame, unmasked
-from ..options import RiskOptions
-from ..problem import Problem
+from ..families.classifier import Classifier
+from ..problem.checked import Problem
+from ..problem.options import RiskOptions
 from .classes import labelled_class
 from .scoring import HOW_TO_ROUTE, require_constant, sar_score
 
@@ -33,11 +31,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     encode: bool
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """An estimator that was pickled before it had an option takes that option's default."""
-        parameters = inspect.signature(type(self)).parameters.values()
-        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-        fitted = {"pos_label_": state["classes_"][-1]} if "classes_" in state else {}
-        super().__setstate__(defaults | fitted | state)
+        from ..files.migrations.pickles import estimator_state
+
+        super().__setstate__(estimator_state(type(self), state))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -140,9 +136,7 @@ class RuleClassifier(PUClassifier):
         require_same_order(X=X, y=y, propensity=propensity, sample_weight=sample_weight)
         X, y = self._validated(X, y, dtype=np.float64, accept_sparse="csr")
         labelled = self._labelled(y)
-        risk = RiskOptions.among(
-            vars(self) | {"propensity": propensity, "sample_weight": sample_weight, "pos_label": None}
-        )
+        risk = replace(self._risk_options(propensity), sample_weight=sample_weight)
         problem = Problem.checked(X, labelled, risk, self.encode)
         if not (problem.encoding or hasattr(self, "feature_names_in_")):  # as for pandas' numbered columns
             problem = replace(problem, names=None)
@@ -150,7 +144,7 @@ class RuleClassifier(PUClassifier):
         self.estimated_propensity_ = problem.estimate
         self.classifier_ = problem.for_raw_rows(self._fit_rule(problem))
         problem.warn_if_too_good(self.classifier_, problem.risk_of(self.classifier_))
-        if (direction := family_of(self.classifier_).direction(self.classifier_)) is not None:
+        if (direction := self.classifier_.direction) is not None:
             direction = direction * (1 if self._labelled_comes_second else -1)
             self.coef_, self.intercept_ = direction[None, :-1], direction[-1:]
         else:  # an earlier fit may have been of another family
@@ -191,4 +185,8 @@ class RuleClassifier(PUClassifier):
             return RiskOptions(propensity=self.estimated_propensity_.predict(self._rows(X)))
         if self.propensity is None and self.prior is None:
             raise InputError(f"fit had per-row propensities, but none reached score. {HOW_TO_ROUTE}")
-        return RiskOptions.among(vars(self))
+        return self._risk_options(self.propensity)
+
+    def _risk_options(self, propensity: Any) -> RiskOptions:
+        features = self.propensity_features
+        return RiskOptions(propensity, features, self.prior, self.sampling, miss_cost=self.miss_cost)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..columns.spelling import NOT_POSITIVE, POSITIVE, label_value
 from ..errors import InputError, warn
-from ..spelling import NOT_POSITIVE, POSITIVE, label_value
 
 
 def labelled_class(classes: list[Any], pos_label: Any) -> Any:

@@ -1,9 +1,8 @@
 """The consensus of the near-optimal hyperplanes as a scikit-learn classifier."""
 
-import os
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -12,11 +11,14 @@ from sklearn.utils import check_random_state
 from erm01_solvers.arrays import Floats
 
 from ..checks import check_count
-from ..classifiers import Classifier
-from ..consensus import consensus_of
-from ..families.search_options import SearchOptions
-from ..problem import Problem
-from ..result import Status
+from ..disk.outputs import FilePath
+from ..families.classifier import Classifier
+from ..families.linear.family import Hyperplanes
+from ..problem.checked import Problem
+from ..solving.consensus import Consensus
+from ..solving.options import SearchOptions
+from ..solving.pipeline import solve_problem
+from ..solving.result import Status
 from .base import RuleClassifier
 
 
@@ -55,7 +57,7 @@ class ConsensusPUClassifier(RuleClassifier):
         time_limit: float | None = 60,
         work_limit: float | None = None,
         threads: int | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
+        checkpoint: FilePath | None = None,
         scheduler: str | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -85,9 +87,14 @@ class ConsensusPUClassifier(RuleClassifier):
         return self.result_.positive_share(rows)
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        result = self.result_ = consensus_of(problem, SearchOptions.among(vars(self)), self._seed())
+        family = Hyperplanes(max_features=self.max_features, signs=self.signs)
+        limits = self.time_limit, self.work_limit, self.threads
+        search = SearchOptions(
+            family, self.solver, *limits, self.checkpoint, self.scheduler, consensus_seed=self._seed()
+        )
+        result = self.result_ = cast(Consensus, solve_problem(problem, search))
         self.coef_spread_, self.intercept_spread_ = result.spread[None, :-1], result.spread[-1:]
-        if result.exact.status == Status.INTERRUPTED:
+        if result.status == Status.INTERRUPTED:
             warnings.warn(
                 f"The fit was interrupted; its rule is the mean of {len(result.near_optima)} near-optima.",
                 ConvergenceWarning,
@@ -99,4 +106,4 @@ class ConsensusPUClassifier(RuleClassifier):
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
             return int(check_random_state(self.random_state).randint(2**31 - 1))
         check_count("random_state", self.random_state, least=0)
-        return self.random_state
+        return int(self.random_state)

@@ -1,6 +1,5 @@
 """Elkan and Noto's method: learn the chance of a label, and divide it by the label frequency."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -14,17 +13,18 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 from erm01_solvers.arrays import Floats, Indices
 
 from ..checks import check_switch
-from ..classifiers import Classifier
-from ..encoding.reading import encoded
-from ..encoding.table import Encoding
+from ..columns.encoding import Encoding
+from ..columns.frames import require_same_order
+from ..columns.inputs import as_features, is_frame, require_length
+from ..columns.reading import encoded
 from ..errors import InputError
-from ..fitting.calibrated_logistic import CalibratedLogistic
-from ..frames import require_same_order
-from ..inputs import as_features, is_frame, require_length
-from ..options import RiskOptions, checked_miss_cost
-from ..problem import Problem, encoded_to_fit
-from ..propensity.elkan_noto import label_frequency, take_rows
-from ..risk import RiskTerms
+from ..families.classifier import Classifier
+from ..families.linear.classifier import LinearClassifier
+from ..problem.checked import Problem, encoded_to_fit
+from ..problem.fitting.calibrated_logistic import CalibratedLogistic
+from ..problem.options import RiskOptions, checked_miss_cost
+from ..problem.propensity.elkan_noto import label_frequency, take_rows
+from ..problem.risk import RiskTerms
 from .base import ANY_CELLS, PUClassifier
 from .splits import splits_of
 
@@ -120,7 +120,7 @@ class ElkanNotoClassifier(PUClassifier):
             )
         rule = self.estimator_.rule_above(self.label_frequency_ / (1 + self.miss_cost))
         names = self._encoding.features if self._encoding else tuple(getattr(self, "feature_names_in_", ()))
-        return replace(rule, feature_names=names or None, encoding=self._encoding)
+        return LinearClassifier(rule.coef, rule.intercept, names or None, encoding=self._encoding)
 
     def _input_checks(self) -> dict[str, Any]:
         if self.estimator is None:

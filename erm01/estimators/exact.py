@@ -1,17 +1,19 @@
 """`solve` as a scikit-learn classifier."""
 
-import os
 import warnings
 from collections.abc import Mapping
 from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
-from ..classifiers import Classifier
-from ..families.search_options import SearchOptions
-from ..problem import Problem
-from ..result import Status
-from ..solving import solve_and_prove
+from ..disk.outputs import FilePath
+from ..families.classifier import Classifier
+from ..families.registry import family_named
+from ..problem.checked import Problem
+from ..solving.options import SearchOptions
+from ..solving.pipeline import solve_problem
+from ..solving.result import Status
+from ..wording import bound_in_words
 from .base import RuleClassifier
 
 
@@ -51,9 +53,9 @@ class ExactPUClassifier(RuleClassifier):
         time_limit: float | None = 60,
         work_limit: float | None = None,
         threads: int | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
+        checkpoint: FilePath | None = None,
         scheduler: str | None = None,
-        proof: str | os.PathLike[str] | None = None,
+        proof: FilePath | None = None,
     ) -> None:
         self.propensity = propensity
         self.propensity_features = propensity_features
@@ -77,11 +79,21 @@ class ExactPUClassifier(RuleClassifier):
         self.proof = proof
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        result = self.result_ = solve_and_prove(problem, SearchOptions.among(vars(self)), self.proof)
+        family = family_named(
+            self.family,
+            max_features=self.max_features,
+            signs=self.signs,
+            max_depth=self.max_depth,
+            max_points=self.max_points,
+            bins=self.bins,
+        )
+        limits = self.time_limit, self.work_limit, self.threads
+        search = SearchOptions(family, self.solver, *limits, self.checkpoint, self.scheduler, self.proof)
+        result = self.result_ = solve_problem(problem, search)
         if result.status != Status.OPTIMAL:
             warnings.warn(
-                f"The classifier is not proved optimal ({result.status}): its risk is {result.risk:.6g} and "
-                f"the lower bound is {result.lower_bound:.6g}. {result.note}",
+                f"The classifier is not proved optimal ({result.status}): its risk is {result.risk:.6g}; "
+                f"lower bound: {bound_in_words(result.risk, result.lower_bound)}. {result.note}",
                 ConvergenceWarning,
                 stacklevel=3,
             )

@@ -8,10 +8,11 @@ import numpy as np
 from erm01_solvers.arrays import Floats, Indices
 from erm01_solvers.sweep import between
 
-from ..classifiers import Classifier, Stump
-from ..families.signs import check_signs, column_signs
-from ..problem import Problem
-from ..risk import RiskTerms
+from ..families.classifier import Classifier
+from ..families.signs import checked_signs, feature_signs
+from ..families.stump import Stump
+from ..problem.checked import Problem
+from ..problem.risk import RiskTerms
 from .base import RuleClassifier
 
 
@@ -44,9 +45,7 @@ class ImpurityStumpClassifier(RuleClassifier):
         self.signs = signs
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        if self.signs is not None:
-            check_signs("signs", self.signs)
-        return impurity_stump(problem, column_signs(problem, self.signs))
+        return impurity_stump(problem, feature_signs(problem, checked_signs(self.signs)))
 
 
 def impurity_stump(problem: Problem, signs: Indices) -> Stump:

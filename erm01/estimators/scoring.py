@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.validation import column_or_1d
 
+from ..columns.frames import require_same_order
+from ..columns.inputs import require_length, unmasked
 from ..errors import InputError, PUWarning
-from ..frames import require_same_order
-from ..inputs import require_length, unmasked
-from ..options import RiskOptions, checked_miss_cost
-from ..risk import risk_terms
+from ..problem.options import RiskOptions, checked_miss_cost
+from ..problem.risk import risk_terms
 from .classes import fitted_label, labelled_class
 
 HOW_TO_ROUTE = (
@@ -39,7 +39,7 @@ def sar_scorer(
     require_constant(propensity)
     if propensity is not None or prior is not None or sampling != "single":
         # Searches turn a scorer's errors into NaN, so refuse bad options now.
-        risk_terms([0, 1], RiskOptions.among(locals() | {"pos_label": None}))
+        risk_terms([0, 1], RiskOptions(propensity, prior=prior, sampling=sampling, miss_cost=miss_cost))
     return SarScorer(propensity, prior, sampling, pos_label, checked_miss_cost(miss_cost))
 
 
@@ -57,15 +57,15 @@ class SarScorer:
         return sar_score(estimator, X, y, self._risk_options(sample_weight, propensity))
 
     def _risk_options(self, sample_weight: Any, per_row: Any) -> RiskOptions:
-        options = vars(self) | {"sample_weight": sample_weight}
+        risk = RiskOptions(sample_weight=sample_weight, miss_cost=self.miss_cost, pos_label=self.pos_label)
         if per_row is not None:
-            return RiskOptions.among(options | {"propensity": per_row, "prior": None, "sampling": "single"})
+            return replace(risk, propensity=per_row)
         if self.propensity is None and self.prior is None:
             raise InputError(
                 f"No propensities reached the scorer. {HOW_TO_ROUTE} "
                 "A constant propensity or a prior goes in sar_scorer()."
             )
-        return RiskOptions.among(options)
+        return replace(risk, propensity=self.propensity, prior=self.prior, sampling=self.sampling)
 
     def get_metadata_routing(self) -> MetadataRequest:
         request = MetadataRequest(owner="sar_scorer")

@@ -7,8 +7,8 @@ from sklearn.model_selection import check_cv
 
 from ..checks import check_count, is_whole
 from ..errors import InputError
-from ..fitting.folds import Split, stratified_folds
-from ..problem import Problem
+from ..problem.checked import Problem
+from ..problem.fitting.folds import Split, stratified_folds
 
 
 def splits_of(problem: Problem, cv: Any) -> list[Split]:

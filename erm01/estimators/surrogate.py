@@ -12,12 +12,13 @@ from sklearn.utils.metaestimators import available_if
 
 from erm01_solvers.arrays import Floats
 
-from ..classifiers import Classifier
 from ..errors import InputError, PUWarning
-from ..families.signs import check_signs, column_signs
-from ..fitting.design import Design
-from ..fitting.surrogate import Surrogate
-from ..problem import Problem
+from ..families.classifier import Classifier
+from ..families.linear.classifier import LinearClassifier
+from ..families.signs import checked_signs, feature_signs
+from ..problem.checked import Problem
+from ..problem.fitting.design import Design
+from ..problem.fitting.surrogate import Surrogate
 from .base import RuleClassifier
 from .splits import splits_of
 
@@ -88,9 +89,9 @@ class SurrogatePUClassifier(RuleClassifier):
         return np.column_stack(chances if self._labelled_comes_second else chances[::-1])
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        if self.signs is not None:
-            check_signs("signs", self.signs)
-        surrogate = Surrogate(self.loss, self.risk, self.max_features, column_signs(problem, self.signs))
+        surrogate = Surrogate(
+            self.loss, self.risk, self.max_features, feature_signs(problem, checked_signs(self.signs))
+        )
         if self.C is not None and not (isinstance(self.C, Real) and 0 < float(self.C) < np.inf):
             raise InputError(f"C is {self.C!r}; use a finite number above 0, or None to cross-validate it.")
         self.C_ = choose_C(surrogate, problem, self.cv) if self.C is None else float(self.C)
@@ -98,7 +99,7 @@ class SurrogatePUClassifier(RuleClassifier):
         # Where the positives outweigh all rows, the rule's intercept only stands in for an infinite one.
         is_certain = self.risk != "naive" and terms.total_positive >= terms.total
         self._to_log_odds = np.inf if is_certain else -float(np.log(terms.options.miss_cost))
-        return surrogate.fit(problem.X, terms, self.C_, problem.names)
+        return LinearClassifier.of(surrogate.fit(problem.X, terms, self.C_, problem.names))
 
 
 def choose_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float:
@@ -141,5 +142,5 @@ def _cross_validated_C(surrogate: Surrogate, problem: Problem, cv: Any) -> float
             direction, _ = surrogate.direction(
                 design, part.terms, C, chosen[index] if chosen else design.varying
             )
-            costs[index] += problem.terms.cost[held] @ design.classifier(direction).predict(rows)
+            costs[index] += problem.terms.cost[held] @ design.scorer(direction).predict(rows)
     return C_GRID[np.argmax(costs <= costs.min() + 1e-12 * problem.terms.total)]

@@ -1,16 +1,58 @@
-"""All that the rest of erm01 knows of a family of classifiers."""
+"""All that the rest of erm01 knows of a family of classifiers. Free of numpy, so that help loads none."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from ..checks import check_count
 
 if TYPE_CHECKING:
     from erm01_solvers.arrays import Floats
     from erm01_solvers.milp.model import Model
+    from erm01_solvers.runtime.control import Control
     from erm01_solvers.solution import Solution
 
-    from ..classifiers import Classifier
-    from .fields import Fields
+    from ..problem.checked import Problem
+    from .classifier import Classifier
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family(ABC):
+    """A set of classifiers to choose from. Its fields are its options, named as the public keywords are."""
+
+    name: ClassVar[str]
+    classifier: ClassVar[type["Classifier"]]
+    solvers: ClassVar[tuple[str, ...]]  # besides "auto"; "milp" stands for all its back ends too
+
+    @abstractmethod
+    def search(self, problem: "Problem", control: "Control", solver: str) -> "Found": ...
+
+    @classmethod
+    def takes(cls, option: str) -> bool:
+        return option in cls.__dataclass_fields__
+
+    @classmethod
+    def is_changed_by(cls, option: str) -> bool:
+        """A family may take an option that all its classifiers meet anyway."""
+        return cls.takes(option) and cls.__dataclass_fields__[option].compare
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that change the search, so that spelling out a default makes no difference."""
+        own = ((field, getattr(self, field.name)) for field in fields(self) if field.compare)
+        return {field.name: value for field, value in own if value != field.default}
+
+    def _check_count(self, option: str, least: int = 1, most: int | None = None) -> None:
+        """It is kept as Python's own int, which JSON can hold."""
+        if (value := getattr(self, option)) is not None:
+            check_count(option, value, least, most)
+            object.__setattr__(self, option, int(value))
+
+
+class Found(NamedTuple):
+    classifier: "Classifier"
+    solution: "Solution[Any]"  # its bound, and who proved it
 
 
 @dataclass(frozen=True)
@@ -23,22 +65,35 @@ class Program:
     notes: list[str]  # the first says what the model is
 
 
-@dataclass(frozen=True, kw_only=True)
-class Family:
-    name: str
-    classifier: type["Classifier"]  # which predicts, and prints its own rule
-    solvers: tuple[str, ...]  # besides "auto"; "milp" stands for all its back ends too
-    # Its own fields of SearchOptions, each with a check that takes the name and the value.
-    options: Mapping[str, Callable[[str, Any], None]]
-    # (problem, control, solver, **own options), giving the classifier and the solution behind it.
-    search: Callable[..., tuple["Classifier", "Solution[Any]"]]
-    used_columns: Callable[[Any], list[int]]
-    # Its part of the model file, and back from that, given the number and the names of the columns.
-    to_fields: Callable[[Any], dict[str, Any]]
-    from_fields: Callable[["Fields", int, tuple[str, ...] | None], "Classifier"]
-    # The coefficients and then the intercept, or None of a classifier that is no half-space.
-    direction: Callable[[Any], "Floats | None"] = lambda _: None
-    # (X, cost, column names, margin), where it can be exported.
-    program: Callable[["Floats", "Floats", list[str], float], Program] | None = None
-    # What the checker's proofs claim for it, where it has them.
-    proof_covers: Literal["hyperplanes", "stumps"] | None = None
+class Exportable(Family):
+    @abstractmethod
+    def program(self, X: "Floats", cost: "Floats", columns: list[str], margin: float) -> Program: ...
+
+
+class Scope(NamedTuple):
+    """The classifiers that a proof covers, in the checker's terms."""
+
+    stumps_only: bool
+    max_features: int
+    signs: tuple[int, ...]  # +1, -1 or 0 for each feature
+
+
+class Provable(Family):
+    @abstractmethod
+    def scope(self, problem: "Problem") -> Scope: ...
+
+    @classmethod
+    @abstractmethod
+    def with_scope(cls, scope: Scope, signs: Mapping[str, int]) -> "Provable | None":
+        """The family of this kind that has that scope, if there is one. `signs` has the scope's by name."""
+
+    @property
+    @abstractmethod
+    def covered(self) -> str:
+        """Its classifiers, to follow "No" in a claim."""
+
+
+class Averageable(Family):
+    @abstractmethod
+    def near_optima(self, problem: "Problem", best: "Floats", seed: int, control: "Control") -> "Floats":
+        """Hyperplanes of nearly the least risk, one in each row. `best` is the exact search's."""

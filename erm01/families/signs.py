@@ -1,62 +1,113 @@
 """`signs`: coefficients held to be at least or at most 0."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
+
+from erm01_solvers.arrays import Indices
 
 from ..checks import is_whole
+from ..columns.encoding import Encoding
 from ..errors import InputError
+from ..problem.checked import Problem
 from ..wording import listed, nearest, option
-
-if TYPE_CHECKING:
-    from erm01_solvers.arrays import Indices
-
-    from ..problem import Problem
+from .family import Family
 
 Signs = Mapping[Any, int]
+Names = tuple[str, ...]
 
 
-def check_signs(name: str, signs: Any) -> None:
+@dataclass(frozen=True, kw_only=True)
+class SignedFamily(Family):
+    signs: Signs | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "signs", checked_signs(self.signs))
+
+    def feature_signs(self, problem: Problem) -> Indices:
+        return feature_signs(problem, self.signs)
+
+
+def checked_signs(signs: Any) -> Signs | None:
+    if signs is None:
+        return None
     if not isinstance(signs, Mapping):
-        raise InputError(f"{option(name)} is {signs!r}; use a dict such as {{'dose': +1, 3: -1}}.")
+        raise InputError(f"{option('signs')} is {signs!r}; use a dict such as {{'dose': +1, 3: -1}}.")
     for column, sign in signs.items():
         if isinstance(sign, bool) or not (isinstance(sign, Real) and sign in (1, -1)):
             raise InputError(
-                f"{option(name)} gives {column!r} the sign {sign!r}; use +1 for a coefficient of at least 0, "
-                "or -1 for one of at most 0."
+                f"{option('signs')} gives {column!r} the sign {sign!r}; use +1 for a coefficient of at "
+                "least 0, or -1 for one of at most 0."
             )
+    return {column: int(sign) for column, sign in signs.items()} or None
 
 
-def column_signs(problem: "Problem", signs: Signs | None) -> "Indices":
-    """+1, -1 or 0 for each column of the problem's X."""
-    import numpy as np  # here, so that help needs no numpy
+def feature_signs(problem: Problem, signs: Signs | None) -> Indices:
+    """+1, -1 or 0 for each feature."""
+    return _passed_on(
+        given_signs(problem.features, problem.encoding, signs), problem.features, problem.encoding
+    )
 
-    held = np.zeros(problem.X.shape[1], np.int64)
+
+def given_signs(features: Names, encoding: Encoding | None, signs: Signs | None) -> Indices:
+    """Only those that the caller named."""
+    held = np.zeros(len(features), np.int64)
     for column, sign in (signs or {}).items():
-        position = _position(problem, column)
+        position = _position(features, encoding, column)
         if held[position] == -sign:
             raise InputError(f"{option('signs')} gives {column!r} both signs; give one, or neither.")
         held[position] = sign
     return held
 
 
-def _position(problem: "Problem", column: Any) -> int:
-    """A position counts the columns as they were given, before any encoding."""
-    from ..inputs import default_names
+def implies_signs(features: Names, encoding: Encoding | None, signs: Signs | None) -> bool:
+    """Whether some feature is held that the caller did not name."""
+    given = given_signs(features, encoding, signs)
+    return not np.array_equal(given, _passed_on(given, features, encoding))
 
-    features = problem.names or default_names(problem.X.shape[1])
-    given = problem.encoding.columns if problem.encoding else features
+
+def _passed_on(given: Indices, features: Names, encoding: Encoding | None) -> Indices:
+    """Subtracting for one category is the same as adding for all the others.
+
+    So the other values of a signed category's column get the opposite sign, or a rule could get round it.
+    """
+    held, position = given.copy(), {name: j for j, name in enumerate(features)}
+    for code in encoding.codes if encoding and given.any() else ():
+        if code.takes_words:
+            own = [position[name] for name in code.features]
+            held[own] = _against_the_others(given[own], code.name, code.features)
+    return held
+
+
+def _against_the_others(signs: Indices, column: str, values: Names) -> Indices:
+    if signs.all() or not signs.any():
+        return signs
+    if signs.min() < 0 < signs.max():  # no sign keeps a third value between a higher and a lower one
+        unsigned = [value for value, sign in zip(values, signs, strict=True) if not sign]
+        raise InputError(
+            f"{option('signs')} puts some values of {column!r} above the rest and some below, and leaves "
+            f"{listed(unsigned)} between. Give those a sign too, or keep only the + or only the - signs."
+        )
+    return np.where(signs == 0, -np.sign(signs.sum()), signs)
+
+
+def _position(features: Names, encoding: Encoding | None, column: Any) -> int:
+    given = encoding.given_columns if encoding else features
     name = given[column] if is_whole(column) and 0 <= column < len(given) else column
     if name in features:
         return features.index(name)
     alike = [j for j, feature in enumerate(features) if feature.casefold() == str(name).casefold()]
     if isinstance(name, str) and len(alike) == 1:
         return alike[0]
-    if categories := [feature for feature in features if feature.startswith(f"{name} is ")]:
-        raise InputError(
-            f"{option('signs')} names {name!r}, whose categories have no order; "
-            f"give signs to any of {listed(categories)}."
-        )
+    for code in encoding.codes if encoding else ():
+        if code.name == name:
+            raise InputError(
+                f"{option('signs')} names {name!r}, whose categories have no order; "
+                f"give signs to any of {listed(code.features)}."
+            )
     raise InputError(
         f"{option('signs')} names {column!r}, which is not a feature; choose from {listed(features)}."
         f"{nearest(str(column), features)}"

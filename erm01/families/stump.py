@@ -1,81 +1,130 @@
 """Stumps: one threshold on one column."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from math import inf
-from typing import Any
+from typing import Any, Self
+
+import msgspec
+import numpy as np
 
 from erm01_solvers.arrays import Floats
 from erm01_solvers.runtime.control import Control
-from erm01_solvers.solution import AxisSplit, Solution
+from erm01_solvers.solution import AxisSplit
 from erm01_solvers.stumps import best_stump
 
-from ..checks import check_count, is_whole
-from ..classifiers import Stump
-from ..problem import Problem
-from .family import Family, Program
-from .fields import Fields, is_number
-from .signs import Signs, check_signs, column_signs
+from ..disk.documents import Finite, Position, require_fit, validated
+from ..problem.checked import Problem
+from ..problem.scorer import features_for
+from .classifier import Classifier
+from .family import Exportable, Found, Program, Provable, Scope
+from .signs import SignedFamily
+from .words import constant_rule, split_condition, vocabulary_of
 
 
-def _search(
-    problem: Problem, control: Control, solver: str, max_features: int = 1, signs: Signs | None = None
-) -> tuple[Stump, Solution[AxisSplit]]:
-    """A stump meets any `max_features`."""
-    solution = best_stump(
-        problem.X, problem.terms.capped_cost, control, solver, column_signs(problem, signs) if signs else None
-    )
-    split, columns = solution.classifier, problem.X.shape[1]
-    return Stump(split.column, split.threshold, split.positive_above, columns, problem.names), solution
+class _Document(msgspec.Struct, tag_field="family", tag="stump"):
+    feature: Position
+    threshold: Finite | None  # None for a constant, since JSON has no infinity
+    positive_above: bool
 
 
-def _to_fields(stump: Stump) -> dict[str, Any]:
-    return {
-        "feature": int(stump.feature),
-        "threshold": None if stump.threshold == -inf else float(stump.threshold),  # JSON has no infinity
-        "positive_above": bool(stump.positive_above),
-    }
+@dataclass(frozen=True)
+class Stump(Classifier):
+    """Positive where `x[feature] > threshold`, or elsewhere if not `positive_above`.
+
+    The two constant classifiers have a threshold of -inf.
+    """
+
+    feature: int
+    threshold: float
+    positive_above: bool
+    n_features: int
+    feature_names: tuple[str, ...] | None = None
+
+    def _scores(self, X: Floats) -> Floats:
+        """The signed distance from the threshold: above 0 exactly where the row is positive."""
+        values = X[:, self.feature]
+        if self.threshold == -inf:
+            return np.full(len(values), 1.0 if self.positive_above else -1.0)
+        with np.errstate(over="ignore"):
+            if self.positive_above:
+                return values - self.threshold
+            return np.nextafter(self.threshold, inf) - values
+
+    @property
+    def used_features(self) -> list[int]:
+        return [self.feature] if self.threshold > -inf else []
+
+    @property
+    def direction(self) -> Floats:
+        return AxisSplit(self.feature, self.threshold, self.positive_above).as_direction(self.n_features)
+
+    def rule(self, X: Any = None) -> str:
+        """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
+        values, words = None if X is None else features_for(self, X)[:, self.feature], vocabulary_of(self)
+        if self.threshold == -inf:
+            return constant_rule(self.positive_above)
+        condition = split_condition(self.feature, self.threshold, self.positive_above, words, values)
+        return words.rule(condition, [self.feature])
+
+    def to_document(self) -> dict[str, Any]:
+        threshold = None if self.threshold == -inf else float(self.threshold)
+        return msgspec.to_builtins(_Document(int(self.feature), threshold, bool(self.positive_above)))
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any], columns: int, names: tuple[str, ...] | None) -> Self:
+        fields = validated(document, _Document)
+        require_fit(fields.feature < columns, "feature")
+        threshold = -inf if fields.threshold is None else fields.threshold
+        return cls(fields.feature, threshold, fields.positive_above, columns, names)
 
 
-def _from_fields(fields: Fields, columns: int, names: tuple[str, ...] | None) -> Stump:
-    feature = fields.take("feature", lambda value: is_whole(value) and 0 <= value < columns)
-    threshold = fields.take("threshold", lambda value: value is None or is_number(value))
-    above = fields.take("positive_above", lambda value: isinstance(value, bool))
-    return Stump(feature, -inf if threshold is None else float(threshold), above, columns, names)
+@dataclass(frozen=True, kw_only=True)
+class Stumps(SignedFamily, Exportable, Provable):
+    max_features: int | None = field(default=None, compare=False)  # a stump meets any
 
+    name = "stump"
+    classifier = Stump
+    solvers = ("sweep", "milp")
 
-def _direction(stump: Stump) -> Floats:
-    return AxisSplit(stump.feature, stump.threshold, stump.positive_above).as_direction(stump.n_features)
+    def __post_init__(self) -> None:
+        self._check_count("max_features")
+        super().__post_init__()
 
+    def search(self, problem: Problem, control: Control, solver: str) -> Found:
+        signs = self.feature_signs(problem) if self.signs else None
+        solution = best_stump(problem.X, problem.terms.capped_cost, control, solver, signs)
+        split, columns = solution.classifier, problem.X.shape[1]
+        stump = Stump(split.column, split.threshold, split.positive_above, columns, problem.names)
+        return Found(stump, solution)
 
-def _exact_program(X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
-    """It needs no margin."""
-    from erm01_solvers.milp.stump import stump_model
+    def scope(self, problem: Problem) -> Scope:
+        return Scope(True, 1, tuple(self.feature_signs(problem).tolist()))
 
-    model, chains = stump_model(X, cost)
-    variables = []
-    notes = [
-        "Exact model for stumps, with no margin and no box.",
-        "The objective is the risk. The first variable at 1 gives the positive rows; none is, if no row is:",
-    ]
-    for chain in chains:
-        side, sign, edges = (
-            ("above", ">=", chain.low) if chain.positive_above else ("below", "<=", chain.high[::-1])
-        )
-        for place, edge in enumerate(edges.tolist()):
-            variables.append(f"{side}{chain.column}_{place}")
-            notes.append(f"{variables[-1]}: {columns[chain.column]} {sign} {edge!r}")
-    return Program(model, 0.0, variables, notes)
+    @classmethod
+    def with_scope(cls, scope: Scope, signs: Mapping[str, int]) -> Self | None:
+        return cls(signs=signs) if scope.stumps_only else None
 
+    @property
+    def covered(self) -> str:
+        return "stump"
 
-FAMILY = Family(
-    name="stump",
-    classifier=Stump,
-    solvers=("sweep", "milp"),
-    options={"max_features": check_count, "signs": check_signs},
-    search=_search,
-    used_columns=lambda stump: [stump.feature] if stump.threshold > -inf else [],
-    to_fields=_to_fields,
-    from_fields=_from_fields,
-    direction=_direction,
-    program=_exact_program,
-    proof_covers="stumps",
-)
+    def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
+        """It needs no margin."""
+        from erm01_solvers.milp.stump import stump_model
+
+        model, chains = stump_model(X, cost)
+        variables = []
+        notes = [
+            "Exact model for stumps, with no margin and no box.",
+            "The objective is the risk. The first variable that is 1 gives the positive rows. "
+            "If none is, no row is positive:",
+        ]
+        for chain in chains:
+            side, sign, edges = (
+                ("above", ">=", chain.low) if chain.positive_above else ("below", "<=", chain.high[::-1])
+            )
+            for place, edge in enumerate(edges.tolist()):
+                variables.append(f"{side}{chain.column}_{place}")
+                notes.append(f"{variables[-1]}: {columns[chain.column]} {sign} {edge!r}")
+        return Program(model, 0.0, variables, notes)

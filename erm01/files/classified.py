@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from ..columns.missing_codes import MissingCodes
 from ..disk.source import read_source
 from ..errors import InputError
-from ..missing_codes import MissingCodes
-from ..options import RiskOptions
+from ..problem.options import RiskOptions
 from ..wording import option
 from .formats import read_table
 from .instance import Instance

@@ -7,12 +7,12 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..encoding.codes import Cells
-from ..encoding.learning import words_among_numbers
-from ..encoding.table import EncodedMatrix, Encoding, RawTable
-from ..encoding.words import Words, gaps_among
+from ..columns.codes import Cells
+from ..columns.encoding import EncodedMatrix, Encoding, RawTable
+from ..columns.learning import words_among_numbers
+from ..columns.missing_codes import MissingCodes
+from ..columns.words import Words, gaps_among
 from ..errors import InputError, warn
-from ..missing_codes import MissingCodes
 from ..wording import option
 from .decisions import Decision, for_gaps, for_strays, for_text, refusal
 from .numbers import NotANumberError, NumberReader, yes_or_no

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..encoding.table import EncodedMatrix, Encoding
+from ..columns.encoding import EncodedMatrix, Encoding
+from ..columns.inputs import NamedMatrix
 from ..errors import InputError
-from ..inputs import NamedMatrix
-from ..options import RiskOptions
-from ..problem import Problem
+from ..problem.checked import Problem
+from ..problem.options import RiskOptions
 from ..wording import listed, nearest, option
 from .table import loose
 
@@ -24,7 +24,7 @@ class Instance:
     columns: dict[str, str | None]  # the file's name for "label", "propensity", "sample_weight" and "truth"
     one_hot: dict[str, tuple[str, ...]]  # the categories of each encoded column
     cost: Floats | None = None  # where a column of costs was named, which `columns` then has as "cost"
-    _encoded: EncodedMatrix | None = field(default=None, repr=False)  # where `one_hot` does not say it all
+    _encoded: EncodedMatrix | None = field(default=None, repr=False)  # where X is not the file's own columns
 
     @property
     def named_X(self) -> NamedMatrix:

@@ -6,9 +6,17 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags
 
+from ..columns.missing_codes import MissingCodes
+from ..columns.spelling import (
+    BLANKS,
+    NOT_POSITIVE,
+    POSITIVE,
+    SPREADSHEET_ERRORS,
+    Label,
+    label_value,
+    number_text,
+)
 from ..errors import InputError, warn
-from ..missing_codes import MissingCodes
-from ..spelling import BLANKS, NOT_POSITIVE, POSITIVE, SPREADSHEET_ERRORS, Label, label_value, number_text
 from ..wording import listed, nearest, option, shown
 from .table import Column
 

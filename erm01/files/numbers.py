@@ -8,9 +8,9 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..columns.missing_codes import MissingCodes
+from ..columns.spelling import YES, YES_AND_NO, currency, is_missing, is_number, number, starts_with_currency
 from ..errors import InputError
-from ..missing_codes import MissingCodes
-from ..spelling import YES, YES_AND_NO, currency, is_missing, is_number, number, starts_with_currency
 from ..wording import listed, option, shown
 from .table import Column, Table
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..checks import check_switch
 from ..disk.source import Source
 from ..errors import InputError
-from ..options import RiskOptions, beside_cost
+from ..problem.options import RiskOptions, beside_cost
 from ..wording import option
 
 

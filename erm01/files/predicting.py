@@ -7,13 +7,11 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..classifiers import Classifier, called_positive, names_of
+from ..columns.encoding import Encoding
+from ..columns.missing_codes import MissingCodes
 from ..disk.source import read_source
-from ..encoding.table import Encoding
-from ..families.table import family_of
-from ..missing_codes import MissingCodes
-from ..model_file import Model
-from ..one_hot import with_encoding
+from ..families.classifier import Classifier, with_encoding
+from ..problem.scorer import called_positive, names_of
 from ..wording import option
 from .features import features_of, read_as_learnt
 from .formats import read_table
@@ -24,7 +22,7 @@ from .table import Column, Table, require_sound
 
 
 def predict_file(
-    model: Model, path: str, options: FileOptions, id_name: str | None, drop_missing: bool, score: bool
+    model: Classifier, path: str, options: FileOptions, id_name: str | None, drop_missing: bool, score: bool
 ) -> dict[str, list[Any]]:
     """The file's id, or else its row numbers, then the predictions and perhaps the scores."""
     classifier = with_encoding(model)
@@ -53,7 +51,7 @@ def _model_matrix(
         encoding.columns if table.numbered else ()
     ):  # without names, one that is absent shifts the rest
         table.require(name, "without a header, give the columns in the places that they had when solving")
-    needed = encoding.needed_for([names[j] for j in family_of(classifier).used_columns(classifier)])
+    needed = encoding.needed_for([names[j] for j in classifier.used_features])
     if not needed.codes:
         rows = len(table.columns[0].rows)
         return np.zeros((rows, classifier.n_features)), np.ones(rows, dtype=bool)

@@ -9,17 +9,18 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..columns.codes import Categories, OneHot
+from ..columns.encoding import Encoding
+from ..columns.learning import learnt, one_hot_only, warn_of_categories
+from ..columns.missing_codes import MissingCodes
 from ..disk.source import Source, read_source
-from ..encoding.codes import Categories, OneHot
-from ..encoding.learning import learnt, one_hot_only, warn_of_categories
-from ..encoding.table import Encoding
 from ..errors import InputError, warn
-from ..missing_codes import MissingCodes
-from ..options import RiskOptions
+from ..problem.checked import Problem
+from ..problem.options import RiskOptions
 from ..wording import option
 from .features import features_of, read_as_learnt, read_to_learn
 from .formats import read_table
-from .instance import Instance
+from .instance import Instance, problem_of
 from .labels import read_label, read_truth
 from .naming import naming_file, read_named
 from .numbers import NumberReader
@@ -104,6 +105,13 @@ def read_instance(
         )
 
 
+def load_problem(
+    source: Source, reading: ReadOptions, risk: RiskOptions, like: Encoding | None = None
+) -> tuple[Instance, Problem]:
+    instance = load_instance(source, reading, risk, like)
+    return instance, problem_of(instance, risk)
+
+
 def load_instance(
     source: Source, reading: ReadOptions, risk: RiskOptions, like: Encoding | None = None
 ) -> Instance:
@@ -174,7 +182,7 @@ def instance_of(
         one_hot={
             code.name: code.levels for code in matrix.encoding.codes if isinstance(code, OneHot | Categories)
         },
-        _encoded=matrix if reading.encode or missing else None,
+        _encoded=matrix if reading.encode or missing or first.one_hot else None,
     )
 
 

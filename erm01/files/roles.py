@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import dropwhile
 
+from ..columns.missing_codes import MissingCodes
 from ..errors import InputError, warn
-from ..missing_codes import MissingCodes
-from ..options import RiskOptions
+from ..problem.options import RiskOptions
 from ..wording import nearest, option
 from .labels import is_two_valued
 from .options import ReadOptions

@@ -4,8 +4,8 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..columns.spelling import hundredth
 from ..errors import InputError
-from ..spelling import hundredth
 from .numbers import NotANumberError, NumberReader, containing
 from .table import Column
 

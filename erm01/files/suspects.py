@@ -6,11 +6,11 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..encoding.table import EncodedMatrix
-from ..encoding.words import Words
+from ..columns.encoding import EncodedMatrix
+from ..columns.missing_codes import warn_of_missing_codes
+from ..columns.spelling import is_number
+from ..columns.words import Words
 from ..errors import warn
-from ..missing_codes import warn_of_missing_codes
-from ..spelling import is_number
 from ..wording import option
 from .table import Column
 

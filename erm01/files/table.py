@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..columns.spelling import is_number, number_text
 from ..errors import InputError
-from ..spelling import is_number, number_text
 from ..wording import listed, nearest, option, shown
 
 TEXT = np.dtypes.StringDType()

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from ..columns.missing_codes import MissingCodes
 from ..disk.source import Source
 from ..errors import InputError, warn
-from ..missing_codes import MissingCodes
-from ..options import RiskOptions
+from ..problem.options import RiskOptions
 from ..wording import again_with, listed, nearest, option
 from .formats import read_table
 from .labels import is_two_valued, looks_labelled

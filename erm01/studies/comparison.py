@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
+from ..columns.frames import require_same_order
+from ..columns.inputs import as_classes
 from ..errors import InputError, warn
-from ..frames import require_same_order
-from ..inputs import as_classes
-from ..options import RiskOptions
-from ..problem import Problem
-from ..result import Result, Status
-from ..solving import OPTIMAL_GAP
+from ..problem.checked import Problem
+from ..problem.options import RiskOptions
+from ..solving.result import Result, Status
+from ..solving.status import OPTIMAL_GAP
 from .fits import Fit, fit_all, fit_in_fold
 from .held_out import HeldOut, check_repeats, cross_validation, separate_rows
 from .paired import differences, held_out_figures, recall_and_precision
-from .plan import Plan, planned
+from .plan import Limits, Plan, planned
 
 
 def compare(
@@ -78,9 +78,10 @@ def compare(
         that used each feature; and `max_features`, if that was given.
         `attrs` holds the `estimated_propensity` and the `folds` and `repeats`, each None if there is none.
     """
-    arguments = locals()
-    risk = RiskOptions.among(arguments)
-    plan = planned(methods, estimators, sampling, arguments)
+    risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
+    own = {"signs": signs, "max_depth": max_depth, "max_points": max_points, "bins": bins}
+    limits = Limits(solver, time_limit, work_limit, threads)
+    plan = planned(methods, estimators, sampling, family, max_features, own, limits, seed)
     check_repeats(repeats, test)
     problem = Problem.checked(X, s, risk, encode)
     require_both_kinds(problem)
@@ -129,7 +130,7 @@ def comparison_table(problem: Problem, plan: Plan, held_out: HeldOut) -> pd.Data
         rows.append(row)
     table = pd.DataFrame(rows)
     if plan.max_features:
-        sizes = [fit.contest and fit.contest.search.max_features for fit in fits.values()]
+        sizes = [fit.contest and fit.contest.size for fit in fits.values()]
         table["max_features"] = pd.array(sizes, dtype="Int64")
     table.attrs = {"estimated_propensity": problem.estimate, **held_out.sizes}
     return table
@@ -138,7 +139,7 @@ def comparison_table(problem: Problem, plan: Plan, held_out: HeldOut) -> pd.Data
 def _training_figures(fit: Fit, problem: Problem) -> dict[str, Any]:
     risk, exact = problem.risk_of(fit.classifier), fit.exact
     return {
-        "family": fit.contest and fit.contest.search.family,
+        "family": fit.contest and fit.contest.search.family.name,
         "train_risk": risk,
         "lower_bound": exact.lower_bound if exact else nan,
         "gap": _gap(risk, exact) if exact else nan,

@@ -7,17 +7,17 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags
 
+from ..columns.frames import require_same_order
+from ..columns.inputs import as_classes, as_column, require_length
 from ..errors import InputError, warn
 from ..estimators.classes import fitted_label, labelled_class
-from ..frames import require_same_order
-from ..inputs import as_classes, as_column, require_length
-from ..metrics import doubt_of_negative, intervals, true_metrics
-from ..model_file import Model
-from ..options import RiskOptions
-from ..problem import Problem
-from ..propensity.estimate import PropensityEstimate
-from ..result import Result
-from ..risk import RiskTerms, doubts, risk_terms
+from ..families.classifier import Classifier
+from ..problem.checked import Problem
+from ..problem.metrics import doubt_of_negative, intervals, true_metrics
+from ..problem.options import RiskOptions
+from ..problem.propensity.estimate import PropensityEstimate
+from ..problem.risk import RiskTerms, risk_terms
+from ..solving.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +50,7 @@ def evaluate(
         95% interval from `low` to `high`, and with `truth` the `true` figure on these rows. A ratio of
         nothing is NaN. `attrs` holds the `estimated_propensity`, or None.
     """
-    risk = RiskOptions.among(locals())
+    risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
     import pandas as pd  # slow to load, and the command does without
 
     require_same_order(X=X, s=s, propensity=propensity, sample_weight=sample_weight, truth=truth)
@@ -84,7 +84,7 @@ def evaluated(
     if not terms.total_positive:
         raise InputError("No row is labelled, so nothing shows where the positives lie; give some that are.")
     too_good = doubt_of_negative(terms.risk(called), terms, lambda: called, parameters=0)
-    for doubt in filter(None, (*doubts(terms), too_good)):
+    for doubt in filter(None, (*terms.doubts(), too_good)):
         warn(doubt)
     if estimate:
         warn("The propensities were estimated. The intervals leave out their error, which can be far larger.")
@@ -98,7 +98,7 @@ def evaluated(
 def _called_positive(model: Any, X: Any, pos_label: Any) -> Flags:
     if isinstance(model, Result):
         model = model.classifier
-    if isinstance(model, Model):
+    if isinstance(model, Classifier):
         return model.predict(X) == 1
     if not (hasattr(model, "predict") and hasattr(model, "classes_")):
         raise InputError(

@@ -3,17 +3,17 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sklearn.exceptions import ConvergenceWarning
 
-from ..classifiers import Classifier
-from ..consensus import consensus_of
-from ..families.signs import column_signs
-from ..inputs import default_names
-from ..problem import Problem
-from ..result import Result, Status
-from ..solving import solve_or_stop
+from ..families.classifier import Classifier
+from ..families.signs import given_signs
+from ..problem.checked import Problem
+from ..solving.consensus import Consensus
+from ..solving.pipeline import solve_or_stop
+from ..solving.result import Result, Status
 from ..wording import option
 from .own_estimators import fit_own
 from .plan import Contest, Plan
@@ -39,8 +39,8 @@ def fit_all(plan: Plan, problem: Problem) -> dict[str, Fit]:
 
 
 def fit_in_fold(plan: Plan, whole: Problem, part: Problem) -> dict[str, Classifier]:
-    if signs := plan.contests[0].search.signs:
-        plan = plan.searching_with(signs=_signs_in_fold(signs, whole, part))
+    if plan.signs:
+        plan = plan.held_to(_signs_in_fold(plan.signs, whole, part))
     fits = fit_all(plan, part)
     for contest in plan.contests:
         if (exact := fits[contest.exact].exact) and exact.status != Status.OPTIMAL:
@@ -55,18 +55,16 @@ def fit_in_fold(plan: Plan, whole: Problem, part: Problem) -> dict[str, Classifi
 
 
 def _contest_fits(contest: Contest, problem: Problem, seed: int) -> Iterator[Fit]:
-    if CONSENSUS in contest.rivals:  # one search serves it and the exact fit
-        consensus = consensus_of(problem, contest.search, seed)
-        if (exact := consensus.exact).status == Status.INTERRUPTED:
-            raise KeyboardInterrupt
-    else:
-        exact = solve_or_stop(problem, contest.search)
+    # One search serves the consensus and the exact fit.
+    search = replace(contest.search, consensus_seed=seed if CONSENSUS in contest.rivals else None)
+    result = solve_or_stop(problem, search)
+    exact = result.exact if isinstance(result, Consensus) else result
     yield Fit(exact.classifier, exact.seconds, contest, exact)
     for rival in contest.rivals:
         if rival == CONSENSUS:
-            yield Fit(consensus.classifier, consensus.seconds, contest, exact)
+            yield Fit(result.classifier, result.seconds, contest, exact)
         else:
-            classifier, seconds = _timed(RIVALS[rival].fit, problem, contest.search)
+            classifier, seconds = _timed(RIVALS[rival].fit, problem, contest.search.family)
             yield Fit(classifier, seconds, contest, exact)
 
 
@@ -77,11 +75,7 @@ def _timed(fit: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
 
 def _signs_in_fold(signs: Any, whole: Problem, part: Problem) -> dict[str, int] | None:
     """A fold learns its own encoding, which may lack a feature, or spell its category in another case."""
-    held = dict(zip(_features(whole), column_signs(whole, signs).tolist(), strict=True))
-    respelt = {name.casefold(): sign for name, sign in held.items() if name not in _features(part)}
-    own = {name: held.get(name, respelt.get(name.casefold(), 0)) for name in _features(part)}
+    held = dict(zip(whole.features, given_signs(whole.features, whole.encoding, signs).tolist(), strict=True))
+    respelt = {name.casefold(): sign for name, sign in held.items() if name not in part.features}
+    own = {name: held.get(name, respelt.get(name.casefold(), 0)) for name in part.features}
     return {name: sign for name, sign in own.items() if sign} or None
-
-
-def _features(problem: Problem) -> tuple[str, ...]:
-    return problem.names or default_names(problem.X.shape[1])

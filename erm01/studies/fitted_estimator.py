@@ -8,8 +8,8 @@ import pandas as pd
 
 from erm01_solvers.arrays import Floats
 
-from ..classifiers import Classifier
 from ..errors import InputError
+from ..families.classifier import Classifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class FittedEstimator(Classifier):
     def rule(self, X: Any = None) -> str:
         return " ".join(repr(self.estimator).split())
 
-    def _saved_classifier(self) -> NoReturn:
+    def to_document(self) -> NoReturn:
         raise InputError(f"A {type(self.estimator).__name__} cannot be saved as one rule; use pickle.")
 
 

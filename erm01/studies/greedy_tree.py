@@ -8,20 +8,19 @@ from sklearn.tree import DecisionTreeClassifier
 from erm01_solvers.arrays import Floats, Indices
 from erm01_solvers.sweep import between
 
-from ..families.search_options import SearchOptions
-from ..families.tree import DEFAULT_DEPTH
-from ..problem import Problem
-from ..trees import Leaf, Node, Split, Tree, with_fitted_leaves
+from ..families.tree.classifier import Leaf, Node, Split, Tree, with_fitted_leaves
+from ..families.tree.family import Trees
+from ..problem.checked import Problem
 
 
-def greedy_tree(problem: Problem, search: SearchOptions) -> Tree:
+def greedy_tree(problem: Problem, family: Trees) -> Tree:
     """A row's class is its cheaper call, and its weight what the other call would cost."""
     X, cost = problem.X, problem.terms.cost
     root: Node = Leaf()
     if cost.any():
         # scikit-learn rounds to float32 and merges values closer than 1e-7. Ranks survive both.
         ranks = np.column_stack([np.unique(values, return_inverse=True)[1] for values in X.T])
-        greedy = DecisionTreeClassifier(max_depth=search.max_depth or DEFAULT_DEPTH, random_state=0)
+        greedy = DecisionTreeClassifier(max_depth=family.max_depth, random_state=0)
         greedy.fit(ranks, cost < 0, sample_weight=np.abs(cost) / np.abs(cost).mean())
         root = _node(greedy.tree_, 0, X, ranks, np.arange(len(X)))
     return Tree(with_fitted_leaves(root, X, cost), X.shape[1], problem.names)

@@ -11,15 +11,15 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..checks import check_count
-from ..classifiers import Classifier, called_positive, names_of
-from ..encoding.reading import encoded
+from ..columns.frames import column_names, require_same_order, selected
+from ..columns.inputs import as_classes, as_features, require_length
+from ..columns.reading import encoded
 from ..errors import InputError, PUWarning
-from ..families.table import family_of
-from ..fitting.folds import Split, stratified_folds
-from ..frames import column_names, require_same_order, selected
-from ..inputs import as_classes, as_features, require_length
-from ..options import RiskOptions
-from ..problem import Problem
+from ..families.classifier import Classifier
+from ..problem.checked import Problem
+from ..problem.fitting.folds import Split, stratified_folds
+from ..problem.options import RiskOptions
+from ..problem.scorer import called_positive, names_of
 from ..wording import option
 from .fitted_estimator import FittedEstimator
 
@@ -74,7 +74,7 @@ class HeldOut:
 def _used_features(classifier: Classifier) -> list[str] | None:
     if isinstance(classifier, FittedEstimator):
         return None
-    return [names_of(classifier)[j] for j in family_of(classifier).used_columns(classifier)]
+    return [names_of(classifier)[j] for j in classifier.used_features]
 
 
 def _shares(used: list[list[str] | None]) -> dict[str, float] | None:

@@ -13,11 +13,11 @@ from sklearn.utils.validation import has_fit_parameter
 
 from erm01_solvers.arrays import Floats
 
-from ..classifiers import Classifier
 from ..errors import InputError, warn
 from ..estimators.base import PUClassifier, RuleClassifier
-from ..problem import Problem
-from ..risk import RiskTerms
+from ..families.classifier import Classifier
+from ..problem.checked import Problem
+from ..problem.risk import RiskTerms
 from ..wording import option
 from .fitted_estimator import FittedEstimator, rows_for_estimator
 

@@ -12,8 +12,8 @@ from scipy.special import ndtri
 
 from erm01_solvers.arrays import Flags
 
-from ..metrics import Shares, standard_error
-from ..risk import RiskTerms
+from ..problem.metrics import Shares, standard_error
+from ..problem.risk import RiskTerms
 
 DOUBT = 0.05
 

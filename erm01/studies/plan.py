@@ -1,20 +1,29 @@
 """Which methods a comparison runs, and with which search options. It is checked before any data is read."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, cast
 
-from ..checks import check_choice, check_count
+from ..checks import check_count
 from ..errors import InputError
-from ..families.family import Family
-from ..families.search_options import FOR_EVERY_FAMILY, SearchOptions
-from ..families.table import FAMILIES, family_named
+from ..families.family import Averageable, Family
+from ..families.registry import family_class, family_classes, family_named
+from ..families.signs import SignedFamily, Signs, checked_signs
+from ..solving.options import SearchOptions
 from ..wording import listed, option
 from .own_estimators import named_estimators, one_or_several
-from .rivals import CONSENSUS, DEFAULT_FAMILIES, ONE_COLUMN, RIVALS
+from .rivals import CONSENSUS, DEFAULT_FAMILIES, RIVALS
 
 DEFAULT = "default"  # among the methods, it stands for those that run when none is named
-FAMILY_OPTIONS = tuple(field.name for field in fields(SearchOptions) if field.name not in FOR_EVERY_FAMILY)
+
+
+class Limits(NamedTuple):
+    """Of every exact fit."""
+
+    solver: str
+    time_limit: float | None
+    work_limit: float | None
+    threads: int | None = None
 
 
 @dataclass(frozen=True)
@@ -23,11 +32,12 @@ class Contest:
 
     search: SearchOptions
     rivals: tuple[str, ...]
-    suffix: str = ""  # of its methods' names, where several `max_features` are compared
+    size: int | None = None  # its `max_features`, where the caller gave one
+    suffix: str = ""  # of its methods' names, where several sizes are compared
 
     @property
     def exact(self) -> str:
-        return f"exact-{self.search.family}{self.suffix}"
+        return f"exact-{self.search.family.name}{self.suffix}"
 
     @property
     def methods(self) -> list[str]:
@@ -40,6 +50,7 @@ class Plan:
     estimators: dict[str, Any]  # the user's own, by name
     seed: int
     max_features: list[int | None] | None
+    signs: Signs | None  # which every contest has
 
     @property
     def methods(self) -> list[str]:
@@ -50,33 +61,47 @@ class Plan:
             self, contests=[replace(c, search=replace(c.search, **changes)) for c in self.contests]
         )
 
+    def held_to(self, signs: Signs | None) -> "Plan":
+        def held(search: SearchOptions) -> SearchOptions:
+            return replace(search, family=replace(cast(SignedFamily, search.family), signs=signs))
+
+        return replace(self, signs=signs, contests=[replace(c, search=held(c.search)) for c in self.contests])
+
     def exemptions(self) -> Iterator[str]:
         """A sentence for each limit that holds only some of the methods."""
         if any(self.max_features or ()):
-            others = [c for c in self.contests if "max_features" not in family_named(c.search.family).options]
+            others = [c for c in self.contests if not c.search.family.takes("max_features")]
             if free := [*(method for contest in others for method in contest.methods), *self.estimators]:
                 yield f"{option('max_features')} is not applied to {listed(free)}, which may use more."
-        if self.estimators and self.contests[0].search.signs:
+        if self.estimators and self.signs:
             yield f"{option('signs')} is not applied to {listed(list(self.estimators))}."
 
 
-def planned(methods: Any, estimators: Any, sampling: str, options: Mapping[str, Any]) -> Plan:
-    """`options` has the seed and the search options by name. Each goes to the families that take it."""
-    check_count("seed", options["seed"], least=0, most=2**32 - 1)
-    wanted = _wanted_methods(methods, options["family"], sampling)
-    families = [family_named(name) for name in FAMILIES if name in wanted.values()]
-    _require_takers(families, options)
-    sizes, contests = _sizes(options["max_features"]), []
-    for family in families:
-        rivals = tuple(name for name in (CONSENSUS, *RIVALS) if wanted.get(name) == family.name)
-        search = _search_of(family, families, options)
-        if sizes is None or family.name in ONE_COLUMN or "max_features" not in family.options:
-            contests.append(Contest(search, rivals))
-            continue
-        for size in sizes:
-            suffix = f"@{size}" if size and len(sizes) > 1 else ""
-            contests.append(Contest(replace(search, max_features=size), rivals, suffix))
-    plan = Plan(contests, named_estimators(estimators), int(options["seed"]), sizes)
+def planned(
+    methods: Any,
+    estimators: Any,
+    sampling: str,
+    only_family: str | None,
+    max_features: Any,
+    options: Mapping[str, Any],
+    limits: Limits,
+    seed: int,
+) -> Plan:
+    """`options` has the families' other options by name. Each goes to the families that take it."""
+    check_count("seed", seed, least=0, most=2**32 - 1)
+    wanted = _wanted_methods(methods, only_family, sampling)
+    kinds = [kind for kind in family_classes() if kind in wanted.values()]
+    _require_takers(kinds, {"max_features": max_features, **options})
+    sizes, contests = _sizes(max_features), []
+    for kind in kinds:
+        rivals = tuple(name for name in (CONSENSUS, *RIVALS) if wanted.get(name) is kind)
+        own = {name: value for name, value in options.items() if kind.takes(name)}
+        for size in sizes if sizes and kind.is_changed_by("max_features") else [None]:
+            family = family_named(kind.name, **own, max_features=size)
+            search = SearchOptions(family, _solver_of(kind, kinds, limits.solver), *limits[1:])
+            suffix = f"@{size}" if size and sizes != [size] else ""
+            contests.append(Contest(search, rivals, size, suffix))
+    plan = Plan(contests, named_estimators(estimators), int(seed), sizes, checked_signs(options["signs"]))
     if taken := [
         name for name in plan.estimators if plan.methods.count(name) > 1 or name.startswith("exact-")
     ]:
@@ -84,29 +109,21 @@ def planned(methods: Any, estimators: Any, sampling: str, options: Mapping[str, 
     return plan
 
 
-def _search_of(family: Family, families: list[Family], options: Mapping[str, Any]) -> SearchOptions:
-    solver = options["solver"]
-    if not _has_solver(family, solver) and any(_has_solver(other, solver) for other in families):
-        solver = "auto"
-    left_out = dict.fromkeys(name for name in FAMILY_OPTIONS if name not in family.options)
-    return SearchOptions.among(
-        {**options, **left_out, "family": family.name, "solver": solver, "max_features": None}
-    )
+def _solver_of(kind: type[Family], kinds: list[type[Family]], solver: Any) -> str:
+    """A solver that only the other families have is theirs alone."""
+    takers = [other for other in kinds if str(solver).partition(":")[0] in other.solvers]
+    return "auto" if takers and kind not in takers else solver
 
 
-def _has_solver(family: Family, solver: Any) -> bool:
-    return str(solver).partition(":")[0] in family.solvers
-
-
-def _require_takers(families: list[Family], options: Mapping[str, Any]) -> None:
-    for name in FAMILY_OPTIONS:
-        if options[name] is None:
+def _require_takers(kinds: list[type[Family]], options: Mapping[str, Any]) -> None:
+    for name, value in options.items():
+        if value is None:
             continue
-        lacking = [f"exact-{family.name}" for family in families if name not in family.options]
+        lacking = [f"exact-{kind.name}" for kind in kinds if not kind.takes(name)]
         if lacking and name == "signs":  # knowledge of the subject, which no candidate may go against
             raise InputError(f"{lacking[0]} cannot be held to {option(name)}; leave out one or the other.")
-        if len(lacking) == len(families):
-            takers = [f"exact-{other}" for other in FAMILIES if name in family_named(other).options]
+        if len(lacking) == len(kinds):
+            takers = [f"exact-{kind.name}" for kind in family_classes() if kind.takes(name)]
             raise InputError(
                 f"None of the methods takes {option(name)}; leave it out, or name "
                 f"{' or '.join(takers) or 'one that does'} in {option('methods')}."
@@ -125,22 +142,20 @@ def _sizes(max_features: Any) -> list[int | None] | None:
     return list(dict.fromkeys(size and int(size) for size in sizes))
 
 
-def _allowed_methods(only: str | None, sampling: str) -> dict[str, str]:
+def _allowed_methods(only: str | None, sampling: str) -> dict[str, type[Family]]:
     """Each with its family."""
-    if only is not None:
-        check_choice("family", only, FAMILIES)
     allowed = {}
-    for family in [only] if only else FAMILIES:
-        allowed[f"exact-{family}"] = family
-        if family == "linear":
-            allowed[CONSENSUS] = family
+    for kind in family_classes() if only is None else [family_class(only)]:
+        allowed[f"exact-{kind.name}"] = kind
+        if issubclass(kind, Averageable):
+            allowed[CONSENSUS] = kind
         for name, rival in RIVALS.items():
-            if rival.family == family and (sampling == "single" or not rival.needs_single_sample):
-                allowed[name] = family
+            if rival.family is kind and (sampling == "single" or not rival.needs_single_sample):
+                allowed[name] = kind
     return allowed
 
 
-def _wanted_methods(methods: Any, family: str | None, sampling: str) -> dict[str, str]:
+def _wanted_methods(methods: Any, family: str | None, sampling: str) -> dict[str, type[Family]]:
     allowed = _allowed_methods(family, sampling)
     wanted = one_or_several(DEFAULT if methods is None else methods)
     if not wanted:
@@ -149,6 +164,6 @@ def _wanted_methods(methods: Any, family: str | None, sampling: str) -> dict[str
         cure = f"give it in {option('estimators')}" if hasattr(unknown[0], "fit") else "choose from those"
         raise InputError(f"The method {unknown[0]!r} is not one of {', '.join(allowed)}; {cure}.")
     if DEFAULT in wanted:
-        families = [family] if family else DEFAULT_FAMILIES
+        families = [family_class(family)] if family else DEFAULT_FAMILIES
         wanted += [name for name in allowed if allowed[name] in families and name != CONSENSUS]
     return {name: allowed[name] for name in wanted if name != DEFAULT}

@@ -11,13 +11,13 @@ from matplotlib.figure import Figure
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..classifiers import Classifier, called_positive
-from ..encoding.reading import encoded
+from ..columns.frames import require_same_order
+from ..columns.inputs import as_features, as_labels, require_length
+from ..columns.reading import encoded
 from ..errors import InputError
-from ..families.table import family_of
-from ..frames import require_same_order
-from ..inputs import as_features, as_labels, require_length
-from .fitted_estimator import FittedEstimator
+from ..families.classifier import Classifier
+from ..problem.scorer import called_positive
+from ..wording import printable
 
 GRID = 300  # points along each side, where a boundary is not one line
 MOST_POINTS = 5000  # of each kind; more only hide one another
@@ -52,7 +52,7 @@ def plot_comparison(
     in_plane = matrix is not None and matrix.shape[1] == 2
     height = max(5.5 if in_plane else 3.0, 1.6 + 0.3 * len(table))
     figure = Figure(figsize=(15 if in_plane else 7, height), layout="constrained")
-    figure.suptitle(title, parse_math=False)
+    figure.suptitle(printable(title), parse_math=False)
     if matrix is not None and in_plane:
         labelled = as_labels(s, "s", pos_label)
         require_length(len(labelled), len(matrix), "s", "X")
@@ -95,7 +95,7 @@ def _draw_risks(axes: Axes, table: pd.DataFrame) -> None:
         )
     for place in places[::2]:
         axes.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=0)
-    axes.set_yticks(places, table["method"], parse_math=False)
+    axes.set_yticks(places, list(map(printable, table["method"])), parse_math=False)
     axes.set(ylim=(len(table) - 0.5, -0.5), xlabel=f"{unit} (less is better)")
     axes.legend(handles=marks, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
 
@@ -108,8 +108,8 @@ def _draw_rows(axes: Axes, X: Floats, labelled: Flags, names: tuple[str, ...]) -
         shown = np.random.default_rng(0).permutation(X[rows])[:MOST_POINTS]
         label += f" ({len(shown):,} of {rows.sum():,})" if len(shown) < rows.sum() else ""
         axes.scatter(shown[:, 0], shown[:, 1], s=size, color=colour, linewidths=0, label=label)
-    axes.set_xlabel(names[0], parse_math=False)
-    axes.set_ylabel(names[1], parse_math=False)
+    axes.set_xlabel(printable(names[0]), parse_math=False)
+    axes.set_ylabel(printable(names[1]), parse_math=False)
     axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())  # the boundaries must not widen the view
 
 
@@ -118,7 +118,7 @@ def _draw_boundaries(axes: Axes, table: pd.DataFrame) -> None:
     for method, classifier in zip(table["method"], table["classifier"], strict=True):
         if classifier is None:  # a record holds none for the user's own estimator
             continue
-        boundary = _visible_boundary if _is_half_space(classifier) else _traced_boundary
+        boundary = _traced_boundary if classifier.direction is None else _visible_boundary
         ends, exact = boundary(classifier, axes.get_xlim(), axes.get_ylim()), method.startswith("exact")
         axes.plot(
             *ends.T,
@@ -126,16 +126,11 @@ def _draw_boundaries(axes: Axes, table: pd.DataFrame) -> None:
             linestyle="--" if method.startswith("nn-") else "-",
             linewidth=2.8 if exact else 1.3,
             zorder=2 if exact else 3,
-            label=method if len(ends) else f"{method} (none in view)",
+            label=printable(method if len(ends) else f"{method} (none in view)"),
         )
     legend = axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
-
-
-def _is_half_space(classifier: Classifier) -> bool:
-    direction = None if isinstance(classifier, FittedEstimator) else family_of(classifier).direction
-    return direction is not None and direction(classifier) is not None
 
 
 def _traced_boundary(classifier: Classifier, xlim: tuple[float, float], ylim: tuple[float, float]) -> Floats:

@@ -4,10 +4,10 @@ from typing import Any
 
 from ..checks import check_choice, check_count
 from ..errors import InputError
-from ..options import PROPENSITY_ESTIMATORS, RiskOptions
-from ..problem import Problem
-from ..propensity.estimate import PropensityEstimate
-from ..propensity.estimation import MAX_ROUNDS
+from ..problem.checked import Problem
+from ..problem.options import PROPENSITY_ESTIMATORS, RiskOptions
+from ..problem.propensity.estimate import PropensityEstimate
+from ..problem.propensity.estimation import MAX_ROUNDS
 
 
 def estimate_propensity(

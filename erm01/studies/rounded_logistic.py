@@ -7,26 +7,24 @@ from erm01_solvers.runtime.control import Control
 from erm01_solvers.sweep import sweep
 
 from ..estimators.surrogate import choose_C
-from ..families.bins import item_table
-from ..families.scorecard import MAX_FEATURES, MAX_POINTS
-from ..families.search_options import SearchOptions
-from ..families.signs import column_signs
-from ..fitting.folds import DEFAULT_FOLDS
-from ..fitting.surrogate import Surrogate
-from ..problem import GivenRows, Problem
-from ..scorecards import Cuts, Scorecard, items_of
+from ..families.scorecard.bins import item_table
+from ..families.scorecard.classifier import Cuts, Scorecard, items_of
+from ..families.scorecard.family import Scorecards
+from ..problem.checked import GivenRows, Problem
+from ..problem.fitting.folds import DEFAULT_FOLDS
+from ..problem.fitting.surrogate import Surrogate
 
 LEVELS = 100  # sizes of points at which a scale is tried; up to 25 points, that is all of them
 
 
-def rounded_logistic(problem: Problem, search: SearchOptions) -> Scorecard:
+def rounded_logistic(problem: Problem, family: Scorecards) -> Scorecard:
     """Of all the scales, each with its best threshold, the card of least training risk."""
-    cuts, X = item_table(problem, search.bins)
-    terms, signs = problem.terms, column_signs(problem, search.signs)[[i.feature for i in items_of(cuts)]]
-    surrogate = Surrogate("logistic", "unbiased", search.max_features or MAX_FEATURES, signs)
+    cuts, X = item_table(problem, family.bins)
+    terms, signs = problem.terms, family.feature_signs(problem)[[i.feature for i in items_of(cuts)]]
+    surrogate = Surrogate("logistic", "unbiased", family.max_features, signs)
     on_items = Problem(X, None, terms, GivenRows(X, terms.labelled, slice(None)))
     coef = surrogate.fit(X, terms, choose_C(surrogate, on_items, DEFAULT_FOLDS)).coef
-    cards = (_card(points, cuts, problem) for points in roundings(coef, search.max_points or MAX_POINTS))
+    cards = (_card(points, cuts, problem) for points in roundings(coef, family.max_points))
     return min(cards, key=lambda card: round(problem.risk_of(card), 12))  # of equals, the smallest points
 
 

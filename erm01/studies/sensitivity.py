@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..classifiers import called_positive
-from ..families.search_options import SearchOptions
-from ..metrics import Shares
-from ..options import RiskOptions
-from ..problem import Problem
-from ..risk import RiskTerms
-from ..solving import solve_or_stop
-from .sweep import Sweep, planned_sweep
+from ..families.registry import family_named
+from ..problem.checked import Problem
+from ..problem.metrics import Shares
+from ..problem.options import RiskOptions
+from ..problem.risk import RiskTerms
+from ..problem.scorer import called_positive
+from ..solving.options import SearchOptions
+from ..solving.pipeline import solve_or_stop
+from .sweep import SWEEPS, Sweep, planned_sweep
 
 DEFAULT_STEPS = tuple(step / 10 for step in range(1, 11))
 
@@ -61,9 +62,13 @@ def sensitivity(
         than at the step before; `rule` in words; and `classifier`.
         `attrs` holds the `estimated_propensity`, or None.
     """
-    arguments = locals()
-    search, risk = SearchOptions.among(arguments), RiskOptions.among(arguments)
-    sweep = planned_sweep(arguments, risk)
+    chosen = family_named(
+        family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
+    )
+    search = SearchOptions(chosen, solver, time_limit, work_limit, threads)
+    risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
+    lists = dict(zip(SWEEPS, (propensities, priors, propensity_scales, miss_costs), strict=True))
+    sweep = planned_sweep(lists, risk)
     return sweep_table(Problem.checked(X, s, sweep.start(risk), encode), search, sweep)
 
 

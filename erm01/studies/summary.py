@@ -17,7 +17,7 @@ def summarise_comparisons(tables: Iterable[pd.DataFrame] | Mapping[str, pd.DataF
         of that risk and of its difference from the best, and the `worst_difference`; and the number of
         instances in which it was `best`, ties included, and `clearly_worse`, by its interval.
     """
-    listed = list(tables.values() if isinstance(tables, Mapping) else tables)
+    listed: list[pd.DataFrame] = list(tables.values() if isinstance(tables, Mapping) else tables)
     if not listed or not all({"method", "heldout_risk"} <= set(getattr(t, "columns", ())) for t in listed):
         raise InputError("Give a list of the tables that compare returned.")
     summary = (
@@ -33,7 +33,7 @@ def summarise_comparisons(tables: Iterable[pd.DataFrame] | Mapping[str, pd.DataF
             clearly_worse=("clearly_worse", "sum"),
         )
     )
-    if not all("difference_low" in table for table in listed):  # an earlier version stored no intervals
+    if any(pd.isna(table["difference_low"]).all() for table in listed):
         summary = summary.drop(columns="clearly_worse")
     return summary.sort_values(["mean_rank", "mean_difference"], kind="stable", ignore_index=True)
 
@@ -48,6 +48,6 @@ def _standing(table: pd.DataFrame) -> pd.DataFrame:
             "rank": difference.rank(),
             "difference": difference,
             "best": difference == 0,
-            "clearly_worse": table.get("difference_low", 0) > 0,
+            "clearly_worse": table["difference_low"].astype(float) > 0,
         }
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..options import RiskOptions, checked_miss_cost
+from ..problem.options import RiskOptions, checked_miss_cost
 from ..wording import option
 
 # Each list that can be swept: the column that shows it, and an example.

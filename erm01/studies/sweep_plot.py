@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..errors import InputError
+from ..wording import printable
 
 
 def plot_sensitivity(table: pd.DataFrame, *, title: str = "") -> Figure:
@@ -15,7 +16,7 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str = "") -> Figure:
     if "changed" not in getattr(table, "columns", ()):
         raise InputError("This is not a table of steps; give what sensitivity returned.")
     figure = Figure(figsize=(7, 5), layout="constrained")
-    figure.suptitle(title, parse_math=False)
+    figure.suptitle(printable(title), parse_math=False)
     axes = figure.subplots()
     if "miss_cost" in table:
         _draw_trade_off(axes, table.dropna(subset=["recall", "precision"]).sort_values("miss_cost"))

@@ -8,8 +8,8 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..classifiers import Classifier
 from ..errors import InputError
+from ..families.classifier import Classifier
 from .bounds import check_lower_bound_conditions, critical_margin
 from .checks import check_margin, is_number
 from .distributions import Distribution

@@ -10,9 +10,8 @@ from scipy.special import expit, ndtr, owens_t
 from erm01_solvers.arrays import Floats
 
 from ..checks import check_count
-from ..classifiers import Classifier
 from ..errors import InputError
-from ..families.table import family_of
+from ..families.classifier import Classifier
 from ..wording import option
 from .checks import is_number
 from .families import theory_of
@@ -159,7 +158,7 @@ def _halfspace(classifier: Classifier) -> tuple[Floats, float]:
 
 
 def _direction(classifier: Classifier) -> Floats:
-    family = family_of(classifier)
-    if (direction := family.direction(classifier)) is None:
-        raise InputError(f"The {family.name} family has no excess risk in closed form; give a half-space.")
+    if (direction := classifier.direction) is None:
+        kind = type(classifier).__name__
+        raise InputError(f"A {kind} has no excess risk in closed form; give a half-space.")
     return direction

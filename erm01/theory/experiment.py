@@ -12,7 +12,8 @@ import pandas as pd
 from ..batch import BatchOptions, Outcome, Record, Task, run_batch
 from ..checks import check_choice, check_count
 from ..errors import PUWarning
-from ..families.search_options import SearchOptions
+from ..families.registry import family_named
+from ..solving.options import SearchOptions
 from ..wording import option
 from .design import Cell, as_values, grid
 from .results import Rates
@@ -100,7 +101,7 @@ class Experiment:
             check_choice("method", name, METHODS)
         check_count("repeats", repeats, least=2)
         check_count("seed", seed, least=0)
-        limit = SearchOptions(family=cells[0].family, time_limit=time_limit).time_limit
+        limit = SearchOptions(family_named(cells[0].family), time_limit=time_limit).time_limit
         self._blocks = [
             Block(cell, str(name), member, start, min(start + BLOCK_REPEATS, int(repeats)), int(seed), limit)
             for name in dict.fromkeys(methods)
@@ -141,8 +142,7 @@ def _runs(block: Block, record: Record) -> Iterator[dict[str, Any]]:
 
 
 def _warn_of_trouble(outcome: Outcome) -> None:
-    unstored = outcome.store_error and f"The result was not stored. {outcome.store_error}"
-    for trouble in filter(None, [*outcome.record["warnings"], outcome.record.get("error"), unstored]):
+    for trouble in filter(None, [*outcome.record["warnings"], outcome.record.get("error"), outcome.failure]):
         warnings.warn(f"{outcome.record['instance']}: {trouble}", PUWarning, stacklevel=1)
 
 

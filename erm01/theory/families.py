@@ -9,8 +9,10 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..checks import check_choice
-from ..classifiers import Classifier, LinearClassifier, Stump
-from ..solving import solve
+from ..families.classifier import Classifier
+from ..families.linear.classifier import LinearClassifier
+from ..families.stump import Stump
+from ..solving.api import solve
 from .shattering import points_for_stumps, stump_vc_dimension
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..checks import check_choice
-from ..disk.writing import atomic_writer, write_csv
+from ..disk.outputs import atomic_writer, write_csv, write_figure
 from ..errors import InputError
 from .design import AXES
 from .slopes import fit_slopes
@@ -39,7 +39,7 @@ class Rates:
         for name, frame in (("rates", self.table), ("slopes", self.slopes), ("runs", self.runs)):
             with atomic_writer(folder / f"{name}.csv") as stream:
                 write_csv(stream, list(frame.columns), plain_rows(frame))
-        self.figure(against).savefig(folder / "rates.png")
+        write_figure(folder / "rates.png", self.figure(against))
 
 
 def figure_axis(cells: pd.DataFrame, against: str | None) -> str:

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from erm01_solvers.arrays import Flags, Floats
 
 from ..checks import check_count
+from ..columns.frames import require_same_order
+from ..columns.inputs import as_features, as_labels, default_names, require_length
 from ..disk.limits import check_shape
 from ..errors import InputError
-from ..frames import require_same_order
-from ..inputs import as_features, as_labels, default_names, require_length
 from .distributions import Distribution
 from .labelling import Labelling, propensities
 

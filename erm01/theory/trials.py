@@ -7,8 +7,8 @@ from typing import Any
 
 from ..batch import Record
 from ..errors import PUWarning
-from ..result import Status
-from ..solving import solve
+from ..solving.api import solve
+from ..solving.result import Status
 from .design import Cell
 from .distributions import Distribution
 from .simulation import Sample, simulate

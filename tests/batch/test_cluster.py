@@ -9,7 +9,7 @@ from batch_work import die, hang_once, squares
 from cli_support import wait_until, without_time, write_instance
 from erm01 import InputError
 from erm01.batch import BatchOptions, Task, run_batch
-from erm01.parts.roster import Roster
+from erm01.solving.cluster.roster import Roster
 from loopback import local_cluster
 
 

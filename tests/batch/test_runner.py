@@ -101,7 +101,7 @@ def test_a_full_disk_loses_no_result(tmp_path, monkeypatch):
         patch.setattr(os, "fsync", full)
         records = run_batch(squares([2, 4]), BatchOptions(out=tmp_path), outcomes.append)
     assert [record["square"] for record in records] == [4, 16]
-    assert outcomes[0].store_error is None and "No space left" in outcomes[1].store_error
+    assert outcomes[0].failure is None and "No space left" in outcomes[1].failure
     assert len(list(tmp_path.iterdir())) == 1
     assert resumed(squares([2, 4]), tmp_path) == [True, False]
 

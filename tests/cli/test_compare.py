@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 import erm01
-from erm01.cli.commands import app
+from erm01.cli.app import app
 from pu_samples import draw, with_labels
 
 QUICK = ("--methods", "squared,impurity-stump", "--folds", "2")

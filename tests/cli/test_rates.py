@@ -7,7 +7,7 @@ import pytest
 from distributed import LocalCluster
 
 from erm01 import theory
-from erm01.cli.rates import rates
+from erm01.cli.commands.rates import rates
 
 SMALL = ("rates", "--family", "stump", "--d", "1", "--n", "50,100,200", "--repeats", "30")
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import erm01
-from erm01.disk.writing import write_csv
+from erm01.disk.outputs import write_csv
 from manual import ROOT
 
 STUMP = "--propensity", 1, "--family", "stump"

@@ -109,7 +109,7 @@ def test_namesakes_are_stored_apart_and_resumed_without_solving(cli, tmp_path, m
     assert without_time(first.records) == without_time(cli(*command[:-2]).records)
     models = [json.loads(path.read_text()) for path in (tmp_path / "results").glob("*.model.json")]
     assert sorted(map(str, models)) == sorted(str(record["classifier"]) for record in first.records)
-    monkeypatch.setattr("erm01.solving.solve_problem", None)
+    monkeypatch.setattr("erm01.solving.pipeline.solve_problem", None)
     again = cli(*command)
     assert (again.code, again.records) == (0, first.records)
     assert "3 of 3 were already finished" in again.err

@@ -39,7 +39,7 @@ def imported(*arguments):
 @pytest.mark.parametrize("arguments", [["--help"], ["solve", "--help"], ["--version"]])
 def test_help_loads_no_solver(arguments):
     modules = imported(*arguments)
-    assert "erm01.cli.solve" in modules
+    assert "erm01.cli.commands.solve" in modules
     assert not modules & (HEAVY | {"numpy", "numba", "scipy", "erm01_solvers.runtime.control"})
 
 

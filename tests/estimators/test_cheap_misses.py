@@ -5,7 +5,7 @@ import pytest
 
 import erm01
 from erm01.estimators import surrogate
-from erm01.fitting.losses import LOSSES
+from erm01.problem.fitting.losses import LOSSES
 
 CASE_CONTROL = {"prior": 0.5, "sampling": "case-control", "miss_cost": 0.3}
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error:.*did not converge")

@@ -7,11 +7,11 @@ import pytest
 from scipy.optimize import minimize
 
 import erm01
-from erm01.fitting.design import Design
-from erm01.fitting.losses import LOSSES
-from erm01.fitting.surrogate import Surrogate
-from erm01.options import RiskOptions
-from erm01.risk import risk_terms
+from erm01.problem.fitting.design import Design
+from erm01.problem.fitting.losses import LOSSES
+from erm01.problem.fitting.surrogate import Surrogate
+from erm01.problem.options import RiskOptions
+from erm01.problem.risk import risk_terms
 from pu_samples import draw
 
 

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 import erm01
 from erm01 import InputError, PUWarning, SurrogatePUClassifier
-from erm01.fitting import newton
+from erm01.problem.fitting import newton
 from pu_samples import draw, with_labels
 
 DEFINITIONS = {

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from awkward import TABLES, table
-from erm01.parts.checkpoint_file import packed, unpacked
+from erm01.solving.checkpoint_file import packed, unpacked
 from erm01_solvers.bnb import layout, search
 from erm01_solvers.bnb.explore import SETTINGS
 from erm01_solvers.linear import methods

@@ -7,8 +7,8 @@ from scipy.stats import norm
 from sklearn.model_selection import StratifiedKFold
 
 import erm01
-from erm01.options import RiskOptions
-from erm01.risk import risk_terms
+from erm01.problem.options import RiskOptions
+from erm01.problem.risk import risk_terms
 from erm01.studies.paired import difference_error, differences
 from pu_samples import draw
 

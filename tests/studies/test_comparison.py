@@ -5,9 +5,9 @@ from sklearn.model_selection import StratifiedKFold
 
 import erm01
 from erm01 import InputError, PUWarning
-from erm01.metrics import standard_error
-from erm01.options import RiskOptions
-from erm01.problem import Problem
+from erm01.problem.checked import Problem
+from erm01.problem.metrics import standard_error
+from erm01.problem.options import RiskOptions
 from erm01.studies.rivals import RIVALS
 from pu_samples import draw, with_labels
 

@@ -11,9 +11,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import erm01
-from erm01.metrics import intervals
-from erm01.options import RiskOptions
-from erm01.risk import risk_terms
+from erm01.problem.metrics import intervals
+from erm01.problem.options import RiskOptions
+from erm01.problem.risk import risk_terms
 from manual import ROOT
 from pu_samples import draw
 

@@ -5,9 +5,9 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import erm01
-from erm01.families.search_options import SearchOptions
-from erm01.options import RiskOptions
-from erm01.problem import Problem
+from erm01.problem.checked import Problem
+from erm01.problem.options import RiskOptions
+from erm01.solving.options import SearchOptions
 from erm01.studies.greedy_tree import greedy_tree
 from erm01.studies.rounded_logistic import rounded_logistic, roundings
 from pu_samples import draw

@@ -3,7 +3,8 @@
 import re
 import shlex
 
-from erm01.cli import batch_progress, rates
+from erm01.cli import batches
+from erm01.cli.commands import rates
 from manual import ROOT, blocks
 
 DOCS = ROOT / "docs"
@@ -21,7 +22,7 @@ def test_the_python_runs(tmp_path, monkeypatch):
 
 def test_the_commands_are_accepted(cli, tmp_path, monkeypatch):
     # The measurements take minutes, so each stops where its solving would start.
-    monkeypatch.setattr(rates, "run_with_progress", lambda *_: batch_progress.BatchReport(interrupted=True))
+    monkeypatch.setattr(rates, "run_with_progress", lambda *_: batches.BatchReport(interrupted=True))
     (tmp_path / "docs" / "figures").mkdir(parents=True)
     for line in blocks("sh", PAGE).replace("\\\n", "").splitlines():
         _, command, *arguments = shlex.split(line, comments=True)

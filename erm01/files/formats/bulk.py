@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ...columns.spelling import BLANKS, is_missing, number
 from ...disk.limits import check_shape
-from ...spelling import BLANKS, is_missing, number
 from ..table import TEXT, Column
 from .grid import Head, is_footer
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...columns.spelling import NO, YES, is_missing, is_number
 from ...disk.limits import check_shape
 from ...errors import InputError, warn
-from ...spelling import NO, YES, is_missing, is_number
 from ...wording import option, shown
 from ..table import TEXT, Column, loose
 from .header import HEAD_ROWS, Row, find_header, has_names, is_blank, looks_like_data, recurs_below, trimmed

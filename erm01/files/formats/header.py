@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 
-from ...spelling import is_missing, is_number
+from ...columns.spelling import is_missing, is_number
 from ..table import loose
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells

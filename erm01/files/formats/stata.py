@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ...columns.spelling import number_text
 from ...disk.limits import check_shape
-from ...spelling import number_text
 from ..table import TEXT, Column, Table
 
 START = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from ...columns.spelling import is_number, number_text
 from ...errors import InputError
-from ...spelling import is_number, number_text
 from ...wording import listed, option
 from ..options import FileOptions
 from ..table import Column, Table, loose

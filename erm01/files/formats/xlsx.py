@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import Any
 
-from ...spelling import number_text
+from ...columns.spelling import number_text
 from .grid import StoredPercentage
 
 UNSAVED = "#UNSAVED FORMULA"

@@ -1,0 +1,1 @@
+"""One module for each subcommand. Each imports numpy and the solvers only when it runs."""

@@ -1,0 +1,47 @@
+"""`erm01 evaluate`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from ...disk.source import read_source
+from ...files.naming import naming_file
+from ...files.options import ReadOptions
+from ...files.records import Record, record_of
+from ...problem.options import RiskOptions
+from ..flags.groups import Without
+from ..flags.shared import ModelFile, OneFile, OutputFormat, check_sampling
+from ..render import Format
+from ..reports.evaluate import EVALUATION
+
+
+def evaluate(
+    model: ModelFile,
+    file: OneFile,
+    *,
+    output: OutputFormat = Format.TABLE,
+    reading: Annotated[ReadOptions, Without("features", "exclude", "one_hot", "encode")],
+    risk: RiskOptions,
+) -> None:
+    """Estimate a saved model's risk, recall, precision and F1 on a file's PU rows, with 95% intervals."""
+    check_sampling(risk)
+    EVALUATION.render({"instance": file} | _record(model, file, reading, risk), output)
+
+
+def _record(model: Path, file: str, reading: ReadOptions, risk: RiskOptions) -> Record:
+    from ...families.classifier import with_encoding
+    from ...files.models import load_model
+    from ...files.reading import load_problem
+    from ...studies.evaluation import evaluated
+
+    classifier = with_encoding(load_model(model))
+    assert classifier.encoding
+    missing = (*classifier.encoding.missing.codes, *reading.file.missing)
+    reading = replace(reading, encode=True, file=replace(reading.file, missing=missing))
+    with naming_file(file):
+        instance, problem = load_problem(read_source(file), reading, risk, like=classifier.encoding)
+        kept = problem.given.kept
+        called = replace(classifier, encoding=None).predict(instance.named_X)[kept] == 1
+        truth = None if instance.truth is None else instance.truth[kept]
+        metrics = evaluated(problem.terms, called, truth, problem.estimate)
+    return record_of(instance, problem, rule=classifier.rule(instance.named_X), metrics=metrics)

@@ -1,0 +1,54 @@
+"""`erm01 verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...disk.source import read_source
+from ...families.family import Family
+from ...files.naming import naming_file
+from ...files.options import ReadOptions
+from ...files.records import record_of
+from ...problem.options import RiskOptions
+from ..console import ExitCode, complain
+from ..flags.groups import Without
+from ..flags.shared import CostColumn, OneFile, OutputFormat, check_sampling, with_cost, wrong_usage
+from ..render import Format
+from ..reports.verify import VERIFICATION
+
+
+def verify(
+    proof: Annotated[Path, typer.Argument(help="Written by solve --proof or --proofs.")],
+    file: OneFile,
+    *,
+    output: OutputFormat = Format.TABLE,
+    cost: CostColumn = None,
+    family: Annotated[Family, Without("max_depth", "max_points", "bins")],
+    reading: ReadOptions,
+    risk: RiskOptions,
+) -> None:
+    """Check a proof against a file's rows. Give the column, risk and family flags that the solve had.
+
+    Exit codes: 0 shown optimal, 1 the proof fails, 2 wrong usage, 3 it shows a lower bound only.
+    """
+    from erm01_checker import ProofError
+
+    from ...files.reading import load_problem
+    from ...solving.proofs.verifying import require_provable, verify_problem
+
+    reading = with_cost(reading, risk, cost)
+    check_sampling(risk)
+    with wrong_usage():
+        provable = require_provable(family)
+    with naming_file(file):
+        instance, problem = load_problem(read_source(file), reading, risk)
+    try:
+        verified = verify_problem(proof, problem, provable)
+    except ProofError as error:
+        complain(f"{proof}: {error}")
+        raise typer.Exit(ExitCode.FAILED) from None
+    fields = ("optimal", "risk", "lower_bound", "family", "max_features", "signs", "claim")
+    found = {name: getattr(verified, name) for name in fields} | {"rule": verified.classifier.rule(problem.X)}
+    VERIFICATION.render({"instance": file} | record_of(instance, problem, **found), output)
+    raise typer.Exit(0 if verified.optimal else ExitCode.UNPROVED)

@@ -1,0 +1,1 @@
+"""Flags in: those that commands share, and how they become options."""

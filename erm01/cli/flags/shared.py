@@ -1,0 +1,247 @@
+"""The flags that several commands share. See `groups` for how a command takes them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...batch.task import BatchOptions
+from ...disk.outputs import FIGURE_SUFFIXES, check_outputs, check_suffix
+from ...disk.source import Source, read_source
+from ...errors import InputError
+from ...families.family import Family
+from ...families.registry import DEFAULT_FAMILY, FAMILIES, family_named
+from ...files.options import FileOptions, ReadOptions, listed_codes
+from ...problem.options import RiskOptions
+from ...solving.options import SearchOptions
+from ...wording import option
+from ..render import Format
+from .signs import typed_signs
+
+_column = partial(typer.Option, rich_help_panel="Columns")
+_file = partial(typer.Option, rich_help_panel="File")
+_risk = partial(typer.Option, rich_help_panel="Risk")
+_search = partial(typer.Option, rich_help_panel="Search")
+_batch = partial(typer.Option, rich_help_panel="Batch")
+
+
+Paths = Annotated[list[str], typer.Argument(help="Files, folders or globs; - is standard input.")]
+OneFile = Annotated[str, typer.Argument(help="A table; - is standard input.")]
+ModelFile = Annotated[Path, typer.Argument(help="A model saved by solve --save or --out.")]
+OutputFormat = Annotated[Format, typer.Option("--format", help="json prints one object a line.")]
+Solver = Annotated[
+    str, _search(metavar="NAME", help="auto, bnb, sweep, milp, or milp: and scip, cp-sat or cbc.")
+]
+TimeLimit = Annotated[float, _search(metavar="SECONDS", help="For each solve; inf for none.")]
+WorkLimit = Annotated[
+    float | None,
+    _search(metavar="UNITS", help="Stop after this much counted work, repeatably. A unit is about a second."),
+]
+SignsFlag = Annotated[
+    list[str] | None, _search(metavar="A=+,B=-", help="Hold these coefficients to at least, or at most, 0.")
+]
+MaxDepth = Annotated[int | None, _search(metavar="1|2|3", help="Of a tree. Default: 2.")]
+MaxPoints = Annotated[int | None, _search(metavar="N", help="Of a scorecard's item. Default: 5.")]
+Bins = Annotated[
+    int | None, _search(metavar="N", help="Cut a scorecard's columns at quantiles, into yes/no items.")
+]
+Jobs = Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")]
+Scheduler = Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")]
+CostColumn = Annotated[
+    str | None,
+    _risk(
+        metavar="COLUMN",
+        help="What calling each row positive costs, below 0 for a gain. It replaces the label.",
+    ),
+]
+FAMILY_NAMES = "|".join(FAMILIES)
+FamilyName = Annotated[str, _search(metavar=FAMILY_NAMES, help="The classifiers to choose from.")]
+MaxFeatures = Annotated[int | None, _search(metavar="K", help="Use at most K columns.")]
+FOR_SEVERAL_FILES = {
+    "save": "Run the batch with --out DIR, then save each file's model; nothing is solved twice.",
+    "plot": "Run the batch with --out DIR, then plot each file; nothing is solved twice.",
+    "shares": "Run the command for each file.",
+    "checkpoint": "With --out DIR, each file of a batch keeps its own.",
+    "proof": "With --proofs and --out DIR, each result of a batch gets its own.",
+}
+
+
+@contextmanager
+def wrong_usage() -> Iterator[None]:
+    """Where only flags are read, bad input is wrong usage."""
+    try:
+        yield
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def check_sampling(risk: RiskOptions) -> None:
+    if risk.sampling == "case-control" and risk.prior is None:
+        raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
+
+
+def with_cost(reading: ReadOptions, risk: RiskOptions, cost: str | None) -> ReadOptions:
+    with wrong_usage():
+        reading = replace(reading, cost=cost)
+        reading.check_beside(risk)
+    return reading
+
+
+def check_paths(files: list[str], others: Iterable[str], **outputs: Path | None) -> None:
+    """The outputs of a command on `files`, by their flags. `others` are read beside each file."""
+    for name, path in outputs.items():
+        if path and len(files) > 1:
+            raise typer.BadParameter(f"{option(name)} takes one file. {FOR_SEVERAL_FILES[name]}")
+    with wrong_usage():
+        check_outputs(outputs, [*files, *others])
+        check_suffix("plot", outputs.get("plot"), FIGURE_SUFFIXES)
+
+
+def read_flags_file(path: str, flag: str) -> Source:
+    """Once, for all the instances of a batch."""
+    try:
+        return read_source(path)
+    except InputError as error:
+        raise typer.BadParameter(f"{flag} is {path}: {error}") from None
+
+
+def _file_options(
+    sheet: Annotated[str | None, _file(metavar="NAME", help="The sheet of a workbook.")] = None,
+    decimal: Annotated[
+        str | None, _file(metavar=".|,", help="The decimal mark, where it is ambiguous.")
+    ] = None,
+    encoding: Annotated[str | None, _file(metavar="NAME", help="If not Unicode or Windows-1252.")] = None,
+    no_header: Annotated[
+        bool, _file("--no-header", help="The first row is data; name columns by their number.")
+    ] = False,
+    missing: Annotated[
+        list[str] | None, _file(metavar="CODE,CODE", help="Values that stand for a gap, such as -9999.")
+    ] = None,
+) -> FileOptions:
+    codes = listed_codes(missing or ())
+    return FileOptions(sheet=sheet, decimal=decimal, encoding=encoding, no_header=no_header, missing=codes)
+
+
+def _read_options(
+    file_options: FileOptions,
+    label: Annotated[str, _column(metavar="COLUMN", help="Marks the labelled positives.")] = "s",
+    positive: Annotated[str | None, _column(metavar="VALUE", help="The label of a positive row.")] = None,
+    truth: Annotated[
+        str | None, _column(metavar="COLUMN", help="The true class, for evaluation. Default: a two-valued y.")
+    ] = None,
+    features: Annotated[list[str] | None, _column(metavar="A,B", help="Default: all other columns.")] = None,
+    exclude: Annotated[list[str] | None, _column(metavar="A,B", help="Columns to leave out.")] = None,
+    one_hot: Annotated[
+        list[str] | None, _column(metavar="A,B", help="Encode as one column a category.")
+    ] = None,
+    drop_missing: Annotated[bool, _column("--drop-missing", help="Drop rows that lack a feature.")] = False,
+    encode: Annotated[bool, _column("--encode", help="Encode all text, and fill and flag gaps.")] = False,
+    unlabelled: Annotated[
+        str | None,
+        _column(metavar="FILE", help="The unlabelled rows, where the positives have a file of their own."),
+    ] = None,
+) -> ReadOptions:
+    return ReadOptions(
+        label=label,
+        positive=positive,
+        truth=truth,
+        features=tuple(features or ()),
+        exclude=tuple(exclude or ()),
+        one_hot=tuple(one_hot or ()),
+        drop_missing=drop_missing,
+        encode=encode,
+        unlabelled=None if unlabelled is None else read_flags_file(unlabelled, "--unlabelled"),
+        file=file_options,
+    )
+
+
+def _risk_options(
+    propensity: Annotated[
+        str | None,
+        _risk(
+            metavar="COLUMN|NUMBER",
+            help="The chance that a positive is labelled; 1 for fully labelled data, elkan-noto or sar-em "
+            "to estimate it. Default: the column named propensity.",
+        ),
+    ] = None,
+    propensity_features: Annotated[
+        list[str] | None,
+        _risk(
+            metavar="A,B",
+            help="For --propensity sar-em, the features that the labelling depends on. Default: all.",
+        ),
+    ] = None,
+    prior: Annotated[float | None, _risk(help="The share of positives, in place of a propensity.")] = None,
+    sampling: Annotated[
+        str, _risk(metavar="single|case-control", help="Case-control sampling needs a prior.")
+    ] = "single",
+    sample_weight: Annotated[str | None, _risk(metavar="COLUMN", help="A weight for each row.")] = None,
+    miss_cost: Annotated[
+        float, _risk(metavar="NUMBER", help="What a missed positive costs, where a false alarm costs 1.")
+    ] = 1,
+) -> RiskOptions:
+    chance = None if propensity is None else _number_or_name(propensity)
+    return RiskOptions(chance, propensity_features, prior, sampling, sample_weight, miss_cost)
+
+
+def _number_or_name(propensity: str) -> float | str:
+    digits = propensity.strip().replace(",", ".")
+    try:
+        number = float(f"{digits[:-1].strip()}e-2" if digits.endswith("%") else digits)
+    except ValueError:
+        return propensity
+    if not 0 < number <= 1:
+        raise InputError(f"--propensity is {propensity}; use a number in (0, 1], or a column's name.")
+    return number
+
+
+def _family(
+    family: FamilyName = DEFAULT_FAMILY,
+    max_features: MaxFeatures = None,
+    signs: SignsFlag = None,
+    max_depth: MaxDepth = None,
+    max_points: MaxPoints = None,
+    bins: Bins = None,
+) -> Family:
+    return family_named(
+        family,
+        max_features=max_features,
+        signs=typed_signs(signs),
+        max_depth=max_depth,
+        max_points=max_points,
+        bins=bins,
+    )
+
+
+def _search_options(
+    chosen: Family, solver: Solver = "auto", time_limit: TimeLimit = 60, work_limit: WorkLimit = None
+) -> SearchOptions:
+    """The threads come from the batch."""
+    return SearchOptions(chosen, solver, time_limit, work_limit)
+
+
+def _batch_options(
+    jobs: Jobs = 1,
+    threads: Annotated[
+        int | None, _batch(metavar="N", help="For each job. Default: its share of cores.")
+    ] = None,
+    out: Annotated[
+        Path | None, _batch(metavar="DIR", help="Store results here, and resume from them.")
+    ] = None,
+    scheduler: Scheduler = None,
+) -> BatchOptions:
+    return BatchOptions(jobs=jobs, threads=threads, out=out, scheduler=scheduler)
+
+
+GROUPS: dict[type, Callable[..., Any]] = {
+    FileOptions: _file_options,
+    ReadOptions: _read_options,
+    RiskOptions: _risk_options,
+    Family: _family,
+    SearchOptions: _search_options,
+    BatchOptions: _batch_options,
+}

@@ -1,0 +1,12 @@
+"""The record of `erm01 verify`."""
+
+from functools import partial
+
+from ..render import View
+from .common import sheet_of
+
+CSV_FIELDS = ("instance", "optimal", "risk", "lower_bound", "rule", "claim")
+VERIFICATION = View(
+    sheet=partial(sheet_of, fields=CSV_FIELDS, optional=()),
+    page=lambda record: (f"The proof holds, for the rule: {record['rule']}", record["claim"]),
+)

@@ -1,1 +1,0 @@
-"""From text, categories and gaps to numbers, the same way when solving and when predicting."""

@@ -1,0 +1,69 @@
+"""The search among hyperplanes, and their MILP, proofs and consensus."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from erm01_solvers.arrays import Floats
+from erm01_solvers.runtime.control import Control
+
+from ...problem.checked import Problem
+from ..family import Averageable, Exportable, Found, Program, Provable, Scope
+from ..signs import SignedFamily
+from .classifier import LinearClassifier
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
+    max_features: int | None = None
+
+    name = "linear"
+    classifier = LinearClassifier
+    solvers = ("bnb", "milp")
+
+    def __post_init__(self) -> None:
+        self._check_count("max_features")
+        super().__post_init__()
+
+    def search(self, problem: Problem, control: Control, solver: str) -> Found:
+        with control.off_the_clock():  # numba is slow to load
+            from erm01_solvers.linear.driver import best_hyperplane
+        signs, cost = self.feature_signs(problem) if self.signs else None, problem.terms.capped_cost
+        solution = best_hyperplane(problem.X, cost, control, solver, self.max_features, signs)
+        return Found(LinearClassifier.along(solution.classifier, problem.names), solution)
+
+    def near_optima(self, problem: Problem, best: Floats, seed: int, control: Control) -> Floats:
+        from .near_optima import drawn_near
+
+        return drawn_near(problem, best, self.max_features, self.feature_signs(problem), seed, control)
+
+    def scope(self, problem: Problem) -> Scope:
+        columns = problem.X.shape[1]
+        size = min(self.max_features or columns, columns)
+        return Scope(False, size, tuple(self.feature_signs(problem).tolist()))
+
+    @classmethod
+    def with_scope(cls, scope: Scope, signs: Mapping[str, int]) -> Self | None:
+        size = scope.max_features if scope.max_features < len(scope.signs) else None
+        return None if scope.stumps_only else cls(max_features=size, signs=signs)
+
+    @property
+    def covered(self) -> str:
+        size = f" on at most {self.max_features} of the columns" if self.max_features else ""
+        return f"stump, and no hyperplane of clearance above 1e-12{size},"
+
+    def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
+        from erm01_solvers.milp.big_m import big_m_model
+
+        model, centre, spread = big_m_model(X, cost, margin)
+        width = len(columns)
+        notes = [
+            f"Big-M model, not exact: margin {margin:g}, on columns scaled to [-1, 1], with coefficients "
+            f"in [-1, 1] and the intercept in [-{width + 1}, {width + 1}].",
+            "The objective is the risk. A row is positive where b plus these terms is above 0:",
+            *(f"w{j} * ({columns[j]} - {float(centre[j])!r}) / {float(spread[j])!r}" for j in range(width)),
+        ]
+        variables = [*(f"w{j}" for j in range(width)), "b", *(f"lost{i}" for i in range(len(X)))]
+        return Program(model, float(np.minimum(cost, 0).sum()), variables, notes)

@@ -1,0 +1,1 @@
+"""Scorecards: whole points on a few items."""

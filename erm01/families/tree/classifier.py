@@ -1,0 +1,163 @@
+"""A decision tree: how it predicts, its rule as indented lines, and its JSON."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self, TypeAlias
+
+import msgspec
+import numpy as np
+
+from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.tolerances import COST_ROUNDING
+
+from ...disk.documents import Finite, Position, require_fit, validated
+from ...errors import InputError
+from ...problem.scorer import features_for
+from ..classifier import Classifier
+from ..words import Vocabulary, constant_rule, split_condition, vocabulary_of
+
+INDENT = "    "
+DEEPEST = 3
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """Positive where `score` is above 0.
+
+    A fitted score is `-sum(cost) / sum(abs(cost))` over the leaf's rows, so it runs from -1 to 1.
+    """
+
+    score: float = 0.0
+
+
+@dataclass(frozen=True)
+class Split:
+    """A row goes `above` where `x[feature] > threshold`, and otherwise `below`."""
+
+    feature: int
+    threshold: float
+    below: "Node"
+    above: "Node"
+
+
+Node: TypeAlias = Leaf | Split
+
+
+@dataclass(frozen=True)
+class Tree(Classifier):
+    """Each row gets the score of the leaf that it reaches from `root`."""
+
+    root: Node
+    n_features: int
+    feature_names: tuple[str, ...] | None = None
+
+    @property
+    def depth(self) -> int:
+        return _depth(self.root)
+
+    @property
+    def n_leaves(self) -> int:
+        return 1 + sum(1 for _ in splits_of(self.root))
+
+    @property
+    def used_features(self) -> list[int]:
+        return sorted({split.feature for split in splits_of(self.root)})
+
+    def _scores(self, X: Floats) -> Floats:
+        return np.full(len(X), _scores(self.root, X))
+
+    def rule(self, X: Any = None) -> str:
+        """A line for each branch: every digit, or the fewest that send the rows of X to the same leaves."""
+        rows = None if X is None else features_for(self, X)
+        if isinstance(self.root, Leaf):
+            return constant_rule(self.root.score > 0)
+        words, reaching = vocabulary_of(self), np.arange(0 if rows is None else len(rows))
+        used = dict.fromkeys(split.feature for split in splits_of(self.root))
+        return "\n".join([*_lines(self.root, words, rows, reaching), *words.notes(used)])
+
+    def to_document(self) -> dict[str, Any]:
+        root = msgspec.to_builtins(asdict(self.root), enc_hook=np.generic.item)
+        return msgspec.to_builtins(_Document(root))
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any], columns: int, names: tuple[str, ...] | None) -> Self:
+        return cls(_read_node(validated(document, _Document).root, columns, DEEPEST), columns, names)
+
+
+class _Document(msgspec.Struct, tag_field="family", tag="tree"):
+    root: dict[str, Any]
+
+
+class _LeafDocument(msgspec.Struct, forbid_unknown_fields=True):
+    score: Finite
+
+
+class _SplitDocument(msgspec.Struct):
+    feature: Position
+    threshold: Finite
+    below: dict[str, Any]
+    above: dict[str, Any]
+
+
+def _read_node(document: dict[str, Any], columns: int, depth: int) -> Node:
+    if "score" in document:
+        return Leaf(validated(document, _LeafDocument).score)
+    if not depth:
+        raise InputError(f"The model's tree is deeper than {DEEPEST}, which is the most that erm01 reads.")
+    split = validated(document, _SplitDocument)
+    require_fit(split.feature < columns, "feature")
+    below, above = (_read_node(child, columns, depth - 1) for child in (split.below, split.above))
+    return Split(split.feature, split.threshold, below, above)
+
+
+def splits_of(node: Node) -> Iterator[Split]:
+    if isinstance(node, Split):
+        yield node
+        yield from splits_of(node.below)
+        yield from splits_of(node.above)
+
+
+def with_fitted_leaves(node: Node, X: Floats, cost: Floats) -> Node:
+    """The same splits with the cheapest leaves, less those splits that then change no row's class."""
+    return _fitted(node, X, cost, np.arange(len(X)))
+
+
+def _fitted(node: Node, X: Floats, cost: Floats, rows: Indices) -> Node:
+    if isinstance(node, Split):
+        goes_above = X[:, node.feature][rows] > node.threshold
+        lower, upper = rows.compress(~goes_above), rows.compress(goes_above)
+        if not (len(lower) and len(upper)):
+            return _fitted(node.above if len(upper) else node.below, X, cost, rows)
+        below, above = _fitted(node.below, X, cost, lower), _fitted(node.above, X, cost, upper)
+        if isinstance(below, Split) or isinstance(above, Split) or _disagree(below, above):
+            return replace(node, below=below, above=above)
+    costs = cost[rows]
+    gain, size = -float(costs.sum()), float(np.abs(costs).sum())
+    return Leaf(gain / size if abs(gain) > COST_ROUNDING * size else 0.0)  # rounding decides no tie
+
+
+def _disagree(one: Leaf, other: Leaf) -> bool:
+    """A leaf of score 0 does as well in either class."""
+    return min(one.score, other.score) < 0 < max(one.score, other.score)
+
+
+def _depth(node: Node) -> int:
+    return 0 if isinstance(node, Leaf) else 1 + max(_depth(node.below), _depth(node.above))
+
+
+def _scores(node: Node, X: Floats) -> Floats | float:
+    if isinstance(node, Leaf):
+        return float(node.score)
+    return np.where(X[:, node.feature] > node.threshold, _scores(node.above, X), _scores(node.below, X))
+
+
+def _lines(split: Split, words: Vocabulary, X: Floats | None, rows: Indices) -> Iterator[str]:
+    values = None if X is None else X[rows, split.feature]
+    for above, child in ((False, split.below), (True, split.above)):
+        condition = split_condition(split.feature, split.threshold, above, words, values)
+        if isinstance(child, Leaf):
+            yield f"if {condition}: {'positive' if child.score > 0 else 'negative'}"
+        else:
+            yield f"if {condition}:"
+            reaching = rows if values is None else rows[(values > split.threshold) == above]
+            yield from (INDENT + line for line in _lines(child, words, X, reaching))

@@ -1,0 +1,142 @@
+"""The records that 0.1.0 stored. One that cannot be vouched for is solved again."""
+
+import json
+import math
+import warnings
+from dataclasses import fields, replace
+from typing import Any
+
+from ...disk.source import Source
+from ...families.signs import implies_signs
+from ...problem.checked import Problem
+from ...problem.options import RiskOptions
+from ...solving.result import Result, Status
+from ..instance import Instance
+from ..models import model_from_document
+from ..options import FileOptions, ReadOptions
+from ..reading import load_problem
+from ..records import Record, record_of, result_record
+from .keys import Options
+
+# What a record of each command may lack, and what the rows of a comparison may.
+LATER_FIELDS: dict[str, Record] = {
+    "solve": {"note": None, "implied_prior": None},
+    "compare": {"implied_prior": None, "repeats": None},
+    "sensitivity": {"implied_prior": None, "estimated_propensity": None},
+}
+LATER_FIGURES = ("heldout_recall", "heldout_precision", "difference", "difference_low", "difference_high")
+FIRST_FIGURES = {
+    "methods": {
+        "method",
+        "family",
+        "lower_bound",
+        "gap",
+        "heldout_risk",
+        "heldout_se",
+        "true_error",
+        "seconds",
+    },
+    "steps": {"propensity", "prior", "lower_bound", "positive_share", "changed"},
+}
+
+
+def upgraded(document: dict[str, Any], is_intact: bool, source: Source | None) -> Record | None:
+    """For a document of another release, or one whose checksum is missing or wrong."""
+    record, options, is_first_version = document["result"], document["options"], document["version"] == 1
+    if not (is_intact or (is_first_version and "sha256" not in document)):  # which had no checksum
+        return None
+    is_from_0_1 = is_first_version or document["versions"].get("erm01") == "0.1.0"
+    if not is_from_0_1 or (command := options.get("command")) not in LATER_FIELDS or source is None:
+        return record
+    record = record | {name: value for name, value in LATER_FIELDS[command].items() if name not in record}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the record has them
+        try:
+            if command == "compare":
+                later = dict.fromkeys((*LATER_FIGURES, "chosen"))
+                record["methods"] = [row | later | row for row in record["methods"]]
+            if is_first_version and not _recounts(record, options, *_read_again(source, options)):
+                return None
+            return record if _keeps_signs(record, options) else None
+        except Exception:  # a damaged record can fail in any way, and solving again tells of other errors
+            return None
+
+
+def _keeps_signs(record: Record, options: Options) -> bool:
+    """A rule could get round the sign of a category through the other values of its column."""
+    if not options.get("signs"):
+        return True
+    for row in record.get("methods") or record.get("steps") or [record]:
+        encoding = row["classifier"] and model_from_document(row["classifier"]).encoding
+        if encoding and implies_signs(encoding.features, encoding, options["signs"]):
+            return False
+    return True
+
+
+def _read_again(source: Source, options: Options) -> tuple[Instance, Problem]:
+    """With the few options that there were before results had a checksum."""
+
+    def taken_by(group: Any) -> Options:
+        return {field.name: options[field.name] for field in fields(group) if field.name in options}
+
+    reading = replace(ReadOptions(**taken_by(ReadOptions)), file=FileOptions(**options["file"]))
+    risk = RiskOptions(**taken_by(RiskOptions))
+    if options["command"] == "sensitivity":  # each step brings its own propensity or prior
+        risk = replace(risk, propensity=1.0, sampling="single")
+    return load_problem(source, reading, risk)
+
+
+def _recounts(record: Record, options: Options, instance: Instance, problem: Problem) -> bool:
+    """Whether every field is there, and each classifier gives its rule and its risk again."""
+    if options["command"] == "solve":
+        return _solve_recounts(record, instance, problem)
+    key = "methods" if options["command"] == "compare" else "steps"
+    if key == "methods" and "folds" not in record:
+        return False
+    for row in record[key]:
+        classifier = model_from_document(row["classifier"])
+        risk = row["train_risk"] if key == "methods" else row["risk"]
+        counted = (problem if key == "methods" else _step(row, problem)).risk_of(classifier)
+        if not (
+            FIRST_FIGURES[key] <= set(row)
+            and _agree([risk, row["rule"]], [counted, classifier.rule(problem.X)])
+        ):
+            return False
+    unproved = [Status(row["status"]) for row in record[key] if row["status"] != "optimal"]
+    common = record_of(instance, problem, status=[*unproved, "optimal"][0])
+    return all(record[name] == common[name] for name in ("status", "n", "labelled", "features", "columns"))
+
+
+def _solve_recounts(record: Record, instance: Instance, problem: Problem) -> bool:
+    classifier = model_from_document(record["classifier"])
+    result = Result(
+        classifier=classifier,
+        risk=problem.risk_of(classifier),
+        lower_bound=-math.inf if record["lower_bound"] is None else record["lower_bound"],
+        status=Status(record["status"]),
+        solver=record["solver"],
+        seconds=float(record["seconds"]),
+    )
+    counted = json.loads(json.dumps(result_record(result, instance, problem)))
+    if estimate := counted["estimated_propensity"]:  # its wording is no figure, and was once shorter
+        estimate["note"] = str(record["estimated_propensity"]["note"])
+    return all(_agree(record[name], counted[name]) for name in counted.keys() - LATER_FIELDS["solve"])
+
+
+def _step(step: Record, counted: Problem) -> Problem:
+    if step["propensity"] is None:
+        return counted.under(propensity=None, prior=step["prior"], sampling="case-control")
+    if 0 < step["prior"] <= 1:  # in a single sample, a prior and the propensity that it implies give one risk
+        return counted.under(propensity=None, prior=step["prior"])
+    return counted.under(propensity=step["propensity"])
+
+
+def _agree(stored: Any, counted: Any) -> bool:
+    """Another machine may sum in another order."""
+    if isinstance(counted, dict):
+        return stored.keys() == counted.keys() and all(_agree(stored[key], counted[key]) for key in counted)
+    if isinstance(counted, list):
+        return len(stored) == len(counted) and all(map(_agree, stored, counted))
+    if isinstance(counted, float):
+        return math.isclose(stored, counted, rel_tol=1e-9, abs_tol=1e-12)
+    return bool(stored == counted)

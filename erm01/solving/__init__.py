@@ -1,0 +1,1 @@
+"""The one pipeline: a problem and its options in, a `Result` out."""

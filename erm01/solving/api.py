@@ -1,0 +1,124 @@
+"""`solve` and `solve_costs`: from the caller's keywords to the pipeline."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..disk.outputs import FilePath
+from ..families.registry import family_named
+from ..problem.checked import Problem
+from ..problem.options import RiskOptions
+from .options import SearchOptions
+from .pipeline import solve_and_warn, solve_problem
+from .result import Progress, Result
+
+
+def solve(
+    X: Any,
+    s: Any,
+    *,
+    propensity: Any = None,
+    propensity_features: Any = None,
+    prior: float | None = None,
+    sampling: str = "single",
+    sample_weight: Any = None,
+    miss_cost: float = 1,
+    pos_label: Any = None,
+    encode: bool = False,
+    family: str = "linear",
+    max_features: int | None = None,
+    signs: Mapping[Any, int] | None = None,
+    max_depth: int | None = None,
+    max_points: int | None = None,
+    bins: int | None = None,
+    solver: str = "auto",
+    time_limit: float | None = 60,
+    work_limit: float | None = None,
+    threads: int | None = None,
+    checkpoint: FilePath | None = None,
+    scheduler: str | None = None,
+    proof: FilePath | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Find the classifier of least unbiased 0-1 risk, and prove it.
+
+    Args:
+        X: The features, n rows by d columns: an array, nested lists or a data frame.
+        s: 1 or True for a labelled positive; 0, -1 or False for an unlabelled row.
+        propensity: The chance that a positive is labelled: a number, or one per row.
+            It is ignored on unlabelled rows. 1 is plain 0-1 classification.
+            "elkan-noto" or "sar-em" estimates it first, outside the time limit.
+        propensity_features: For "sar-em", the names or positions of the columns that it depends on.
+        prior: The share of positives, in place of a propensity.
+        sampling: "single", or "case-control" where the labelled rows were drawn apart from
+            the unlabelled ones. The latter needs a prior.
+        sample_weight: One per row. A weight of 2 equals the row given twice, and of 0 the row left out.
+        miss_cost: What a missed positive costs, where a false alarm costs 1. The risk is the mean cost.
+        pos_label: The value of `s` on labelled rows, where it is none of the usual ones.
+        encode: Give each category of a text column a feature, and fill and flag gaps.
+            The classifier then scores raw rows.
+        family: "linear", "stump", "tree" or "scorecard".
+        max_features: The most columns that a hyperplane or a scorecard may use; 5 for the latter by default.
+        signs: By a column's name or position: +1 holds its coefficient to at least 0, and -1 to at most 0.
+            A category's sign holds against the other values of its column.
+        max_depth: Of a tree: 1 to 3, and 2 by default.
+        max_points: The most points, for or against, of a scorecard's item; 5 by default.
+        bins: Cut a scorecard's columns at quantiles into this many bins, for yes/no items.
+        solver: "auto", "bnb", "sweep", "milp", or "milp:" and a back end.
+        time_limit: Seconds, or None. At the limit or Ctrl-C the best classifier so far is returned.
+        work_limit: A limit on counted work, in units of about a second of one core. A run that it stops
+            repeats exactly, given the same number of threads.
+        threads: All cores by default.
+        checkpoint: A file in which the search is saved, now and then and when it stops. The same call goes
+            on from there, with limits of its own.
+        scheduler: The address of a Dask scheduler, whose workers share the search.
+        proof: A file for a proof of the bound, which `verify` checks. A second search writes it.
+        on_progress: Called now and then with a `Progress`.
+
+    Raises:
+        InputError: The data or an option cannot be used.
+        ProofNotWrittenError: As on a full disk. Its `result` is that of the solve.
+    """
+    began = time.perf_counter()
+    chosen = family_named(
+        family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
+    )
+    search = SearchOptions(chosen, solver, time_limit, work_limit, threads, checkpoint, scheduler, proof)
+    risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
+    problem = Problem.checked(X, s, risk, encode)
+    # Checking millions of rows takes a while, which counts. Estimating propensities does not.
+    return solve_and_warn(problem, search, on_progress, None if problem.estimate else began)
+
+
+def solve_costs(
+    X: Any,
+    cost: Any,
+    *,
+    sample_weight: Any = None,
+    encode: bool = False,
+    family: str = "linear",
+    max_features: int | None = None,
+    signs: Mapping[Any, int] | None = None,
+    max_depth: int | None = None,
+    max_points: int | None = None,
+    bins: int | None = None,
+    solver: str = "auto",
+    time_limit: float | None = 60,
+    work_limit: float | None = None,
+    threads: int | None = None,
+    checkpoint: FilePath | None = None,
+    scheduler: str | None = None,
+    proof: FilePath | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Find the classifier g of least `mean(cost * g)`, and prove it. That mean is the result's `risk`.
+
+    `cost` has what calling each row positive costs, and is below 0 where that is a gain.
+    The other arguments are those of `solve`.
+    """
+    began = time.perf_counter()
+    chosen = family_named(
+        family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
+    )
+    search = SearchOptions(chosen, solver, time_limit, work_limit, threads, checkpoint, scheduler, proof)
+    return solve_problem(Problem.of_costs(X, cost, sample_weight, encode), search, on_progress, began)

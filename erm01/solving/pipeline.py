@@ -1,0 +1,85 @@
+"""The stages of every solve: the search, its recount, and then any consensus or proof."""
+
+from functools import partial
+
+from erm01_solvers.runtime.control import Control
+from erm01_solvers.solution import SolverUnavailableError
+
+from ..errors import InputError
+from ..families.family import Found
+from ..problem.checked import Problem
+from .controls import OnProgress, started_control
+from .options import SearchOptions
+from .result import Result, Status
+from .status import status_of, what_would_help
+
+
+def solve_problem(
+    problem: Problem, search: SearchOptions, on_progress: OnProgress = None, began: float | None = None
+) -> Result:
+    control = started_control(search, search.time_limit, problem.terms, on_progress, began)
+    result = _solved(problem, search, control)
+    if search.proof is None:
+        return result
+    from .proofs.writing import with_proof  # the checker loads only for those who need it
+
+    return with_proof(result, problem, search, on_progress)
+
+
+def solve_and_warn(
+    problem: Problem, search: SearchOptions, on_progress: OnProgress = None, began: float | None = None
+) -> Result:
+    """With a warning for each reason to distrust the risk."""
+    problem.warn_of_doubts()
+    result = solve_problem(problem, search, on_progress, began)
+    problem.warn_if_too_good(result.classifier, result.risk)
+    return result
+
+
+def solve_or_stop(problem: Problem, search: SearchOptions) -> Result:
+    """For one solve of many, where Ctrl-C means them all."""
+    control = started_control(search, search.time_limit, problem.terms, None)
+    result = _solved(problem, search, control)
+    # The status alone may not tell: a scorecard is proved before its ties are settled.
+    if control.interrupted or result.status == Status.INTERRUPTED:
+        raise KeyboardInterrupt
+    return result
+
+
+def _solved(problem: Problem, search: SearchOptions, control: Control) -> Result:
+    """The risk is counted again from the classifier, and the status follows from that count."""
+
+    def recounted(found: Found) -> Result:
+        risk, bound = problem.risk_of(found.classifier), problem.terms.risk_at_cost(found.solution.bound)
+        status = status_of(risk, bound, problem.terms.unit, control)
+        return Result(
+            classifier=problem.for_raw_rows(found.classifier),
+            risk=risk,
+            lower_bound=min(risk, bound),
+            status=status,
+            solver=found.solution.solver,
+            seconds=control.elapsed,
+            estimated_propensity=problem.estimate,
+            note=None if status == Status.OPTIMAL else what_would_help(found.solution, status, search),
+        )
+
+    run = partial(search.family.search, problem, control, search.solver)
+    if search.scheduler is not None:
+        with control.off_the_clock():  # Dask is slow to load
+            from .cluster.search import on_cluster
+        run = partial(on_cluster, run, search.scheduler, control)
+    if search.checkpoint is not None:
+        with control.off_the_clock():
+            from .checkpoint import with_checkpoint
+        run = partial(
+            with_checkpoint, run, problem, search, control, lambda f: recounted(f).status == Status.OPTIMAL
+        )
+    try:
+        exact = recounted(run())
+    except SolverUnavailableError as error:
+        raise InputError(str(error)) from None
+    if search.consensus_seed is None:
+        return exact
+    from .consensus import consensus_around
+
+    return consensus_around(exact, problem, search, control)

@@ -1,0 +1,78 @@
+"""A second search after the solve, which writes the proof."""
+
+import io
+import os
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+
+from erm01_checker import ProofError
+from erm01_checker.claim import OPTIMAL_GAP
+from erm01_solvers.proofs.certificate import Statement, write_proof
+
+from ...disk.outputs import FilePath, write_bytes
+from ...errors import InputError, ProofNotWrittenError, warn
+from ...families.family import Provable
+from ...problem.checked import Problem
+from ...wording import option
+from ..controls import OnProgress, started_control
+from ..options import SearchOptions
+from ..result import ProofFile, Result, Status
+from .risk import checkers_risk
+from .verifying import verify_problem
+
+LEAST_SECONDS, SOLVES = 1, 5
+
+
+def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progress: OnProgress) -> Result:
+    """The first Ctrl-C ends the search for the proof, and the file then shows what was finished."""
+    family, path, direction = search.family, search.proof, result.classifier.direction
+    assert isinstance(family, Provable) and path is not None and direction is not None
+    stumps_only, size, signs = family.scope(problem)
+    statement = Statement(direction, stumps_only, size, np.array(signs))
+    reach = result.risk if result.status == Status.OPTIMAL else result.lower_bound
+    leeway = OPTIMAL_GAP * max(min(problem.terms.unit, 1), abs(result.risk))
+    control = started_control(search, _seconds_for_proof(result, search), problem.terms, on_progress)
+    try:
+        with control.catching_ctrl_c(), io.BytesIO() as proof:
+            risk = checkers_risk(problem.terms)
+            shown = write_proof(proof, problem.X, risk, statement, result.lower_bound, control)
+            earlier = _bound_in(path, problem, family) if shown < result.risk - leeway else -inf
+            if earlier <= shown:
+                write_bytes(path, proof.getvalue())
+    except (OSError, MemoryError, ProofError) as error:
+        cause = "There is not enough memory" if isinstance(error, MemoryError) else str(error).rstrip(".")
+        message = f"No proof was written: {getattr(error, 'strerror', None) or cause}."
+        raise ProofNotWrittenError(message, result) from error
+    shown = max(shown, earlier)
+    is_short = shown < reach - leeway
+    written = ProofFile(os.fspath(path), is_short and control.interrupted)
+    result = replace(result, certified_bound=min(shown, result.risk), proof=written)
+    if not is_short:
+        return result
+    short = f"The proof shows only a bound of {shown:.10g}, where the solver's is {result.lower_bound:.10g}."
+    if not control.interrupted:
+        short += f" A longer {option('time_limit')} gives the proof more time too."
+    if result.status == Status.OPTIMAL:
+        warn(short)
+    return replace(result, note=f"{result.note} {short}" if result.note else short)
+
+
+def _bound_in(path: FilePath, problem: Problem, family: Provable) -> float:
+    """What a file that is already there proves of this problem. A weaker proof must not replace it."""
+    try:
+        return verify_problem(path, problem, family).lower_bound if os.path.isfile(path) else -inf
+    except (InputError, ProofError):
+        return -inf
+
+
+def _seconds_for_proof(result: Result, search: SearchOptions) -> float:
+    """An optimum is worth the wait. A run that was stopped is not, since its caller has waited enough."""
+    if result.status == Status.INTERRUPTED:
+        return LEAST_SECONDS
+    if result.status != Status.OPTIMAL:
+        return max(result.seconds, LEAST_SECONDS)
+    return (
+        inf if search.time_limit is None else max(search.time_limit, SOLVES * result.seconds + LEAST_SECONDS)
+    )

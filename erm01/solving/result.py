@@ -1,0 +1,58 @@
+"""What a solve reports, while it runs and when it ends."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..families.classifier import Classifier
+from ..problem.propensity.estimate import PropensityEstimate
+
+
+class Status(StrEnum):
+    OPTIMAL = "optimal"
+    TIME_LIMIT = "time_limit"
+    WORK_LIMIT = "work_limit"
+    INTERRUPTED = "interrupted"
+    UNPROVED = "unproved"  # the search ended, but floating point could not close the gap
+    CONSENSUS = "consensus"  # the mean of the near-optima, which does not aim at the least risk
+
+
+@dataclass(frozen=True)
+class ProofFile:
+    path: str
+    interrupted: bool  # whether Ctrl-C cut its search short
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The best classifier found. No classifier of its family has a risk below `lower_bound`.
+
+    Where `estimated_propensity` is set, the risk and the bound hold for those estimates.
+    Unless the status is optimal, `note` says what would help towards a proof.
+    Where a `proof` was written, `certified_bound` is the bound that it shows. A note says if that is lower.
+    """
+
+    classifier: Classifier
+    risk: float
+    lower_bound: float
+    status: Status
+    solver: str
+    seconds: float
+    estimated_propensity: PropensityEstimate | None = None
+    note: str | None = None
+    certified_bound: float | None = None
+    proof: ProofFile | None = None
+
+    @property
+    def gap(self) -> float:
+        return self.risk - self.lower_bound
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """A running solve. While `compiling`, the risk and the bound are infinite."""
+
+    risk: float
+    lower_bound: float
+    seconds: float
+    compiling: bool = False
+    subsets_done: float | None = None  # with max_features: the share of the column subsets that are settled

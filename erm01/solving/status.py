@@ -1,0 +1,47 @@
+"""When a result is optimal, and what would help one that is not."""
+
+from typing import Any
+
+from erm01_solvers.runtime.control import Control
+from erm01_solvers.solution import Solution
+
+from ..wording import option
+from .options import AutoCheckpoint, SearchOptions
+from .result import Status
+
+OPTIMAL_GAP = 1e-9
+
+
+def status_of(risk: float, bound: float, unit: float, control: Control) -> Status:
+    """Costs in a small `unit` need a gap as small, or every classifier would pass for optimal."""
+    if bound > risk + OPTIMAL_GAP * max(unit, abs(risk)):
+        raise RuntimeError(
+            f"The bound {bound} exceeds the risk {risk} of a classifier. Please report this bug."
+        )
+    if risk - bound <= OPTIMAL_GAP * max(min(unit, 1), abs(risk)):
+        return Status.OPTIMAL
+    if control.interrupted:
+        return Status.INTERRUPTED
+    if control.out_of_work:
+        return Status.WORK_LIMIT
+    return Status.TIME_LIMIT if control.timed_out else Status.UNPROVED
+
+
+def what_would_help(solution: Solution[Any], status: Status, search: SearchOptions) -> str:
+    advice = []
+    if solution.feasible_columns:
+        advice.append(f"With {option('max_features', int(solution.feasible_columns))}, a proof is likely.")
+    if solution.obstacle:
+        advice.append(solution.obstacle)
+    if status == Status.TIME_LIMIT:
+        advice.append(f"A longer {option('time_limit')} may improve the classifier or prove it.")
+    if status == Status.WORK_LIMIT:
+        advice.append(f"A higher {option('work_limit')} may improve the classifier or prove it.")
+    goes_on = status != Status.UNPROVED and solution.solver != "sweep"  # a sweep keeps only its result
+    if goes_on and not isinstance(search.checkpoint, AutoCheckpoint | None):
+        advice.append(f"Another run with this {option('checkpoint')} goes on from here.")
+    if advice:
+        return " ".join(advice)
+    if status == Status.INTERRUPTED:
+        return "Left to run, the search may improve the classifier or prove it."
+    return f"Another {option('solver')}, or fewer columns, may close the gap that rounding left."
