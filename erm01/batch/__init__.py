@@ -9,8 +9,8 @@
 A task with a `path` is called as `work(source, threads=...)`, with the file's bytes in `source`.
 The records come in the tasks' order, each with `instance` (the task's name) and `warnings` added.
 A task that raises, or whose worker dies, gives `{"status": "error", "error": ...}`. With `out`, every
-record that is neither an error nor `"status": "interrupted"` is stored at once and never run again.
-`erm01.cli.batches.run_with_progress` adds the progress bar.
+record that is no error, and not cut short by Ctrl-C or a lack of memory, is stored at once and never
+run again. `erm01.cli.batches.run_with_progress` adds the progress bar.
 """
 
 from ..files.records import Record

@@ -16,7 +16,7 @@ from .job import Answer, Job, describe, error_record
 from .store import Entry, Store
 from .task import Outcome, Task
 
-UNFINISHED = ("error", "interrupted")
+UNFINISHED = ("error", "interrupted", "out_of_memory")
 
 
 class Ledger(Iterator[Job]):

@@ -19,6 +19,7 @@ from .result import Result, Status
 
 SECONDS_AFTER_CTRL_C = 2
 ROWS_AT_ONCE = 256
+CUT_SHORT = Status.INTERRUPTED, Status.OUT_OF_MEMORY
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,7 +32,7 @@ class Consensus(Result):
         exact: The `Result` of the exact search, with the least risk found and the bound.
             After a Ctrl-C, in the search or later, its status is `interrupted`.
         near_optima: A hyperplane in each row: its coefficients, then its intercept.
-        status: `consensus`, or `interrupted`.
+        status: `consensus`; or `interrupted` or `out_of_memory`, where it was cut short.
         seconds: Of the search and the averaging together.
     """
 
@@ -48,7 +49,7 @@ class Consensus(Result):
         exact = self.exact
         vars(self).update(
             lower_bound=min(self.risk, exact.lower_bound),
-            status=Status.INTERRUPTED if exact.status == Status.INTERRUPTED else Status.CONSENSUS,
+            status=exact.status if exact.status in CUT_SHORT else Status.CONSENSUS,
             solver=exact.solver,
             estimated_propensity=exact.estimated_propensity,
             note=exact.note and f"Of the exact search: {exact.note}",
@@ -80,6 +81,10 @@ def consensus_around(exact: Result, problem: Problem, search: SearchOptions, sea
     near_optima = family.near_optima(problem, best, search.consensus_seed, control)
     if control.interrupted:
         exact = replace(exact, status=Status.INTERRUPTED, note="Left to run, it would average more rules.")
+    elif control.out_of_memory:
+        exact = replace(
+            exact, status=Status.OUT_OF_MEMORY, note="Memory ran out, so it averaged fewer rules."
+        )
     mean = LinearClassifier.along((near_optima / len(near_optima)).sum(axis=0), problem.names)
     return Consensus(
         classifier=problem.for_raw_rows(mean),

@@ -12,6 +12,7 @@ class Status(StrEnum):
     TIME_LIMIT = "time_limit"
     WORK_LIMIT = "work_limit"
     INTERRUPTED = "interrupted"
+    OUT_OF_MEMORY = "out_of_memory"
     UNPROVED = "unproved"  # the search ended, but floating point could not close the gap
     CONSENSUS = "consensus"  # the mean of the near-optima, which does not aim at the least risk
 

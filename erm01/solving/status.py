@@ -22,6 +22,8 @@ def status_of(risk: float, bound: float, unit: float, control: Control) -> Statu
         return Status.OPTIMAL
     if control.interrupted:
         return Status.INTERRUPTED
+    if control.out_of_memory:
+        return Status.OUT_OF_MEMORY
     if control.out_of_work:
         return Status.WORK_LIMIT
     return Status.TIME_LIMIT if control.timed_out else Status.UNPROVED
@@ -29,6 +31,8 @@ def status_of(risk: float, bound: float, unit: float, control: Control) -> Statu
 
 def what_would_help(solution: Solution[Any], status: Status, search: SearchOptions) -> str:
     advice = []
+    if status == Status.OUT_OF_MEMORY:
+        advice.append(f"Memory ran out. Fewer rows, or a lower {option('threads')}, would need less.")
     if solution.feasible_columns:
         advice.append(f"With {option('max_features', int(solution.feasible_columns))}, a proof is likely.")
     if solution.obstacle:

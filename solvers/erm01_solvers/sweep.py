@@ -1,13 +1,12 @@
 """The exact stump: sort each column and scan its running cost."""
 
 import math
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from .arrays import Floats, Indices
-from .runtime.control import Control, Stopped
+from .runtime.control import Control
 from .runtime.pipeline import Pipeline
 from .solution import AxisSplit, Solution
 
@@ -19,7 +18,7 @@ def sweep(X: Floats, cost: Floats, control: Control, signs: Indices | None = Non
     """Ties go to a constant, then to the first column. A sign of +1 allows only `positive_above`."""
     best, bound = constant_split(cost), float(np.minimum(cost, 0).sum())
     with (
-        suppress(Stopped),
+        control.until_stopped(),
         Pipeline(control.threads if len(X) >= ROWS_WORTH_A_THREAD else 1, control, X.size) as pipeline,
     ):
         ticks, tick = control.run_interruptibly(partial(as_ticks, cost), 10 * len(cost))

@@ -2,7 +2,7 @@ import pytest
 
 import erm01_solvers.linear.driver
 import erm01_solvers.subsets.search  # noqa: F401
-from erm01_solvers.bnb import anytime, flats, lemma_pool, search
+from erm01_solvers.bnb import anytime, flats, lemma_pool, pool, search
 from erm01_solvers.bnb.explore import SETTINGS
 from erm01_solvers.geometry import separation
 from erm01_solvers.runtime.control import Control
@@ -19,6 +19,7 @@ REGIMES = {
     "shared lemmas": {"lemma_rows": 1, "leaf_rows": 8, **SHORT_TASKS},
     "nested flats": {"lemma_budget": -(1 << 40), (flats, "MEMORY"): 20, (separation, "WORKING_ROWS"): 8},
     "crowded pool": {"deepest": 3, (search, "LARGEST_POOL"): 2, (anytime, "HEAD_START"): 0, **SHORT_TASKS},
+    "few listed rows": {"lemma_rows": 1, (pool, "LISTED_ROWS"): 0, (pool, "LISTED_COPIES"): 1, **SHORT_TASKS},
 }
 
 

@@ -82,7 +82,7 @@ def test_the_best_three_columns_on_every_path(kind, regime, monkeypatch):
         monkeypatch.setattr(search, name, value)
     monkeypatch.setattr(scan, "RUN_WORK", 100_000)
     monkeypatch.setattr(rising_bound, "STEP", 0.6)
-    monkeypatch.setattr(driver, "SECONDS_BETWEEN_REPORTS", -1)
+    monkeypatch.setattr("erm01_solvers.runtime.control.SECONDS_BETWEEN_REPORTS", -1)
     for seed in range(3):
         (X, cost, optima), bounds = solved(kind, seed), []
         control = Control(60, 1 + seed % 2, lambda _, bound, __, bounds=bounds: bounds.append(bound))
@@ -105,7 +105,7 @@ def test_circuits_on_all_columns_bound_every_subset(kind):
 
 
 def test_progress_shows_the_share_of_subsets_and_a_rising_bound(monkeypatch):
-    monkeypatch.setattr(driver, "SECONDS_BETWEEN_REPORTS", -1)
+    monkeypatch.setattr("erm01_solvers.runtime.control.SECONDS_BETWEEN_REPORTS", -1)
     monkeypatch.setattr(search, "HEAD_START", 0)
     reports = []
     result = erm01.solve(*overlapping(300, 24), propensity=1, max_features=3, on_progress=reports.append)

@@ -18,6 +18,7 @@ STATUS_MEANINGS = {
     "time_limit": "the best so far",
     "work_limit": "the best so far",
     "interrupted": "the best so far",
+    "out_of_memory": "the best so far",
     "unproved": "the search ended, but floating point could not close the gap",
     "consensus": "the mean of the near-optima, which does not aim at the least risk",
 }

@@ -1,13 +1,12 @@
 """The search among scorecards."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from erm01_solvers.arrays import Floats
-from erm01_solvers.runtime.control import Control, Stopped
+from erm01_solvers.runtime.control import Control
 from erm01_solvers.tolerances import LARGEST_TOTAL, LONGEST_CARD, TIE
 
 from ...errors import InputError
@@ -59,7 +58,7 @@ class Scorecards(SignedFamily):
 def _items_in_time(problem: Problem, bins: int | None, control: Control) -> tuple[Cuts, Floats]:
     """After a stop there are no cuts. The search then stops at once too, with a constant."""
     if bins:
-        with suppress(Stopped), control.catching_ctrl_c():
+        with control.until_stopped(), control.catching_ctrl_c():
             return control.run_interruptibly(partial(item_table, problem, bins), 100 * problem.X.size)
     return item_table(problem, None)
 

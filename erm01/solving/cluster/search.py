@@ -158,6 +158,8 @@ class DaskCluster:
                 self._told_of_deaths = True
                 warn(WORKERS_DIED)
             return sent.run_here()
+        if isinstance(error, MemoryError):
+            raise error
         if error:
             raise InputError(f"The cluster could not run a part. {type(error).__name__}: {error}")
         return pickle.loads(sent.future.result())

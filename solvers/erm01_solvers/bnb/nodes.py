@@ -1,6 +1,8 @@
 """The boxes that a search has yet to close, in memory and written down."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,9 +20,15 @@ class Node:
     members: Members
     mode: int = UPDATING
 
-    @property
+    @cached_property
     def bound(self) -> float:
         return float(self.boxes["bound"][0])
+
+    def with_all_rows(self, every_row: Members) -> Self:
+        """With all rows as members and none lost, the kernel finds each box's open and lost rows again."""
+        boxes = self.boxes.copy()
+        boxes["lost"] = 0.0
+        return replace(self, boxes=boxes, members=every_row)
 
 
 def packed(nodes: list[Node], rank: int) -> State:
@@ -38,7 +46,7 @@ def packed(nodes: list[Node], rank: int) -> State:
 
 
 def unpacked(state: State, members: Members) -> list[Node]:
-    """With all rows as members and none lost, the kernel finds each box's open and lost rows again."""
+    """They have lost nothing outside the `members`."""
     boxes, rank = np.zeros(len(state["modes"]), BOX), state["centre"].shape[1]
     for name in (*FIGURES, "axes", "parts"):
         boxes[name] = state[name]

@@ -1,7 +1,5 @@
 """Keep the pool of boxes, hand them to the kernel, and merge what it finds."""
 
-import heapq
-import threading
 from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import replace
@@ -25,13 +23,22 @@ from .flats import Flats
 from .layout import Layout, lay_out
 from .lemma_pool import NO_LEMMAS, Lemma, LemmaPool, learnt_lemmas
 from .nodes import Node, packed, packed_whole, unpacked, unpacked_whole
-from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, Call, Geometry
-from .workspace import spare_size
+from .pool import BoxPool
+from .scratch import Scratch
+from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, Call, Geometry, Singles
 
 FIRST_BUDGET, FULL_BUDGET = 1_000_000, 20_000_000
 INLINE_ROWS = 2000  # with more, the first call gets a thread too
 POOL_ROWS, SMALLEST_POOL, LARGEST_POOL = 20_000_000, 64, 5000
+# A call needs some hundred bytes for each open row. So however many threads there are, the calls under way
+# have at most so many rows together, or else so many copies of the table's.
+RUNNING_ROWS, RUNNING_COPIES = 2_000_000, 4
 STALLED_WORK = 400_000_000  # that a worker spends past its budget on stalled boxes, before it hands one back
+NO_SCRATCH = np.empty(0, np.float32)
+
+
+def _promise(node: Node) -> float:
+    return node.bound + float(node.boxes["centre_loss"][0])
 
 
 class BoxSearch:
@@ -51,20 +58,20 @@ class BoxSearch:
         self.lemmas: LemmaPool = beside.lemmas if beside else LemmaPool(rows)
         self._beside, self._earlier_work, self._shelf = beside, 0, Shelf()
         self.work = 100_000 + 30 * rows
-        self._pool: list[tuple[float, int, Node]] = []
+        self._pool = BoxPool(rows, _promise, min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL))
         self._running: dict[int, list[Node]] = {}
         self._stalled: deque[Node] = deque()
         self._unresolved = np.inf
-        self._serial, self._per_thread = count(), threading.local()
-        self._pool_limit = min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL)
+        self._serial = count()
+        self._scratch: Scratch = beside._scratch if beside else Scratch()
         self._call = new_call(incumbent.tie / 2)
-        boxes, self._every_row = faces(rank, rows), np.arange(rows, dtype=np.int32)
+        boxes = faces(rank, rows)
         for part in [boxes] if rows <= INLINE_ROWS else np.split(boxes, len(boxes)):
-            self._add(Node(part, self._every_row))
+            self._pool.add(Node(part, self._pool.every_row))
 
     @property
     def bound(self) -> float:
-        waiting = chain(self._stalled, (node for _, _, node in self._pool), *self._running.values())
+        waiting = chain(self._stalled, self._pool, *self._running.values())
         return min([self._unresolved, *(node.bound for node in waiting)])
 
     @property
@@ -76,7 +83,7 @@ class BoxSearch:
         self.control.check()
         inline = Pipeline(1)
         if self._pool and len(self.layout.rows) <= INLINE_ROWS:
-            self._start(heapq.heappop(self._pool)[-1], inline)  # small searches need no thread
+            self._start(self._pool.pop(), inline)  # small searches need no thread
             if inline.busy:
                 inline.merge_oldest()
         pipeline = inline if self.control.cluster else self.pipeline
@@ -90,8 +97,8 @@ class BoxSearch:
             elif self.is_dealt:
                 self._deal()
             else:
-                while self._pool and pipeline.has_capacity:
-                    self._start(heapq.heappop(self._pool)[-1], pipeline)
+                while self._pool and pipeline.has_capacity and self._has_memory_for_a_call():
+                    self._start(self._pool.pop(), pipeline)
                 if pipeline.busy:
                     pipeline.merge_oldest()
 
@@ -105,7 +112,7 @@ class BoxSearch:
         self._start_from(state)
 
     def _open_work(self) -> State:
-        pool = [node for _, _, node in sorted(self._pool, key=lambda entry: abs(entry[1]))]
+        pool = self._pool.oldest_first()
         first, *stalled = self._stalled or [None]
         return self._part([*pool, *filter(None, stalled), *chain(*self._running.values())]) | {
             "stalled": first and packed_whole(first, self.layout.view.frame.rank),
@@ -123,16 +130,17 @@ class BoxSearch:
         }
 
     def _start_from(self, state: State) -> None:
-        self._pool, self._earlier_work, self._call["yields"] = [], state["work"], state["yields"]
+        self._pool.clear()
+        self._earlier_work, self._call["yields"] = state["work"], state["yields"]
         self._take(state)
 
     def _take(self, state: State) -> None:
         self.lemmas.add_listed(state["lemmas"])
         self._unresolved = min(self._unresolved, state["unresolved"])
         self._stalled += [unpacked_whole(state["stalled"])] if state["stalled"] else []
-        for node in unpacked(state["boxes"], self._every_row):
+        for node in unpacked(state["boxes"], self._pool.every_row):
             if node.bound < self.incumbent.cutoff:
-                self._add(node)
+                self._pool.add(node)
 
     @cached_property
     def _dealer(self) -> Dealer:
@@ -144,7 +152,7 @@ class BoxSearch:
     def _deal(self) -> None:
         dealer, best = self._dealer, self.incumbent
         while (waiting := len(self._pool)) and dealer.has_capacity:
-            taken = [heapq.heappop(self._pool)[-1] for _ in range(dealer.pieces(waiting))]
+            taken = [self._pool.pop() for _ in range(dealer.pieces(waiting))]
             if nodes := [node for node in taken if node.bound < best.cutoff]:
                 self._running[ticket := next(self._serial)] = nodes
                 part = self._part(nodes) | {"loss": best.loss, "tie": best.tie}
@@ -157,7 +165,7 @@ class BoxSearch:
         """On a worker. A small pool leaves few boxes to send back."""
         best = Incumbent(rows, part["loss"], None, part["tie"])
         search = BoxSearch(layout, best, control, Pipeline(1))
-        search._pool_limit = min(search._pool_limit, SMALLEST_POOL)
+        search._pool.limit = min(search._pool.limit, SMALLEST_POOL)
         search._start_from(part)
         known, before = search.lemmas.listed, search.work
         for _ in search.steps():
@@ -177,13 +185,9 @@ class BoxSearch:
         self._take(left)
         del self._running[ticket]
 
-    def _add(self, node: Node) -> None:
-        """Most promising first while the pool is small; after that newest first, which stops its growth."""
-        serial = next(self._serial)
-        if len(self._pool) >= self._pool_limit:
-            heapq.heappush(self._pool, (-1.0, -serial, node))
-        else:
-            heapq.heappush(self._pool, (node.bound + float(node.boxes["centre_loss"][0]), serial, node))
+    def _has_memory_for_a_call(self) -> bool:
+        running = sum(len(node.members) for node in chain(*self._running.values()))
+        return running < max(RUNNING_ROWS, RUNNING_COPIES * len(self.layout.rows))
 
     def _start(self, node: Node, pipeline: Pipeline) -> None:
         if node.bound < self.incumbent.cutoff:
@@ -196,10 +200,16 @@ class BoxSearch:
             pipeline.submit(partial(self._run, node, call, known), partial(self._merge, ticket, node, call))
 
     def _run(self, node: Node, call: Call, known: tuple) -> tuple[list[Node], list[Lemma]]:
-        if not hasattr(self._per_thread, "spare"):
-            rows, rank = self.layout.view.unit.shape
-            self._per_thread.spare = np.empty(spare_size(rows, rank) if rows > INLINE_ROWS else 0, np.float32)
-        geometry, spare = self.layout.geometry, self._per_thread.spare
+        rows, rank = self.layout.view.unit.shape
+        if rows <= INLINE_ROWS:
+            return self._explore(node, call, known, NO_SCRATCH)
+        with self._scratch.borrowed(len(node.members), rows, rank) as spare:
+            return self._explore(node, call, known, spare)
+
+    def _explore(
+        self, node: Node, call: Call, known: tuple, spare: Singles
+    ) -> tuple[list[Node], list[Lemma]]:
+        geometry = self.layout.geometry
         boxes, listed, slots, masks = explore(geometry, node.members, node.boxes, known, call, spare)
         left_over = []
         for place, (kind, start, end) in enumerate(
@@ -225,7 +235,7 @@ class BoxSearch:
             left_over = [Node(node.boxes[k : k + 1], node.members, FIXED) for k in range(len(node.boxes))]
         for part in left_over:
             if part.bound < self.incumbent.cutoff:
-                self._add(part) if part.boxes["kind"][0] == OPEN else self._stalled.append(part)
+                self._pool.add(part) if part.boxes["kind"][0] == OPEN else self._stalled.append(part)
         del self._running[ticket]
 
     @cached_property
@@ -250,7 +260,7 @@ class BoxSearch:
             if not closed:
                 halving = node.boxes.copy()
                 halving["flat_size"], halving["kind"] = len(open_rows), OPEN
-                self._add(replace(node, boxes=halving))
+                self._pool.add(replace(node, boxes=halving))
             return
         # Every point of the box gets its safe rows right, so all directions that do so cover the box.
         safe, doubtful = self._passed(node)

@@ -1,12 +1,11 @@
 """Of the hyperplanes that split the rows as a given one does, find one of wide margin."""
 
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..runtime.control import Control, Stopped
+from ..runtime.control import Control
 from .rows import Rows
 from .separation import Separator
 
@@ -21,8 +20,8 @@ def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
         return direction  # a stump from the sweep, which cuts halfway
     if not len(used) or len(used) >= len(rows):
         return direction  # a constant; or a fit that gives every row the same margin
-    with suppress(Stopped):
-        clock = control.extended(GRACE)
+    clock = control.extended(GRACE)
+    with clock.until_stopped():
         return clock.run_interruptibly(partial(_widened, rows, direction, used, clock), 10 * rows.z.size)
     return direction
 

@@ -6,10 +6,9 @@ How far this search gets depends on the clock, so its best direction is used onl
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from ..geometry.incumbent import Incumbent
-from ..runtime.control import Control, Stopped
+from ..runtime.control import Control, starting_threads
 from .restarts import Restarts
 
 FIRST_ATTEMPT = 10_000  # apart from the seeds that the main search uses
@@ -24,7 +23,12 @@ class BackgroundSearch:
         self._followed, self._control, self._stopping = incumbent, Control(), threading.Event()
         self._last_step = time.perf_counter()
         self._thread = threading.Thread(target=self._search, args=(make_restarts,))
-        self._thread.start()
+        with starting_threads():
+            self._thread.start()
+
+    @property
+    def ran_out_of_memory(self) -> bool:
+        return self._control.out_of_memory
 
     def note_step(self, core_is_idle: bool) -> None:
         self._last_step, self._core_is_idle = time.perf_counter(), core_is_idle
@@ -36,7 +40,7 @@ class BackgroundSearch:
 
     def _search(self, make_restarts: Callable[[Incumbent, Control], Restarts]) -> None:
         restarts, pause = None, STALL_SECONDS
-        with suppress(Stopped):
+        with self._control.until_stopped():
             while not self._stopping.wait(pause) and self.best.loss > 0:
                 began, pause = time.perf_counter(), STALL_SECONDS
                 if not self._core_is_idle and began < self._last_step + STALL_SECONDS:

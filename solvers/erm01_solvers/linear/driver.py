@@ -1,7 +1,7 @@
 """From rows and costs to the best hyperplane: first incumbents, then a proof, then a wide margin."""
 
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from math import ceil
@@ -18,7 +18,7 @@ from ..heuristics.background import BackgroundSearch
 from ..heuristics.descent import interpolating
 from ..heuristics.restarts import DenseRestarts, Restarts, SparseRestarts
 from ..runtime.blas import single_threaded_blas
-from ..runtime.control import WORK_PER_SECOND, Control, Stopped
+from ..runtime.control import WORK_PER_SECOND, Control
 from ..runtime.jit import load_kernels
 from ..runtime.journal import Shelf, State
 from ..runtime.pipeline import Pipeline
@@ -40,7 +40,6 @@ LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
 # Of their usual time, on a cluster: they run here, between the merges, and often on the workers' cores.
 CLUSTER_SHARE = 0.25
 WORK_BEFORE_IDLE_CORE = 200_000_000
-SECONDS_BETWEEN_REPORTS = 0.1
 JOURNAL_KEY = "hyperplanes"
 
 
@@ -66,15 +65,16 @@ def best_hyperplane(
         make = partial(SubsetSearch, size=max_features, method=method)
     load_kernels(control)
     with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
-        try:
+        run = None
+        with control.until_stopped():
             set_up = partial(Run, X, cost, method, control, max_features, signs)
             # What a checkpoint holds is worth reporting, however little time there is.
             is_resumed = control.journal and control.journal.earlier
             run = set_up() if is_resumed else control.run_interruptibly(set_up, 20 * X.size)
-        except Stopped:
+        if run is None:
             constant = constant_split(cost).as_direction(X.shape[1])
             return Solution(constant, float(np.minimum(cost, 0).sum()), method.name)
-        with suppress(Stopped), Pipeline(control.threads, control, X.size) as pipeline:
+        with control.until_stopped(), Pipeline(control.threads, control, X.size) as pipeline:
             run.prove(make, pipeline, heuristics)
             if max_features:
                 if control.journal:  # a tied direction may lose a shade more than the proof allowed for
@@ -108,8 +108,8 @@ class Run:
         self._cost_rounding = 0.0 if are_whole(cost) else COST_ROUNDING * float(np.abs(cost).sum())
         self.prover: Prover | None = None
         self.background: BackgroundSearch | None = None
-        self._proved = 0.0
-        self._reported = -np.inf
+        self._solver = method.name
+        self._proved = self._last_reported = 0.0
         self._shelf = Shelf()
 
     def prove(self, make: Callable[..., Prover], pipeline: Pipeline, heuristics: bool) -> None:
@@ -148,6 +148,9 @@ class Run:
                     self._report()
                     if journal:
                         journal.offer()
+        except MemoryError:  # in the middle of a step, which may have lost some of the prover's open work
+            self.prover, self._shelf, self._proved = None, Shelf(), max(self._proved, self._last_reported)
+            raise
         finally:
             if self.background:
                 self.background.stop()
@@ -159,7 +162,8 @@ class Run:
             self.incumbent.offer(self.background.best.direction)
         assert self.incumbent.direction is not None
         direction = widened(self.rows, self.incumbent.direction, self.control)
-        solution = Solution(direction, self._cost_bound(self._proved), (self.prover or self.method).name)
+        solver = self.prover.name if self.prover else self._solver
+        solution = Solution(direction, self._cost_bound(self._proved), solver)
         if not cut_short:
             return solution
         obstacle = self.method.obstacle() or single_precision_obstacle(self.rows)
@@ -227,6 +231,8 @@ class Run:
         if self.control.work_limit == np.inf and not self.control.cluster:
             self.background = self.background or BackgroundSearch(self.incumbent, self._restarts)
             self.background.note_step(core_is_idle)
+            if self.background.ran_out_of_memory:
+                raise MemoryError
 
     def _run_heuristics(self, restarts: Restarts, prover: Prover, pipeline: Pipeline) -> None:
         """The more columns, the less likely a proof, and the more the heuristics matter."""
@@ -259,9 +265,9 @@ class Run:
         return min(cost, self._stump_bound) - self._cost_rounding
 
     def _report(self) -> None:
-        if self.control.on_bounds and self.control.elapsed > self._reported + SECONDS_BETWEEN_REPORTS:
-            self._reported = self.control.elapsed
+        if self.control.report_is_due():
+            self._last_reported, self._solver = self._loss_bound(), (self.prover or self.method).name
             done = getattr(self.prover, "share_done", None)
             self.control.report(
-                self._perfect_cost + self.incumbent.loss, self._cost_bound(self._loss_bound()), done
+                self._perfect_cost + self.incumbent.loss, self._cost_bound(self._last_reported), done
             )

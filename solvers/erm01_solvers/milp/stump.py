@@ -1,12 +1,11 @@
 """The exact model for stumps: pick a column and a side, and a monotone chain of its values."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Indices, are_whole
-from ..runtime.control import Control, Stopped
+from ..runtime.control import Control
 from ..solution import AxisSplit, Solution
 from ..sweep import between, sweep
 from ..tolerances import ROUNDOFF
@@ -56,7 +55,7 @@ def best_stump_by_milp(
 ) -> Solution[AxisSplit]:
     """The sweep lends a stump in case time runs out, but never a bound."""
     best, bound = sweep(X, cost, control, signs).classifier, float(np.minimum(cost, 0).sum())
-    with suppress(Stopped):
+    with control.until_stopped():
         backend.check(control)
         model, chains = control.run_interruptibly(lambda: stump_model(X, cost, signs), 200 * X.size)
         size = float(np.abs(cost).sum()) or 1.0

@@ -5,6 +5,7 @@ libraries that the caller has loaded. Requests and answers are pickled over the 
 """
 
 import atexit
+import errno
 import os
 import pickle
 import queue
@@ -19,12 +20,14 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any
 
-from ..runtime.control import Control
+from ..runtime.control import Control, starting_threads
 from ..solution import SolverUnavailableError
 
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; from erm01_solvers.milp.worker import serve; serve(sys.argv[1])"
 )
+# Native code aborts where an allocation fails, and the system kills the process that takes the most.
+_OUT_OF_MEMORY_SIGNALS = (signal.SIGABRT, 9)  # Windows has no name for SIGKILL
 _idle: dict[tuple[int, str, int], list["Worker"]] = {}
 
 
@@ -43,7 +46,8 @@ class Worker:
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
         self.replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=_relay, args=(self.process.stdout, self.replies), daemon=True).start()
+        with starting_threads():
+            threading.Thread(target=_relay, args=(self.process.stdout, self.replies), daemon=True).start()
 
     def call(self, function: str, argument: Any, control: Control) -> Any:
         assert self.process.stdin
@@ -56,8 +60,10 @@ class Worker:
                 break
             control.check()
         if reply is EOFError:
-            raise SolverUnavailableError("The MILP back end's process died. It may have run out of memory.")
-        if isinstance(reply, SolverUnavailableError):
+            if -self.process.wait() in _OUT_OF_MEMORY_SIGNALS:
+                raise MemoryError("The MILP back end's process ran out of memory.")
+            raise SolverUnavailableError("The MILP back end's process died.")
+        if isinstance(reply, SolverUnavailableError | MemoryError):
             raise reply
         return reply
 
@@ -82,13 +88,22 @@ def borrowed(adapter: str, threads: int = 1) -> Iterator[Worker]:
         while (worker := shelf.pop()).process.poll() is not None:
             worker.stop()
     except IndexError:
-        worker = Worker(adapter)
+        worker = _started(adapter)
     try:
         yield worker
     except BaseException:
         worker.stop()
         raise
     shelf.append(worker)
+
+
+def _started(adapter: str) -> Worker:
+    try:
+        return Worker(adapter)
+    except OSError as error:
+        if error.errno in (errno.ENOMEM, errno.EAGAIN):
+            raise MemoryError(error.strerror) from None
+        raise
 
 
 @atexit.register
@@ -99,10 +114,14 @@ def _stop_idle_workers() -> None:
 
 
 def _relay(stream: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:
-    with suppress(EOFError, OSError, pickle.UnpicklingError), stream:
-        while True:
-            messages.put(pickle.load(stream))
-    messages.put(EOFError)
+    try:
+        with stream:
+            while True:
+                messages.put(pickle.load(stream))
+    except MemoryError as error:
+        messages.put(error)
+    except (EOFError, OSError, pickle.UnpicklingError):
+        messages.put(EOFError)
 
 
 def serve(adapter: str) -> None:
@@ -110,12 +129,14 @@ def serve(adapter: str) -> None:
     os.dup2(2, 1)
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    while (request := requests.get()) is not EOFError:
+    while isinstance(request := requests.get(), tuple):
         function, argument = request
         try:
             reply = getattr(import_module(f"{__package__}.{adapter}_adapter"), function)(argument)
         except SolverUnavailableError as error:
             reply = error
+        except MemoryError:
+            reply = MemoryError()
         except ImportError as error:
             reply = SolverUnavailableError(
                 f"{adapter} does not load ({error}). Run: pip install -U {adapter}"

@@ -1,12 +1,10 @@
 """The near-optima of several independent populations, each on as many rows as it can afford."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from ..arrays import Floats, Indices
 from ..geometry.sampling import seeded, weighted_sample
-from ..runtime.control import Control, Stopped
+from ..runtime.control import Control
 from ..runtime.jit import load_kernels
 from .population import Population
 
@@ -27,7 +25,7 @@ def near_optima(
     """
     load_kernels(control)
     rng, draws = seeded(seed), [np.empty((0, len(signs)))]
-    with suppress(Stopped):
+    with control.until_stopped():
         rows, cost = _merged(rows, cost)
         importance = np.abs(cost)
         if len(rows) > MOST_ROWS:

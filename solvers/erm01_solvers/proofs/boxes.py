@@ -1,7 +1,6 @@
 """Prove a bound on some rows by halving boxes, with lemmas where rows lie in a flat."""
 
 import hashlib
-import heapq
 from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -15,6 +14,7 @@ from ..arrays import Floats, Indices
 from ..bnb.explore import LEMMA_EXCESS, faces, new_call
 from ..bnb.lemma_pool import Lemma, LemmaPool
 from ..bnb.lemmas import LemmaList
+from ..bnb.pool import BoxPool
 from ..bnb.state import FIXED, ON_FLAT, OPEN, UNTOUCHED, UPDATING, Call, Members
 from ..geometry.relations import Relations, propose_relations
 from ..geometry.rows import MOST_AXES
@@ -49,6 +49,10 @@ class Workshop:
         return replace(self, pipeline=Pipeline(1))
 
 
+def _promise(waiting: Waiting) -> tuple[float, int]:
+    return float(waiting.boxes["bound"].min() + waiting.boxes["centre_loss"][0]), waiting.names[0]
+
+
 class BoxProof:
     """Writes the steps for `bound_rows`. Where `exact`, it insists on the target, with circuits if need be.
 
@@ -73,20 +77,21 @@ class BoxProof:
         self._lemma_targets: dict[bytes, float] = {}  # of those that had all the threads
         self._call = new_call(TIE / 2 ** (shop.depth + 1))
         self._call["mode"] = FIXED if exact else UPDATING
-        self._pool: list[tuple[float, int, Waiting]] = []
+        self._pool = BoxPool(rows, _promise, np.inf)
         self._stalled: deque[Waiting] = deque()
         write(self.layout.step)
-        boxes, members = faces(rank, rows), np.arange(rows, dtype=np.int32)
+        boxes, members = faces(rank, rows), self._pool.every_row
         together = 2 * rank if rows <= ONE_TASK_ROWS or shop.pipeline.depth == 1 else 1
         for first in range(0, 2 * rank, together):
-            self._add(Waiting(list(range(first, first + together)), boxes[first : first + together], members))
+            names = list(range(first, first + together))
+            self._pool.add(Waiting(boxes[first : first + together], members, names=names))
 
     def run(self) -> float:
         pipeline = self.shop.pipeline
         while self._pool or self._stalled or pipeline.busy:
             self.shop.control.check()
             if self._pool and pipeline.has_capacity and not self._stalled:
-                waiting, call = heapq.heappop(self._pool)[-1], self._call.copy()
+                waiting, call = self._pool.pop(), self._call.copy()
                 call["cutoff"], call["weight_scale"] = self.bound, 1 / max(self.bound, 1)
                 call["budget"] = BUDGET + 40 * len(waiting.members)
                 task = partial(self._record, waiting, call, LemmaList(*self._lemmas.listed))
@@ -104,12 +109,8 @@ class BoxProof:
         self._keep([lemma])
         self._lemma_targets[members.tobytes()] = np.inf if lemma.settled else lemma.value
 
-    def _add(self, waiting: Waiting) -> None:
-        promise = float(waiting.boxes["bound"].min() + waiting.boxes["centre_loss"][0])
-        heapq.heappush(self._pool, (promise, waiting.names[0], waiting))
-
     def _record(self, waiting: Waiting, call: Call, known: LemmaList) -> Recorded:
-        with self.shop.memories.borrowed(*self.layout.geometry.unit.shape) as memory:
+        with self.shop.memories.borrowed(len(waiting.members), *self.layout.geometry.unit.shape) as memory:
             return run_task(self.layout, waiting, call, known, memory, self._inline_lemma)
 
     def _inline_lemma(self, members: Members, target: float) -> tuple[Lemma, bytes] | None:
@@ -160,10 +161,10 @@ class BoxProof:
         ):
             places = list(parts)
             members = waiting.members if kind == UNTOUCHED else recorded.listed[start:end].copy()
-            siblings = Waiting([first + place for place in places], boxes[places], members)
+            siblings = Waiting(boxes[places], members, names=[first + place for place in places])
             if kind in (OPEN, UNTOUCHED):
                 siblings.boxes["kind"] = OPEN
-                self._add(siblings)
+                self._pool.add(siblings)
             else:
                 self._stalled.append(siblings)
 
@@ -184,7 +185,7 @@ class BoxProof:
             )
             return
         box["kind"] = OPEN
-        self._add(waiting)
+        self._pool.add(waiting)
 
     @cached_property
     def _circuits(self) -> CircuitProof:

@@ -17,7 +17,7 @@ from erm01_checker.subsets import RUN, SEARCH
 
 from ..arrays import Floats, Indices
 from ..runtime.blas import single_threaded_blas
-from ..runtime.control import Control, Stopped
+from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
 from ..tolerances import TIE
 from .steps import Write, floats, whole, wholes
@@ -86,7 +86,11 @@ def _best_attempt(
         nonlocal best, reached
         body = files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         clock = control.extended((share - 1) * min(max(control.remaining, 0), 1e300))
-        with suppress(Stopped, ProofError), Pipeline(control.threads, clock, table.ranks.size) as pipeline:
+        with (
+            clock.until_stopped(),
+            suppress(ProofError),
+            Pipeline(control.threads, clock, table.ranks.size) as pipeline,
+        ):
             shop = Workshop(clock, pipeline, memories, table.cap)
             with _compressing(body) as write:
                 if size == len(table.values):

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -14,21 +15,22 @@ from ..bnb.explore import SETTINGS
 from ..bnb.leaves import LEAF_ROWS, MOST_CONFLICTS
 from ..bnb.lemma_pool import Lemma
 from ..bnb.lemmas import LemmaList
+from ..bnb.nodes import Node
+from ..bnb.scratch import Scratch
 from ..bnb.state import BOX, FIXED, ON_FLAT, STUCK, TILE, Box, Call, Members
 from ..bnb.transcript import CAPACITY, NODE, Transcript
-from ..bnb.workspace import MOST_HANDED_BACK, spare_size
+from ..bnb.workspace import MOST_HANDED_BACK
 from ..geometry.rows import MOST_AXES
 from .layout import Layout
 from .recording import DEPTH, LEARNT_SLOT, conflicts_of, flatten, record, take_lemmas
 from .steps import Conflicts, sheet, trees
 
 
-class Waiting(NamedTuple):
-    """Boxes in which only `members` can be open, and their names in the proof."""
+@dataclass(frozen=True)
+class Waiting(Node):
+    """Boxes with their names in the proof."""
 
-    names: list[int]
-    boxes: Box
-    members: Members
+    names: list[int] = field(kw_only=True)
 
 
 class Recorded(NamedTuple):
@@ -60,17 +62,17 @@ class Memory:
 class Memories:
     def __init__(self) -> None:
         self._idle: list[Memory] = []
+        self._scratch = Scratch()
 
     @contextmanager
-    def borrowed(self, rows: int, rank: int) -> Iterator[Memory]:
+    def borrowed(self, members: int, rows: int, rank: int) -> Iterator[Memory]:
         try:
             memory = self._idle.pop()
         except IndexError:
             memory = Memory()
-        if len(memory.spare) < spare_size(rows, rank):
-            memory.spare = np.empty(spare_size(2 * rows, rank), np.float32)
         memory.transcript.counts[:] = 0
-        yield memory
+        with self._scratch.borrowed(members, rows, rank) as memory.spare:
+            yield memory
         self._idle.append(memory)
 
 

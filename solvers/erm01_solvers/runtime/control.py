@@ -1,5 +1,6 @@
 """The clock, Ctrl-C, progress reports, checkpoint and cluster of one solve."""
 
+import gc
 import os
 import signal
 import threading
@@ -19,6 +20,7 @@ Outcome = TypeVar("Outcome")
 WORK_PER_SECOND = 7e8
 LONG_WORK = 50_000_000
 LONG_TASK = "erm01 long task"
+SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class Stopped(Exception):
@@ -44,10 +46,12 @@ class Control:
         self.interrupted = False
         self.timed_out = False
         self.out_of_work = False
+        self.out_of_memory = False
         self.journal: Journal | None = None  # where the search is to outlast this run
         self.cluster: Cluster | None = None
         self._parent: Control | None = None
         self._began = time.perf_counter() if began is None else began
+        self._reported = -float("inf")
 
     @property
     def elapsed(self) -> float:
@@ -63,16 +67,33 @@ class Control:
         threads = self.cluster.threads if self.cluster else self.threads
         return min(self.time_limit * threads, self.work_limit) * WORK_PER_SECOND
 
+    @property
+    def is_stopped(self) -> bool:
+        return self.interrupted or self.timed_out or self.out_of_work or self.out_of_memory
+
     def check(self) -> None:
-        """Raise `Stopped` after Ctrl-C or a limit."""
+        """Raise `Stopped` after Ctrl-C, a limit or a lack of memory."""
         self.timed_out = self.timed_out or self.remaining <= 0
-        if (
-            self.interrupted
-            or self.timed_out
-            or self.out_of_work
-            or (self._parent and self._parent.interrupted)
-        ):
+        if self.is_stopped or (self._parent and self._parent.interrupted):
             raise Stopped
+
+    @contextmanager
+    def until_stopped(self) -> Iterator[None]:
+        """Leave the block quietly at a stop, or where memory runs out.
+
+        Memory can run out in the middle of a step, and open work may then be lost. So only a bound or a
+        checkpoint from before that step still holds.
+        """
+        try:
+            yield
+        except Stopped:
+            pass
+        except MemoryError as error:
+            self.out_of_memory = True
+            if self.journal:
+                self.journal.roll_back()
+            error.__traceback__ = None  # its frames hold the search's arrays, and the result needs room
+            gc.collect()
 
     def check_work(self, work: float) -> None:
         """`check`, and the limit on the work done so far. Only the thread that merges results calls this."""
@@ -95,7 +116,8 @@ class Control:
                 future.set_exception(error)
 
         # No daemon: BLAS crashes if the process unloads it under a running call.
-        threading.Thread(target=run, name=LONG_TASK).start()
+        with starting_threads():
+            threading.Thread(target=run, name=LONG_TASK).start()
         return self.wait_for(future)
 
     def wait_for(self, future: Future[Outcome]) -> Outcome:
@@ -108,6 +130,12 @@ class Control:
         clock = Control(seconds + (0 if self.interrupted else max(self.remaining, 0)))
         clock._parent = self if not self.interrupted else None
         return clock
+
+    def report_is_due(self) -> bool:
+        """True a few times a second."""
+        if is_due := self.elapsed > self._reported + SECONDS_BETWEEN_REPORTS:
+            self._reported = self.elapsed
+        return is_due
 
     def report(self, cost: float, bound: float, subsets_done: float | None = None) -> None:
         """`subsets_done` is the share of the column subsets that are settled, in a search over them."""
@@ -143,6 +171,15 @@ class Control:
             yield
         finally:
             signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@contextmanager
+def starting_threads() -> Iterator[None]:
+    """Python raises RuntimeError where there is no room for another thread."""
+    try:
+        yield
+    except RuntimeError as error:
+        raise MemoryError(str(error)) from None
 
 
 def long_task_is_running() -> bool:

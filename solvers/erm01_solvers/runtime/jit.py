@@ -95,7 +95,7 @@ class _Announcer(event.Listener):
 
 @cache
 def _digest(file: str) -> int:
-    """Of a module and all that it imports from this package, however indirectly."""
+    """Of a module and all that it imports from this package, however indirectly. No kernel sees `Control`."""
     files, digest = [file], int(bool(_config.BOUNDSCHECK))
     for found in files:
         checksum, imported = _scanned(found)
@@ -111,7 +111,7 @@ def _scanned(file: str) -> tuple[int, list[str]]:
     imported = [
         os.path.join(folders[len(dots) - 1], *name.decode().split(".")) + ".py" for dots, name in names
     ]
-    return zlib.crc32(source), imported
+    return zlib.crc32(source), [path for path in imported if Path(path).name != "control.py"]
 
 
 def _cached(function: Callable[..., Any]) -> Any:

@@ -43,5 +43,17 @@ class Shelf:
 class Journal(Shelf):
     """The outermost shelf of a solve."""
 
+    def __init__(self, earlier: State | None = None) -> None:
+        super().__init__(earlier)
+        self._last_state = self.earlier
+
+    def state(self) -> State:
+        self._last_state = super().state()
+        return self._last_state
+
+    def roll_back(self) -> None:
+        """Keep only what was last written down, after a step that broke off."""
+        self.earlier, self.followed = self._last_state, {}
+
     def offer(self) -> None:
         """Called between steps, where the state is whole and may be written down."""

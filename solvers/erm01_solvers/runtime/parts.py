@@ -1,18 +1,16 @@
 """A search whose whole state is its best candidate and a list of open parts, all in plain numbers."""
 
-import heapq
-from contextlib import suppress
 from functools import cached_property, partial
-from math import inf
 from typing import Any, NamedTuple, Protocol
 
 from .cluster import SHORTEST_PART, Dealer
-from .control import Control, Stopped
+from .control import Control
 from .journal import State, digest
 from .pipeline import Pipeline
+from .queues import BestFirst
 
 FIRST_BUDGET, FULL_BUDGET = 1_000_000, 30_000_000
-SECONDS_BETWEEN_REPORTS = 0.1
+MOST_NEW_PARTS = 20_000  # beyond the first ones, before the newest go first
 
 
 class Candidate(NamedTuple):
@@ -59,27 +57,30 @@ class PartSearch:
     def __init__(self, explorer: Explorer, best: Candidate, parts: list[Part], control: Control) -> None:
         self.explorer, self.best, self.control = explorer, best, control
         self.work = self._earlier_work = 0
-        self._waiting = sorted(parts)
+        self._waiting = BestFirst[Part](lambda part: part, len(parts) + MOST_NEW_PARTS)
         self._running: list[Part] = []
-        self._reported = -inf
+        for part in parts:
+            self._waiting.add(part)
         if journal := control.journal:
             if earlier := journal.earlier.get(key := digest(*explorer.identity)):
                 self._start_from(earlier)
-            journal.followed[key] = lambda: self._state(self._waiting + self._running)
+            journal.followed[key] = lambda: self._state([*self._waiting.oldest_first(), *self._running])
+        self._last_bound = self._open_bound()
 
     @property
     def bound(self) -> float:
         """No classifier costs less."""
-        return (
-            min([self.best.cost, *(part.bound for part in self._waiting + self._running)])
-            * self.explorer.tick
-        )
+        return self._last_bound if self.control.out_of_memory else self._open_bound()
+
+    def _open_bound(self) -> float:
+        bounds = (part.bound for part in (*self._waiting, *self._running))
+        return min([self.best.cost, *bounds]) * self.explorer.tick
 
     def run(self, threads: int | None = None, entries: int = 0) -> None:
         """To the end, or to a stop. A small search takes fewer `threads`; `Pipeline` explains `entries`."""
         control = self.control
         threads = 1 if control.cluster else threads or control.threads
-        with suppress(Stopped), Pipeline(threads, control, entries) as pipeline:
+        with control.until_stopped(), Pipeline(threads, control, entries) as pipeline:
             while self._waiting or self._running:
                 control.check_work(self.work)
                 if control.cluster and self.work > SHORTEST_PART:
@@ -92,7 +93,7 @@ class PartSearch:
 
     def _step(self, pipeline: Pipeline) -> None:
         while self._waiting and pipeline.has_capacity:
-            self._start(heapq.heappop(self._waiting), pipeline)
+            self._start(self._waiting.pop(), pipeline)
         if pipeline.busy:
             pipeline.merge_oldest()
 
@@ -107,21 +108,22 @@ class PartSearch:
     def _merge(self, part: Part, explored: Explored) -> None:
         self.best, self.work = min(self.best, explored.best), self.work + explored.work
         for left in explored.left:
-            heapq.heappush(self._waiting, left)
+            self._waiting.add(left)
         self._running.remove(part)
 
     def _state(self, parts: list[Part]) -> State:
         return {"best": self.best, "parts": parts, "work": self._earlier_work + self.work}
 
     def _start_from(self, state: State) -> None:
-        self._waiting, self._earlier_work = [], state["work"]
+        self._waiting.clear()
+        self._earlier_work = state["work"]
         self._take(state)
 
     def _take(self, state: State) -> None:
         cost, size, numbers = state["best"]
         self.best = min(self.best, Candidate(cost, tuple(size), tuple(numbers)))
         for priority, bound, numbers in state["parts"]:
-            heapq.heappush(self._waiting, Part(priority, bound, tuple(numbers)))
+            self._waiting.add(Part(priority, bound, tuple(numbers)))
 
     @cached_property
     def _dealer(self) -> Dealer:
@@ -131,7 +133,7 @@ class PartSearch:
     def _deal(self) -> None:
         dealer = self._dealer
         while (waiting := len(self._waiting)) and dealer.has_capacity:
-            taken = [heapq.heappop(self._waiting) for _ in range(dealer.pieces(waiting))]
+            taken = [self._waiting.pop() for _ in range(dealer.pieces(waiting))]
             if parts := [part for part in taken if part.bound <= self.best.cost]:
                 self._running += parts
                 dealer.send(self._state(parts), len(parts), waiting, partial(self._merge_dealt, parts))
@@ -145,7 +147,7 @@ class PartSearch:
         while search._waiting and search.work < budget:
             control.check()
             search._step(inline)
-        return search._state(search._waiting) | {"done": search.work}
+        return search._state(search._waiting.oldest_first()) | {"done": search.work}
 
     def _merge_dealt(self, parts: list[Part], left: State) -> None:
         self._take(left)
@@ -154,6 +156,6 @@ class PartSearch:
             self._running.remove(part)
 
     def _report(self) -> None:
-        if self.control.on_bounds and self.control.elapsed > self._reported + SECONDS_BETWEEN_REPORTS:
-            self._reported = self.control.elapsed
-            self.control.report(self.best.cost * self.explorer.tick, self.bound)
+        if self.control.report_is_due():
+            self._last_bound = self._open_bound()
+            self.control.report(self.best.cost * self.explorer.tick, self._last_bound)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Self
 
-from .control import LONG_TASK, Control, Outcome
+from .control import LONG_TASK, Control, Outcome, starting_threads
 
 TASKS_PER_THREAD = 6
 LONG_TASK_ENTRIES = 4_000_000
@@ -26,9 +26,11 @@ class Pipeline:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        """A task that still runs is harmless, unless its memory is needed."""
+        self._pending.clear()
         if self._pool:
-            self._pool.shutdown(wait=False, cancel_futures=True)  # a running task is harmless
+            self._pool.shutdown(wait=isinstance(error, MemoryError), cancel_futures=True)
 
     @property
     def has_capacity(self) -> bool:
@@ -43,7 +45,8 @@ class Pipeline:
         if not self._pool and (self._threads > 1 or self._watched):
             self._pool = ThreadPoolExecutor(self._threads, LONG_TASK if self._watched else "")
         if self._pool:
-            future = self._pool.submit(task)
+            with starting_threads():
+                future = self._pool.submit(task)
             task = partial(self._watched.wait_for, future) if self._watched else future.result
         self._pending.append((task, merge))
 

@@ -1,14 +1,13 @@
 """The way in to the scorecard family."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from ..arrays import Floats, Indices
 from ..runtime.blas import single_threaded_blas
-from ..runtime.control import WORK_PER_SECOND, Control, Stopped
+from ..runtime.control import WORK_PER_SECOND, Control
 from ..runtime.jit import load_kernels
 from ..runtime.journal import State
 from ..runtime.parts import Candidate, Explored, Part, PartSearch
@@ -48,7 +47,10 @@ class CardSearch(PartSearch):
 
     def _deal(self) -> None:
         if self.work_on_ties >= WORK_ON_TIES:
-            self._waiting = sorted(filter(self._is_worth_exploring, self._waiting))
+            parts = self._waiting.oldest_first()
+            self._waiting.clear()
+            for part in filter(self._is_worth_exploring, parts):
+                self._waiting.add(part)
         super()._deal()
 
     def _merge_dealt(self, parts: list[Part], left: State) -> None:
@@ -77,7 +79,7 @@ def best_card(
         return control.run_interruptibly(partial(card_explorer, *arguments), 200 * X[rows].size)
 
     card, bound = constant_card(X.shape[1], cost.sum() < 0), float(np.minimum(cost, 0).sum())
-    with control.catching_ctrl_c(), suppress(Stopped):
+    with control.catching_ctrl_c(), control.until_stopped():
         if len(X) > 4 * SAMPLED_ROWS:  # preparing takes a while, and a stop should leave more than a constant
             first = _first_card(explorer_on(slice(None, None, len(X) // SAMPLED_ROWS | 1)), control).numbers
             card = control.run_interruptibly(partial(card_of, first, X.T, as_ticks(cost)[0]), 200 * len(X))
@@ -110,7 +112,7 @@ def _first_card(explorer: CardExplorer, control: Control) -> Candidate:
     best = explorer.constant()
     if control.journal and control.journal.earlier:  # an earlier run has made these fits
         return best
-    with suppress(Stopped), single_threaded_blas():
+    with control.until_stopped(), single_threaded_blas():
         for numbers in rounded_fits(explorer.table, explorer.max_features, explorer.max_points):
             best = min(best, explorer.candidate(numbers))
             control.check()

@@ -18,7 +18,7 @@ from ..runtime.pipeline import Pipeline
 from .columns import Columns, by_columns
 from .rising_bound import RisingBound
 from .scan import SUBSET_WORK, Scan, Screened, Span, subset_numbered
-from .subset import Subset
+from .subset import Searched, Subset
 
 # While the incumbent is young, a subset gets only a glance, since a better one would soon close it cheaply.
 YOUNG_SUBSETS, GLANCE_WORK, GLANCE_ROW_WORK = 500, 200_000, 400
@@ -256,8 +256,8 @@ class SubsetSearch:
 
     def _search(
         self, number: int, screening: bool, budget: int, ceiling: float
-    ) -> tuple[Subset | None, bool, int]:
-        """The subset unless the screen ruled it out, whether its search ended, and the work done."""
+    ) -> tuple[Searched | None, bool, int]:
+        """What it showed unless the screen ruled it out, whether its search ended, and the work done."""
         work = 0
         if screening:
             run = self._screen(number, ceiling * (1 - self.incumbent.tie))
@@ -267,13 +267,13 @@ class SubsetSearch:
         subset = self._subset(number, ceiling)
         for _ in subset.steps(self.method.prover, self.control, Pipeline(1)):
             if subset.work > budget:
-                return subset, False, work + subset.work
-        return subset, True, work + subset.work
+                return subset.searched(finished=False), False, work + subset.work
+        return subset.searched(), True, work + subset.work
 
     def _screen(self, number: int, cutoff: float) -> Screened:
         return self._scan.screen(number, number + 1, cutoff, cutoff, SUBSET_WORK)
 
-    def _merge_search(self, number: int, budget: int, outcome: tuple[Subset | None, bool, int]) -> None:
+    def _merge_search(self, number: int, budget: int, outcome: tuple[Searched | None, bool, int]) -> None:
         subset, finished, work = outcome
         self._solving_work += work
         if subset:
@@ -294,27 +294,22 @@ class SubsetSearch:
         prepare, counted = partial(self._subset, number, self.incumbent.loss), 0
         subset = self.control.run_interruptibly(prepare, 50 * len(self.incumbent.rows) * self._size)
         for _ in subset.steps(self.method.prover, self.control, self.pipeline, self._shelf):
-            self._adopt(subset)
+            self._adopt(subset.searched(finished=False))
             self._solving_work, counted = self._solving_work + subset.work - counted, subset.work
             yield
-        self._adopt(subset)
-        self._settle(number, subset)
+        self._adopt(searched := subset.searched())
+        self._settle(number, searched)
         self._shelf = Shelf()
 
-    def _settle(self, number: int, subset: Subset | None) -> None:
+    def _settle(self, number: int, subset: Searched | None) -> None:
         if subset:
-            # Its own optimum limits the bound, even if the whole table's recount refused it.
-            reached = np.inf if subset.best.direction is None else subset.floor + subset.best.cutoff
-            self._unresolved = min(self._unresolved, subset.unresolved, reached)
+            self._unresolved = min(self._unresolved, subset.bound)
         self._open.remove(number)
         self._settled += 1
 
-    def _adopt(self, subset: Subset) -> None:
-        if (
-            subset.floor + subset.best.loss < self.incumbent.cutoff
-            and (direction := subset.direction) is not None
-        ):
-            self.incumbent.offer(direction)
+    def _adopt(self, subset: Searched) -> None:
+        if subset.loss < self.incumbent.cutoff and subset.direction is not None:
+            self.incumbent.offer(subset.direction)
             self._last_improved = self._scan.done
 
     def _bounding_share(self) -> float:

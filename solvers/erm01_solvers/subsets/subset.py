@@ -1,6 +1,7 @@
 """One set of columns under the full method, and dropping the columns that an optimum can do without."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,14 @@ from ..geometry.prover import MakeProver, Prover, keep
 from ..runtime.control import Control
 from ..runtime.journal import Shelf
 from ..runtime.pipeline import Pipeline
+
+
+class Searched(NamedTuple):
+    """What a subset's search showed. It waits to be merged, so it holds none of the rows."""
+
+    direction: Floats | None
+    loss: float
+    bound: float  # on the subset's directions; inf where none of them gets below its ceiling
 
 
 class Subset:
@@ -25,12 +34,13 @@ class Subset:
     def work(self) -> int:
         return 200_000 + 10 * len(self.whole) * len(self.columns) + (self.prover.work if self.prover else 0)
 
-    @property
-    def unresolved(self) -> float:
-        """After the search: its bound where that fell short of the cutoff, or else inf."""
-        return (
-            self.floor + self.prover.bound if self.prover and self.prover.bound < self.best.cutoff else np.inf
-        )
+    def searched(self, finished: bool = True) -> Searched:
+        best = self.best
+        bound = (self.prover.bound if self.prover else np.inf) if finished else 0.0
+        if bound >= best.cutoff:
+            # Its own optimum limits the bound, even if the whole table's recount refuses it.
+            bound = np.inf if best.direction is None else best.cutoff
+        return Searched(self.direction, self.floor + best.loss, self.floor + bound)
 
     @property
     def direction(self) -> Floats | None:

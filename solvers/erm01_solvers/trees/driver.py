@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.sampling import seeded
-from ..runtime.control import WORK_PER_SECOND, Control, Stopped
+from ..runtime.control import WORK_PER_SECOND, Control
 from ..runtime.jit import load_kernels
 from ..runtime.parts import PartSearch
 from ..solution import Solution
@@ -33,8 +33,7 @@ def best_tree(
     with control.catching_ctrl_c():
         rough = _from_sample(X, cost, control, depth) if len(X) >= ROWS_WORTH_A_SAMPLE else None
         solution = _solved(X, cost, control, depth, unit)
-    stopped = control.timed_out or control.interrupted or control.out_of_work
-    if rough and stopped and cost_of(rough, X, cost) < cost_of(solution.classifier, X, cost):
+    if rough and control.is_stopped and cost_of(rough, X, cost) < cost_of(solution.classifier, X, cost):
         return replace(solution, classifier=rough)
     return solution
 
@@ -48,17 +47,16 @@ def _from_sample(X: Floats, cost: Floats, control: Control, depth: int) -> Fork 
 
 
 def _solved(X: Floats, cost: Floats, control: Control, depth: int, unit: float) -> Solution[Fork | None]:
-    try:
+    fork, bound = None, float(np.minimum(cost, 0).sum())
+    with control.until_stopped():
         table = prepared(X, cost, control)
-    except Stopped:
-        return Solution(None, float(np.minimum(cost, 0).sum()), SOLVER)
-    search = _searched(TreeExplorer(table, depth), control)
-    bound = _bound(search, table)
-    if 2**depth * table.split_cost * table.tick > TIE * max(abs(bound), unit):
-        # Huge costs, and an optimum near 0: the charge for the splits would show as a gap.
-        uncharged = TreeExplorer(replace(table, split_cost=0), depth)
-        bound = max(bound, _bound(_searched(uncharged, control, search.work), table))
-    return Solution(fork_of(search.best.numbers, table, X), bound, SOLVER)
+        search = _searched(TreeExplorer(table, depth), control)
+        fork, bound = fork_of(search.best.numbers, table, X), _bound(search, table)
+        if 2**depth * table.split_cost * table.tick > TIE * max(abs(bound), unit):
+            # Huge costs, and an optimum near 0: the charge for the splits would show as a gap.
+            uncharged = TreeExplorer(replace(table, split_cost=0), depth)
+            bound = max(bound, _bound(_searched(uncharged, control, search.work), table))
+    return Solution(fork, bound, SOLVER)
 
 
 def _searched(explorer: TreeExplorer, control: Control, work_so_far: int = 0) -> PartSearch:

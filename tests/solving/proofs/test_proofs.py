@@ -13,6 +13,7 @@ import pytest
 import erm01
 from awkward import KINDS, TABLES, draw, overlapping, table
 from brute_force import linear_risk, stump_risk
+from erm01_solvers.bnb import pool
 from erm01_solvers.bnb.explore import SETTINGS
 from erm01_solvers.proofs import boxes, certificate
 from vertices import least_cost
@@ -46,6 +47,7 @@ REGIMES = {
     "conflicts": {"conflict_rows": [1 << 30] * 17, "block_rows": 16},
     "lemmas": {"lemma_rows": 0, "lemma_slots": 2, "leaf_rows": 7},
     "short tasks": {"BUDGET": 2000, "INLINE_LEMMA_ROWS": 8, "ONE_TASK_ROWS": 10},
+    "few listed rows": {"BUDGET": 2000, "LISTED_ROWS": 0, "LISTED_COPIES": 1},
 }
 
 
@@ -54,7 +56,7 @@ REGIMES = {
 def test_tied_scaled_and_dependent_columns(kind, regime, proof, monkeypatch):
     for name, value in REGIMES[regime].items():
         monkeypatch.setitem(SETTINGS, name, value) if name in SETTINGS else monkeypatch.setattr(
-            boxes, name, value
+            pool if name.startswith("LISTED") else boxes, name, value
         )
     for seed, (shape, size) in enumerate([((80, 2), None), ((30, 3), None), ((18, 4), None), ((24, 5), 3)]):
         X, cost = table(kind, seed, *shape)
