@@ -1,14 +1,15 @@
 """One unit of an experiment's work: draw, solve and score a few samples."""
 
 import hashlib
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 from ..batch import Record
-from ..errors import PUWarning
-from ..solving.api import solve
-from ..solving.result import Status
+from ..families.registry import family_named
+from ..problem.checked import Problem
+from ..problem.options import RiskOptions
+from ..solving.options import SearchOptions
+from ..solving.pipeline import solve_or_stop
 from .design import Cell
 from .distributions import Distribution
 from .simulation import Sample, simulate
@@ -29,9 +30,6 @@ class Block:
 
 def run_block(block: Block, *, threads: int) -> Record:
     """`threads` goes unused: it decides between tied optima, so it must not follow the number of jobs."""
-    # A small sample may have no label, or a few heavy ones: that is part of what is measured.
-    # `catch_warnings` would not be safe on a threaded worker, so the filter names this module.
-    warnings.filterwarnings("ignore", category=PUWarning, module=__name__)
     return {"runs": [_trial(block, repeat) for repeat in range(block.start, block.stop)]}
 
 
@@ -39,16 +37,11 @@ def _trial(block: Block, repeat: int) -> dict[str, Any]:
     cell, seed = block.cell, _sample_seed(block, repeat)
     distribution = cell.member(block.member)
     sample = simulate(distribution, cell.n, labelling=cell.labels(), seed=seed)
-    result = solve(
-        sample.X,
-        sample.s,
-        **_weighting(block.method, sample, distribution),
-        family=cell.family,
-        time_limit=block.time_limit,
-        threads=1,
+    problem = Problem.checked(sample.X, sample.s, _weighting(block.method, sample, distribution))
+    # With no warnings: a small sample's few or heavy labels are part of what is measured.
+    result = solve_or_stop(
+        problem, SearchOptions(family_named(cell.family), time_limit=block.time_limit, threads=1)
     )
-    if result.status == Status.INTERRUPTED:
-        raise KeyboardInterrupt  # Ctrl-C ends the experiment, not just this solve
     excess = distribution.excess_risk(result.classifier)
     return {"repeat": repeat, "seed": seed, "status": str(result.status), "excess_risk": excess}
 
@@ -60,9 +53,9 @@ def _sample_seed(block: Block, repeat: int) -> int:
     return int.from_bytes(hashlib.sha256(repr(place).encode()).digest()[:6])
 
 
-def _weighting(method: str, sample: Sample, distribution: Distribution) -> dict[str, Any]:
+def _weighting(method: str, sample: Sample, distribution: Distribution) -> RiskOptions:
     if method == "sar":
-        return {"propensity": sample.propensity}
+        return RiskOptions(sample.propensity)
     if method == "scar" and sample.s.any():  # with no labelled row there is nothing to weigh
-        return {"prior": distribution.prior}
-    return {"propensity": 1}
+        return RiskOptions(prior=distribution.prior)
+    return RiskOptions(propensity=1)

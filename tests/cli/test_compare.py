@@ -177,7 +177,7 @@ def test_an_unproved_search_exits_with_3():
     table_of(names="abcdefgh").to_csv("wide.csv", index=False)
     done = run("wide.csv", *QUICK, "--time-limit", "0")
     assert done.exit_code == 3
-    assert "gaps are from the bound" in done.stdout
+    assert "(time_limit; lower bound: " in done.stdout
 
 
 def test_users_text_stays_text():
@@ -205,7 +205,7 @@ def test_a_plot_from_standard_input_says_what_it_lacks():
         (["--bins", "4"], "takes --bins"),
         (["--repeats", "2", "--test", "a.csv"], "--repeats shuffles"),
         (["--save", "a.csv"], "also an input"),
-        (["b.csv", "--save", "m.json"], "one instance"),
+        (["b.csv", "--save", "m.json"], "one file"),
         (["--save-method", "hinge"], "needs --save"),
         (["--save", "m.json", "--save-method", "svm"], "'svm'"),
         (["--save", "m.json", "--save-method", "svm", "--estimator", "svm=sklearn.svm:SVC"], "'svm'"),
@@ -215,7 +215,7 @@ def test_a_plot_from_standard_input_says_what_it_lacks():
         (["--folds", "1"], "folds"),
         (["--time-limit", "-1"], "--time-limit is"),
         (["--plot", "picture.txt"], "picture.txt"),
-        (["b.csv", "--plot", "picture.png"], "one instance"),
+        (["b.csv", "--plot", "picture.png"], "one file"),
         (["--test", "absent.csv"], "absent.csv"),
         (["--propensity-features", "age"], "needs"),
     ],

@@ -31,7 +31,7 @@ def test_python_gets_keywords_even_after_a_command(cli):
 
 def test_no_text_below_the_command_line_spells_a_flag():
     package = Path(erm01.__file__).parent
-    for path in set(package.rglob("*.py")) - set(package.glob("cli/*.py")):
+    for path in set(package.rglob("*.py")) - set(package.glob("cli/**/*.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 assert not re.search(r"--[a-z]", node.value), f"{path}:{node.lineno}"

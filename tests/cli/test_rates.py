@@ -78,7 +78,7 @@ def test_unproved_solves_are_shown_and_set_the_exit_code(cli):
         (["--method", "svm"], "method is 'svm'"),
         (["--against", "h"], "against is 'h'"),
         (["--plot", "rates.txt"], "end the name in"),
-        (["--plot", "absent/rates.png"], "a folder that exists"),
+        (["--plot", "absent/rates.png"], "a folder that you can write to"),
     ],
 )
 def test_wrong_usage_is_refused_before_any_work(cli, tmp_path, arguments, message):

@@ -124,3 +124,16 @@ def test_names_stay_text(cli, tmp_path):
     assert "[red]b.csv" in table and r"positive if =[bold]x[/]\x1b[2J > 2.5" in table
     first, _ = csv.DictReader(io.StringIO(cli(*command, "--format", "csv").out))
     assert (first["instance"], first["features"][:3], first["risk"]) == ("'=a.csv", "'=[", "0.0")
+
+
+@pytest.mark.parametrize("command", ["solve", "compare", "evaluate model.json"])
+def test_a_report_leads_with_the_rule_and_names_few_features(cli, tmp_path, command):
+    write_instance(tmp_path / "wide.csv", columns=145)
+    cli("solve", "wide.csv", "--family=stump", "--save=model.json")
+    out = cli(*command.split(), "wide.csv", *["--family=stump"] * ("model" not in command)).out
+    assert "positive if" in out.splitlines()[0] and "x7 and 137 more" in out
+
+
+def test_a_bound_below_0_is_not_shown_beside_a_risk_above_0(cli, tmp_path):
+    write_instance(tmp_path / "a.csv")
+    assert "lower bound  none above 0 yet" in cli("solve", "a.csv", "--time-limit=0").out

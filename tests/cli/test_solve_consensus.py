@@ -75,7 +75,7 @@ def test_a_row_of_weight_0_has_a_share_too(cli, table):
         ("--consensus --shares t.csv", "also an input"),
         ("--consensus --shares s --save s", "name two files"),
         ("--consensus --shares s.csv --drop-missing", "leaves some out"),
-        ("u.csv --consensus --shares s.csv", "takes one instance"),
+        ("u.csv --consensus --shares s.csv", "takes one file"),
     ],
 )
 def test_wrong_usage(cli, table, flags, message):

@@ -7,6 +7,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 
 import erm01
+from awkward import overlapping
 from erm01 import ConsensusPUClassifier
 from erm01_solvers.near_optima.population import Population
 from pu_samples import draw
@@ -149,3 +150,11 @@ def test_ctrl_c_keeps_what_was_drawn(monkeypatch, finished, kept):
         model = fitted()
     assert model.result_.exact.status == "interrupted"
     assert np.mean(model.predict(NEW.X) != NEW.y) < 0.2
+
+
+def test_its_result_is_saved_and_evaluated_as_any_other(tmp_path):
+    rows, s = overlapping(60, 2)
+    result = erm01.ConsensusPUClassifier(propensity=1).fit(rows, s).result_
+    erm01.save_model(result, tmp_path / "model.json")
+    assert erm01.load_model(tmp_path / "model.json") == result.classifier and result.status == "consensus"
+    assert erm01.evaluate(result, rows, s, propensity=1).loc["risk", "estimate"] == pytest.approx(result.risk)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 import erm01
 from awkward import overlapping
@@ -74,3 +75,62 @@ def test_the_flag_as_people_type_it(cli, typed):
 def test_a_flag_without_signs_is_wrong_usage(cli, typed):
     run = cli("solve", "t.csv", "--signs", typed)
     assert run.code == 2 and "--signs" in run.err
+
+
+def staff(values):
+    """The first value adds to the chance of being positive, and the second subtracts from it."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": rng.integers(0, 8, 120), "job": rng.choice(np.array(values, object), 120)})
+    return table, table.age + 6 * (table.job == values[0]) - 4 * (table.job == values[1]) > 5
+
+
+FITS = {
+    "linear": erm01.ExactPUClassifier(),
+    "sparse": erm01.ExactPUClassifier(max_features=2),
+    "stump": erm01.ExactPUClassifier(family="stump"),
+    "scorecard": erm01.ExactPUClassifier(family="scorecard", bins=3, max_features=3),
+    "consensus": erm01.ConsensusPUClassifier(),
+    "surrogate": erm01.SurrogatePUClassifier(C=1),
+    "impurity": erm01.ImpurityStumpClassifier(),
+}
+
+
+@pytest.mark.parametrize("name", FITS)
+@pytest.mark.parametrize("values", [["a", "b"], ["a", "b", "c", "d"], ["a", "b", None], ["yes", "no", None]])
+def test_a_sign_on_a_category_holds_against_every_other_value(name, values):
+    table, y = staff(values)
+    model = clone(FITS[name]).set_params(propensity=1, encode=True, signs={f"job is {values[0]}": -1})
+    model.fit(table, y)
+    signed, *others = (model.decision_function(table.assign(job=value)) for value in values)
+    assert all((signed <= other + 1e-9).all() for other in others)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_it_costs_no_more_than_the_order_that_it_asks_for(sign):
+    """With the value as the baseline, the other values' coefficients are their differences from it."""
+    table, y = staff(["a", "b", "c"])
+    held = erm01.solve(table, y, propensity=1, encode=True, signs={"job is a": sign})
+    differences = np.column_stack([table.age, table.job == "b", table.job == "c"])
+    assert held.risk == erm01.solve(differences, y, propensity=1, signs={1: -sign, 2: -sign}).risk
+
+
+def test_it_holds_for_one_hot_columns_and_in_their_proof(cli):
+    table, y = staff(["a", "b"])
+    table.assign(s=y * 1).to_csv("t.csv", index=False)
+    flags = "t.csv", "--propensity=1", "--one-hot=job", "--signs=job=a=-", "--format=json"
+    _, for_a, for_b = cli("solve", *flags, "--proof=p").records[0]["classifier"]["coef"]
+    assert for_a <= 0 <= for_b
+    assert cli("verify", "p", *flags).records[0]["signs"] == {"job=a": -1, "job=b": 1}
+
+
+def test_a_proof_that_lets_the_other_values_get_round_it_fails(tmp_path):
+    table, y = staff(["a", "b"])
+    numbers = np.column_stack([table.age, table.job == "a", table.job == "b"])
+    assert erm01.solve(numbers, y, propensity=1, signs={1: -1}, proof=tmp_path / "p").risk == 0
+    with pytest.raises(erm01.ProofError, match="not against the other values"):
+        erm01.verify(tmp_path / "p", table, y, propensity=1, encode=True, signs={"job is a": -1})
+
+
+def test_no_value_is_left_between_a_higher_and_a_lower_one():
+    with pytest.raises(erm01.InputError, match="leaves 'job is c' between"):
+        erm01.solve(*staff(list("abc")), propensity=1, encode=True, signs={"job is a": 1, "job is b": -1})

@@ -6,13 +6,17 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from sklearn.base import clone
 
 import erm01
+from erm01.batch.store import _digest as digest
 from erm01.cli.flags.given import stored_options
+from erm01.files.migrations.keys import filed_as
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
+PICKLES = STORED.with_name("pickles-cbea794")
 ROWS = erm01.read_instance(STORED / "rows.csv")
 
 
@@ -52,9 +56,9 @@ def test_a_stored_comparison_is_printed_summed_up_and_saved(cli, tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     command = ["compare", "rows.csv", "--prior=0.5", "--family=stump", "--folds=2", "--out=results"]
     run = cli(*command, "--save=best.json", "--plot=drawn.svg")
-    assert "already finished" in run.err and "An earlier version stored this" in run.out
+    assert "already finished" in run.err and "cannot tell it from" in run.out
     assert isinstance(erm01.load_model("best.json"), erm01.Stump)
-    assert cli(*command, "--format=csv").out.splitlines()[0].endswith(",features,error")
+    assert cli(*command, "--format=csv").out.splitlines()[0].endswith(",features,error,difference")
     assert [row["instances"] for row in cli(*command, "--summary", "--format=json").records] == [1, 1]
 
 
@@ -71,11 +75,56 @@ def test_saved_models_have_the_risk_that_was_stored_with_them():
 def test_a_new_option_enters_the_key_only_away_from_its_default():
     @dataclass
     class Group:
-        prior: float | None = None
         new: int = 1
 
-    assert stored_options("solve", Group()) == {"command": "solve", "prior": None}
-    assert stored_options("solve", Group(new=2)) == {"command": "solve", "prior": None, "new": 2}
+    assert filed_as(stored_options("solve", Group())) == filed_as({"command": "solve"})
+    assert filed_as(stored_options("solve", Group(new=2)))[0]["new"] == 2
+
+
+def restamped(folder, **options):
+    """Files the folder's one result as 0.1.0 would have."""
+    (path,) = (path for path in Path(folder).glob("*.json") if ".model" not in path.name)
+    document = json.loads(path.read_text())
+    del document["sha256"]
+    document["versions"]["erm01"] = "0.1.0"
+    document["options"] |= options
+    key = digest([document["options"], document["input_sha256"]])[:16]
+    path.unlink()
+    path.with_stem(path.stem[:-16] + key).write_text(json.dumps(document | {"sha256": digest(document)}))
+
+
+def test_a_result_that_was_filed_with_its_default_spelled_out_is_resumed(cli):
+    command = "solve", STORED / "rows.csv", "--propensity=1", "--family=tree", "--out=results"
+    cli(*command)
+    assert "already finished" in cli(*command, "--max-depth=2").err
+    restamped("results", max_depth=2)
+    files = set(Path("results").iterdir())
+    assert "already finished" in cli(*command).err and set(Path("results").iterdir()) == files
+
+
+@pytest.mark.parametrize(("signs", "is_resumed"), [("dose=+", True), ("site is b=-", False)])
+def test_a_result_whose_sign_on_a_category_may_not_hold_is_solved_again(cli, signs, is_resumed):
+    flags = "--propensity=1", "--family=stump", "--encode", "--out=results", f"--signs={signs}"
+    cli("solve", PICKLES / "rows.csv", *flags)
+    restamped("results")
+    assert ("already finished" in cli("solve", PICKLES / "rows.csv", *flags).err) == is_resumed
+
+
+def test_pickled_results_predict_and_save_as_todays_do(tmp_path):
+    rows = pd.read_csv(PICKLES / "rows.csv").drop(columns="s")
+    pickled = pickle.loads((PICKLES / "results.pickle").read_bytes())
+    for name, (thing, predictions) in pickled.items():
+        classifier = getattr(pickle.loads(pickle.dumps(thing)), "classifier", thing)
+        erm01.save_model(classifier, tmp_path / "model.json")
+        for model in (classifier, erm01.load_model(tmp_path / "model.json")):
+            assert model.predict(rows).tolist() == predictions, name
+    consensus, estimated = pickled["consensus"][0], pickled["estimated"][0]
+    assert type(consensus) is erm01.Consensus and consensus.lower_bound == consensus.exact.lower_bound
+    assert (consensus.status, consensus.proof, len(consensus.positive_share(rows))) == ("consensus", None, 24)
+    assert estimated.estimated_propensity.predict(rows) == pytest.approx(
+        estimated.estimated_propensity.values
+    )
+    assert type(pickled["one-hot"][0]) is erm01.Stump and "optimal" in pickled["verification"][0].claim
 
 
 def test_version_2_of_the_model_and_of_the_result_opens(cli, tmp_path):

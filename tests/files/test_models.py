@@ -49,14 +49,14 @@ def test_a_saved_model_encodes_a_dataframe_as_the_file_was(tmp_path):
     [
         ({"format": "other"}, "not an erm01 model"),
         ({"version": 3}, "version is 3"),
-        ({"version": 2}, "'encoding' is missing"),
-        ({"family": "forest"}, "'family'"),
-        ({"coef": [1, 2]}, "'coef'"),
-        ({"coef": [1, 2, "3"]}, "'coef'"),
-        ({"intercept": float("nan")}, "'intercept'"),
-        ({"features": ["a", "a", "b"]}, "'features'"),
-        ({"one_hot": {"colour": ["red"]}}, "'one_hot'"),
-        ({"family": "stump", "feature": 3}, "'feature'"),
+        ({"version": 2}, "`encoding`"),
+        ({"family": "forest"}, "family"),
+        ({"coef": [1, 2]}, "coef"),
+        ({"coef": [1, 2, "3"]}, "coef"),
+        ({"intercept": float("nan")}, "intercept"),
+        ({"features": ["a", "a", "b"]}, "features"),
+        ({"one_hot": {"colour": ["red"]}}, "one_hot"),
+        ({"family": "stump", "feature": 3, "threshold": 0, "positive_above": True}, "feature"),
     ],
 )
 def test_a_damaged_model_is_refused(tmp_path, change, message):

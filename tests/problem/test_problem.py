@@ -11,6 +11,8 @@ from sklearn.model_selection import KFold
 
 import erm01
 from erm01.cli.flags.shared import GROUPS
+from erm01.families.family import Family
+from erm01.families.registry import family_classes
 from erm01.problem.options import RiskOptions
 from erm01.solving.options import SearchOptions
 from pu_samples import draw
@@ -19,7 +21,7 @@ X, S, _, Y = draw(90)
 WEIGHT = np.random.default_rng(0).integers(0, 3, len(S)).astype(float)
 KEPT = WEIGHT > 0
 RISKS = [{"propensity": 0.7}, {"prior": 0.4, "sampling": "case-control"}, {"propensity": "elkan-noto"}]
-ONE_SEARCH = {"checkpoint", "scheduler"}  # a study solves many problems
+ONE_SEARCH = {"checkpoint", "scheduler", "proof"}  # a study solves many problems
 
 
 def both_ways(call):
@@ -123,30 +125,53 @@ def test_a_message_counts_the_callers_rows():
         erm01.solve([[0], [1], [2]], [0, 0, 1], propensity=[1, 1, np.nan], sample_weight=[0, 1, 1])
 
 
+RISK = {field.name for field in dataclasses.fields(RiskOptions)}
+FAMILY = {"family"} | {field.name for kind in family_classes() for field in dataclasses.fields(kind)}
+SEARCH = FAMILY | {field.name for field in dataclasses.fields(SearchOptions)} - {"consensus_seed"}
+NOT_LINEAR = {"family", "max_depth", "max_points", "bins"}
+
+
 @pytest.mark.parametrize(
-    ("way_in", "groups", "lacks"),
+    ("way_in", "options", "lacks"),
     [
-        (erm01.solve, (RiskOptions, SearchOptions), set()),
-        (erm01.ExactPUClassifier, (RiskOptions, SearchOptions), {"sample_weight"}),
-        (
-            erm01.ConsensusPUClassifier,
-            (RiskOptions, SearchOptions),
-            {"sample_weight", "family", "max_depth", "max_points", "bins"},
-        ),
-        (erm01.SurrogatePUClassifier, (RiskOptions,), {"sample_weight"}),
-        (erm01.ImpurityStumpClassifier, (RiskOptions,), {"sample_weight"}),
-        (erm01.compare, (RiskOptions, SearchOptions), ONE_SEARCH),
-        (erm01.sensitivity, (RiskOptions, SearchOptions), ONE_SEARCH),
-        (erm01.solve_costs, (SearchOptions,), set()),
-        (erm01.evaluate, (RiskOptions,), set()),
-        (erm01.verify, (RiskOptions,), set()),
-        (erm01.export, (RiskOptions,), set()),
-        (erm01.sar_risk, (RiskOptions,), {"propensity_features"}),
-        (erm01.sar_scorer, (RiskOptions,), {"propensity_features", "sample_weight"}),
-        (GROUPS[RiskOptions], (RiskOptions,), {"pos_label"}),
-        (GROUPS[SearchOptions], (SearchOptions,), {"threads", *ONE_SEARCH}),
+        (erm01.solve, RISK | SEARCH, set()),
+        (erm01.ExactPUClassifier, RISK | SEARCH, {"sample_weight"}),
+        (erm01.ConsensusPUClassifier, RISK | SEARCH, {"sample_weight", "proof", *NOT_LINEAR}),
+        (erm01.SurrogatePUClassifier, RISK, {"sample_weight"}),
+        (erm01.ImpurityStumpClassifier, RISK, {"sample_weight"}),
+        (erm01.compare, RISK | SEARCH, ONE_SEARCH),
+        (erm01.sensitivity, RISK | SEARCH, ONE_SEARCH),
+        (erm01.solve_costs, SEARCH, set()),
+        (erm01.evaluate, RISK, set()),
+        (erm01.verify, RISK, set()),
+        (erm01.export, RISK, set()),
+        (erm01.sar_risk, RISK, {"propensity_features"}),
+        (erm01.sar_scorer, RISK, {"propensity_features", "sample_weight"}),
+        (GROUPS[RiskOptions], RISK, {"pos_label"}),
+        (GROUPS[Family], FAMILY, set()),
     ],
 )
-def test_every_way_in_offers_every_option(way_in, groups, lacks):
-    options = {field.name for group in groups for field in dataclasses.fields(group)}
+def test_every_way_in_offers_every_option(way_in, options, lacks):
     assert options - set(inspect.signature(way_in).parameters) == lacks
+
+
+@pytest.mark.parametrize(
+    ("way_in", "call"),
+    [
+        (erm01.solve, lambda **given: erm01.solve(X, S, **{"propensity": 1} | given)),
+        (erm01.solve_costs, lambda **given: erm01.solve_costs(X, 0.5 - S, **given)),
+        (erm01.compare, lambda **given: erm01.compare(X, S, **{"propensity": 1} | given)),
+        (erm01.sensitivity, lambda **given: erm01.sensitivity(X, S, **given)),
+        (erm01.verify, lambda **given: erm01.verify("absent", X, S, **{"propensity": 1} | given)),
+        (erm01.export, lambda **given: erm01.export(X, S, "absent/a.lp", **{"propensity": 1} | given)),
+        *(
+            (kind, lambda kind=kind, **given: kind(**{"propensity": 1} | given).fit(X, S))
+            for kind in (erm01.ExactPUClassifier, erm01.ConsensusPUClassifier)
+        ),
+    ],
+)
+def test_no_way_in_drops_an_option(way_in, call):
+    """No option can be -7, so one that arrives is refused by its name."""
+    for name in (RISK | SEARCH) & set(inspect.signature(way_in).parameters):
+        with pytest.raises(erm01.InputError, match=name):
+            call(**{name: -7})

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ import erm01
 from awkward import overlapping
 from cli_support import running, wait_until, write_instance
 from erm01.solving import checkpoint
+from erm01.solving.checkpoint_file import locked, read_checkpoint, write_checkpoint
 from long_searches import SEARCHES, STORED, solve, unbroken
 
 SAVING_OFTEN = (
@@ -163,7 +165,7 @@ def test_it_is_no_part_of_a_results_key_and_makes_only_a_proof_final(cli, tmp_pa
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("b.csv --checkpoint run", "takes one instance"),
+        ("b.csv --checkpoint run", "takes one file"),
         ("--checkpoint a.csv", "also an input"),
         ("--checkpoint run --save run", "name two files"),
         ("--checkpoint run --family stump --scheduler tcp://127.0.0.1:port", "runs whole on one worker"),
@@ -182,3 +184,30 @@ def test_stored_samples_are_taken_up(name, path):
     shutil.copy(STORED / f"{name}.checkpoint", path)
     result = solve(*overlapping(*shape), checkpoint=path, work_limit=work / 2, **options)
     assert (result.status, result.risk) == ("optimal", whole.risk)
+
+
+@pytest.mark.parametrize(
+    ("family", "defaults"), [("tree", {"max_depth": 2}), ("scorecard", {"max_features": 5, "max_points": 5})]
+)
+def test_a_default_that_is_spelled_out_is_the_same_search(path, family, defaults):
+    again = partial(solve, X[:40, :2], S[:40], family=family, checkpoint=path)
+    assert again().classifier == again(time_limit=0, **defaults).classifier
+    contents = read_checkpoint(path)
+    write_checkpoint(path, replace(contents, options=contents.options | defaults))
+    assert again(time_limit=0).status == "optimal"
+
+
+@pytest.mark.usefixtures("begun")
+def test_one_that_is_in_use_is_refused_and_left(path):
+    before = path.read_bytes()
+    (link := path.with_name("link")).symlink_to(path)
+    with locked(path), pytest.raises(erm01.InputError, match="in use by another run"):
+        solve(X, S, checkpoint=link)
+    assert path.read_bytes() == before and set(path.parent.iterdir()) == {path, link}
+
+
+def test_a_consensus_leaves_none_in_a_folder_of_results(cli, tmp_path):
+    write_instance(tmp_path / "a.csv", rows=100, columns=4, signal=0.3)
+    command = "solve", "a.csv", "--consensus", "--out", "results"
+    assert cli(*command, "--time-limit", 0).code == 3 and list(tmp_path.glob("results/*.checkpoint"))
+    assert cli(*command).code == 0 and {path.suffix for path in tmp_path.glob("results/*")} == {".json"}

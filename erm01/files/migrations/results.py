@@ -24,7 +24,7 @@ LATER_FIELDS: dict[str, Record] = {
     "compare": {"implied_prior": None, "repeats": None},
     "sensitivity": {"implied_prior": None, "estimated_propensity": None},
 }
-LATER_FIGURES = ("heldout_recall", "heldout_precision", "difference", "difference_low", "difference_high")
+LATER_FIGURES = ("heldout_recall", "heldout_precision", "difference_low", "difference_high")
 FIRST_FIGURES = {
     "methods": {
         "method",
@@ -54,7 +54,11 @@ def upgraded(document: dict[str, Any], is_intact: bool, source: Source | None) -
         try:
             if command == "compare":
                 later = dict.fromkeys((*LATER_FIGURES, "chosen"))
-                record["methods"] = [row | later | row for row in record["methods"]]
+                least = min(row["heldout_risk"] for row in record["methods"])
+                record["methods"] = [
+                    row | later | {"difference": row["heldout_risk"] - least} | row
+                    for row in record["methods"]
+                ]
             if is_first_version and not _recounts(record, options, *_read_again(source, options)):
                 return None
             return record if _keeps_signs(record, options) else None

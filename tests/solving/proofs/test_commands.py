@@ -1,12 +1,14 @@
 import errno
 import json
+import shlex
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from awkward import overlapping
-from erm01.solving.proofs.writing import with_proof
+from erm01.solving.proofs import writing
+from erm01.solving.proofs.writing import write_proof
 
 
 @pytest.fixture(autouse=True)
@@ -18,17 +20,19 @@ def _files(cli):
         )
 
 
+def printed_command(text):
+    return shlex.split(text.partition("To check the proof, run: erm01 ")[2])
+
+
 def test_a_solve_and_its_check(cli):
     solved = cli("solve", "a.csv", "--proof", "a.proof", "--max-features", 2, "--signs", "age=+")
-    assert solved.code == 0 and "a.proof (shows a lower bound of" in solved.out
-    checked = cli("verify", "a.proof", "a.csv")
+    assert solved.code == 0 and "a.proof (lower bound shown: " in solved.out
+    checked = cli(*printed_command(solved.out))
     assert checked.code == 0 and "the classifier is optimal" in checked.out and "'age' >= 0" in checked.out
-    (record,) = cli("verify", "a.proof", "a.csv", "--format", "json", "--max-features", 2).records
+    check = "verify", "a.proof", "a.csv", "--max-features", 2, "--signs", "age=+"
+    (record,) = cli(*check, "--format", "json").records
     assert (record["optimal"], record["max_features"], record["signs"]) == (True, 2, {"age": 1})
-    assert (
-        record["rule"] in solved.out
-        and record["rule"] in cli("verify", "a.proof", "a.csv", "--format", "csv").out
-    )
+    assert record["rule"] in solved.out and record["rule"] in cli(*check, "--format", "csv").out
 
 
 @pytest.mark.parametrize(
@@ -37,7 +41,7 @@ def test_a_solve_and_its_check(cli):
         (["a.proof", "b.csv"], "step 1 (the claim)"),
         (["a.proof", "a.csv", "--miss-cost", 2], "risk options that it was made for"),
         (["a.proof", "a.csv", "--exclude", "age"], "for 3 columns, and these rows have 2"),
-        (["a.proof", "a.csv", "--max-features", 2], "not for the --max-features"),
+        (["a.proof", "a.csv", "--max-features", 2], "leave out --max-features"),
         (["a.csv", "a.csv"], "not an erm01 proof"),
         (["absent.proof", "a.csv"], "cannot be read"),
     ],
@@ -80,13 +84,15 @@ def test_a_batch_keeps_its_proofs_beside_its_results(cli, jobs):
     Path(first[0]["proof"]).write_text("damaged")
     again = cli(*batch, "--proofs").records
     assert first[1] in again and first[0] not in again
-    assert [cli("verify", record["proof"], record["instance"]).code for record in again] == [0, 0]
+    assert [
+        cli("verify", record["proof"], record["instance"], "--family=stump").code for record in again
+    ] == [0, 0]
 
 
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["b.csv", "--proof", "p"], "--proofs with --out"),
+        (["b.csv", "--proof", "p"], "--proofs and --out"),
         (["--proofs"], "needs --out"),
         (["--proofs", "--out", "out", "--proof", "p"], "give one of them"),
         (["--proof", "a.csv"], "also an input"),
@@ -100,24 +106,63 @@ def test_wrong_usage(cli, flags, message):
     assert run.code == 2 and message in run.err
 
 
-def test_a_proof_that_ctrl_c_cut_short_is_written_again(cli, monkeypatch):
-    def interrupted(result, problem, search, file, control):
-        control.interrupted = True
-        return with_proof(result, problem, search, file, control)
+def test_the_printed_command_carries_every_flag_that_the_check_needs(cli):
+    Path("a.csv").rename("my rows.csv")
+    flags = "--exclude=mass", "--missing=-9999", "--miss-cost=2", "--prior=0.6", "--encode", "--family=stump"
+    solved = cli("solve", "my rows.csv", *flags, "--proof=a.proof", "--time-limit=30", "--format=json")
+    assert len(solved.records) == 1 and cli(*printed_command(solved.err)).code == 0
 
+
+@pytest.mark.parametrize(
+    ("narrower", "cure"),
+    [
+        ("--signs=dose=-,age=-", "give --signs dose=-,age=-"),
+        ("--max-features=2", "give --max-features 2"),
+        ("--family=stump", "give --family stump"),
+    ],
+)
+def test_a_proof_for_fewer_classifiers_fails_and_names_the_flags_to_add(cli, narrower, cure):
+    cli("solve", "a.csv", narrower, "--proof", "a.proof")
+    run = cli("verify", "a.proof", "a.csv")
+    assert (run.code, run.out) == (1, "") and cure in run.err
+    assert cli("verify", "a.proof", "a.csv", *cure.split()[1:]).code == 0
+
+
+def cut_short(*arguments):
+    arguments[-1].interrupted = True
+    return write_proof(*arguments)
+
+
+def test_a_proof_that_ctrl_c_cut_short_is_written_again(cli, monkeypatch):
     batch = ["solve", "a.csv", "--out", "out", "--proofs", "--format", "json"]
     with monkeypatch.context() as patch:
-        patch.setattr("erm01.solving.proofs.writing.with_proof", interrupted)
+        patch.setattr(writing, "write_proof", cut_short)
         (first,) = cli(*batch).records
     assert "shows only" in first["note"] and cli("verify", first["proof"], "a.csv").code == 3
     assert cli(*batch).records[0]["note"] is None and cli("verify", first["proof"], "a.csv").code == 0
 
 
-def test_a_full_disk_does_not_cost_the_result(cli, monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def test_a_weaker_proof_replaces_only_one_of_another_problem(cli, monkeypatch):
+    cli("solve", "a.csv", "--proof", "p")
+    whole = Path("p").read_bytes()
+    monkeypatch.setattr(writing, "write_proof", cut_short)
+    (again,) = cli("solve", "a.csv", "--proof", "p", "--format", "json").records
+    assert Path("p").read_bytes() == whole and again["certified_bound"] == pytest.approx(again["risk"])
+    cli("solve", "b.csv", "--proof", "p")
+    assert cli("verify", "p", "b.csv").code == 3
 
-    monkeypatch.setattr("erm01.solving.proofs.writing.write_proof", full)
-    run = cli("solve", "a.csv", "--proof", "a.proof", "--save", "model.json")
-    assert "No proof was written: No space" in run.err and "optimal" in run.out
-    assert Path("model.json").exists() and not Path("a.proof").exists()
+
+@pytest.mark.parametrize(
+    ("error", "code"),
+    [(OSError(errno.ENOSPC, "No space left"), 1), (MemoryError(), 1), (KeyboardInterrupt(), 130)],
+)
+def test_the_result_is_safe_before_a_proof_whose_loss_is_a_failure(cli, monkeypatch, error, code):
+    def fail(*_):
+        safe.extend([Path("model.json").exists(), len(list(Path("out").glob("*.json")))])
+        raise error
+
+    safe = []
+    monkeypatch.setattr(writing, "write_proof", fail)
+    run = cli("solve", "a.csv", "--proof", "a.proof", "--save", "model.json", "--out", "out")
+    assert safe == [True, 2] and run.code == code and not Path("a.proof").exists()
+    assert "optimal" in run.out and "written" in run.err and "To check" not in run.out

@@ -117,7 +117,7 @@ def test_an_estimator_on_a_raw_table(proof):
     assert verified.classifier == model.classifier_ == pickle.loads(pickle.dumps(verified)).classifier
     assert "at most 2 of the columns" in verified.claim and "'dose' >= 0" in verified.claim
     for name, other in {"max_features": 3, "signs": {}, "family": "stump"}.items():
-        with pytest.raises(erm01.ProofError, match=f"not for the {name}"):
+        with pytest.raises(erm01.ProofError, match=f"other classifiers.*(give|leave out) {name}"):
             erm01.verify(proof, frame, S, **options | {name: other})
 
 
@@ -126,7 +126,7 @@ def test_a_stopped_run_certifies_what_it_can(shape, size, proof, monkeypatch):
     monkeypatch.setattr("erm01.solving.proofs.writing.LEAST_SECONDS", 0.5)
     X, s = overlapping(*shape, distance=0.5)
     result = erm01.solve(X, s, propensity=1, max_features=size, work_limit=0.3, proof=proof)
-    verified = erm01.verify(proof, X, s, propensity=1)
+    verified = erm01.verify(proof, X, s, propensity=1, max_features=size)
     assert result.status == "work_limit" and not verified.optimal and "does not show" in verified.claim
     assert result.certified_bound - 1e-12 <= verified.lower_bound < result.risk
     assert ("shows only" in result.note) == (result.certified_bound < result.lower_bound - 1e-9)
@@ -147,9 +147,10 @@ def test_a_full_disk_costs_neither_the_result_nor_an_earlier_proof(proof, monkey
 
     proof.write_text("earlier")
     monkeypatch.setattr(certificate.shutil, "copyfileobj", full)
-    result = erm01.solve(X, S, propensity=1, proof=proof)
+    with pytest.raises(erm01.ProofNotWrittenError, match="No space left") as failure:
+        erm01.solve(X, S, propensity=1, proof=proof)
+    result = pickle.loads(pickle.dumps(failure.value)).result
     assert (result.status, result.certified_bound, proof.read_text()) == ("optimal", None, "earlier")
-    assert "No space left" in result.note
 
 
 @pytest.mark.parametrize(
@@ -159,7 +160,7 @@ def test_a_full_disk_costs_neither_the_result_nor_an_earlier_proof(proof, monkey
         ({"family": "scorecard"}, "scorecard family has no proofs"),
         ({"proof": True}, "use the path of a file"),
         ({"proof": "absent/run.proof"}, "a folder that you can write to"),
-        ({"proof": "a", "checkpoint": "./a"}, "the same file"),
+        ({"proof": "a", "checkpoint": "./a"}, "name two files"),
     ],
 )
 def test_refusals_come_before_the_solve(options, message, proof, monkeypatch):
@@ -192,7 +193,7 @@ def test_a_proof_of_version_1_verifies_without_the_solvers():
 
 def test_a_proof_for_stumps_is_not_one_for_more_columns(proof):
     erm01.solve(X, S, propensity=1, family="stump", proof=proof)
-    with pytest.raises(erm01.ProofError, match="not for the max_features"):
+    with pytest.raises(erm01.ProofError, match="give family='stump'"):
         erm01.verify(proof, X, S, propensity=1, max_features=2)
 
 
