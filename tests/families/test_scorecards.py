@@ -148,7 +148,7 @@ def test_a_stored_card_opens():
 )
 def test_a_damaged_file_is_refused(field, value, tmp_path):
     (tmp_path / "card.json").write_text(json.dumps(json.loads(STORED.read_text()) | {field: value}))
-    with pytest.raises(erm01.InputError, match=f"'{field}' is missing or does not fit"):
+    with pytest.raises(erm01.InputError, match=f"damaged: .*{field}"):
         erm01.load_model(tmp_path / "card.json")
 
 

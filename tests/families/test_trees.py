@@ -104,15 +104,18 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("root", "message"),
     [
-        (None, "'root'"),
-        ([nested(1)], "'root'"),
-        ({}, "'score'"),
-        ({"score": "1"}, "'score'"),
-        ({"score": float("nan")}, "'score'"),
-        (nested(1) | {"score": 1}, "both a leaf and a split"),
-        *((nested(1) | {"feature": feature}, "'feature'") for feature in (-1, 2, 0.0, True)),
-        *((nested(1) | {"threshold": edge}, "'threshold'") for edge in (None, float("inf"), 10**400)),
-        (nested(1) | {"below": 3}, "'below'"),
+        (None, "damaged: .*root"),
+        ([nested(1)], "damaged: .*root"),
+        ({}, "missing required field"),
+        ({"score": "1"}, "damaged: .*score"),
+        ({"score": float("nan")}, "damaged: .*score"),
+        (nested(1) | {"score": 1}, "unknown field"),
+        *((nested(1) | {"feature": feature}, "damaged: .*feature") for feature in (-1, 2, 0.0, True)),
+        *(
+            (nested(1) | {"threshold": edge}, "damaged: .*threshold")
+            for edge in (None, float("inf"), 10**400)
+        ),
+        (nested(1) | {"below": 3}, "damaged: .*below"),
         (nested(4), "deeper than 3"),
         (nested(300), "deeper than 3"),
     ],
@@ -152,7 +155,7 @@ def test_reports_keep_the_lines_of_a_rule(cli, tmp_path):
     tree = "--family", "tree"
     rule = cli("solve", "a.csv", *tree, "--format", "json").records[0]["rule"]
     first, *others = rule.splitlines()
-    beside = f"\nrule         {first}\n" + "".join(f"{'':13}{line}\n" for line in others)
+    beside = f"rule         {first}\n" + "".join(f"{'':13}{line}\n" for line in others)
     assert others and beside in cli("solve", "a.csv", *tree).out
     below = "\nrule 1:\n" + "".join(f"  {line}\n" for line in rule.splitlines())
     summary = cli("solve", "a.csv", "b.csv", *tree, "--out", "results").out

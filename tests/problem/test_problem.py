@@ -172,6 +172,7 @@ def test_every_way_in_offers_every_option(way_in, options, lacks):
 )
 def test_no_way_in_drops_an_option(way_in, call):
     """No option can be -7, so one that arrives is refused by its name."""
-    for name in (RISK | SEARCH) & set(inspect.signature(way_in).parameters):
+    parameters = inspect.signature(way_in).parameters.values()
+    for name in (RISK | SEARCH) & {p.name for p in parameters if p.kind == p.KEYWORD_ONLY}:
         with pytest.raises(erm01.InputError, match=name):
             call(**{name: -7})

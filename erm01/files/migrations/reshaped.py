@@ -1,5 +1,6 @@
 """Stand-ins for classes of 0.1.0 whose fields have changed. Unpickling one turns it into today's."""
 
+from abc import ABC
 from dataclasses import replace
 from typing import Any
 
@@ -8,19 +9,18 @@ from ...problem.scorer import names_of
 from ...solving import consensus
 
 
-class _StandIn:
-    def _become(self, today: Any) -> None:
-        vars(self).update(vars(today))
-        self.__class__ = type(today)
+def _become(stand_in: Any, today: Any) -> None:
+    vars(stand_in).update(vars(today))
+    stand_in.__class__ = type(today)
 
 
-class Consensus(_StandIn):
+class Consensus:
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._become(consensus.Consensus(**state))
+        _become(self, consensus.Consensus(**state))
 
 
-class OneHotClassifier(_StandIn):
+class OneHotClassifier(ABC):  # noqa: B024 (an object can change its class only to one of the same base)
     def __setstate__(self, state: dict[str, Any]) -> None:
         classifier = state["classifier"]
         encoding = classifier.encoding or Encoding.of_one_hot(names_of(classifier), state["one_hot"])
-        self._become(replace(classifier, encoding=encoding))
+        _become(self, replace(classifier, encoding=encoding))
