@@ -7,6 +7,7 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..columns.cells import joined
 from ..columns.codes import Cells
 from ..columns.encoding import EncodedMatrix, Encoding, RawTable
 from ..columns.learning import words_among_numbers
@@ -16,7 +17,7 @@ from ..errors import InputError, warn
 from ..wording import option
 from .decisions import Decision, for_gaps, for_strays, for_text, refusal
 from .numbers import NotANumberError, NumberReader, yes_or_no
-from .table import Column, Table, joined
+from .table import Column, Table
 
 
 class Feature(NamedTuple):
