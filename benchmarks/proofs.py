@@ -59,7 +59,9 @@ def main() -> None:
         for name, X, s, propensity, size in map(from_file, files) if files else generated():
             solve = partial(erm01.solve, X, s, propensity=propensity, max_features=size)
             plain, proving = timed(solve)[1], timed(partial(solve, proof=proof))[1]
-            verified, checking = timed(partial(erm01.verify, proof, X, s, propensity=propensity))
+            verified, checking = timed(
+                partial(erm01.verify, proof, X, s, propensity=propensity, max_features=size)
+            )
             figures = " | ".join(
                 f"{value:.2g}" for value in (plain, proving, checking, proof.stat().st_size / 1e6)
             )

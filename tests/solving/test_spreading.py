@@ -9,7 +9,7 @@ from distributed import Client
 import erm01
 from awkward import overlapping
 from cli_support import running, wait_until, write_instance
-from erm01.batch import cluster as dask_cluster
+from erm01.solving.cluster import search as dask_cluster
 from erm01.solving.cluster import worker
 from erm01.solving.cluster.search import DaskCluster
 from erm01_solvers.bnb import search

@@ -148,9 +148,10 @@ def _mismatch(asked: Provable, covered: Provable, scope: Scope, problem: Problem
             "solve again for a new proof."
         )
     given, needed = ({"family": family.name} | family.options for family in (asked, covered))
-    steps = [f"give {option(name, value)}" for name, value in needed.items() if given.get(name) != value]
-    steps += [f"leave out {option(name)}" for name in given if name not in needed]
+    to_give = " and ".join(option(name, value) for name, value in needed.items() if given.get(name) != value)
+    to_drop = " and ".join(option(name) for name in given if name not in needed)
+    steps = filter(None, (to_give and f"give {to_give}", to_drop and f"leave out {to_drop}"))
     return (
         "The proof is for other classifiers than those asked about. "
-        f"To check what it does cover, {' and '.join(steps)}."
+        f"To check what it does cover, {', and '.join(steps)}."
     )

@@ -289,7 +289,9 @@ def test_underflow_raises_no_bound(risk, of_constant, optimum):
 
 def test_a_vast_cost_of_tiny_weight_still_counts(tmp_path):
     (proof := tmp_path / "run.proof").write_bytes(about_stumps([0, -1], 0))
-    verified = erm01.verify(proof, LINE, cost=[1, 1, 1, -1e200], sample_weight=[1, 1, 1, 1e-150])
+    verified = erm01.verify(
+        proof, LINE, cost=[1, 1, 1, -1e200], sample_weight=[1, 1, 1, 1e-150], family="stump"
+    )
     assert verified.lower_bound <= -1e50 / 3 and not verified.optimal
 
 

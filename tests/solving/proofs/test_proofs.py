@@ -39,7 +39,8 @@ def test_awkward_rows_verify_at_the_exact_optimum(kind, proof):
         case = draw(kind, seed, rows=10)
         result = erm01.solve(case.X, case.s, propensity=case.propensity, family=family, proof=proof)
         right = oracle(case.plain if family == "linear" else case.X, case.s, case.propensity)
-        assert_proved(result, erm01.verify(proof, case.X, case.s, propensity=case.propensity), right)
+        verified = erm01.verify(proof, case.X, case.s, propensity=case.propensity, family=family)
+        assert_proved(result, verified, right)
 
 
 REGIMES = {
@@ -65,7 +66,9 @@ def test_tied_scaled_and_dependent_columns(kind, regime, proof, monkeypatch):
         scaled, held = (X - X.mean(axis=0)) / 1.7, {j: sign for j, sign in enumerate(signs) if sign}
         result = erm01.solve_costs(scaled, cost, max_features=size, signs=held, threads=2, proof=proof)
         assert_proved(
-            result, erm01.verify(proof, scaled, cost=cost), least_cost(X, cost, size, signs) / len(X)
+            result,
+            erm01.verify(proof, scaled, cost=cost, max_features=size, signs=held),
+            least_cost(X, cost, size, signs) / len(X),
         )
 
 
@@ -106,7 +109,8 @@ def test_every_risk_option(risk, proof):
 )
 def test_whichever_solver_found_it_and_in_any_order_of_the_rows(options, proof):
     result = erm01.solve(X, S, propensity=1, proof=proof, **options)
-    assert_proved(result, erm01.verify(proof, X[::-1], S[::-1], propensity=1, family=options.get("family")))
+    family = {name: value for name, value in options.items() if name != "solver"}
+    assert_proved(result, erm01.verify(proof, X[::-1], S[::-1], propensity=1, **family))
 
 
 def test_an_estimator_on_a_raw_table(proof):
@@ -117,7 +121,7 @@ def test_an_estimator_on_a_raw_table(proof):
     assert verified.classifier == model.classifier_ == pickle.loads(pickle.dumps(verified)).classifier
     assert "at most 2 of the columns" in verified.claim and "'dose' >= 0" in verified.claim
     for name, other in {"max_features": 3, "signs": {}, "family": "stump"}.items():
-        with pytest.raises(erm01.ProofError, match=f"other classifiers.*(give|leave out) {name}"):
+        with pytest.raises(erm01.ProofError, match=f"other classifiers.*(give|leave out|and) {name}"):
             erm01.verify(proof, frame, S, **options | {name: other})
 
 
@@ -185,7 +189,8 @@ def test_bad_arguments_to_verify(arguments, message, proof):
 def test_a_proof_of_version_1_verifies_without_the_solvers():
     script = (
         "import sys, erm01; rows = erm01.read_instance('tests/stored/proof-1/rows.csv');"
-        "assert erm01.verify('tests/stored/proof-1/run.proof', rows.X, rows.s, propensity=0.8).optimal;"
+        "claim = {'propensity': 0.8, 'max_features': 4, 'signs': {2: 1}};"
+        "assert erm01.verify('tests/stored/proof-1/run.proof', rows.X, rows.s, **claim).optimal;"
         "assert not {'numba', 'erm01_solvers.proofs', 'erm01_solvers.linear'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=TOP, check=False).returncode == 0
