@@ -231,13 +231,12 @@ def test_short_files_read_in_every_encoding_and_a_legacy_one_is_named(read, name
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["x,s\n1,", "x\n1", "€\n1\n", "重量,s\n1,"])
-def test_utf_16_is_recognised_in_a_few_characters(encoding, text):
-    table = delimited.read(text.encode(encoding), FileOptions(), {"s"})
-    assert (table.columns[0].name, table.columns[0].cells.tolist()) == (
-        text.replace(",", "\n").split()[0],
-        ["1"],
-    )
+@pytest.mark.parametrize("text", ["x\n1", "€\n1\n"])
+def test_a_few_characters_of_utf_16_ask_for_their_encoding(encoding, text):
+    with pytest.raises(InputError, match="name its encoding with encoding="):
+        delimited.read(text.encode(encoding), FileOptions(), {"s"})
+    (column,) = delimited.read(text.encode(encoding), FileOptions(encoding=encoding), {"s"}).columns
+    assert (column.name, column.cells.tolist()) == (text.split()[0], ["1"])
 
 
 @pytest.mark.parametrize("label", ["3", "column_3", "Column 3"])

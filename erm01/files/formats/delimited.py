@@ -40,7 +40,7 @@ def read(data: bytes, options: FileOptions, expected: set[str]) -> Table:
         if len(data) >= BULK_BYTES and separator != " " and len(head.names) > 1 and head.body:
             from . import bulk
 
-            utf8 = data if encoding == "utf-8" else data.decode(encoding).encode()
+            utf8 = data if encoding in ("ascii", "utf-8") else data.decode(encoding).encode()
             columns = bulk.columns(utf8, separator, head, options.decimal)
         columns = columns or grid_columns(head, rows, is_sheet=False)
     except UnicodeError:

@@ -1,31 +1,19 @@
 """The encoding of a text file."""
 
-from contextlib import suppress
-
 from ...errors import InputError, warn
 from ...wording import option
 
-UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 LEGACY = ("cp1252", "latin-1")  # the latter for the five bytes that the former leaves unused
 
 
 def encoding_of(data: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data and (
-            data.isascii() or data.decode()
-        ):  # the usual case must not wait for the detector
-            return "utf-8"
-    import chardet
+    import chardet  # here, so that the other formats do not load it
 
     encoding = chardet.detect(data, max_bytes=len(data), include_encodings=UNICODE + LEGACY)["encoding"]
-    if not (encoding or "").lower().startswith(("utf-16", "utf-32")):
-        # The detector needs more than a few characters. In UTF-16, each digit and separator has a zero byte.
-        for zeros, wide in ((data[1:2000:2], "utf-16-le"), (data[:2000:2], "utf-16-be")):
-            if 2 * zeros.count(0) > len(zeros):
-                return wide
     if encoding is None:
         raise not_a_table()
-    if encoding.lower() not in (*UNICODE, "ascii"):
+    if encoding.lower() not in UNICODE:
         warn(
             f"The text is not Unicode, so it was read as {encoding}. If names look wrong, "
             f"name its encoding with {option('encoding', ...)}."
