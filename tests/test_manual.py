@@ -33,7 +33,7 @@ def in_a_checkout(tmp_path, monkeypatch):
 
 def test_the_guide_runs_and_shows_what_its_text_says(monkeypatch):
     # The number of threads chooses among tied optima.
-    monkeypatch.setattr("erm01_solvers.runtime.control.available_cores", lambda: 2)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
     names = {}
     with sklearn.config_context():  # the guide turns routing on
         exec(blocks("python", GUIDE), names)

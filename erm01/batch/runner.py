@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..files.records import Record
+from ..solving.cores import available_cores
 from . import ctrl_c
 from .job import Deliver, Job
 from .ledger import Ledger
@@ -18,8 +19,6 @@ def run_batch(
 
     Ctrl-C raises KeyboardInterrupt, after `on_outcome` has seen what the running tasks had found.
     """
-    from erm01_solvers.runtime.control import available_cores  # here, so that help does not load it
-
     options = options or BatchOptions()
     ledger = Ledger(tasks, options.out, on_outcome)
     try:

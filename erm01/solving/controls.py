@@ -4,9 +4,10 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from math import inf
 
-from erm01_solvers.runtime.control import Control, available_cores
+from erm01_solvers.runtime.control import Control
 
 from ..problem.risk import RiskTerms
+from .cores import available_cores
 from .options import SearchOptions
 from .result import Progress
 

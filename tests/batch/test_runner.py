@@ -15,7 +15,8 @@ from batch_work import content, die, squares, whereabouts
 from erm01.batch import BatchOptions, Task, run_batch
 from erm01.batch.job import Job
 from erm01.batch.runner import share_cores
-from erm01_solvers.runtime.control import Control, available_cores
+from erm01.solving.cores import available_cores
+from erm01_solvers.runtime.control import Control
 
 
 def resumed(tasks, out):
@@ -130,3 +131,15 @@ def test_tasks_on_threads_keep_their_own_warnings():
     with ThreadPoolExecutor(2) as pool:
         answers = pool.map(lambda name: Job(0, partial(work, name)).run(1), "ab")
     assert [answer.record["warnings"] for answer in answers] == [["a"], ["b"]]
+
+
+def test_a_cpu_quota_limits_the_default_threads_and_the_jobs(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # loky takes this as it takes a container's quota
+
+    def threads_given(*, threads):
+        return {"status": "optimal", "threads": threads, "pid": os.getpid()}
+
+    tasks = [Task(name, threads_given, {}) for name in "abc"]
+    for options in (BatchOptions(), BatchOptions(jobs=2)):
+        records = run_batch(tasks, options)
+        assert {(record["threads"], record["pid"]) for record in records} == {(1, records[0]["pid"])}

@@ -13,8 +13,6 @@ HEAVY = {
     "narwhals",
     "sklearn",
     "joblib",
-    "loky",
-    "chardet",
     "matplotlib",
     "openpyxl",
     "distributed",
@@ -40,7 +38,9 @@ def imported(*arguments):
 def test_help_loads_no_solver(arguments):
     modules = imported(*arguments)
     assert "erm01.cli.commands.solve" in modules
-    assert not modules & (HEAVY | {"numpy", "numba", "scipy", "erm01_solvers.runtime.control"})
+    assert not modules & (
+        HEAVY | {"chardet", "loky", "numpy", "numba", "scipy", "erm01_solvers.runtime.control"}
+    )
 
 
 @pytest.mark.parametrize(
