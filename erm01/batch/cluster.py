@@ -5,7 +5,8 @@ import pickle
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import Any
 from ..disk.outputs import FilePath, write_bytes
 from ..errors import InputError, warn
 from ..solving.checkpoint_file import locked
-from ..solving.cluster.connection import DISCONNECTED, Connection, connected, distributed
+from ..solving.cluster.connection import DISCONNECTED, Connection, KilledWorker, connected
 from ..solving.cluster.roster import NoWorkers
 from ..solving.cluster.worker import register_for_cancellation
 from .job import Answer, Deliver, Job, describe, error_record
@@ -70,7 +71,7 @@ class _Session:
         self._connection = connection
         self._deliver_unlocked = deliver
         self._threads = threads
-        self._running: dict[Any, Job] = {}
+        self._running: dict[Future[Any], Job] = {}
         self._suspects: list[Job] = []
         self._locks: dict[int, ExitStack] = defaultdict(ExitStack)  # by job, while its checkpoint is away
 
@@ -104,10 +105,13 @@ class _Session:
 
     def _stop(self) -> None:
         self._connection.stop_searches()
-        with suppress(TimeoutError, distributed.CancelledError):
-            distributed.wait(list(self._running), timeout=GRACE_SECONDS)
+        wait(self._running, GRACE_SECONDS)
         for future, job in self._running.items():
-            if future.status == "finished" and (outcome := future.result()):
+            if (
+                future.done()
+                and not (future.cancelled() or future.exception())
+                and (outcome := future.result())
+            ):
                 self._deliver(job.index, _kept(job, outcome))
 
     def _with_lock(self, job: Job) -> Job:
@@ -124,7 +128,7 @@ class _Session:
     def _submit(self, job: Job) -> None:
         try:
             arguments = job, self._threads, self._connection.session, _contents(job.files)
-            self._running[self._connection.submit(_run, *arguments)] = job
+            self._running[self._connection.start(_run, *arguments)] = job
         except Exception as error:
             self._deliver(job.index, _failure(error))
 
@@ -148,12 +152,13 @@ class _Session:
             self._collect(alone)
 
     def _collect(self, alone: bool = False) -> None:
-        for future in _finished(list(self._running)):
+        wait(self._running, POLL_SECONDS, FIRST_COMPLETED)
+        for future in [future for future in self._running if future.done()]:
             job = self._running.pop(future)
             try:
                 answer = _kept(job, future.result())
             except Exception as error:
-                if isinstance(error, distributed.KilledWorker) and not alone:
+                if isinstance(error, KilledWorker) and not alone:
                     self._suspects.append(job)
                     continue
                 answer = _failure(error)
@@ -175,14 +180,8 @@ def _kept(job: Job, outcome: bytes) -> Answer:
 
 
 def _failure(error: Exception) -> Answer:
-    if isinstance(error, distributed.KilledWorker):
+    if isinstance(error, KilledWorker):
         return Answer(error_record(WORKERS_DIED))
     if isinstance(error, DISCONNECTED):
         return Answer(error_record(SCHEDULER_LOST))
     return Answer(error_record(f"The cluster could not run it. {describe(error)}"))
-
-
-def _finished(futures: list[Any]) -> list[Any]:
-    with suppress(TimeoutError, distributed.CancelledError):
-        distributed.wait(futures, timeout=POLL_SECONDS, return_when="FIRST_COMPLETED")
-    return [future for future in futures if future.done()]

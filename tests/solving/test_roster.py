@@ -133,6 +133,22 @@ def test_a_worker_that_restarts_at_its_address_is_checked_again(client):
             assert tasks_sent(client, address) == 0
 
 
+@pytest.mark.filterwarnings("ignore:Some Dask workers")
+def test_a_result_that_is_lost_with_the_only_worker_is_made_again_by_the_next(client, monkeypatch):
+    gather = Client._gather
+
+    async def restart_and_gather(*arguments, **options):
+        monkeypatch.setattr(Client, "_gather", gather)
+        await nanny.restart()
+        return await gather(*arguments, **options)
+
+    with joining(client) as nanny:
+        first = nanny.pid
+        monkeypatch.setattr(Client, "_gather", restart_and_gather)
+        records = run_batch(squares([3]), BatchOptions(scheduler=client.scheduler.address))
+        assert records[0]["square"] == 9 and nanny.pid != first
+
+
 def test_the_wait_for_a_first_worker_ends(monkeypatch):
     monkeypatch.setattr(roster, "EMPTY_SECONDS", 0)
     with local_cluster(0) as cluster, pytest.warns(erm01.PUWarning, match="Waiting up to"):

@@ -1,7 +1,9 @@
 """A client of a Dask scheduler, for a batch or for one search."""
 
+import asyncio
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,6 +37,18 @@ class Connection:
     def submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """A task for the usable workers alone. Dask's `allow_other_workers` would lift that."""
         return self.client.submit(function, *arguments, pure=False, resources={RESOURCE: 1}, **options)
+
+    def start(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Future[Any]:
+        """A task that is done only once its result is here, so that reading that never waits for a worker.
+
+        Dask's own executor would log errors when the client closes.
+        """
+
+        async def fetched(future: Any) -> Any:
+            return await future
+
+        future = self.submit(function, *arguments, **options)
+        return asyncio.run_coroutine_threadsafe(fetched(future), self.client.loop.asyncio_loop)
 
     def stop_searches(self) -> None:
         """Those that this session's tasks are running, and any that they start later."""

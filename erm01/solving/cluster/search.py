@@ -1,6 +1,5 @@
 """One search's parts as Dask futures."""
 
-import asyncio
 import pickle
 import time
 import uuid
@@ -112,7 +111,7 @@ class DaskCluster:
         number = next(self._numbers)
         arguments = shared.parcel, self._connection.session, pickle.dumps(part), budget
         key = f"erm01-part-{shared.name}", number
-        future = self._asking(self._started, run_part, *arguments, key=key, priority=-number)
+        future = self._asking(self._connection.start, run_part, *arguments, key=key, priority=-number)
         self._pending.append(_Sent(future, partial(self._run_here, shared, part, budget), merge))
 
     def merge_oldest(self) -> None:
@@ -199,15 +198,6 @@ class DaskCluster:
                 if not self._workers or any(future.done() for future in shared.opening.values()):
                     return
                 time.sleep(POLL_SECONDS)
-
-    def _started(self, *arguments: Any, **options: Any) -> Future[Any]:
-        """Fetched as soon as it ends. Dask's own executor would log errors when the client closes."""
-
-        async def fetched(future: Any) -> Any:
-            return await future
-
-        future = self._connection.submit(*arguments, **options)
-        return asyncio.run_coroutine_threadsafe(fetched(future), self._client.loop.asyncio_loop)
 
     def _asking(self, request: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """None once the scheduler, or the last usable worker, is lost."""
