@@ -9,7 +9,7 @@ import numpy as np
 
 from . import MOST, Floats, Wholes, in_range, require
 
-MAGIC, VERSION = b"erm01 proof ", b"1\n"
+MAGIC, PLAIN, CHANGED = b"erm01 proof ", b"1\n", b"2\n"  # version 2 adds a change of columns
 TYPES = [np.dtype(name) for name in ("<i1", "<i2", "<i4", "<i8", "<f8")]
 PREFIX = struct.Struct("<BI")  # a field's type and length
 LOOK_AHEAD = 1 << 26  # bytes unpacked at once, so that gzip finds damage before a long check
@@ -24,9 +24,11 @@ class Fields:
         self._steps += 1
         self.step = f"step {self._steps} ({step})"
 
-    def start(self) -> None:
+    def start(self) -> bytes:
         require(self._stream.read(len(MAGIC)) == MAGIC, "this is not an erm01 proof")
-        require(self._stream.read(len(VERSION)) == VERSION, "it is of a later version; upgrade erm01")
+        version = self._stream.read(len(PLAIN))
+        require(version in (PLAIN, CHANGED), "it is of a later version; upgrade erm01")
+        return version
 
     def end(self) -> None:
         require(not self._stream.read(1), "there is more after the last step")

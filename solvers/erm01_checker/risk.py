@@ -15,6 +15,13 @@ class Risk(NamedTuple):
     constant: float
     total: float
     error: float  # bounds the rounding in that numerator, but for a roundoff of each lost row's weight
+    terms: tuple[
+        Floats, ...
+    ]  # what each row adds to it if negative, and then the parts that it adds if positive
+
+    def numerator(self, positive: Flags) -> float:
+        """Rounded once, however the terms cancel."""
+        return fsum(np.concatenate([self.terms[0][~positive], *(part[positive] for part in self.terms[1:])]))
 
 
 def risk_of_labels(
@@ -36,9 +43,20 @@ def risk_of_labels(
         positive *= prior * total / fsum(positive)
     positives = fsum(positive[labelled])
     error = 32 * ROUNDOFF * (total + (2 * miss_cost + 1) * positives)  # no term takes 20 operations
-    return Risk(marginal - (miss_cost + 1) * positive, miss_cost * positives, total, error)
+    terms = miss_cost * positive, marginal, -positive
+    return Risk(marginal - (miss_cost + 1) * positive, miss_cost * positives, total, error, terms)
 
 
 def risk_of_costs(cost: Floats, weight: Floats) -> Risk:
     underflow = np.count_nonzero(cost) * 1e-323 * max(np.abs(cost).max(), 1)  # in a weight, or in its product
-    return Risk(cost * weight, 0.0, fsum(weight), underflow - 32 * ROUNDOFF * fsum(cost.clip(max=0) * weight))
+    error = underflow - 32 * ROUNDOFF * fsum(cost.clip(max=0) * weight)
+    terms = 0 * cost, *(a * b for a in _halves(cost) for b in _halves(weight))
+    return Risk(cost * weight, 0.0, fsum(weight), error, terms)
+
+
+def _halves(values: Floats) -> tuple[Floats, Floats]:
+    """Of 26 bits each, so that their products are exact."""
+    fraction, exponent = np.frexp(values)
+    high = np.ldexp(np.rint(np.ldexp(fraction, 26)), exponent - 26)
+    high = np.where(np.isfinite(high), high, values)
+    return high, values - high

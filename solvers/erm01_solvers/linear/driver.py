@@ -9,6 +9,7 @@ from math import ceil
 import numpy as np
 
 from ..arrays import Floats, Indices, are_whole
+from ..exact_data.change import Change
 from ..geometry.incumbent import Incumbent
 from ..geometry.margin import widened
 from ..geometry.prover import Method, Prover, keep
@@ -27,6 +28,7 @@ from ..subsets.subset import drop_needless_columns
 from ..sweep import constant_split, sweep
 from ..tolerances import COST_ROUNDING, SUM_ROUNDING
 from .advice import feasible_columns, single_precision_obstacle
+from .changed_columns import best_on_changed_columns
 from .methods import method_named
 
 LARGE_TABLE = 1_000_000
@@ -57,6 +59,24 @@ def best_hyperplane(
     `signs` has +1, -1 or 0 for each column.
     Tests switch `heuristics` off, since a good first incumbent would hide a wrong pruning rule.
     """
+    search = partial(_as_it_stands, cost=cost, control=control, solver=solver, heuristics=heuristics)
+    if max_features == 1 or not (change := Change.of(X, signs)):
+        return search(X, max_features=max_features, signs=signs)
+    held = np.zeros(X.shape[1], np.int64) if signs is None else signs
+    load_kernels(control)
+    with control.catching_ctrl_c():
+        return best_on_changed_columns(search, change, cost, control, max_features, held)
+
+
+def _as_it_stands(
+    X: Floats,
+    cost: Floats,
+    control: Control,
+    solver: str,
+    max_features: int | None,
+    signs: Indices | None,
+    heuristics: bool,
+) -> Solution[Floats]:
     method = method_named(solver)
     make: Callable[..., Prover] = partial(_dense_prover, method)
     if max_features and max_features < X.shape[1]:

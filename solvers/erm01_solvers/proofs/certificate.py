@@ -11,11 +11,12 @@ import numpy as np
 
 from erm01_checker import ProofError
 from erm01_checker.claim import Claim
-from erm01_checker.fields import MAGIC, VERSION
+from erm01_checker.fields import CHANGED, MAGIC, PLAIN
 from erm01_checker.risk import Risk
 from erm01_checker.subsets import RUN, SEARCH
 
 from ..arrays import Floats, Indices
+from ..exact_data.change import Change
 from ..runtime.blas import single_threaded_blas
 from ..runtime.control import Control
 from ..runtime.pipeline import Pipeline
@@ -39,7 +40,8 @@ def write_proof(
     """Returns the lower bound on the risk that the proof shows. It aims for `bound`."""
     direction, stumps_only, size, signs = statement
     with np.errstate(all="ignore"):
-        claim = Claim(X, risk, direction, signs)
+        differences = _differences(X, size, signs)
+        claim = Claim(X, risk, direction, signs, differences)
         table, columns = claim.table, X.shape[1]
         # Rounding the weights down takes a tick at most from each row.
         target = min(claim.ticks_at(bound), table.cap) * (1 - TIE) - len(X)
@@ -53,14 +55,27 @@ def write_proof(
             shown = table.floor
             with _compressing(body) as write:
                 write(b"" if stumps_only else whole(0))
-            if target > shown:
+            if target > shown and not claim.is_too_fine(size):
                 shown, body = _best_attempt(claim, size, target, control, files) or (shown, body)
+            if differences is not None:
+                shown = min(shown, claim.stumps())
         with _compressing(file) as write:
-            write(MAGIC + VERSION + whole(columns) + whole(stumps_only) + whole(size) + wholes(signs))
+            write(MAGIC + (PLAIN if differences is None else CHANGED))
+            write(whole(columns) + whole(stumps_only) + whole(size) + wholes(signs))
             write(floats(direction) + floats([claim.risk, claim.risk_at(shown)]))
+            if differences is not None:
+                write(whole(len(differences)) + wholes(differences))
         body.seek(0)
         shutil.copyfileobj(body, file)
     return claim.risk_at(shown)
+
+
+def _differences(X: Floats, size: int, signs: Indices) -> Indices | None:
+    """None for a proof on the columns as they stand."""
+    if size == 1 or not (change := Change.of(X, signs)):
+        return None
+    change = change.for_one_search(size, signs)
+    return np.array(change.differences if change.keeps_clearance else [], np.int64).reshape(-1, 3)
 
 
 def _single_columns(columns: int) -> bytes:

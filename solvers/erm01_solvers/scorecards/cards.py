@@ -12,6 +12,7 @@ from ..tolerances import CARD_MARGIN
 
 COST, COUNT, POINTS, HEAD = 0, 1, 2, 3
 NEVER = 2**63 - 1
+LONG_TOTAL = 2.0**30  # under this, a margin is far too small to close a gap between whole totals
 
 
 @subroutine
@@ -65,6 +66,14 @@ def _sorted(keys: Floats) -> tuple[Floats, Indices]:
     return keys, rows
 
 
+@subroutine
+def _are_whole(values: Floats, columns: Indices, row: int) -> bool:
+    whole = True
+    for j in range(len(columns)):
+        whole &= values[columns[j], row] == np.floor(values[columns[j], row])
+    return whole
+
+
 @kernel("(f8[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8)")
 def cheapest_threshold(
     values: Floats, ticks: Indices, columns: Indices, points: Indices, offset: int, shift: int
@@ -72,7 +81,8 @@ def cheapest_threshold(
     """The least cost of these points in grains, and the ends of the widest gap that has it.
 
     Each total is widened by a margin, so that rounding opens no gap. One column has one point for or
-    against, and compares exactly. The cost is NEVER where there is no gap.
+    against, and compares exactly. Nor do whole numbers need a margin, while float64 adds them exactly.
+    The cost is NEVER where there is no gap.
     """
     rows, margin = len(ticks), CARD_MARGIN if len(columns) > 1 else 0.0
     low, high, above = np.empty(rows), np.empty(rows), 0
@@ -81,6 +91,8 @@ def cheapest_threshold(
         for j in range(len(columns)):
             term = points[j] * values[columns[j], i]
             total, size = total + term, size + abs(term)
+        if LONG_TOTAL < size < 2.0**53 and _are_whole(values, columns, i):
+            size = 0.0
         low[i], high[i], above = total - margin * size, total + margin * size, above + ticks[i]
     low, order = _sorted(low)
     least, start, end, reach = NEVER, 0.0, 0.0, -np.inf

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..exact_data.change import Change
 from ..runtime.blas import single_threaded_blas
 from ..runtime.control import WORK_PER_SECOND, Control
 from ..runtime.jit import load_kernels
@@ -14,6 +15,7 @@ from ..runtime.parts import Candidate, Explored, Part, PartSearch
 from ..runtime.pipeline import Pipeline
 from ..solution import Solution
 from ..sweep import as_ticks
+from .changed_columns import best_on_changed_columns
 from .explorer import PASSES_PER_CALL, CardExplorer
 from .rounding import rounded_fits
 from .table import prepared
@@ -74,6 +76,18 @@ def best_card(
     """
     load_kernels(control)
 
+    def search(table: Floats) -> Solution[Card]:
+        return _as_it_stands(table, cost, control, signs, max_features, max_points, tie)
+
+    if max_features == 1 or not (change := Change.of(X)):
+        return search(X)
+    with control.catching_ctrl_c():
+        return best_on_changed_columns(search, change, cost, control, signs, max_features, max_points)
+
+
+def _as_it_stands(
+    X: Floats, cost: Floats, control: Control, signs: Indices, max_features: int, max_points: int, tie: float
+) -> Solution[Card]:
     def explorer_on(rows: slice) -> CardExplorer:
         arguments = X[rows], cost[rows], signs, max_features, max_points, tie, control.check
         return control.run_interruptibly(partial(card_explorer, *arguments), 200 * X[rows].size)

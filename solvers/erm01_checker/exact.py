@@ -1,0 +1,85 @@
+"""Whole numbers and short decimals are data to their last digit, which a clearance of 1e-12 may not reach.
+
+A proof may first change such columns. Where they stay finer than the clearance, its steps count for nothing.
+"""
+
+from itertools import combinations
+
+import numpy as np
+
+from . import Floats, Wholes, require
+
+LONG = 2**29  # in units of a column's last place
+LEAST_GAP, LEAST_THICKNESS = 5e-12, 1e-8
+MOST_GROWTH = (
+    1.001  # with the 0.05% of reading floats as decimals, within what nudges and circuits leave spare
+)
+
+
+def long_columns(X: Floats) -> dict[int, Wholes]:
+    """Each as whole numbers. There are none if all are small multiples of large numbers."""
+    long = {j: whole for j, values in enumerate(X.T) if (whole := _as_long(values)) is not None}
+    has_long_steps = any(np.gcd.reduce(own - own[0]) <= np.abs(own).max() // LONG for own in long.values())
+    return long if has_long_steps and X.shape[1] > 1 else {}
+
+
+def _as_long(values: Floats) -> Wholes | None:
+    size = np.abs(values).max()
+    if not 100 <= size < 2.0**64 or values.min() == values.max():
+        return None
+    if size >= 2.0**53:
+        unit = 1 if size < 2.0**61 else 8
+        whole = (values / unit).astype(np.int64)
+        for coarse in (10**9, 10**6, 10**3) if unit == 1 else ():
+            if ((whole + coarse // 2) // coarse * coarse == values).all():
+                return (whole + coarse // 2) // coarse
+        return None if (values % unit).any() else whole
+    for power in (10.0**places for places in range(10) if not places or size * 10.0**places < 2.0**52):
+        allowed = 2.0**-51 * np.abs(values) * (size * power < 2.0**46)
+        if (np.abs(np.rint(values * power) / power - values) <= allowed).all():
+            return np.rint(values * power).astype(np.int64) if size * power >= LONG else None
+    return None
+
+
+def changed(long: dict[int, Wholes], differences: Wholes) -> dict[int, Wholes]:
+    """Each long column is then a constant plus multiples of the changed ones, and the reverse.
+
+    Those terms must not cancel, so that no hyperplane has a lower clearance on the changed columns.
+    """
+    new, place = {j: _shifted(own) for j, own in long.items()}, list(long).index
+    parts = np.eye(len(long))
+    for target, source, factor in differences.tolist():
+        require(target != source and {target, source} <= set(long), "a difference is not of two long columns")
+        most = int(np.abs(new[target]).max()) + abs(factor) * int(np.abs(new[source]).max())
+        new[target] = new[target] - factor * new[source]
+        parts[:, place(source)] += factor * parts[:, place(target)]
+        require(most < 2**62 and np.abs(parts).max() < 2**52, "a difference is too large")
+    new = {j: _shifted(own) for j, own in new.items()}
+    if long:
+        before, after = np.array(list(long.values()), float).T, np.array(list(new.values()), float).T
+        sizes = np.abs(before[0] - parts @ after[0]) + np.abs(after) @ np.abs(parts).T
+        require((sizes <= MOST_GROWTH * np.abs(before)).all(), "its differences lower a clearance")
+    return new
+
+
+def _shifted(whole: Wholes) -> Wholes:
+    return whole - np.clip(0, whole.min(), whole.max())
+
+
+def is_too_fine(wholes: list[Wholes]) -> bool:
+    """Whether the rows lie very near a hyperplane, or two nearly tie in a column, sum or difference."""
+    if not (long := [own for own in wholes if np.abs(own).max() >= LONG]):
+        return False
+    rows = np.array([*(own / np.median(np.abs(own[own != 0])) for own in long), np.ones(len(long[0]))])
+    if (
+        np.linalg.svd(rows / np.abs(rows).max(axis=0), compute_uv=False)[-1]
+        < LEAST_THICKNESS * len(long[0]) ** 0.5
+    ):
+        return True
+    for a, b in combinations([*long, 0 * long[0]], 2):
+        for values in (a - b, a + b):
+            order = values.argsort()
+            gaps, size = np.diff(values[order]), (np.abs(a) + np.abs(b))[order]
+            if ((gaps > 0) & (gaps <= LEAST_GAP * np.maximum(size[1:], size[:-1]))).any():
+                return True
+    return False

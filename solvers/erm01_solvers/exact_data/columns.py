@@ -1,0 +1,79 @@
+"""Find the columns that are exact and long, and read them as integers."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+
+LONG = 2**29  # in units of the last place. A clearance of 1e-12 is 2000 times finer than any shorter number.
+MOST_PLACES, LEAST_SIZE, SAMPLED_ROWS = 9, 100, 32
+# Arithmetic on decimals leaves them a few roundings off. Only spare digits tell that from chance.
+NEAR, SPARE_DIGITS = 2.0**-51, 2.0**46
+POWERS = 10.0 ** np.arange(MOST_PLACES + 1)
+
+
+class LongColumn(NamedTuple):
+    index: int
+    whole: Indices  # its values, in units
+    unit: Fraction
+    error: float  # the most by which a float differs from the number that it stands for
+    blur: float = 0.0  # in units: what float64 may have rounded off integers beyond 2**53
+
+
+def long_columns(X: Floats) -> list[LongColumn]:
+    """An ordinary table costs two passes, and a few more for each exact column that reaches `LEAST_SIZE`."""
+    if max(X.max(), -X.min()) < LEAST_SIZE:
+        return []
+    sample = X[:: len(X) // SAMPLED_ROWS + 1]
+    found = (_read(j, X[:, j], sample[:, j]) for j in np.flatnonzero(_fitting(sample).any(axis=0)).tolist())
+    return [column for column in found if column]
+
+
+def _fitting(values: Floats) -> np.ndarray:
+    """For each number of places, whether it writes all of a column's values."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        fits = _fits(values, POWERS.reshape(-1, *[1] * values.ndim), np.abs(values).max(axis=0))
+    return np.asarray(fits.all(axis=1))
+
+
+def _fits(values: Floats, power: Floats | float, size: Floats | float) -> np.ndarray:
+    off = np.abs(np.rint(values * power) / power - values)
+    allowed = NEAR * np.abs(values) * (size * power < SPARE_DIGITS)
+    return np.asarray((off <= allowed) & ((size * power < 2**52) | (power == 1)))
+
+
+def _read(index: int, values: Floats, sample: Floats) -> LongColumn | None:
+    values = np.ascontiguousarray(values)
+    low, high = float(values.min()), float(values.max())
+    if low == high or not LEAST_SIZE <= (size := max(-low, high)) < 2**64:
+        return None
+    if size >= 2**53:
+        return _read_beyond_floats(index, values, size)
+    for places in np.flatnonzero(_fitting(sample)).tolist():
+        if _fits(values, power := 10.0**places, size).all():
+            if size * power < LONG:
+                return None
+            whole = np.rint(values * power)
+            error = np.abs(whole / power - values).max() + (np.spacing(size) / 2 if places else 0)
+            return LongColumn(index, whole.astype(np.int64), Fraction(1, 10**places), float(error))
+    return None
+
+
+def _read_beyond_floats(index: int, values: Floats, size: float) -> LongColumn | None:
+    """Nanoseconds are often whole seconds, milliseconds or microseconds. The floats are then rounded."""
+    unit, spacing = 1 if size < 2**61 else 8, float(np.spacing(size))
+    if (values % unit).any():
+        return None
+    whole = (values / unit).astype(np.int64)
+    for coarse in (10**9, 10**6, 10**3) if unit == 1 else ():
+        if ((rounded := (whole + coarse // 2) // coarse) * coarse == values).all():
+            return LongColumn(index, rounded, Fraction(coarse), float(np.abs(rounded * coarse - whole).max()))
+    return LongColumn(index, whole, Fraction(unit), 0.0, spacing / unit)
+
+
+def has_long_steps(column: LongColumn) -> bool:
+    """Not so for small multiples of a large number, such as 1e9, 2e9 and 3e9."""
+    gaps, size = column.whole - column.whole[0], np.abs(column.whole).max()
+    return any(0 < np.gcd.reduce(some) <= size // LONG for some in (gaps[:SAMPLED_ROWS], gaps))

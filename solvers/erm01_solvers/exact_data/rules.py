@@ -1,0 +1,109 @@
+"""The best rule in the caller's units, where float64 may not carry the one that a search found."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Indices
+from ..runtime.control import Control
+from ..sweep import as_ticks, between, constant_split
+from ..tolerances import COST_ROUNDING, RETURNED_CLEARANCE, ROUNDOFF
+from .columns import LongColumn
+
+TOO_FINE = (
+    "Some columns hold exact numbers that differ only beyond their 11th digit, as epoch times can, and "
+    "float64 cannot carry every rule on those digits, or its proof. Subtract the offset, give a difference "
+    "such as end - start as a column in place of one of the two, or round to a coarser unit."
+)
+
+
+class BestRule:
+    """Takes coefficients, and finds the cheapest threshold that rounding cannot move a row across."""
+
+    def __init__(self, X: Floats, cost: Floats, long: list[LongColumn], signs: Indices) -> None:
+        self.X, self.signs, self._errors = X, signs, {column.index: column.error for column in long}
+        self._ticks, self._tick = as_ticks(cost)
+        self._tie = len(X) + COST_ROUNDING * float(np.abs(self._ticks).sum())
+        self.least_cost = float(np.minimum(self._ticks, 0).sum()) * self._tick
+        self.coef, self.ticks = np.zeros(X.shape[1]), min(int(self._ticks.sum()), 0)
+        # Every threshold from the first of these, and below the second, gives the same classes.
+        self.gap = (-1.0, 0.0) if constant_split(cost).positive_above else (0.0, 1.0)
+
+    @property
+    def threshold(self) -> float:
+        return between(*self.gap)
+
+    def reaches(self, cost: float) -> bool:
+        return self.ticks <= cost / self._tick + self._tie
+
+    def cost_of(self, positive: Flags) -> float:
+        return int(self._ticks[positive].sum()) * self._tick
+
+    def offer(self, coef: Floats) -> None:
+        """Of two that tie, the earlier stays."""
+        if not coef.any() or (self.signs * coef < 0).any():
+            return
+        with np.errstate(all="ignore"):
+            totals, margins = self._totals(coef)
+            low, high = totals - margins, totals + margins
+        if not np.isfinite(high - low).all():
+            return
+        order = low.argsort()
+        starts, ends = np.maximum.accumulate(high[order])[:-1], low[order][1:]
+        above = self._ticks.sum() - self._ticks[order].cumsum()[:-1]
+        if len(gaps := np.flatnonzero(starts < ends)) and (least := above[gaps].min()) < self.ticks - len(
+            low
+        ):
+            gaps = gaps[above[gaps] == least]
+            widest = gaps[(ends[gaps] - starts[gaps]).argmax()]
+            self.coef, self.ticks, self.gap = coef, int(least), (float(starts[widest]), float(ends[widest]))
+
+    def _totals(self, coef: Floats) -> tuple[Floats, Floats]:
+        """A threshold must keep its margin from each. That is 0 where data and arithmetic are exact."""
+        used = np.flatnonzero(coef)
+        values, coef = self.X[:, used], coef[used]
+        terms = values * coef
+        if len(used) == 1 and abs(coef[0]) == 1:
+            return terms[:, 0], np.zeros(len(terms))
+        totals, sizes = terms.sum(axis=1), np.abs(terms).sum(axis=1)
+        clearance = 0.51 * RETURNED_CLEARANCE + (2 * len(used) + 4) * ROUNDOFF
+        # Rounding is no gap, so a float's distance from its decimal counts even in an exact sum.
+        errors = 4 * clearance * np.abs(values) * (values % 1 != 0)
+        for place, j in enumerate(used.tolist()):
+            errors[:, place] = self._errors.get(j, errors[:, place])
+        rounding = clearance * (sizes + np.abs(totals)) + 1e-300
+        return totals, np.where(_are_exact(values, coef), errors @ np.abs(coef), rounding)
+
+
+def _are_exact(values: Floats, coef: Floats) -> Flags:
+    """The rows whose terms are all multiples of one power of 2, with no partial sum over 2**53 times that."""
+    terms = values * coef
+    largest = np.maximum(terms.clip(min=0).sum(axis=1), -terms.clip(max=0).sum(axis=1))
+    quantum = np.ldexp(1.0, np.frexp(largest)[1] - 53)
+    fraction, exponent = np.frexp(coef)
+    digits = np.ldexp(fraction, 53).astype(np.int64)
+    last_bits = np.ldexp(digits & -digits, exponent - 53)
+    return np.asarray((values % (quantum[:, None] / last_bits) == 0).all(axis=1))
+
+
+@contextmanager
+def aside(control: Control) -> Iterator[None]:
+    """For a search beside the main one. It keeps no checkpoint, and its bound is not the solve's."""
+    kept = control.journal, control.on_bounds
+    control.journal = control.on_bounds = None
+    try:
+        yield
+    finally:
+        control.journal, control.on_bounds = kept
+
+
+@contextmanager
+def reporting_at_most(control: Control, most: float) -> Iterator[None]:
+    """For a search whose bound may not hold for all the rules."""
+    if on_bounds := control.on_bounds:
+        control.on_bounds = lambda cost, bound, done: on_bounds(cost, min(bound, most), done)
+    try:
+        yield
+    finally:
+        control.on_bounds = on_bounds

@@ -1,0 +1,143 @@
+"""The best hyperplane on a table whose long columns are changed first."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from itertools import combinations
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..exact_data.change import Change
+from ..exact_data.rules import TOO_FINE, BestRule, aside, reporting_at_most
+from ..runtime.control import Control, Stopped
+from ..solution import Solution
+from ..sweep import sweep
+
+# Whole coefficients up to 5 are exact on epoch microseconds, and up to 4096 on milliseconds.
+WHOLE_SCALES = (1, 2, 3, 4, 5, 16, 256, 4096)
+WORK_ON_GIVEN_COLUMNS = 2  # in seconds of a core, for a search that may find a rule but proves nothing
+
+
+class Search(Protocol):
+    def __call__(self, X: Floats, *, max_features: int | None, signs: Indices | None) -> Solution[Floats]: ...
+
+
+def best_on_changed_columns(
+    search: Search, change: Change, cost: Floats, control: Control, max_features: int | None, signs: Indices
+) -> Solution[Floats]:
+    """The bound is the least over searches that together cover every hyperplane, and over the stumps."""
+    X, best = change.X, BestRule(change.X, cost, change.long, signs)
+    stump = sweep(X, cost, control, signs)
+    best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
+    for coef in change.differences_as_rules():
+        if np.count_nonzero(coef) <= (max_features or len(coef)):
+            best.offer(coef)
+    cover = _Cover(search, best, control, max_features)
+    main = change.for_one_search(max_features, signs)
+    in_subsets = bool(change.differences and max_features and max_features < X.shape[1] and main.is_too_fine)
+    is_whole = not (change.is_too_fine or in_subsets) and main.keeps_clearance
+    with reporting_at_most(control, stump.bound if is_whole else best.least_cost):
+        solution = cover.solve(main, np.arange(X.shape[1]), change.is_too_fine)
+    if in_subsets and max_features:
+        with aside(control):
+            cover.solve_subsets(change, max_features)
+    return replace(
+        solution,
+        classifier=np.append(best.coef, -best.threshold),
+        bound=max(min(cover.bound, stump.bound), best.least_cost),
+        obstacle=TOO_FINE if cover.falls_short else solution.obstacle,
+    )
+
+
+class _Cover:
+    """Searches that feed one best rule."""
+
+    def __init__(self, search: Search, best: BestRule, control: Control, max_features: int | None) -> None:
+        self.search, self.best, self.control, self.max_features = search, best, control, max_features
+        self.bound, self.falls_short = np.inf, False
+
+    def solve(self, change: Change, columns: Indices, is_too_fine: bool) -> Solution[Floats]:
+        """`change` is of these columns. A source's sign is left out, which can only lower the bound."""
+        best, signs = self.best, self.best.signs[columns]
+        kept = signs.copy()
+        kept[change.sources] = 0
+        solution = self._searched(change.table, kept)
+        self.bound = min(self.bound, -np.inf if is_too_fine else solution.bound)
+        found = best.cost_of(change.table @ solution.classifier[:-1] + solution.classifier[-1] > 0)
+        self._offer(change.coefficients(solution.classifier[:-1]), change, columns, found)
+        with aside(self.control):
+            if not best.reaches(found):
+                self._leave_out_sources(change, columns, kept, found)
+            must_cover = not (change.keeps_clearance or best.reaches(best.least_cost))
+            if must_cover or not best.reaches(found):
+                with nullcontext() if must_cover else _briefly(self.control):
+                    plain = self._searched(change.X, signs)
+                self._offer(plain.classifier[:-1], change, columns, found)
+                self.bound = min(self.bound, plain.bound if must_cover else np.inf)
+        self.falls_short |= is_too_fine or not best.reaches(found)
+        return solution
+
+    def solve_subsets(self, change: Change, size: int) -> None:
+        """Those with a difference. The search without differences has covered the others."""
+        bound, long, best = -np.inf, change.columns, self.best
+        others = [j for j in range(change.X.shape[1]) if j not in long]
+        with suppress(Stopped):
+            for count in range(max(size - len(others), 2), min(size, len(long)) + 1):
+                for part in map(list, combinations(long, count)):
+                    self.control.check()
+                    own = Change.of(change.X[:, part], best.signs[part])
+                    if not own or not (own.differences or own.is_too_fine):
+                        continue
+                    for rest in combinations(others, size - count):
+                        self.control.check()
+                        if best.reaches(best.least_cost):
+                            raise Stopped
+                        columns = np.array([*part, *rest])
+                        wider = Change(np.ascontiguousarray(change.X[:, columns]), own.long, own.differences)
+                        self.solve(wider.for_one_search(size, best.signs[columns]), columns, own.is_too_fine)
+            bound = self.bound
+        self.bound = bound
+
+    def _leave_out_sources(self, change: Change, columns: Indices, signs: Indices, goal: float) -> None:
+        """A rule on the differences alone has whole coefficients on the long columns, which floats carry."""
+        if sources := change.sources:
+            table = change.table.copy()
+            table[:, sources] = 0
+            coef = self._searched(table, signs).classifier[:-1].copy()
+            coef[sources] = 0
+            self._offer(change.coefficients(coef), change, columns, goal)
+
+    def _searched(self, X: Floats, signs: Indices) -> Solution[Floats]:
+        return self.search(X, max_features=self.max_features, signs=signs if signs.any() else None)
+
+    def _offer(self, coef: Floats, change: Change, columns: Indices, goal: float) -> None:
+        for variant in _variants(coef, change.columns):
+            if self.best.reaches(goal):
+                return
+            embedded = np.zeros(len(self.best.coef))
+            embedded[columns] = variant
+            self.best.offer(embedded)
+
+
+@contextmanager
+def _briefly(control: Control) -> Iterator[None]:
+    kept = control.work_limit, control.out_of_work
+    control.work_limit = min(control.work_limit, WORK_ON_GIVEN_COLUMNS)
+    try:
+        yield
+    finally:
+        control.work_limit, control.out_of_work = kept
+
+
+def _variants(coef: Floats, long: list[int]) -> Iterator[Floats]:
+    """The coefficients as they are, and then rounded so that their arithmetic may be exact."""
+    if not coef.any():
+        return
+    yield coef / np.abs(coef).max()
+    if largest := np.abs(coef[long]).max():
+        partly = coef / largest
+        partly[long] = np.rint(partly[long])
+        yield partly
+        yield from (np.rint(coef / largest * scale) for scale in WHOLE_SCALES)
