@@ -1,6 +1,7 @@
 """Turn the caller's arrays, lists and data frames into checked arrays. Rows count from 0."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from erm01_solvers.arrays import Flags, Floats
 from ..errors import InputError, warn
 from ..wording import listed, option
 from .frames import FrameColumn, as_frame, column_names, frame_columns, is_unordered, require_distinct
+from .long_integers import may_be_merged, require_unmerged
 from .missing_codes import warn_of_missing_codes
 from .spelling import NOT_POSITIVE, POSITIVE, label_value
 
@@ -52,6 +54,8 @@ def as_features(X: Any, *, to_fit: bool = False) -> tuple[Floats, tuple[str, ...
         matrix = as_floats(_cells(np.array(columns).T))
     if not np.isfinite(matrix).all():
         raise _not_finite(matrix, as_columns(X), names, to_fit)
+    if to_fit:
+        require_unmerged_columns(X, matrix)
     if to_fit and frame is not None:
         _warn_of_codes(frame, matrix)
     return matrix, names
@@ -68,6 +72,17 @@ def as_columns(X: Any) -> list[FrameColumn]:
     if not len(frame):
         raise InputError(NO_ROWS)
     return frame_columns(frame)
+
+
+def given_cells(X: Any, column: int) -> np.ndarray:
+    """With a list's integers whole, which numpy would round beside floats."""
+    return as_columns(np.array(X, object) if isinstance(X, list | tuple) else X)[column].cells
+
+
+def require_unmerged_columns(X: Any, matrix: Floats) -> None:
+    if may_be_merged(matrix):
+        for j, name in enumerate(column_names(X) or range(matrix.shape[1])):
+            require_unmerged(name, matrix[:, j], partial(given_cells, X, j))
 
 
 def as_labels(labels: Any, name: str = "s", pos_label: Any = None) -> Flags:

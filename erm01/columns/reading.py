@@ -1,5 +1,6 @@
 """From the caller's data frame, array or lists to a raw table."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from ..errors import InputError
 from .codes import Cells
 from .encoding import EncodedMatrix, Encoding, RawTable
 from .frames import FrameColumn, column_names, selected
-from .inputs import NamedMatrix, as_columns, default_names
+from .inputs import NamedMatrix, as_columns, default_names, given_cells
 from .learning import words_among_numbers
+from .long_integers import require_unmerged
 from .missing_codes import MissingCodes, warn_of_missing_codes
 from .spelling import NO, YES, is_missing, is_number, plain_number
 from .words import Words
@@ -22,8 +24,9 @@ def raw_table(X: Any) -> RawTable:
     columns = as_columns(X)
     names = column_names(X) or default_names(len(columns))
     cells = {name: _training_cells(name, column) for name, column in zip(names, columns, strict=True)}
-    for name, values in cells.items():
+    for j, (name, values) in enumerate(cells.items()):
         if not isinstance(values, Words):
+            require_unmerged(name, values, partial(given_cells, X, j))
             warn_of_missing_codes(name, values)
     return RawTable(cells)
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from erm01_solvers.arrays import Flags, Floats
 
 from ..columns.frames import require_same_order
-from ..columns.inputs import is_frame, unmasked
+from ..columns.inputs import is_frame, require_unmerged_columns, unmasked
 from ..errors import InputError
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
@@ -103,6 +103,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
             checked, y = validate_data(
                 self, unmasked(X), unmasked(y), **(ANY_CELLS if self.encode else checks)
             )
+            if isinstance(checked, np.ndarray) and checked.dtype.kind == "f":
+                require_unmerged_columns(X, checked)
             return X if self.encode else checked, y
         validate_data(self, X, y, skip_check_array=True)
         y = column_or_1d(unmasked(y), warn=True)

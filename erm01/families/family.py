@@ -24,6 +24,7 @@ class Family(ABC):
     name: ClassVar[str]
     classifier: ClassVar[type["Classifier"]]
     solvers: ClassVar[tuple[str, ...]]  # besides "auto"; "milp" stands for all its back ends too
+    changes_columns: ClassVar[bool] = False  # its solver takes offsets and differences of long exact columns
 
     @abstractmethod
     def search(self, problem: "Problem", control: "Control", solver: str) -> "Found": ...

@@ -75,4 +75,7 @@ def rounded(value: float, digits: int) -> float:
 
 
 def written(value: float) -> str:
+    """Beyond 2**53, the shortest digits would name another whole number than the float holds."""
+    if 2**53 <= abs(value) < 2**64:
+        return str(int(value))
     return repr(float(value) + 0.0).removesuffix(".0")

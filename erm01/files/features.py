@@ -11,6 +11,7 @@ from ..columns.cells import joined
 from ..columns.codes import Cells
 from ..columns.encoding import EncodedMatrix, Encoding, RawTable
 from ..columns.learning import words_among_numbers
+from ..columns.long_integers import require_unmerged
 from ..columns.missing_codes import MissingCodes
 from ..columns.words import Words, gaps_among
 from ..errors import InputError, warn
@@ -110,6 +111,7 @@ def _cells(feature: Feature, encode: bool) -> Cells | Decision:
         return feature.words()
     try:
         values = feature.numbers(yes_is_one=not encode)
+        require_unmerged(feature.pieces[0][0].name, values, lambda: feature.column.text())
     except NotANumberError as error:
         words = feature.words()
         if strays := words_among_numbers(words):

@@ -75,12 +75,12 @@ class Problem:
         require_length(len(terms.labelled), len(matrix), source, "X")
         encoding, raw = (X.encoding, X.raw) if isinstance(X, EncodedMatrix) else (None, None)
         if not weighted or terms.weight.all():
-            return cls(
-                matrix, names, terms, GivenRows(matrix, terms.labelled, slice(None)), None, encoding, raw
-            )
+            given = GivenRows(matrix, terms.labelled, slice(None))
+            return cls(matrix, names, terms.netted(matrix), given, None, encoding, raw)
         kept = terms.weight > 0
         given, raw = GivenRows(matrix, terms.labelled, kept), None if raw is None else raw[kept]
-        return cls(matrix[kept], names, terms.subset(kept), given, None, encoding, raw)
+        matrix = matrix[kept]
+        return cls(matrix, names, terms.subset(kept).netted(matrix), given, None, encoding, raw)
 
     @property
     def features(self) -> tuple[str, ...]:

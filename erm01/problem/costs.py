@@ -1,6 +1,7 @@
 """Signed costs that the caller gives, in place of labels and a PU risk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import fsum
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from erm01_solvers.arrays import Flags, Floats, Indices
 from ..columns.inputs import as_column, as_floats, require_length
 from ..errors import InputError
 from .options import RiskOptions
-from .risk import RiskTerms, checked_weights
+from .risk import LARGE_MEAN_COST, RiskTerms, checked_weights
 
 MOST_EXPONENT = 900  # leaves room for the weights and their sum
 
@@ -20,13 +21,41 @@ class CostTerms(RiskTerms):
     """risk(g) = sum(cost * g) / total. No row is labelled."""
 
     given: Floats  # the costs in the caller's units, without the weights
+    rounded_off: Floats  # by weighting and netting the costs
 
     @property
     def unit(self) -> float:
         return float(np.abs(self.cost).sum() / self.total)
 
+    @property
+    def has_large_costs(self) -> bool:
+        return self.unit > LARGE_MEAN_COST
+
+    @property
+    def remainder(self) -> Floats:
+        return self.rounded_off
+
+    def netted(self, X: Floats) -> "CostTerms":
+        """Equal rows get one class. Where their costs cancel, the first of them takes the exact sum."""
+        if not self.has_large_costs:
+            return self
+        keys = np.ascontiguousarray(X + 0.0).view(f"V{X.itemsize * X.shape[1]}").ravel()
+        group = np.unique(keys, return_inverse=True)[1]
+        net, gross = np.bincount(group, self.cost), np.bincount(group, np.abs(self.cost))
+        rows = np.flatnonzero((LARGE_MEAN_COST * np.abs(net) < gross)[group])
+        if not len(rows):
+            return self
+        rows, cost, rest = rows[group[rows].argsort(kind="stable")], self.cost.copy(), self.remainder.copy()
+        for equal in np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1):
+            parts = [*cost[equal], *rest[equal]]
+            cost[equal] = rest[equal] = 0
+            cost[equal[0]] = fsum(parts)
+            rest[equal[0]] = fsum([*parts, -cost[equal[0]]])
+        return replace(self, cost=cost, rounded_off=rest)
+
     def risk(self, predictions: Flags) -> float:
-        return float(self.cost[predictions].sum() / self.total)
+        parts = np.append(self.cost[predictions], self.remainder[predictions])
+        return fsum(parts[parts != 0].tolist()) / self.total
 
     def doubts(self) -> list[str]:
         return []
@@ -61,4 +90,12 @@ def _terms(cost: Floats, weight: Floats) -> CostTerms:
         total=float(marginal.sum()),
         total_positive=0.0,
         given=cost,
+        rounded_off=np.ldexp(_product_error(cost_part, weight_part), cost_power + weight_power - exponent),
     )
+
+
+def _product_error(a: Floats, b: Floats) -> Floats:
+    """Dekker's: exactly what the rounded product lacks, for factors under 1 in size."""
+    high_a, high_b = np.rint(a * 2**26) / 2**26, np.rint(b * 2**26) / 2**26
+    low_a, low_b = a - high_a, b - high_b
+    return ((high_a * high_b - a * b) + high_a * low_b + low_a * high_b) + low_a * low_b

@@ -1,11 +1,13 @@
 """The unbiased 0-1 risks of PU learning, as one signed cost per row."""
 
 from dataclasses import dataclass, replace
+from math import fsum, ulp
 from typing import Any
 
 import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats, Indices
+from erm01_solvers.tolerances import COST_ROUNDING
 
 from ..columns.frames import require_same_order
 from ..columns.inputs import as_classes, as_labels, as_row_values, require_length
@@ -14,6 +16,7 @@ from ..wording import option
 from .options import RiskOptions
 
 HEAVY_ROWS = 3
+LARGE_MEAN_COST = 1000  # under this, plain sums err by far less than the gap that `optimal` allows
 LEAST_PROPENSITY = 1e-200
 
 
@@ -56,7 +59,25 @@ class RiskTerms:
         cap = -2 * float(np.minimum(self.cost, 0).sum())
         return np.minimum(self.cost, cap) if 0 < cap < self.cost.max() else self.cost
 
+    @property
+    def has_large_costs(self) -> bool:
+        return (self.options.miss_cost + 1) * self.total_positive > LARGE_MEAN_COST * self.total
+
+    @property
+    def remainder(self) -> Floats:
+        """What rounding took off each cost."""
+        net, first = _two_sum(self.marginal, -self.positive)
+        cost, second = _two_sum(net, -self.missed)
+        return (cost - self.cost) + first + second
+
+    def netted(self, X: Floats) -> "RiskTerms":
+        """Terms that give every classifier of these rows the same risk, and may be easier to search."""
+        return self
+
     def risk(self, predictions: Flags) -> float:
+        if self.has_large_costs:
+            parts = self.marginal[predictions], -self.positive[predictions], self.missed[~predictions]
+            return fsum(np.concatenate(parts)) / self.total
         return float(np.where(predictions, self.marginal - self.positive, self.missed).sum()) / self.total
 
     def true_risk(self, predictions: Flags, truth: Flags) -> float:
@@ -64,6 +85,15 @@ class RiskTerms:
 
     def risk_at_cost(self, cost: float) -> float:
         return float((self.options.miss_cost * self.total_positive + cost) / self.total)
+
+    def bound_at(self, cost: float) -> float:
+        """The least risk that a solver's bound on the cost allows, however large costs cancel."""
+        if not self.has_large_costs:
+            return self.risk_at_cost(cost)
+        if cost <= np.minimum(self.cost, 0).sum() * (1 - COST_ROUNDING):  # it may be just that sum, rounded
+            return self.risk(self.cost < 0)
+        parts = self.missed, np.minimum(self.remainder, 0), [cost, -2 * ulp(cost)]
+        return fsum(np.concatenate(parts)) / self.total
 
     def share(self, flags: Flags) -> float:
         """Of the draws from the whole population, which a case-control study's labelled rows are not."""
@@ -81,6 +111,13 @@ class RiskTerms:
         return _terms(
             self.labelled[rows], replace(self.options, propensity=chance, sample_weight=self.weight[rows])
         )
+
+
+def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """Knuth's: the rounded sums, and exactly what they lack."""
+    total = a + b
+    from_b = total - a
+    return total, (a - (total - from_b)) + (b - from_b)
 
 
 def sar_risk(

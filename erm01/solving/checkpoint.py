@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from erm01_solvers.exact_data.change import Change
 from erm01_solvers.runtime.control import Control
 from erm01_solvers.runtime.journal import Journal, digest
 from erm01_solvers.solution import Solution
@@ -46,6 +47,8 @@ def with_checkpoint(
             with control.off_the_clock():
                 held.enter_context(locked(path))
                 contents = read_checkpoint(path) or fresh
+                if search.family.changes_columns and Change.of(problem.X):
+                    contents, fresh = _on_changed_columns(contents, fresh, problem)
                 _require_same_search(path, contents, fresh)
         except InputError as error:
             if is_named:
@@ -67,6 +70,16 @@ def with_checkpoint(
                 best = Best(classifier.to_document(), float(solution.bound), solution.solver)
                 journal.save(replace(contents, result=best, search=None if proved else journal.state()))
     return found
+
+
+def _on_changed_columns(kept: Contents, fresh: Contents, problem: Problem) -> tuple[Contents, Contents]:
+    """A search of the columns as they stand, as in 0.1.0, may miss rules. Only its classifier is kept."""
+    changed = digest(fresh.problem_sha256, "changed columns")
+    if kept.problem_sha256 == fresh.problem_sha256:
+        least = float(np.minimum(problem.terms.cost, 0).sum())
+        best = kept.result and Best(kept.result.classifier, least, kept.result.solver)
+        kept = Contents(changed, kept.options, best)
+    return kept, replace(fresh, problem_sha256=changed)
 
 
 def _found(best: Best, problem: Problem, family: Family) -> Found:

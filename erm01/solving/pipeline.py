@@ -50,7 +50,7 @@ def _solved(problem: Problem, search: SearchOptions, control: Control) -> Result
     """The risk is counted again from the classifier, and the status follows from that count."""
 
     def recounted(found: Found) -> Result:
-        risk, bound = problem.risk_of(found.classifier), problem.terms.risk_at_cost(found.solution.bound)
+        risk, bound = problem.risk_of(found.classifier), problem.terms.bound_at(found.solution.bound)
         status = status_of(risk, bound, problem.terms.unit, control)
         return Result(
             classifier=problem.for_raw_rows(found.classifier),

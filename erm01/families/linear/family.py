@@ -22,6 +22,7 @@ class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
     name = "linear"
     classifier = LinearClassifier
     solvers = ("bnb", "milp")
+    changes_columns = True
 
     def __post_init__(self) -> None:
         self._check_count("max_features")

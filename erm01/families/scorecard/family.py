@@ -29,6 +29,7 @@ class Scorecards(SignedFamily):
     name = "scorecard"
     classifier = Scorecard
     solvers = ("bnb",)
+    changes_columns = True
 
     def __post_init__(self) -> None:
         self._check_count("max_features")

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from erm01_checker import ProofError
 from erm01_checker.claim import check
+from erm01_solvers.exact_data import TOO_FINE
 
 from ...disk.outputs import FilePath
 from ...errors import InputError
@@ -39,6 +40,7 @@ class Verification:
     max_features: int | None
     signs: dict[str, int]
     estimated_propensity: PropensityEstimate | None
+    too_fine: bool = False  # the rows hold exact data that is finer than a proof reaches
 
     @property
     def claim(self) -> str:
@@ -51,6 +53,7 @@ class Verification:
             "So the classifier is optimal."
             if self.optimal
             else "That does not show that the classifier is optimal.",
+            TOO_FINE * (self.too_fine and not self.optimal),
             "The propensities are estimates: all this holds for the values used, and not for the true ones."
             * bool(self.estimated_propensity),
         ]
@@ -133,6 +136,7 @@ def verify_problem(proof: FilePath, problem: Problem, family: Provable) -> Verif
         max_features=covered.options.get("max_features"),
         signs=signs,
         estimated_propensity=problem.estimate,
+        too_fine=verdict.too_fine,
     )
 
 

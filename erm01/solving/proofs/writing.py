@@ -9,6 +9,7 @@ import numpy as np
 
 from erm01_checker import ProofError
 from erm01_checker.claim import OPTIMAL_GAP
+from erm01_solvers.exact_data import TOO_FINE
 from erm01_solvers.proofs.certificate import Statement, write_proof
 
 from ...disk.outputs import FilePath, write_bytes
@@ -37,7 +38,7 @@ def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progr
     try:
         with control.catching_ctrl_c(), io.BytesIO() as proof:
             risk = checkers_risk(problem.terms)
-            shown = write_proof(proof, problem.X, risk, statement, result.lower_bound, control)
+            shown, is_too_fine = write_proof(proof, problem.X, risk, statement, result.lower_bound, control)
             earlier = _bound_in(path, problem, family) if shown < result.risk - leeway else -inf
             if earlier <= shown:
                 write_bytes(path, proof.getvalue())
@@ -52,7 +53,9 @@ def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progr
     if not is_short:
         return result
     short = f"The proof shows only a bound of {shown:.10g}, where the solver's is {result.lower_bound:.10g}."
-    if not control.interrupted:
+    if is_too_fine:
+        short += f" {TOO_FINE}"
+    elif not control.interrupted:
         short += f" A longer {option('time_limit')} gives the proof more time too."
     if result.status == Status.OPTIMAL:
         warn(short)

@@ -3,3 +3,9 @@
 A bound ignores what lies within 1e-12 of a row's size. So these columns lose their offsets and common parts
 before a search, and its rule is then put back in the caller's units. docs/method.md has the argument.
 """
+
+TOO_FINE = (
+    "Some columns hold exact numbers that differ only beyond their 11th digit, as epoch times can, and "
+    "float64 cannot carry every rule on those digits, or its proof. Subtract the offset, give a difference "
+    "such as end - start as a column in place of one of the two, or round to a coarser unit."
+)

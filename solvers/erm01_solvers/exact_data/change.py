@@ -69,11 +69,11 @@ class Change:
 
     @property
     def columns(self) -> list[int]:
-        return [column.index for column in self.long]
+        return [column.position for column in self.long]
 
     @cached_property
     def wholes(self) -> dict[int, Indices]:
-        wholes = {column.index: _shifted(column.whole) for column in self.long}
+        wholes = {column.position: _shifted(column.whole) for column in self.long}
         for target, source, factor in self.differences:
             wholes[target] = wholes[target] - factor * wholes[source]
         return {index: _shifted(whole) for index, whole in wholes.items()}
@@ -132,7 +132,7 @@ def _shifted(whole: Indices) -> Indices:
 
 def _differences(long: list[LongColumn], signs: Indices | None) -> list[Difference]:
     """Only proposals, from a sample. A target keeps its coefficient, so columns with signs come first."""
-    wholes = {column.index: _shifted(column.whole) for column in long}
+    wholes = {column.position: _shifted(column.whole) for column in long}
     reach = {index: float(np.abs(whole).max()) for index, whole in wholes.items()}
     sample = {index: whole[:: len(whole) // SAMPLED_ROWS + 1] for index, whole in wholes.items()}
     targets = sorted(wholes, key=lambda index: (signs is None or not signs[index], -index))

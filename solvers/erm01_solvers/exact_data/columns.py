@@ -11,11 +11,11 @@ LONG = 2**29  # in units of the last place. A clearance of 1e-12 is 2000 times f
 MOST_PLACES, LEAST_SIZE, SAMPLED_ROWS = 9, 100, 32
 # Arithmetic on decimals leaves them a few roundings off. Only spare digits tell that from chance.
 NEAR, SPARE_DIGITS = 2.0**-51, 2.0**46
-POWERS = 10.0 ** np.arange(MOST_PLACES + 1)
+POWERS = np.array([float(10**places) for places in range(MOST_PLACES + 1)])
 
 
 class LongColumn(NamedTuple):
-    index: int
+    position: int
     whole: Indices  # its values, in units
     unit: Fraction
     error: float  # the most by which a float differs from the number that it stands for

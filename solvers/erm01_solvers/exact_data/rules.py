@@ -11,18 +11,12 @@ from ..sweep import as_ticks, between, constant_split
 from ..tolerances import COST_ROUNDING, RETURNED_CLEARANCE, ROUNDOFF
 from .columns import LongColumn
 
-TOO_FINE = (
-    "Some columns hold exact numbers that differ only beyond their 11th digit, as epoch times can, and "
-    "float64 cannot carry every rule on those digits, or its proof. Subtract the offset, give a difference "
-    "such as end - start as a column in place of one of the two, or round to a coarser unit."
-)
-
 
 class BestRule:
     """Takes coefficients, and finds the cheapest threshold that rounding cannot move a row across."""
 
     def __init__(self, X: Floats, cost: Floats, long: list[LongColumn], signs: Indices) -> None:
-        self.X, self.signs, self._errors = X, signs, {column.index: column.error for column in long}
+        self.X, self.signs, self._errors = X, signs, {column.position: column.error for column in long}
         self._ticks, self._tick = as_ticks(cost)
         self._tie = len(X) + COST_ROUNDING * float(np.abs(self._ticks).sum())
         self.least_cost = float(np.minimum(self._ticks, 0).sum()) * self._tick

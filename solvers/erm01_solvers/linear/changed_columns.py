@@ -9,8 +9,9 @@ from typing import Protocol
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
-from ..exact_data.rules import TOO_FINE, BestRule, aside, reporting_at_most
+from ..exact_data.rules import BestRule, aside, reporting_at_most
 from ..runtime.control import Control, Stopped
 from ..solution import Solution
 from ..sweep import sweep
@@ -29,26 +30,25 @@ def best_on_changed_columns(
 ) -> Solution[Floats]:
     """The bound is the least over searches that together cover every hyperplane, and over the stumps."""
     X, best = change.X, BestRule(change.X, cost, change.long, signs)
-    stump = sweep(X, cost, control, signs)
-    best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
-    for coef in change.differences_as_rules():
-        if np.count_nonzero(coef) <= (max_features or len(coef)):
-            best.offer(coef)
-    cover = _Cover(search, best, control, max_features)
-    main = change.for_one_search(max_features, signs)
-    in_subsets = bool(change.differences and max_features and max_features < X.shape[1] and main.is_too_fine)
-    is_whole = not (change.is_too_fine or in_subsets) and main.keeps_clearance
-    with reporting_at_most(control, stump.bound if is_whole else best.least_cost):
-        solution = cover.solve(main, np.arange(X.shape[1]), change.is_too_fine)
-    if in_subsets and max_features:
-        with aside(control):
-            cover.solve_subsets(change, max_features)
-    return replace(
-        solution,
-        classifier=np.append(best.coef, -best.threshold),
-        bound=max(min(cover.bound, stump.bound), best.least_cost),
-        obstacle=TOO_FINE if cover.falls_short else solution.obstacle,
-    )
+    cover, stump = _Cover(search, best, control, max_features), sweep(X, cost, control, signs)
+    bound, solved = best.least_cost, Solution(best.coef, best.least_cost, "bnb")
+    with control.until_stopped():
+        best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
+        for coef in change.differences_as_rules():
+            if np.count_nonzero(coef) <= (max_features or len(coef)):
+                best.offer(coef)
+        main = change.for_one_search(max_features, signs)
+        is_sparse = bool(max_features and max_features < X.shape[1])
+        in_subsets = is_sparse and bool(change.differences) and main.is_too_fine
+        is_whole = not (change.is_too_fine or in_subsets) and main.keeps_clearance
+        with reporting_at_most(control, stump.bound if is_whole else bound):
+            solved = cover.solve(main, np.arange(X.shape[1]), change.is_too_fine)
+        if in_subsets and max_features:
+            with aside(control):
+                cover.solve_subsets(change, max_features)
+        bound = max(min(cover.bound, stump.bound), bound)
+    obstacle = TOO_FINE if cover.falls_short else solved.obstacle
+    return replace(solved, classifier=np.append(best.coef, -best.threshold), bound=bound, obstacle=obstacle)
 
 
 class _Cover:

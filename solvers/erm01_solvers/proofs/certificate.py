@@ -36,13 +36,13 @@ class Statement(NamedTuple):
 
 def write_proof(
     file: IO[bytes], X: Floats, risk: Risk, statement: Statement, bound: float, control: Control
-) -> float:
-    """Returns the lower bound on the risk that the proof shows. It aims for `bound`."""
+) -> tuple[float, bool]:
+    """Aims for `bound`. Returns the bound that it shows, and whether the data is too fine for a proof."""
     direction, stumps_only, size, signs = statement
     with np.errstate(all="ignore"):
         differences = _differences(X, size, signs)
         claim = Claim(X, risk, direction, signs, differences)
-        table, columns = claim.table, X.shape[1]
+        table, columns, is_too_fine = claim.table, X.shape[1], claim.is_too_fine(size)
         # Rounding the weights down takes a tick at most from each row.
         target = min(claim.ticks_at(bound), table.cap) * (1 - TIE) - len(X)
     with ExitStack() as files:
@@ -55,7 +55,7 @@ def write_proof(
             shown = table.floor
             with _compressing(body) as write:
                 write(b"" if stumps_only else whole(0))
-            if target > shown and not claim.is_too_fine(size):
+            if target > shown and not is_too_fine:
                 shown, body = _best_attempt(claim, size, target, control, files) or (shown, body)
             if differences is not None:
                 shown = min(shown, claim.stumps())
@@ -67,7 +67,7 @@ def write_proof(
                 write(whole(len(differences)) + wholes(differences))
         body.seek(0)
         shutil.copyfileobj(body, file)
-    return claim.risk_at(shown)
+    return claim.risk_at(shown), is_too_fine
 
 
 def _differences(X: Floats, size: int, signs: Indices) -> Indices | None:

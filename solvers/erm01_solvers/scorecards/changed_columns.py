@@ -1,14 +1,14 @@
 """The best card on a table with long columns. Offsets and a common unit change no card's points."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
-from ..exact_data.rules import TOO_FINE, BestRule, aside, reporting_at_most
+from ..exact_data.rules import BestRule, aside, reporting_at_most
 from ..runtime.control import Control
 from ..solution import Solution
 from ..sweep import sweep
@@ -29,35 +29,32 @@ def best_on_changed_columns(
     max_points: int,
 ) -> Solution[Card]:
     X, best = change.X, BestRule(change.X, cost, change.long, signs)
-    stump = sweep(X, cost, control, signs)
-    best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
-    table = _in_one_unit(change, max_features * max_points)
-    is_too_fine = _is_too_fine(change, table, max_features, max_points)
-    with reporting_at_most(control, best.least_cost if is_too_fine else stump.bound):
-        solution = search(table)
-    best.offer(points := solution.classifier.points.astype(float))
-    found = best.cost_of(table @ points > solution.classifier.threshold)
-    # Totals of the whole columns may be exact in the caller's units, and those of the short ones are clear.
-    is_long = np.isin(np.arange(X.shape[1]), change.columns)
-    with aside(control):
-        for kept in (is_long | (X % 1 == 0).all(axis=0), is_long, ~is_long):
-            if kept.any() and not kept.all() and (is_too_fine or not best.reaches(found)):
-                best.offer(search(table * kept).classifier.points.astype(float))
-    bound = best.least_cost if is_too_fine else min(solution.bound, stump.bound)
+    stump, bound, obstacle = sweep(X, cost, control, signs), best.least_cost, None
+    with control.until_stopped():
+        best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
+        table = _in_one_unit(change, max_features * max_points)
+        is_too_fine = _is_too_fine(change, table, max_features, max_points)
+        with reporting_at_most(control, bound if is_too_fine else stump.bound):
+            solution = search(table)
+        bound = bound if is_too_fine else min(solution.bound, stump.bound)
+        best.offer(points := solution.classifier.points.astype(float))
+        found = best.cost_of(table @ points > solution.classifier.threshold)
+        # In the caller's units, totals of whole columns may be exact, and those of short ones are clear.
+        is_long = np.isin(np.arange(X.shape[1]), change.columns)
+        with aside(control):
+            for kept in (is_long | (X % 1 == 0).all(axis=0), is_long, ~is_long):
+                if kept.any() and not kept.all() and not best.reaches(bound if is_too_fine else found):
+                    best.offer(search(table * kept).classifier.points.astype(float))
+        obstacle = TOO_FINE if is_too_fine or not best.reaches(found) else None
     used = X[:, best.coef != 0].T
     threshold = plain_threshold(*best.gap, min(map(decimal_step, used))) if len(used) else best.threshold
-    return replace(
-        solution,
-        classifier=Card(best.coef.astype(np.int64), threshold),
-        bound=bound,
-        obstacle=TOO_FINE if is_too_fine or not best.reaches(found) else None,
-    )
+    return Solution(Card(best.coef.astype(np.int64), threshold), bound, "bnb", obstacle)
 
 
 def _in_one_unit(change: Change, points: int) -> Floats:
     """The long columns become whole numbers, as small as it takes for their totals to be exact."""
     wholes, unit = change.offsets_only.wholes, min(column.unit for column in change.long)
-    multiples = {column.index: column.unit / unit for column in change.long}
+    multiples = {column.position: column.unit / unit for column in change.long}
     common = 1
     if points * max(multiples[j] * int(np.abs(whole).max()) for j, whole in wholes.items()) >= 2**53:
         common = int(np.gcd.reduce([np.gcd.reduce(whole) for whole in wholes.values()]))

@@ -1,10 +1,12 @@
 """Whole numbers and short decimals are data to their last digit, however large their offset."""
 
 import re
+import shutil
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import erm01
@@ -183,7 +185,7 @@ def test_stored_proofs_on_epoch_times(folder, optimal):
     rows = np.loadtxt(STORED / folder / "rows.csv", delimiter=",", skiprows=1)
     verified = erm01.verify(STORED / folder / "run.proof", rows[:, :2], rows[:, 2], propensity=1)
     assert verified.risk > 0 and verified.optimal == optimal
-    assert optimal or verified.lower_bound <= 0
+    assert optimal or (verified.lower_bound <= 0 and "Subtract the offset" in verified.claim)
 
 
 @pytest.mark.parametrize("difference", [[1, 0, 1000], [1, 1, 1], [2, 0, 1], [1, 0, 2**40]])
@@ -191,3 +193,53 @@ def test_the_checker_refuses_a_change_that_could_hide_a_rule(difference):
     start, took, other = events(MICRO, YEARS)
     with pytest.raises(ProofError, match="difference"):
         changed(long_columns(np.c_[start, start + took, other] * 1.0), np.array([difference]))
+
+
+def test_a_false_optimum_in_an_old_checkpoint_is_searched_again(tmp_path):
+    rows = np.loadtxt(STORED / "proof-1-epoch" / "rows.csv", delimiter=",", skiprows=1)
+    path = shutil.copy(STORED / "proof-1-epoch" / "run.checkpoint", tmp_path)
+    for _ in range(2):
+        assert_perfect(rows[:, :2], rows[:, 2], checkpoint=path)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_stopped_search_goes_on_from_its_checkpoint(tmp_path, family):
+    start, took, other = events(SECONDS, YEARS, 200)
+    X, s = np.c_[start, start + took, other, start % 97], noisy(took > 2)
+    options = {"family": family, "checkpoint": tmp_path / "run"}
+    assert solved(X, s, work_limit=1e-6, **options).status == "work_limit"
+    resumed = solved(X, s, **options)
+    assert (resumed.status, resumed.risk) == ("optimal", pytest.approx(solved(X, s, family=family).risk))
+
+
+def test_estimators_find_the_duration():
+    start, took, _ = events(MICRO, YEARS)
+    X = pd.DataFrame({"start": start, "end": start + took})
+    assert np.array_equal(erm01.ExactPUClassifier(propensity=1).fit(X, took > 2).predict(X), took > 2)
+
+
+MERGED, CLASSES = 2**60 + np.arange(6), [0, 0, 0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("encode", [False, True])
+@pytest.mark.parametrize(
+    "X", [MERGED[:, None], [[int(t), 0.5] for t in MERGED], pd.DataFrame({"t": MERGED, "z": 0.5})], ids=type
+)
+def test_integers_that_floats_would_merge_are_refused(X, encode):
+    with pytest.raises(erm01.InputError, match="float64 cannot tell apart"):
+        erm01.solve(X, CLASSES, propensity=1, family="stump", encode=encode)
+    with pytest.raises(erm01.InputError, match="float64 cannot tell apart"):
+        erm01.ExactPUClassifier(propensity=1, family="stump", encode=encode).fit(X, CLASSES)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_so_are_they_in_a_file(tmp_path, suffix):
+    path = tmp_path / f"rows.{suffix}"
+    getattr(pd.DataFrame({"t": MERGED, "s": CLASSES}), f"to_{suffix}")(path, index=False)
+    with pytest.raises(erm01.InputError, match="float64 cannot tell apart"):
+        erm01.read_instance(path, propensity=1)
+
+
+def test_equal_integers_beyond_floats_are_no_fault():
+    X = (2**60 + 1 + 10**6 * np.array(CLASSES))[:, None]
+    assert erm01.solve(X, CLASSES, propensity=1, family="stump").risk == 0
