@@ -3,6 +3,7 @@ from .errors import InputError as InputError
 from .errors import ProofNotWrittenError as ProofNotWrittenError
 from .errors import PUWarning as PUWarning
 from .estimators.consensus import ConsensusPUClassifier as ConsensusPUClassifier
+from .estimators.corrected import CorrectedPUClassifier as CorrectedPUClassifier
 from .estimators.elkan_noto import ElkanNotoClassifier as ElkanNotoClassifier
 from .estimators.exact import ExactPUClassifier as ExactPUClassifier
 from .estimators.impurity_stump import ImpurityStumpClassifier as ImpurityStumpClassifier

@@ -17,6 +17,7 @@ from ..errors import InputError
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
+from ..problem.propensity.estimate import PropensityEstimate
 from .classes import labelled_class
 from .scoring import HOW_TO_ROUTE, require_constant, sar_score
 
@@ -122,8 +123,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         return bool(self.classes_[1] == self.pos_label_)
 
 
-class RuleClassifier(PUClassifier):
-    """Fits a classifier of one of the families to the risk that a propensity or a prior defines."""
+class RiskClassifier(PUClassifier):
+    """Is fitted to the risk that a propensity or a prior defines."""
 
     __metadata_request__fit: ClassVar = {"propensity": True}
 
@@ -131,6 +132,39 @@ class RuleClassifier(PUClassifier):
     propensity_features: Any
     prior: float | None
     sampling: str
+    estimated_propensity_: PropensityEstimate | None
+
+    def _rows(self, X: Any) -> Any:
+        raise NotImplementedError
+
+    def _one_propensity(self, per_row: Any) -> Any:
+        require_constant(self.propensity)
+        in_constructor = self.propensity is not None or self.prior is not None
+        if per_row is None and not in_constructor:
+            raise InputError(
+                f"Give {type(self).__name__} a propensity (a number, 'elkan-noto' or 'sar-em') or a prior, "
+                f"or give fit one propensity per row. {HOW_TO_ROUTE}"
+            )
+        if per_row is not None and in_constructor:
+            raise InputError(
+                "fit got propensities, and the constructor a propensity or a prior; give only one."
+            )
+        return self.propensity if per_row is None else per_row
+
+    def _score_options(self, X: Any) -> RiskOptions:
+        if self.estimated_propensity_:
+            return RiskOptions(propensity=self.estimated_propensity_.predict(self._rows(X)))
+        if self.propensity is None and self.prior is None:
+            raise InputError(f"fit had per-row propensities, but none reached score. {HOW_TO_ROUTE}")
+        return self._risk_options(self.propensity)
+
+    def _risk_options(self, propensity: Any) -> RiskOptions:
+        features = self.propensity_features
+        return RiskOptions(propensity, features, self.prior, self.sampling, miss_cost=self.miss_cost)
+
+
+class RuleClassifier(RiskClassifier):
+    """Fits a classifier of one of the families."""
 
     def fit(self, X: Any, y: Any, propensity: Any = None, sample_weight: Any = None) -> Self:
         """y holds two values, of which one marks the labelled rows. `propensity` has one value per row."""
@@ -167,28 +201,3 @@ class RuleClassifier(PUClassifier):
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "classifier_")
         return self._validated_rows(X, dtype=np.float64, accept_sparse="csr")
-
-    def _one_propensity(self, per_row: Any) -> Any:
-        require_constant(self.propensity)
-        in_constructor = self.propensity is not None or self.prior is not None
-        if per_row is None and not in_constructor:
-            raise InputError(
-                f"Give {type(self).__name__} a propensity (a number, 'elkan-noto' or 'sar-em') or a prior, "
-                f"or give fit one propensity per row. {HOW_TO_ROUTE}"
-            )
-        if per_row is not None and in_constructor:
-            raise InputError(
-                "fit got propensities, and the constructor a propensity or a prior; give only one."
-            )
-        return self.propensity if per_row is None else per_row
-
-    def _score_options(self, X: Any) -> RiskOptions:
-        if self.estimated_propensity_:
-            return RiskOptions(propensity=self.estimated_propensity_.predict(self._rows(X)))
-        if self.propensity is None and self.prior is None:
-            raise InputError(f"fit had per-row propensities, but none reached score. {HOW_TO_ROUTE}")
-        return self._risk_options(self.propensity)
-
-    def _risk_options(self, propensity: Any) -> RiskOptions:
-        features = self.propensity_features
-        return RiskOptions(propensity, features, self.prior, self.sampling, miss_cost=self.miss_cost)

@@ -1,19 +1,22 @@
 """The columns of propensities, weights and costs, as numbers."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..columns.spelling import hundredth
+from ..columns.spelling import hundredth, is_number
 from ..errors import InputError
 from .numbers import NotANumberError, NumberReader, containing
 from .table import Column
 
 
 def read_propensities(column: Column, s: Flags, numbers: NumberReader) -> Floats:
-    """NaN on unlabelled rows, whose cells may hold anything."""
+    """The cell of an unlabelled row may hold anything, and is NaN unless it is a propensity."""
     labelled = column.keeping(s)
     values = _numbers(labelled, numbers, "give every labelled row a propensity in (0, 1]")
+    propensities = _any_numbers(column, numbers)
     if "%" in column.name and len(values) and not _shows_percentages(labelled):
         if not (values > 1).any():
             raise InputError(
@@ -21,14 +24,27 @@ def read_propensities(column: Column, s: Flags, numbers: NumberReader) -> Floats
                 "write % in the cells, or take it out of the column's name."
             )
         values = np.array([hundredth(repr(value)) for value in values.tolist()])
+        propensities = propensities / 100
     if (bad := ~((values > 0) & (values <= 1))).any():
         hint = " Write a percentage with its % sign." if 1 < values[bad.argmax()] <= 100 else ""
         raise InputError(
             f"{labelled.holding(bad.argmax())}, and the row is labelled; give it one in (0, 1].{hint}"
         )
-    propensities = np.full(len(s), np.nan)
+    propensities = np.where((propensities > 0) & (propensities <= 1), propensities, np.nan)
     propensities[s] = values
     return propensities
+
+
+def _any_numbers(column: Column, numbers: NumberReader) -> Floats:
+    """NaN for a cell that is no number, and for all if they cannot be read in one way."""
+    with suppress(InputError):
+        return numbers.read(column)
+    values = np.full(len(column.cells), np.nan)
+    cells, places = np.unique(column.text(), return_inverse=True)
+    readable = np.array([is_number(cell) for cell in cells.tolist()], dtype=bool)[places]
+    with suppress(InputError):
+        values[readable] = numbers.read(column.keeping(readable))
+    return values
 
 
 def _shows_percentages(column: Column) -> bool:

@@ -1,11 +1,11 @@
 """The risk, recall, precision and F1 of fixed predictions, from PU rows, with their intervals.
 
 Each is a function of three shares of the population: the positives, the rows called positive, and the
-rows that are both. A row's influence on those shares gives its influence on each metric (the delta method).
+rows that are both.
 """
 
 from collections.abc import Callable
-from math import nan, sqrt
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +13,11 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..wording import option
+from .intervals import Interval, limits
 from .risk import RiskTerms
 
-Z = 1.959963984540054  # a normal variable lies within so many standard errors, 95 times in 100
+TAIL = 0.025  # on each side of a 95% interval
 FEW = 3  # labelled rows for each parameter, and standard errors, that may explain a negative risk
-
-
-class Interval(NamedTuple):
-    estimate: float
-    low: float
-    high: float
 
 
 class Shares(NamedTuple):
@@ -64,41 +59,48 @@ def true_metrics(terms: RiskTerms, called: Flags, truth: Flags) -> dict[str, flo
 
 def intervals(terms: RiskTerms, called: Flags) -> dict[str, Interval]:
     """At 95%. Some row must be labelled."""
+    miss_cost = terms.options.miss_cost
+
+    def figures(positive: Floats, marginal: Floats) -> list[Floats]:
+        (missed, found), share = positive, marginal[1]
+        risk, f1 = miss_cost * missed + share - found, 2 * found / (missed + found + share)
+        with np.errstate(divide="ignore", invalid="ignore"):  # where no row is called positive
+            return [risk, found / (missed + found), found / share, f1, share]
+
     estimates = Shares.estimated(terms, called).metrics(terms.risk(called))
-    # A few labelled rows may all fall on one side, and show no spread. So the heaviest is added to each.
-    heaviest = [int(terms.positive.argmax())] * 2
-    positive, marginal = (
-        np.append(weights, weights[heaviest]) for weights in (terms.positive, terms.marginal)
-    )
-    influences = _influences(terms, called, positive, marginal, np.append(called, [False, True]))
+    ends = limits(terms, [~called, called], figures, TAIL)
     found = {}
-    for name, estimate in estimates.items():
-        if name in ("recall", "positive_share"):
-            weights = terms.positive if name == "recall" else terms.marginal
-            low, high = _wilson(estimate, float(np.hypot.reduce(influences[name][:-2])), weights)
-        else:
-            reach = Z * float(np.hypot.reduce(influences[name]))
-            low, high = estimate - reach, estimate + reach
-        if name != "risk":  # only the estimate of a share can leave [0, 1]
-            low, high = np.clip([low, high], 0, max(1, estimate)).tolist()
-        found[name] = Interval(estimate, low, high)
+    for (name, estimate), pair in zip(estimates.items(), ends, strict=True):
+        # Only an estimate can leave the range of its figure. Where it is NaN, so are its limits.
+        low, high = np.clip(pair, 0, max(1, miss_cost) if name == "risk" else 1)
+        found[name] = Interval(estimate, float(np.minimum(low, estimate)), float(np.maximum(high, estimate)))
     return found
 
 
-def _wilson(share: float, error: float, weights: Floats) -> tuple[float, float]:
-    """Wilson's interval, on as many rows of equal weight as would tell as much."""
-    # The rows that are scarce, and so unseen, tend to be heavy: one more of the heaviest is counted.
-    spread, heaviest = max(share * (1 - share), 0), float(weights.max() / weights.sum())
-    rows = (spread + heaviest) / (error**2 + heaviest**2)
-    centre = (rows * share + Z**2 / 2) / (rows + Z**2)
-    reach = Z * sqrt(rows * spread + Z**2 / 4) / (rows + Z**2)
-    return min(share, centre - reach), max(share, centre + reach)
+def risk_difference(terms: RiskTerms, called: Flags, other: Flags, tail: float = TAIL) -> Interval:
+    """The risk of `called` less that of `other`, on the same rows."""
+
+    def figures(positive: Floats, marginal: Floats) -> list[Floats]:
+        only_called, only_other, _ = marginal - (terms.options.miss_cost + 1) * positive
+        return [only_called - only_other]
+
+    estimate = terms.risk(called) - terms.risk(other)
+    ((low, high),) = limits(terms, [called & ~other, other & ~called, called == other], figures, tail)
+    return Interval(estimate, min(float(low), estimate), max(float(high), estimate))
 
 
 def standard_error(terms: RiskTerms, called: Flags) -> float:
-    """Of the risk."""
-    rows, influence = len(called), _influences(terms, called, terms.positive, terms.marginal, called)
-    return float(np.hypot.reduce(influence["risk"]) * np.sqrt(rows / (rows - 1)))
+    """Of the risk, by the delta method."""
+    shares, rows = Shares.estimated(terms, called), len(called)
+    positive, marginal = terms.positive / terms.total, terms.marginal / terms.total
+    if terms.options.prior is None:
+        on_found = positive * called - marginal * shares.found
+        on_missed = positive - marginal * shares.positive - on_found
+    else:  # the prior fixes the positives' total weight
+        on_found = positive * (called - shares.recall)
+        on_missed = -on_found
+    influence = terms.options.miss_cost * on_missed + marginal * (called - shares.called) - on_found
+    return float(np.hypot.reduce(influence) * np.sqrt(rows / (rows - 1)))
 
 
 def doubt_of_negative(
@@ -120,27 +122,3 @@ def doubt_of_negative(
         f"The risk is {risk:.3g}, too far below 0 for chance or overfitting on {len(terms.labelled):,} rows. "
         f"{suspect}; a sensitivity sweep shows how the rule depends on that."
     )
-
-
-def _influences(
-    terms: RiskTerms, called: Flags, positive: Floats, marginal: Floats, side: Flags
-) -> dict[str, Floats]:
-    """How far rows of these weights, called as `side` says, move each metric of `called`."""
-    shares, miss_cost = Shares.estimated(terms, called), terms.options.miss_cost
-    positive, marginal = positive / terms.total, marginal / terms.total
-    on_called = marginal * (side - shares.called)
-    if terms.options.prior is None:
-        on_positive, on_found = (
-            positive - marginal * shares.positive,
-            positive * side - marginal * shares.found,
-        )
-    else:  # the prior fixes the positives' total weight
-        on_positive, on_found = np.zeros(len(side)), positive * (side - shares.recall)
-    return {
-        "risk": miss_cost * (on_positive - on_found) + on_called - on_found,
-        "recall": (on_found - shares.recall * on_positive) / (shares.positive or nan),
-        "precision": (on_found - shares.precision * on_called) / (shares.called or nan),
-        "f1": (2 * on_found - shares.f1 * (on_positive + on_called))
-        / (shares.positive + shares.called or nan),
-        "positive_share": on_called,
-    }

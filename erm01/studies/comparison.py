@@ -61,7 +61,7 @@ def compare(
         methods: Their names; a family's exact minimiser is always added. "default" stands for those of the
             linear and stump families, but "consensus".
         estimators: Your own scikit-learn classifiers, in a list or in a dict by name. A copy of each is
-            fitted on the encoded rows, with `propensity` and `sample_weight` where its `fit` takes them.
+            fitted on the encoded rows, inside a `CorrectedPUClassifier` unless it is made for PU data.
         family: Keeps to that family.
         max_features: One number or several, where None is the family's default. With several, a method
             has a row for each, named as "logistic@3".
@@ -93,7 +93,7 @@ def compare(
     else:
         held_out = separate_rows(test, problem, risk)
     if problem.estimate:
-        warn(f"{problem.estimate} heldout_se leaves out their error, which can be far larger.")
+        warn(f"{problem.estimate} heldout_se and the intervals leave out their error, which can be larger.")
     return comparison_table(problem, plan, held_out)
 
 

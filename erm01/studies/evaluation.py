@@ -13,6 +13,7 @@ from ..errors import InputError, warn
 from ..estimators.classes import fitted_label, labelled_class
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
+from ..problem.intervals import lacks_propensities
 from ..problem.metrics import doubt_of_negative, intervals, true_metrics
 from ..problem.options import RiskOptions
 from ..problem.propensity.estimate import PropensityEstimate
@@ -88,6 +89,12 @@ def evaluated(
         warn(doubt)
     if estimate:
         warn("The propensities were estimated. The intervals leave out their error, which can be far larger.")
+    for side, rows in (("negative", ~called), ("positive", called)):
+        if lacks_propensities(terms, rows):
+            warn(
+                f"No row that the model calls {side} is labelled or has a propensity, so any of them may be "
+                "positive. For narrower intervals, give the unlabelled rows their propensities too."
+            )
     figures = {name: interval._asdict() for name, interval in intervals(terms, called).items()}
     if truth is not None:
         for name, value in true_metrics(terms, called, truth).items():

@@ -19,16 +19,21 @@ class FittedEstimator(Classifier):
     estimator: Any
     n_features: int
     feature_names: tuple[str, ...] | None
+    corrected: Any = None  # the CorrectedPUClassifier that fitted the estimator, if it needed one
+
+    @property
+    def _predictor(self) -> Any:
+        return self.estimator if self.corrected is None else self.corrected
 
     def _scores(self, X: Floats) -> Floats:
         """Only their signs mean anything."""
-        predictions = np.asarray(self.estimator.predict(rows_for_estimator(X, self.feature_names)))
+        predictions = np.asarray(self._predictor.predict(rows_for_estimator(X, self.feature_names)))
         if predictions.shape != (len(X),) or not np.isin(predictions, (1, 0, -1)).all():
             raise InputError(f"{self} does not predict 1 or 0 for each row; give a classifier.")
         return np.where(predictions == 1, 1.0, -1.0)
 
     def rule(self, X: Any = None) -> str:
-        return " ".join(repr(self.estimator).split())
+        return " ".join(repr(self._predictor).split())
 
     def to_document(self) -> NoReturn:
         raise InputError(f"A {type(self.estimator).__name__} cannot be saved as one rule; use pickle.")

@@ -1,6 +1,5 @@
 """The user's own scikit-learn estimators, as methods of a comparison."""
 
-import inspect
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,7 +13,10 @@ from sklearn.utils.validation import has_fit_parameter
 from erm01_solvers.arrays import Floats
 
 from ..errors import InputError, warn
-from ..estimators.base import PUClassifier, RuleClassifier
+from ..estimators.base import PUClassifier, RiskClassifier, RuleClassifier
+from ..estimators.corrected import CorrectedPUClassifier
+from ..estimators.scoring import SarScorer
+from ..estimators.weighting import passes_keywords_on
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
 from ..problem.risk import RiskTerms
@@ -56,8 +58,9 @@ def is_one_rule(estimator: Any) -> bool:
 
 
 def fit_own(name: str, estimator: Any, problem: Problem, seed: int) -> Classifier:
-    """A copy, fitted to the labels as 1 and 0, with what else of the risk it takes."""
-    terms, model = problem.terms, clone(estimator)
+    """A copy, fitted to the labels as 1 and 0, with all that the comparison knows of the risk."""
+    is_plain = not _is_pu_aware(estimator)
+    terms, model = problem.terms, clone(CorrectedPUClassifier(estimator) if is_plain else estimator)
     parameters = model.get_params()
     unseeded = [key for key, value in parameters.items() if key.endswith("random_state") and value is None]
     model.set_params(**dict.fromkeys(unseeded, seed))
@@ -65,9 +68,9 @@ def fit_own(name: str, estimator: Any, problem: Problem, seed: int) -> Classifie
     for part in ours:
         _tell_of_risk(part, terms)
     given = {} if np.all(terms.weight == 1) else {"sample_weight": terms.weight}
-    rules = [part for part in ours if is_one_rule(part)]
+    takers = [part for part in ours if isinstance(part, RiskClassifier)]
     requested = _is_requested(model, "propensity")
-    if (requested or _keyword(model, "propensity")) and (not rules or any(map(_lacks_risk, rules))):
+    if (requested or _keyword(model, "propensity")) and (not takers or any(map(_lacks_risk, takers))):
         given["propensity"] = _propensities(name, terms)
     # Only routing brings them to a search's scorer, or into an ensemble. But weights would need requests.
     routed = list(given) == ["propensity"] and requested
@@ -84,7 +87,19 @@ def fit_own(name: str, estimator: Any, problem: Problem, seed: int) -> Classifie
             raise InputError(f"{name!r} could not be fitted: {type(error).__name__}: {error}") from error
     if is_one_rule(model):
         return model.classifier_
+    if is_plain:
+        return FittedEstimator(model.estimator_, problem.X.shape[1], problem.names, corrected=model)
     return FittedEstimator(model, problem.X.shape[1], problem.names)
+
+
+def _is_pu_aware(estimator: Any) -> bool:
+    """Whether it, or a part of it, already allows for positives among the unlabelled rows."""
+    return any(
+        isinstance(part, PUClassifier | SarScorer)
+        or has_fit_parameter(part, "propensity")
+        or type(part).__module__.partition(".")[0] == "pulearn"
+        for part in (estimator, *estimator.get_params().values())
+    )
 
 
 def _tell_of_risk(estimator: Any, terms: RiskTerms) -> None:
@@ -92,7 +107,7 @@ def _tell_of_risk(estimator: Any, terms: RiskTerms) -> None:
     estimator.set_params(pos_label=None, encode=False)  # its rows and labels come encoded
     if estimator.miss_cost == 1:
         estimator.set_params(miss_cost=terms.options.miss_cost)
-    if is_one_rule(estimator) and _lacks_risk(estimator) and terms.options.prior is not None:
+    if isinstance(estimator, RiskClassifier) and _lacks_risk(estimator) and terms.options.prior is not None:
         estimator.set_params(prior=terms.options.prior, sampling=terms.options.sampling)
 
 
@@ -118,11 +133,8 @@ def _keyword(estimator: Any, what: str) -> str | None:
         step, last = estimator.steps[-1]
         inner = _keyword(last, what)
         return inner and f"{step}__{inner}"
-    passes_on = hasattr(estimator, "fit") and any(
-        parameter.kind == parameter.VAR_KEYWORD
-        for parameter in inspect.signature(estimator.fit).parameters.values()
-    )
-    return _keyword(estimator.estimator, what) if passes_on and hasattr(estimator, "estimator") else None
+    passes_on = passes_keywords_on(estimator) and hasattr(estimator, "estimator")
+    return _keyword(estimator.estimator, what) if passes_on else None
 
 
 def _is_routing() -> bool:

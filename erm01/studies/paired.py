@@ -1,21 +1,18 @@
 """Held-out figures, and each method's difference from the best on the same rows.
 
 `called` has a row of predictions for each repeat. The repeats hold out the same rows, so they add no
-data: an estimate is their mean, but its variance is that of one of them.
+data: an estimate is their mean, but its interval is as wide as that of one of them.
 """
 
 from collections.abc import Mapping
 from math import nan
 
 import numpy as np
-from scipy.special import ndtri
 
 from erm01_solvers.arrays import Flags
 
-from ..problem.metrics import Shares, standard_error
+from ..problem.metrics import TAIL, Shares, risk_difference, standard_error
 from ..problem.risk import RiskTerms
-
-DOUBT = 0.05
 
 
 def held_out_figures(terms: RiskTerms, called: Flags, truth: Flags | None) -> dict[str, float]:
@@ -42,33 +39,15 @@ def differences(terms: RiskTerms, called: Mapping[str, Flags]) -> dict[str, dict
     risks = {method: _mean_risk(terms, own) for method, own in called.items()}
     best = min(risks, key=risks.__getitem__)
     # Any other method might have come out best, so the doubt is shared among them (Bonferroni).
-    z = -float(ndtri(DOUBT / 2 / max(len(called) - 1, 1)))
+    tail = TAIL / max(len(called) - 1, 1)
     found = {}
     for method, own in called.items():
-        errors = [difference_error(terms, *pair) for pair in zip(own, called[best], strict=True)]
-        difference, reach = (
-            risks[method] - risks[best],
-            0 if method == best else z * _root_mean_square(errors),
-        )
-        found[method] = {
-            "difference": difference,
-            "difference_low": difference - reach,
-            "difference_high": difference + reach,
-        }
+        difference, low, high = risks[method] - risks[best], 0.0, 0.0
+        if method != best:
+            each = [risk_difference(terms, *pair, tail) for pair in zip(own, called[best], strict=True)]
+            _, low, high = np.mean(each, axis=0).tolist()
+        found[method] = {"difference": difference, "difference_low": low, "difference_high": high}
     return found
-
-
-def difference_error(terms: RiskTerms, called: Flags, other: Flags) -> float:
-    """The standard error of one risk less another, by the delta method."""
-    change, price = called.astype(float) - other, terms.options.miss_cost + 1
-    marginal, positive = terms.marginal / terms.total, terms.positive / terms.total
-    # A prior fixes the positives' total weight, so they vary only about their own mean.
-    centred_on = marginal if terms.options.prior is None else positive / positive.sum()
-    on_found = positive * change - centred_on * (positive @ change)
-    influence = marginal * (change - marginal @ change) - price * on_found
-    # Few labelled rows fall between two close rules, and perhaps none. So the heaviest is counted once more.
-    heaviest = positive.argmax()
-    return float(np.hypot.reduce(np.append(influence, marginal[heaviest] - price * positive[heaviest])))
 
 
 def _mean_risk(terms: RiskTerms, called: Flags) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import stdtrit
 
 from .summary import MISS
 
@@ -46,7 +46,8 @@ def _fit(line: pd.DataFrame, axis: str) -> dict[str, Any]:
     slope, upper, lower = weights @ np.log(
         line[["excess_risk", "upper_rate", "minimax_lower_bound"]].to_numpy()
     )
-    reach = ndtri(1 - MISS / 2) * np.linalg.norm(weights * line["standard_error"] / line["excess_risk"])
+    error = np.linalg.norm(weights * line["standard_error"] / line["excess_risk"])
+    reach = stdtrit(line["proved"].min() - 1, 1 - MISS / 2) * error
     return {
         "cells": len(line),
         "slope": slope,

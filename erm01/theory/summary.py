@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import gammaincinv, stdtrit
 
 from .bounds import has_enough_rows, minimax_lower_bound, upper_rate
 from .design import Cell
@@ -30,14 +30,23 @@ def _worst_mean(proved: pd.DataFrame, members: int) -> dict[str, float]:
     """The largest of the members' means. Their intervals hold all at once, so the largest ends bound it."""
     if proved.empty:
         return dict.fromkeys(("excess_risk", "low", "high", "standard_error"), nan)
-    each = proved.groupby("member")["excess_risk"].agg(["mean", "sem", "count"])
-    reach = stdtrit(each["count"] - 1, 1 - MISS / 2 / members) * each["sem"]
+    each = proved.groupby("member")["excess_risk"].agg(["mean", "sem", "count", "max"])
+    level = 1 - MISS / 2 / members
+    reach = stdtrit(each["count"] - 1, level) * each["sem"]
+    high = np.maximum(each["mean"] + reach, _gamma_limit(each, level))
     return {
         "excess_risk": each["mean"].max(),
         "low": np.maximum((each["mean"] - reach).max(), 0),
-        "high": (each["mean"] + reach).max(skipna=False),
+        "high": high.max(skipna=False),
         "standard_error": each["sem"].iloc[each["mean"].argmax()],
     }
+
+
+def _gamma_limit(each: pd.DataFrame, level: float) -> pd.Series:
+    """Fay and Feuer's upper limit. Large excess risks are rare, so Student's alone is often too low."""
+    unseen = each["max"] / each["count"]
+    mean, variance = each["mean"] + unseen, each["sem"] ** 2 + unseen**2
+    return (gammaincinv(mean**2 / variance, level) * variance / mean).fillna(0)
 
 
 def _theory(cell: Cell) -> dict[str, float]:

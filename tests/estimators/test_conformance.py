@@ -4,6 +4,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from erm01 import (
     ConsensusPUClassifier,
+    CorrectedPUClassifier,
     ElkanNotoClassifier,
     ExactPUClassifier,
     ImpurityStumpClassifier,
@@ -20,6 +21,7 @@ from erm01 import (
         SurrogatePUClassifier(propensity=0.95, loss="double-hinge", risk="non-negative", C=1),
         ConsensusPUClassifier(propensity=0.9, work_limit=0.001),
         ImpurityStumpClassifier(propensity=0.7),
+        CorrectedPUClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-12), propensity=0.9, cv=2),
         ElkanNotoClassifier(cv=2),
         ElkanNotoClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-12), cv=2),
     ]

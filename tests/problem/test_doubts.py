@@ -57,11 +57,11 @@ def test_reports_show_the_prior_that_the_propensities_imply(cli, tmp_path):
         assert cli(*command, "--format", "json").records[0]["implied_prior"] == pytest.approx(prior)
         assert f"{prior:.3g}" in cli(*command).out
     assert "true error is on the training rows" in cli("solve", "b.csv", *flags).out
-    assert "heldout_se leaves out" in cli("compare", *flags, "--propensity", "elkan-noto").out
+    assert "intervals leave out" in cli("compare", *flags, "--propensity", "elkan-noto").out
 
 
 def test_an_estimate_tells_its_prior_and_a_comparison_what_it_leaves_out():
-    with pytest.warns(erm01.PUWarning, match="heldout_se leaves out their error"):
+    with pytest.warns(erm01.PUWarning, match="intervals leave out their error"):
         table = erm01.compare(X, S, propensity="elkan-noto", methods="exact-stump", folds=2)
     estimate = table.attrs["estimated_propensity"]
     assert estimate.prior == pytest.approx(np.mean(S / estimate.values))

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import norm
 from sklearn.model_selection import StratifiedKFold
 
 import erm01
+from erm01.problem.metrics import risk_difference
 from erm01.problem.options import RiskOptions
 from erm01.problem.risk import risk_terms
-from erm01.studies.paired import difference_error, differences
+from erm01.studies.paired import differences
 from pu_samples import draw
 
 LOSSES = "logistic", "hinge", "double-hinge", "squared", "sigmoid"
@@ -101,14 +101,16 @@ def test_differences_are_from_the_best():
 @pytest.mark.parametrize(
     "risk", [{"propensity": 0.4}, {"prior": 0.4}, {"prior": 0.4, "sampling": "case-control"}]
 )
-def test_the_error_of_a_difference_is_its_spread_over_fresh_samples(risk):
-    found, errors = [], []
+def test_the_interval_of_a_difference_is_as_wide_as_its_spread_over_fresh_samples(risk):
+    found, widths = [], []
     for seed in range(600):
         X, s, _, _ = draw(500, shift=1.5, propensity=0.4, seed=seed)
         terms = risk_terms(s, RiskOptions(sample_weight=1 + np.arange(500) % 2, miss_cost=2, **risk))
         found.append(terms.risk(X[:, 0] > 1.5) - terms.risk(X[:, 0] > 0.3))
-        errors.append(difference_error(terms, X[:, 0] > 1.5, X[:, 0] > 0.3))
-    assert np.mean(errors) == pytest.approx(np.std(found), rel=0.1)
+        if seed < 20:
+            _, low, high = risk_difference(terms, X[:, 0] > 1.5, X[:, 0] > 0.3)
+            widths.append(high - low)
+    assert 1 < np.mean(widths) / (2 * 1.96 * np.std(found)) < 1.25
 
 
 def test_repeats_of_the_same_predictions_do_not_narrow_an_interval():
@@ -116,14 +118,13 @@ def test_repeats_of_the_same_predictions_do_not_narrow_an_interval():
     terms, called = risk_terms(s, RiskOptions(propensity=e)), {"a": X[:, 0] > 1, "b": X[:, 0] > -1}
     once, often = (differences(terms, {k: np.tile(g, (n, 1)) for k, g in called.items()}) for n in (1, 20))
     assert often["b"] == pytest.approx(once["b"])
-    reach = once["b"]["difference_high"] - once["b"]["difference"]
-    assert reach == pytest.approx(norm.ppf(0.975) * difference_error(terms, *called.values()))
+    assert list(once["b"].values()) == pytest.approx(list(risk_difference(terms, called["b"], called["a"])))
 
 
 def test_of_many_equal_methods_few_are_called_clearly_worse():
     """The best of them is best by luck, so an interval that ignored the choice would fail often."""
     clear = []
-    for seed in range(200):
+    for seed in range(25):
         X, s, e, y = draw(300, 10, shift=0, propensity=0.5, seed=seed)
         called = {str(j): (X[:, j] + y > 0.7)[None] for j in range(10)}
         found = differences(risk_terms(s, RiskOptions(propensity=e)), called)

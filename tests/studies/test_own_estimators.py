@@ -3,9 +3,14 @@ import pandas as pd
 import pytest
 import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import RandomForestClassifier, VotingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    StratifiedKFold,
+    TunedThresholdClassifierCV,
+    cross_val_predict,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -26,18 +31,66 @@ class Listener(ClassifierMixin, BaseEstimator):
         return np.where(np.asarray(X)[:, 0] > 1, 1, -1)
 
 
+class Unweighted(Listener):
+    def fit(self, X, y, propensity=None):
+        return self
+
+
 def own_row(estimator, X=X, **options):
     options = options if "prior" in options else {"propensity": E} | options
     return erm01.compare(X, S, methods="exact-stump", estimators={"own": estimator}, **options).iloc[-1]
 
 
-def test_a_plain_classifier_is_cross_validated_on_the_same_folds():
+def test_a_plain_classifier_is_corrected_and_cross_validated_on_the_same_folds():
     given = LogisticRegression()
     row = own_row(given, seed=3)
-    called = cross_val_predict(given, X, S, cv=StratifiedKFold(5, shuffle=True, random_state=3))
+    folds = StratifiedKFold(5, shuffle=True, random_state=3)
+    called = cross_val_predict(erm01.CorrectedPUClassifier(given), X, S, cv=folds, params={"propensity": E})
     assert row["heldout_risk"] == pytest.approx(erm01.sar_risk(called, S, propensity=E))
     assert row[["family", "status", "gap", "lower_bound", "chosen"]].isna().all() and not row["proved"]
-    assert not hasattr(given, "coef_")
+    assert not hasattr(given, "coef_") and hasattr(row["classifier"].estimator, "coef_")
+    assert row["rule"].startswith("CorrectedPUClassifier(")
+
+
+@pytest.mark.parametrize(
+    "risk",
+    [
+        {"propensity": E, "miss_cost": 3, "sample_weight": WEIGHT},
+        {"prior": 0.4},
+        {"prior": 0.4, "sampling": "case-control"},
+    ],
+)
+@pytest.mark.parametrize("wrapped", [False, True])
+@pytest.mark.filterwarnings("error")
+def test_a_plain_classifier_gets_the_whole_risk_once(risk, wrapped):
+    given, per_row = KNeighborsClassifier(), {k: v for k, v in risk.items() if np.ndim(v)}
+    row = own_row(erm01.CorrectedPUClassifier(given) if wrapped else given, folds=2, **risk)
+    expected = erm01.CorrectedPUClassifier(given, **{k: v for k, v in risk.items() if k not in per_row})
+    assert row["classifier"].predict(X).tolist() == expected.fit(X, S, **per_row).predict(X).tolist()
+
+
+def test_boosting_is_not_handicapped():
+    rows, fresh = draw(1000, propensity=0.3), draw(4000, propensity=0.3, seed=1)
+    boosting = HistGradientBoostingClassifier(max_iter=10, max_depth=2)
+    estimators = {"fair": boosting, "naive boosting": erm01.CorrectedPUClassifier(boosting, propensity=1)}
+    test = {"X": fresh.X, "s": fresh.s, "truth": fresh.y}
+    table = erm01.compare(
+        rows.X, rows.s, propensity=0.3, methods="exact-stump", estimators=estimators, test=test
+    )
+    exact, fair, naive = table["true_error"]
+    assert fair < exact + 0.02 and naive > 0.3
+
+
+@pytest.mark.parametrize(
+    "aware",
+    [
+        erm01.ElkanNotoClassifier(LogisticRegression(), cv=2),
+        make_pipeline(StandardScaler(), erm01.ImpurityStumpClassifier()),
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=erm01.sar_scorer(prior=0.4), cv=2),
+    ],
+)
+def test_what_is_made_for_pu_data_is_not_corrected_twice(aware):
+    assert own_row(aware, prior=0.4, folds=2)["classifier"].corrected is None
 
 
 @pytest.mark.parametrize("in_pipeline", [False, True])
@@ -96,7 +149,7 @@ def test_it_is_seeded_and_scores_raw_rows():
 )
 def test_what_does_not_reach_it_is_said(options, message):
     with pytest.warns(erm01.PUWarning, match=message):
-        own_row(KNeighborsClassifier(), **options)
+        own_row(Unweighted(), **options)
 
 
 @pytest.mark.parametrize(

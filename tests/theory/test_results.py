@@ -3,6 +3,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import gamma
 
 from erm01 import InputError
 from erm01.theory import Rates
@@ -25,17 +26,25 @@ def following(law, grid_cells, noise=(0.9, 1.1), status="optimal"):
     return Rates(table=pd.DataFrame(rows), runs=pd.DataFrame())
 
 
-def test_the_interval_is_students():
+def test_the_interval_is_students_with_room_for_skew():
     row = summarise(cells()[0], "sar", runs([1, 2, 3, 4, 5]))
     reach = 2.776445 * np.sqrt(2.5 / 5)
-    assert [row["low"], row["excess_risk"], row["high"]] == pytest.approx([3 - reach, 3, 3 + reach])
+    high = gamma.ppf(0.975, 4**2 / 1.5, scale=1.5 / 4)  # the 5 once more adds 1 to the mean and the variance
+    assert [row["low"], row["excess_risk"], row["high"]] == pytest.approx([3 - reach, 3, high])
+
+
+def test_the_interval_covers_a_skewed_mean():
+    rng, cell = np.random.default_rng(0), cells()[0]
+    rows = [summarise(cell, "sar", runs(rng.chisquare(1, 20))) for _ in range(200)]
+    assert np.mean([row["low"] < 1 < row["high"] for row in rows]) >= 0.92
 
 
 def test_the_worst_members_interval_allows_for_the_choice():
     members = pd.concat([runs([1, 2, 3, 4, 5], member=0), runs([11, 12, 13, 14, 15], member=1)])
     row = summarise(cells("assouad", d=1)[0], "sar", members)
     reach = 3.495406 * np.sqrt(2.5 / 5)  # 97.5% for each of the two
-    assert [row["low"], row["excess_risk"], row["high"]] == pytest.approx([13 - reach, 13, 13 + reach])
+    high = gamma.ppf(0.9875, 16**2 / 9.5, scale=9.5 / 16)
+    assert [row["low"], row["excess_risk"], row["high"]] == pytest.approx([13 - reach, 13, high])
 
 
 def test_each_axis_gets_its_own_slope():

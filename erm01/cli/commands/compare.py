@@ -66,7 +66,7 @@ def compare(
     consensus: Annotated[bool, _comparison("--consensus", help="Add it to the methods.")] = False,
     estimator: Annotated[
         list[str] | None,
-        _comparison(metavar="NAME=MODULE:OBJECT", help="Import a scikit-learn classifier, and add it."),
+        _comparison(metavar="NAME=MODULE:OBJECT", help="Add a scikit-learn classifier, fitted for PU data."),
     ] = None,
     family: Annotated[str | None, _comparison(metavar=FAMILY_NAMES, help="Keep to one family.")] = None,
     test: Annotated[

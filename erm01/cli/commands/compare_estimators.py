@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ... import __version__
 from ...errors import InputError
 
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in a function's repr, and another in every run
@@ -45,6 +46,7 @@ def _imported(path: str) -> Imported:
     parameters = estimator.get_params() if hasattr(estimator, "get_params") else None
     module = sys.modules.get(path.partition(":")[0] if ":" in path else path.rpartition(".")[0])
     source = Path(getattr(module, "__file__", None) or "")
-    described = ADDRESS.sub("", f"{path} {parameters!r}").encode()
+    # With the version, since a release may fit the same estimator otherwise.
+    described = ADDRESS.sub("", f"{__version__} {path} {parameters!r}").encode()
     digest = hashlib.sha256(described + (source.read_bytes() if source.is_file() else b""))
     return Imported(estimator, digest.hexdigest())
