@@ -1,6 +1,7 @@
 """How often the intervals of `compare` hold the true difference: python -m benchmarks.differences"""
 
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.special import expit
 
 import erm01
 
-DRAWS = 200
+DRAWS = 100
 FRESH_ROWS = 20_000
 FOLDS = 5
 RIVALS = {
@@ -31,12 +32,16 @@ def compared(rows: dict[str, Any], **options: Any) -> pd.DataFrame:
     return erm01.compare(**rows, methods=methods, estimators=RIVALS, threads=1, **options).set_index("method")
 
 
-def coverage(rows: int, repeats: int) -> dict[str, float]:
-    """The truth is each method's true error, averaged over training sets of a fold's size."""
+@cache
+def true_errors(rows: int) -> pd.Series:
+    """Each method's true error, averaged over training sets of a fold's size."""
     fresh, size = drawn(FRESH_ROWS, 2 * DRAWS), rows - rows // FOLDS
     errors = [compared(drawn(size, DRAWS + seed), test=fresh)["true_error"] for seed in range(DRAWS)]
-    true = pd.concat(errors, axis=1).mean(axis=1)
-    held, widths = [], []
+    return pd.concat(errors, axis=1).mean(axis=1)
+
+
+def coverage(rows: int, repeats: int) -> dict[str, float]:
+    true, held, widths = true_errors(rows), [], []
     for seed in range(DRAWS):
         table = compared(drawn(rows, seed), folds=FOLDS, repeats=repeats)
         best = table["heldout_risk"].idxmin()

@@ -100,6 +100,15 @@ def test_categories_that_look_the_same_are_one_and_near_twins_are_told(read):
         read("city,s", "Rome,1", "rome,0", one_hot="city")
 
 
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("propensity", ["0.5", "0.02", "unknown", "7"]), ("propensity %", ["50", "2", "", "0"])],
+)
+def test_an_unlabelled_row_keeps_its_propensity_if_it_has_one(read, name, cells):
+    instance = read(f"x,s,{name}", *(f"{row},{int(row == 0)},{cell}" for row, cell in enumerate(cells)))
+    np.testing.assert_array_equal(instance.propensity, [0.5, 0.02, np.nan, np.nan])
+
+
 def test_dropped_rows_leave_every_column_aligned(read):
     lines = "x,kind,s,propensity,y", "1,a,1,0.1,1", "NA,b,1,,1", "3,,0,,0", "4,a,1,0.4,1", "5,a,0,,0"
     with pytest.warns(PUWarning, match="Dropped 2 of 5 rows .* row 3, column 'x'"):

@@ -18,6 +18,10 @@ OPTIONAL_CSV_FIELDS = (
     *("miss_cost", "true_risk", "proved", "heldout_recall", "heldout_precision"),
     *("difference", "difference_low", "difference_high", "chosen", "max_features"),
 )
+BASELINES = {
+    "naive": "naive is a baseline that treats every unlabelled row as negative.",
+    "elkan-noto": "elkan-noto is a baseline that estimates one propensity for itself.",
+}
 
 
 def _page(record: Record) -> Iterator[Block]:
@@ -35,11 +39,13 @@ def _page(record: Record) -> Iterator[Block]:
     held_out = f"{record['folds']}-fold cross-validation" if record["folds"] else "the test file"
     if (repeats := record["repeats"] or 1) > 1:
         held_out += f", repeated {repeats} times"
-    yield f"The held-out risk and any true error are from {held_out}."
+    yield f"The held-out figures come from {held_out}."
+    methods = {row["method"].partition("@")[0] for row in record["methods"] if row["family"]}
+    yield from (remark for method, remark in BASELINES.items() if method in methods)
     yield from _exact_rules(record, ranked[0])
     yield from about_the_risk(record)
     if record["estimated_propensity"]:
-        yield "heldout_se leaves out the error of those estimates, which can be far larger."
+        yield "heldout_se and the intervals leave out the error of those estimates, which can be far larger."
     yield ""
 
 

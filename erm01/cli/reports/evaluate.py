@@ -12,7 +12,7 @@ FIGURES = ("estimate", "low", "high", "true")
 def _page(record: Record) -> Iterator[Block]:
     yield from rule_lines("rule:", record["rule"])
     yield table_of(("metric", *FIGURES), [{"metric": name} | own for name, own in record["metrics"].items()])
-    yield "low to high is a 95% interval, if the model was not fitted or chosen on these rows."
+    yield "Low to high is a 95% interval. It holds only if the model was not fitted or chosen on these rows."
     yield from about_the_rows(record)
     yield from about_the_risk(record)
 
