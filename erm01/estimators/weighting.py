@@ -1,6 +1,6 @@
 """Fitting any scikit-learn classifier to weighted rows, whether or not it takes weights."""
 
-import inspect
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -34,14 +34,6 @@ def fitted_with_weights(estimator: Any, X: Any, y: Flags, weight: Floats) -> Any
         return model.fit(X, y.astype(int), sample_weight=weight)
 
 
-def passes_keywords_on(estimator: Any) -> bool:
-    """Whether its `fit` takes any keyword, as a search does for the estimator inside."""
-    return hasattr(estimator, "fit") and any(
-        parameter.kind == parameter.VAR_KEYWORD
-        for parameter in inspect.signature(estimator.fit).parameters.values()
-    )
-
-
 def _taking_weights(model: Any) -> Any:
     """The model with a `fit` that takes `sample_weight`, or None if some part cannot."""
     if type(model) is Pipeline:
@@ -51,11 +43,24 @@ def _taking_weights(model: Any) -> Any:
         return WeightedPipeline(**model.get_params(deep=False) | {"steps": [*model.steps[:-1], (name, last)]})
     takes, parameters = has_fit_parameter(model, "sample_weight"), model.get_params(deep=False)
     if parameters.get("estimator") is not None:
-        inner = _taking_weights(model.estimator) if takes or passes_keywords_on(model) else None
+        inner = _taking_weights(model.estimator) if takes or _searches_with_weights(parameters) else None
         return None if inner is None else model.set_params(estimator=inner)
     if members := parameters.get("estimators"):
         takes = all(has_fit_parameter(member, "sample_weight") for _, member in members if member != "drop")
     return model if takes else None
+
+
+def _searches_with_weights(parameters: dict[str, Any]) -> bool:
+    """A search hands the weights on, so any classifier among its candidates must take them too."""
+    grids = parameters.get("param_grid") or parameters.get("param_distributions")
+    return grids is not None and all(
+        has_fit_parameter(candidate, "sample_weight")
+        for grid in ([grids] if isinstance(grids, Mapping) else grids)
+        for candidates in grid.values()
+        if isinstance(candidates, Sequence)
+        for candidate in candidates
+        if hasattr(candidate, "predict")
+    )
 
 
 def _resampled(y: Flags, weight: Floats) -> Indices:

@@ -1,5 +1,6 @@
 """The user's own scikit-learn estimators, as methods of a comparison."""
 
+import inspect
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -16,7 +17,6 @@ from ..errors import InputError, warn
 from ..estimators.base import PUClassifier, RiskClassifier, RuleClassifier
 from ..estimators.corrected import CorrectedPUClassifier
 from ..estimators.scoring import SarScorer
-from ..estimators.weighting import passes_keywords_on
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
 from ..problem.risk import RiskTerms
@@ -133,8 +133,11 @@ def _keyword(estimator: Any, what: str) -> str | None:
         step, last = estimator.steps[-1]
         inner = _keyword(last, what)
         return inner and f"{step}__{inner}"
-    passes_on = passes_keywords_on(estimator) and hasattr(estimator, "estimator")
-    return _keyword(estimator.estimator, what) if passes_on else None
+    passes_on = hasattr(estimator, "fit") and any(
+        parameter.kind == parameter.VAR_KEYWORD
+        for parameter in inspect.signature(estimator.fit).parameters.values()
+    )
+    return _keyword(estimator.estimator, what) if passes_on and hasattr(estimator, "estimator") else None
 
 
 def _is_routing() -> bool:

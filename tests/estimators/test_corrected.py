@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import AdaBoostClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -47,6 +47,8 @@ def error(model):
         SCALED,
         make_pipeline(StandardScaler(), KNeighborsClassifier(40)),
         GridSearchCV(SCALED, {"logisticregression__C": [1e-6, 1]}, cv=2),
+        GridSearchCV(SCALED, {"logisticregression": [KNeighborsClassifier(40)]}, cv=2),
+        FixedThresholdClassifier(LogisticRegression()),
         VotingClassifier([("near", KNeighborsClassifier(40)), ("scaled", SCALED)], voting="soft"),
     ],
     ids=lambda estimator: type(estimator).__name__,
