@@ -119,7 +119,7 @@ def test_namesakes_are_stored_apart_and_resumed_without_solving(cli, tmp_path, m
 def test_names_stay_text(cli, tmp_path):
     for name in ("=a.csv", "[red]b.csv"):
         (tmp_path / name).write_text("=[bold]x[/]\x1b[2J,s\n1,0\n2,0\n3,1\n")
-    command = "solve", "=a.csv", "[red]b.csv", *STUMP, "--propensity", "1"
+    command = "solve", "=a.csv", "[red]b.csv", *STUMP, "--propensity", "1", "--encoding", "utf-8"
     table = cli(*command).out
     assert "[red]b.csv" in table and r"positive if =[bold]x[/]\x1b[2J > 2.5" in table
     first, _ = csv.DictReader(io.StringIO(cli(*command, "--format", "csv").out))
