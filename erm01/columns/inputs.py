@@ -81,8 +81,9 @@ def given_cells(X: Any, column: int) -> np.ndarray:
 
 def require_unmerged_columns(X: Any, matrix: Floats) -> None:
     if may_be_merged(matrix):
-        for j, name in enumerate(column_names(X) or range(matrix.shape[1])):
-            require_unmerged(name, matrix[:, j], partial(given_cells, X, j))
+        names = column_names(X)
+        for j in range(matrix.shape[1]):
+            require_unmerged(names[j] if names else j, matrix[:, j], partial(given_cells, X, j))
 
 
 def as_labels(labels: Any, name: str = "s", pos_label: Any = None) -> Flags:

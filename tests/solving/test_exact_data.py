@@ -212,10 +212,11 @@ def test_a_stopped_search_goes_on_from_its_checkpoint(tmp_path, family):
     assert (resumed.status, resumed.risk) == ("optimal", pytest.approx(solved(X, s, family=family).risk))
 
 
-def test_estimators_find_the_duration():
+@pytest.mark.parametrize("estimator", ["ExactPUClassifier", "ConsensusPUClassifier"])
+def test_estimators_find_the_duration(estimator):
     start, took, _ = events(MICRO, YEARS)
     X = pd.DataFrame({"start": start, "end": start + took})
-    assert np.array_equal(erm01.ExactPUClassifier(propensity=1).fit(X, took > 2).predict(X), took > 2)
+    assert np.array_equal(getattr(erm01, estimator)(propensity=1).fit(X, took > 2).predict(X), took > 2)
 
 
 MERGED, CLASSES = 2**60 + np.arange(6), [0, 0, 0, 1, 1, 1]

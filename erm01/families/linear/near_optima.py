@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.exact_data.change import Change
 from erm01_solvers.runtime.control import Control
 
 from ...problem.checked import Problem
@@ -12,6 +13,7 @@ from ...problem.fitting.evidence import evidence
 from ...problem.fitting.robust_design import RobustDesign
 
 ROWS_FOR_SCALES = 50_000
+LEAST_TYPICAL_CLEARANCE = 1e-9
 
 
 def drawn_near(
@@ -24,7 +26,7 @@ def drawn_near(
         from erm01_solvers.runtime.blas import single_threaded_blas
 
     (count, width), terms = problem.X.shape, problem.terms
-    if not terms.cost.min() < 0 < terms.cost.max():
+    if not terms.cost.min() < 0 < terms.cost.max() or _rests_on_last_digits(problem.X, best):
         return best[None]
     columns = np.flatnonzero(best[:-1]) if (max_features or width) < width else np.arange(width)
     sample = seeded().integers(count, size=ROWS_FOR_SCALES) if count > ROWS_FOR_SCALES else slice(None)
@@ -39,6 +41,14 @@ def drawn_near(
     if not len(directions):
         return best[None]
     return _readable(design.hyperplanes(directions))
+
+
+def _rests_on_last_digits(X: Floats, best: Floats) -> bool:
+    """As a short duration between two epoch times does. A mean of such rules would lose it to rounding."""
+    if not Change.of(X):
+        return False
+    sizes = np.abs(X) @ np.abs(best[:-1]) + abs(best[-1])
+    return bool(np.mean(np.abs(X @ best[:-1] + best[-1]) < LEAST_TYPICAL_CLEARANCE * sizes) > 0.5)
 
 
 def _readable(hyperplanes: Floats) -> Floats:

@@ -67,7 +67,9 @@ class BestRule:
         for place, j in enumerate(used.tolist()):
             errors[:, place] = self._errors.get(j, errors[:, place])
         rounding = clearance * (sizes + np.abs(totals)) + 1e-300
-        return totals, np.where(_are_exact(values, coef), errors @ np.abs(coef), rounding)
+        return totals, np.where(
+            _are_exact(values, coef), np.minimum(errors @ np.abs(coef), rounding), rounding
+        )
 
 
 def _are_exact(values: Floats, coef: Floats) -> Flags:

@@ -67,14 +67,15 @@ class _Cover:
         self.bound = min(self.bound, -np.inf if is_too_fine else solution.bound)
         found = best.cost_of(change.table @ solution.classifier[:-1] + solution.classifier[-1] > 0)
         self._offer(change.coefficients(solution.classifier[:-1]), change, columns, found)
+        goal = best.least_cost if is_too_fine else found  # another search may then do better than this one
         with aside(self.control):
-            if not best.reaches(found):
-                self._leave_out_sources(change, columns, kept, found)
+            if not best.reaches(goal):
+                self._leave_out_sources(change, columns, kept, goal)
             must_cover = not (change.keeps_clearance or best.reaches(best.least_cost))
-            if must_cover or not best.reaches(found):
+            if must_cover or not best.reaches(goal):
                 with nullcontext() if must_cover else _briefly(self.control):
                     plain = self._searched(change.X, signs)
-                self._offer(plain.classifier[:-1], change, columns, found)
+                self._offer(plain.classifier[:-1], change, columns, plain.bound)
                 self.bound = min(self.bound, plain.bound if must_cover else np.inf)
         self.falls_short |= is_too_fine or not best.reaches(found)
         return solution
