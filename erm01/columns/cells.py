@@ -21,7 +21,7 @@ TEXT = np.dtypes.StringDType()
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    # Numbers, with NaN for a blank, or stripped text. Text that is costly to make may come as a function.
+    # Numbers, with NaN for a blank, or stripped text. What is costly to make may come as a function.
     content: np.ndarray | Callable[[], np.ndarray]
     rows: NDArray[np.int64]  # as an editor or a spreadsheet counts them
     stored: Flags | None = None  # text cells that the file holds as numbers, whatever its decimal mark
@@ -36,6 +36,7 @@ class Column:
     in_file: bool = True  # or in the caller's X, for which a file's options are no cure
     fault: str | None = None  # why it cannot be used
     files: tuple[tuple[int, str], ...] = ()  # from which index on the cells are of which other file
+    may_be_numbers: bool = False  # where the content is a function, which otherwise gives text
 
     @cached_property
     def cells(self) -> np.ndarray:
@@ -43,7 +44,7 @@ class Column:
 
     @property
     def is_text(self) -> bool:
-        return callable(self.content) or self.content.dtype.kind == "T"
+        return (callable(self.content) and not self.may_be_numbers) or self.cells.dtype.kind == "T"
 
     @property
     def numbers(self) -> np.ndarray | None:

@@ -25,6 +25,7 @@ class Table:
     columns: list[Column]
     usual_decimal: str | None = "."  # the mark to assume where no cell shows it; None: assume nothing
     numbered: bool = False  # it had no header, so a column may be named by its number alone
+    weights: Column | None = None  # the one that the format itself marks as the rows' weights
     _by_name: dict[str, list[Column]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -106,7 +106,7 @@ def test_a_file_saved_another_way_reads_the_same(read, form):
     ("content", "message"),
     [
         (CLEAN.replace("\n", "\ncm,m²,,\n", 1), "Row 2 .* units"),
-        (CLEAN.replace("\n", "\n-,-,-,-\n", 1), "Row 2 .* units"),
+        (CLEAN.replace("\n", "\n[cm],-,0/1,-\n", 1), "Row 2 .* units"),
         (rows_changed(lambda row, line: f'"{3 * row}",' * bool(row) + line), "taken for a row name"),
         (CLEAN.replace("\n-2", "\ngröße,area,s,propensity\n-2"), "Row 3 repeats the header"),
         (CLEAN.replace("\n", "\n\ufeffgröße,Area,s,propensity\n", 1), "Row 2 repeats the header"),
@@ -209,6 +209,74 @@ def test_a_category_named_like_a_total_stays(read):
 @pytest.mark.parametrize("last", ["oak", "ash"])
 def test_a_last_row_with_nothing_but_a_category_is_no_note(read, last):
     assert len(read(f"tree,x,s\noak,1,1\nelm,2,0\noak,3,0\n{last},,\n", encode=True).X) == 4
+
+
+def people(first="A1,temp,5", last="A9,temp,7"):
+    middle = [f"A{row},{('temp', 'fixed')[row % 2]},{row}" for row in range(2, 9)]
+    return "\n".join(["name,job,pay", first, *middle, last, ""])
+
+
+def row_count(text):
+    return len(delimited.read(text.encode(), FileOptions(), {"pay"}).columns[0].rows)
+
+
+@pytest.mark.parametrize(
+    "row", ["A1,temp,unknown", "A1,new,3+", "A1,,refused", ",,<5", ",,unknown", "-,-,-", "Ann,temp,m"]
+)
+def test_a_first_row_that_can_be_data_is_no_row_of_units(row):
+    assert row_count(people(first=row)) == 9
+
+
+@pytest.mark.parametrize(
+    "row", ["A9,,", "Ann Lee,,", ",self employed,", "Total,temp,7", "Mean,,3", "Sum,new,90"]
+)
+def test_a_last_row_that_can_be_data_is_no_note_or_total(row):
+    assert row_count(people(last=row)) == 9
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *(
+            "Total,,40",
+            "Mean,,5",
+            "Total,,40\nAverage,,5.0",
+            "Source: payroll,,",
+            "(8 rows)",
+            "our own survey",
+        ),
+        *("\nour survey,,", "All figures are before tax,,"),
+    ],
+)
+def test_a_total_or_a_note_that_is_no_data_is_left_out(row):
+    with pytest.warns(PUWarning, match="is taken for a (total|note)"):
+        assert row_count(people(last=row)) == 8
+
+
+@pytest.mark.parametrize(("row", "message"), [("Total,,", "a total or a record"), ("A9", "has 1 cells")])
+def test_a_last_row_that_may_be_either_is_refused(row, message):
+    with pytest.raises(InputError, match=f"Row 10 .*{message}"):
+        row_count(people(last=row))
+
+
+def test_without_a_header_an_id_with_a_hash_is_no_comment(read):
+    assert (
+        len(read("#A,oak,yes\n#B,elm,no\nC,oak,no\n", no_header=True, label=3, one_hot="2", exclude="1").X)
+        == 3
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"a" "b" "out"\n"1" 1 2 0\n"2" 3 4 1',
+        'a b out\n1 "x, y" 0\n3 "z, w" 1',
+        "a b out\nred 1,5 no\ntan 2,5 yes",
+    ],
+)
+def test_a_wrong_label_name_lists_the_columns_of_a_file_with_spaces(read, text):
+    with pytest.raises(InputError, match="'a', 'b', 'out'"):
+        read(text)
 
 
 def test_a_cell_may_hold_a_line_break(read):

@@ -3,6 +3,7 @@ import io
 import re
 import zipfile
 from datetime import date
+from decimal import Decimal
 from functools import partial
 
 import numpy as np
@@ -341,3 +342,75 @@ def test_too_many_cells_are_refused_before_the_rows_are_parsed(tmp_path, monkeyp
         read_instance(tmp_path / "data.csv")
     (tmp_path / "data.csv").write_text("a,b,s\n" + "1,2,0\n\n\n" * 900)
     assert len(read_instance(tmp_path / "data.csv").X) == 900
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("3,yes", "3,yes % it's, {first}"),
+        ("{no,yes}", "{ 'no' , \"yes\", " + ",".join(f"r{k}" for k in range(60)) + " } % the label"),
+        ("1.234,3,yes", "1.234\t3  yes,"),
+        ("@RELATION ", "@relation\t"),
+        ("-0.1, 0, 'no'", "{ 0 -0.1, 2 '\\156o' } % sparse"),
+        ("-0.1, 0, 'no'", "-0.1,0,"),
+        ("7,yes", "7,yes, {1}"),
+    ],
+)
+def test_arff_as_weka_reads_it(tmp_path, change):
+    (tmp_path / "data.arff").write_text(ARFF.replace(*change))
+    assert_sample(read_instance(tmp_path / "data.arff"))
+
+
+def test_quoted_text_and_weights_in_arff(tmp_path):
+    path = tmp_path / "data.arff"
+    path.write_text(
+        "@relation r\n@attribute 'a b' string\n@attribute s {0,1}\n@data\n'5%, it\\'s {so}',1,{2.5}\nplain,0"
+    )
+    instance = read_instance(path, one_hot="a b")
+    assert instance.features == ("a b=5%, it's {so}", "a b=plain")
+    assert instance.sample_weight.tolist() == [2.5, 1]
+
+
+@pytest.mark.parametrize("row", ["1,2", "1,2,maybe", "{7 1}", "{0 1", "1,'2,yes"])
+def test_a_broken_row_of_an_arff_file_is_named(tmp_path, row):
+    (tmp_path / "data.arff").write_text(ARFF + row)
+    with pytest.raises(InputError, match="line 12"):
+        read_instance(tmp_path / "data.arff")
+
+
+def test_a_repeated_label_in_stata_joins_only_its_own_values(tmp_path):
+    labels = {"job": {1: "clerk", 2: "nurse"}, "told": {1: "ok", 8: "refused", 9: "refused"}}
+    frame = pd.DataFrame({"job": [1, 2, 2], "told": [1, 8, 9], "s": [0, 1, 0]})
+    frame.to_stata(tmp_path / "data.dta", write_index=False, value_labels=labels)
+    instance = read_instance(tmp_path / "data.dta", one_hot="job,told")
+    assert instance.one_hot == {"job": ("clerk", "nurse"), "told": ("ok", "refused")}
+
+
+def test_a_panic_of_a_reader_is_an_error_of_that_file(tmp_path, monkeypatch):
+    def panic(*_):
+        raise type("PanicException", (BaseException,), {})("out of range")
+
+    monkeypatch.setattr("erm01.files.formats.workbook.read_other", panic)
+    (tmp_path / "book.xls").write_bytes(b"\xd0\xcf\x11\xe0")
+    with pytest.raises(InputError, match=r"damaged .*out of range"):
+        read_instance(tmp_path / "book.xls")
+
+
+@pytest.mark.parametrize(
+    "coding", [{}, {"use_dictionary": False, "column_encoding": {"terms": "DELTA_BYTE_ARRAY"}}]
+)
+def test_the_limit_counts_the_unpacked_text_of_the_parquet_columns_in_use(tmp_path, monkeypatch, coding):
+    path = tmp_path / "data.parquet"
+    pq.write_table(pa.table({"x": [1, 2] * 100, "terms": ["a" * 1000] * 200, "s": [0] * 200}), path, **coding)
+    monkeypatch.setattr(limits, "MAX_BYTES", 50_000)
+    with pytest.raises(InputError, match="'terms', the file unpacks to more than 50,000 bytes"):
+        read_instance(path, encode=True)
+    assert (
+        read_instance(path, exclude="terms").features == read_instance(path, features="x").features == ("x",)
+    )
+
+
+def test_parquet_decimals_with_a_gap(tmp_path):
+    path = tmp_path / "data.parquet"
+    pq.write_table(pa.table({"x": [Decimal("1.250"), None, Decimal("1.250")], "s": [0, 1, 0]}), path)
+    assert read_instance(path, encode=True, decimal=",").X.tolist() == [[1.25, 0], [1.25, 1], [1.25, 0]]

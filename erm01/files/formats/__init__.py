@@ -10,6 +10,7 @@ from ...wording import option
 from ..options import FileOptions
 from ..table import Table, loose
 from . import arff, delimited, foreign, npz, parquet, stata, svmlight
+from .damage import refusing_damage
 
 ZIP = b"PK\x03\x04"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -21,12 +22,8 @@ def read_table(source: Source, options: FileOptions, names: Sequence[str]) -> Ta
     if not data or data.isspace():
         raise InputError("The file is empty; save or export it again.")
     expected = {loose(part) for name in names for part in (name, *name.split(","))} - {""}
-    try:
+    with refusing_damage():
         return _read(source.name, data, options, expected)
-    except (InputError, MemoryError, ImportError, Warning):
-        raise
-    except Exception as error:  # each library has kinds of its own for a damaged file
-        raise InputError(f"The file is damaged or not a table ({error}); save or export it again.") from error
 
 
 def _read(name: str, data: bytes, options: FileOptions, expected: set[str]) -> Table:

@@ -11,7 +11,8 @@ import numpy as np
 from ...columns.spelling import BLANKS, is_missing, number
 from ...disk.limits import check_shape
 from ..table import TEXT, Column
-from .grid import Head, is_footer
+from .grid import Head
+from .margins import may_be_footer
 
 LINE_END = re.compile(rb"\r\n?|\n")
 GAPS = sorted({spelled for word in (*BLANKS, "NaN") for spelled in (word, word.upper(), word.title())})
@@ -45,7 +46,7 @@ def columns(data: bytes, separator: str, head: Head, decimal: str | None) -> lis
     if (
         (has_quotes and table.num_rows != data.count(b"\n", start, end) + 1)  # a cell holds a line break
         or _may_have_blank_rows(table, plain)
-        or is_footer(dict(head.body).get(rows[-1]) or _last_cells(data, end, separator), head.body)
+        or may_be_footer(_last_cells(data, end, separator))
     ):
         return None
 

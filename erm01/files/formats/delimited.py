@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from ...columns.spelling import is_number
 from ...disk import limits
 from ...disk.limits import MAX_LINE_CHARACTERS
 from ...errors import InputError
@@ -20,6 +21,7 @@ from .text import encoding_of, not_a_table, not_encoded_as
 SEPARATORS = (",", ";", "\t", "|", " ")
 NO_ROW = re.compile(r'(```\w*|"?sep=.?"?|\x1a)\s*')  # a code fence, Excel's hint, DOS's end of file
 SNIFFED_CHARACTERS = 2**18
+UNFIT = (-1, False, False, False, 0)
 BULK_BYTES = 2**21  # a shorter file is read before Arrow has loaded
 
 
@@ -78,21 +80,35 @@ def _sample(lines: Iterator[str]) -> list[str]:
     return sample
 
 
-def _fit(sample: list[str], separator: str, expected: set[str]) -> tuple[int, bool, bool, int]:
+def _fit(sample: list[str], separator: str, expected: set[str]) -> tuple[int, bool, bool, bool, int]:
     """The right separator shows the expected names, and gives most rows the header's width."""
     head: list[Row] = []
     with suppress(csv.Error):
         head.extend(filled_rows(enumerate(_reader(sample, separator))))
     if not head:
-        return -1, False, False, 0
+        return UNFIT
     header = find_header(head, expected)
     width = len(header.names)
     body = [cells for _, cells in head[header.position + 1 :]]
     # Spaces also part the words of a title or a name, so they count only where the rows agree.
     if separator == " " and 2 * sum(len(cells) - width in (0, 1) for cells in body) <= len(body):
-        return -1, False, False, 0
+        return UNFIT
     regular = 2 * sum(len(trimmed(cells)) <= width <= len(cells) for cells in body) > len(body)
-    return header.matches, regular, separator != " " and (header.matches > 0 or width > 1), width
+    # Where none of the names is found, a wrong separator shows in names that hold quotes or numbers.
+    is_miscut = bool(expected) and not header.matches and any(map(_is_miscut, header.names))
+    if separator == " " and width > 1 and expected and not header.matches:
+        regular = True  # the rows agree, though R's are one cell longer than its header
+    return (
+        header.matches,
+        regular,
+        not is_miscut,
+        separator != " " and (header.matches > 0 or width > 1),
+        width,
+    )
+
+
+def _is_miscut(name: str) -> bool:
+    return '"' in name or (" " in name and any(map(is_number, name.split())))
 
 
 def _reader(lines: Iterable[str], separator: str) -> Any:

@@ -1,23 +1,20 @@
 """From the rows of a text file or a sheet to a table, leaving out what people put around one."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ...columns.spelling import NO, YES, is_missing, is_number
+from ...columns.spelling import is_number
 from ...disk.limits import check_shape
 from ...errors import InputError, warn
-from ...wording import option, shown
+from ...wording import option
 from ..table import TEXT, Column, loose
 from .header import HEAD_ROWS, Row, find_header, has_names, is_blank, looks_like_data, recurs_below, trimmed
+from .margins import without_notes, without_totals, without_units
 
 CHUNK_CELLS = 2**13  # Python's strings take several times the memory of numpy's, so few exist at once
-FOOTER_ROWS = 20
-DISTINCT_IDS = 10
-TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 class StoredNumber(str):
@@ -60,17 +57,22 @@ def read_head(rows: Iterator[Row], expected: set[str], *, is_sheet: bool, no_hea
     for number, cells in head[: header.position]:
         if looks_like_data(cells):
             warn(f"Row {number} holds numbers, but is above the header, and is left out.")
-    body = _without_units(below, header.names)
+    body = without_units(below, header.names)
     return Head(_with_unnamed_columns(header.names, body, is_sheet), body)
 
 
 def grid_columns(head: Head, rest: Iterator[Row], *, is_sheet: bool) -> list[Column]:
-    rows = _without_footer(_without_headers(chain(head.body, rest), head.names), head.body)
-    return _columns(head.names, _of_width(rows, len(head.names), is_sheet), is_sheet)
+    rows = without_notes(_without_headers(chain(head.body, rest), head.names), head.body, is_sheet)
+    return without_totals(_columns(head.names, _of_width(rows, len(head.names), is_sheet), is_sheet))
 
 
 def _numbered(head: list[Row], is_sheet: bool) -> Head:
-    body = list(dropwhile(lambda row: _is_comment(row[1]), head)) or head
+    def is_comment(row: Row) -> bool:
+        """In a row as wide as the last, #A1 is an id."""
+        cells = row[1]
+        return _is_comment(cells) and (cells[0].startswith(("# ", "##")) or len(cells) != len(head[-1][1]))
+
+    body = list(dropwhile(is_comment, head)) or head
     widths = [len(cells) for _, cells in body]
     width = max(widths) if is_sheet else max(widths, key=widths.count)
     return Head([f"column_{j + 1}" for j in range(width)], body)
@@ -97,23 +99,6 @@ def _without_headers(rows: Iterator[Row], names: list[str]) -> Iterator[Row]:
         warn(f"Row {repeats[0]}{others} repeats the header, and is left out.")
 
 
-def _without_units(body: list[Row], names: list[str]) -> list[Row]:
-    if len(body) < 2 or has_names(body[0][1], names):
-        return body
-    (number, first), (_, second) = body[:2]
-    above_numbers = [
-        cell.strip() for cell, below in zip(first, second, strict=False) if is_number(below.strip())
-    ]
-    if not any(map(_may_be_unit, above_numbers)) or any(is_number(cell.strip()) for cell in first):
-        return body
-    warn(f"Row {number} ({shown(' '.join(first).strip())}) is taken for a row of units, and left out.")
-    return body[1:]
-
-
-def _may_be_unit(cell: str) -> bool:
-    return cell == "-" or not (is_missing(cell) or cell.casefold() in YES | NO)
-
-
 def _with_unnamed_columns(names: list[str], body: list[Row], is_sheet: bool) -> list[str]:
     if is_sheet:
         return names + [""] * (max((len(cells) for _, cells in body), default=0) - len(names))
@@ -130,34 +115,6 @@ def _has_row_names(width: int, body: list[Row]) -> bool:
     if firsts != [str(row + 1) for row in range(len(firsts))] and any(map(is_number, firsts)):
         warn("Each row has one cell more than the header; the first is taken for a row name, and left out.")
     return True
-
-
-def _without_footer(rows: Iterator[Row], body: list[Row]) -> Iterator[Row]:
-    last = deque(islice(rows, FOOTER_ROWS))
-    for row in rows:
-        yield last.popleft()
-        last.append(row)
-    footer = []
-    while len(last) > 1 and is_footer(last[-1][1], body):
-        footer.append(last.pop())
-    yield from last
-    for number, cells in reversed(footer):
-        warn(f"Row {number} ({shown(' '.join(cells).strip())}) is taken for a note or a total, and left out.")
-
-
-def is_footer(cells: list[str], body: list[Row]) -> bool:
-    filled = [(position, cell) for position, cell in enumerate(map(str.strip, cells)) if cell]
-    position, first = filled[0]
-    above = [row[position].strip() for _, row in body if position < len(row) and row is not cells]
-    words = [cell for cell in above if not is_missing(cell) and not is_number(cell)]
-    are_categories = len(set(words)) < len(words)
-    if first.casefold().rstrip(":") in TOTALS:
-        # Below ids or numbers it is a total, but below "good" and "poor", "average" is data.
-        return not are_categories and first not in words and not 0 < len(words) < DISTINCT_IDS
-    if are_categories and (first in words or first.isalnum()):  # a row whose other cells are gaps
-        return False
-    is_note = len(filled) == 1 and not is_number(first) and not is_missing(first)
-    return is_note and sum(bool(cell.strip()) for cell in body[0][1]) > 1
 
 
 def _of_width(rows: Iterator[Row], width: int, is_sheet: bool) -> Iterator[Row]:

@@ -1,12 +1,20 @@
-"""Parquet files."""
+"""Parquet files. A column is unpacked only when it is used."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...disk.limits import check_shape, check_size
+from ...disk import limits
+from ...errors import InputError
+from ...wording import option
 from ..table import TEXT, Column, Table
+from .damage import refusing_damage
+
+BATCH_BYTES = 2**27
+BATCH_ROWS = (16, 2**16)
 
 
 def read(data: bytes) -> Table:
@@ -14,30 +22,85 @@ def read(data: bytes) -> Table:
     import pyarrow.parquet as pq
 
     file = pq.ParquetFile(pa.BufferReader(data))
-    about = file.metadata
-    check_shape(about.num_rows, about.num_columns)
-    check_size(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)))
-    table = file.read()
-    rows = np.arange(1, table.num_rows + 1)
+    limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
+    unpacker, rows = _Unpacker(file), np.arange(1, file.metadata.num_rows + 1)
     categories = _unordered_in_pandas(file.schema_arrow)
-    columns = [
-        _column(name.strip(), cells, rows, name in categories)
-        for name, cells in zip(table.column_names, table.columns, strict=True)
-    ]
+    columns = [_column(field, unpacker, rows, field.name in categories) for field in file.schema_arrow]
     # pandas puts its index last, and every other format first.
     return Table(sorted(columns, key=lambda column: not column.name.startswith("__index_level_")))
 
 
-def _column(name: str, cells: Any, rows: np.ndarray, categorical: bool) -> Column:
+class _Unpacker:
+    """Keeps the columns that it unpacks within the limit. The file states only their size as coded."""
+
+    def __init__(self, file: Any) -> None:
+        from pyarrow import types
+
+        self._file, self._unpacked = file, 0
+        self._fixed_width = {field.name for field in file.schema_arrow if types.is_primitive(field.type)}
+        self._coded: dict[str, int] = defaultdict(int)
+        names = set(file.schema_arrow.names)
+        for group in map(file.metadata.row_group, range(file.metadata.num_row_groups)):
+            for chunk in map(group.column, range(group.num_columns)):
+                path = chunk.path_in_schema
+                owner = path if path in names else path.partition(".")[0]
+                self._coded[owner] += max(chunk.total_uncompressed_size, chunk.num_values)
+
+    def cells(self, name: str) -> Any:
+        import pyarrow as pa
+
+        with refusing_damage():
+            self._check(name, self._coded[name])
+            size = 0
+            for batch in self._batches(name):  # counted first, so that what is too large never fills memory
+                size += batch.nbytes
+                self._check(name, size)
+            self._unpacked += size
+            return pa.chunked_array(self._batches(name))
+
+    def _batches(self, name: str) -> Iterator[Any]:
+        from pyarrow import types
+
+        rows = np.clip(BATCH_BYTES // max(1, self._coded[name]), *BATCH_ROWS)  # one cell may be all of it
+        if name in self._fixed_width:
+            rows = max(BATCH_ROWS)
+        for batch in self._file.iter_batches(int(rows), columns=[name], use_threads=False):
+            cells = batch.column(name)
+            yield cells.dictionary_decode() if types.is_dictionary(cells.type) else cells
+
+    def _check(self, name: str, size: int) -> None:
+        if self._unpacked + size > limits.MAX_BYTES:
+            raise InputError(
+                f"With column {name!r}, the file unpacks to more than {limits.MAX_BYTES:,} bytes, "
+                f"which is the limit; keep fewer rows, or leave it out with {option('exclude', [name])}."
+            )
+
+
+def _column(field: Any, unpacker: _Unpacker, rows: np.ndarray, categorical: bool) -> Column:
     from pyarrow import types
 
-    if types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+    kind = field.type.value_type if types.is_dictionary(field.type) else field.type
+    return Column(
+        field.name.strip(),
+        partial(_content, unpacker, field.name),
+        rows,
+        stored=np.broadcast_to(True, rows.shape) if types.is_decimal(kind) else None,
+        categorical=categorical,
+        may_be_numbers=types.is_floating(kind) or types.is_integer(kind),
+    )
+
+
+def _content(unpacker: _Unpacker, name: str) -> np.ndarray:
+    from pyarrow import types
+
+    cells = unpacker.cells(name)
     if types.is_floating(cells.type) or (types.is_integer(cells.type) and not cells.null_count):
-        return Column(name, cells.to_numpy(), rows, categorical=categorical)
-    is_numeric = types.is_integer(cells.type) or types.is_decimal(cells.type)
-    stored = cells.is_valid().to_numpy() if is_numeric else None
-    return Column(name, partial(_text, cells), rows, stored, categorical=categorical)
+        return cells.to_numpy()
+    with refusing_damage():
+        text = np.concatenate([_text(chunk) for chunk in cells.chunks])
+    if types.is_decimal(cells.type):  # each cell of it is marked as a stored number
+        text[text == ""] = "nan"
+    return text
 
 
 def _text(cells: Any) -> np.ndarray:
