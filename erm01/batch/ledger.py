@@ -68,7 +68,8 @@ class Ledger(Iterator[Job]):
             entry = self._entries[index] = Entry(
                 task.name, json.loads(json.dumps(dict(task.options))), content
             )
-            if (stored := self._store.find(entry, source)) and self._is_final(index, stored.record):
+            stored = self._store.find(entry, source, task.unlabelled)
+            if stored and self._is_final(index, stored.record):
                 moved = {"proof": str(self._proof_path(index))} if task.proof else {}
                 failure = self._keep(index, replace(stored, record=stored.record | moved), is_new=False)
                 self._on_outcome(Outcome(index, self.records[index], resumed=True, failure=failure))

@@ -59,9 +59,9 @@ class Store:
                 f"Results cannot be stored in {folder}: {error.strerror}; give a folder."
             ) from None
 
-    def find(self, entry: Entry, source: Source | None) -> Answer | None:
+    def find(self, entry: Entry, source: Source | None, unlabelled: Source | None) -> Answer | None:
         paths = dict.fromkeys([self._result_path(entry), *self._filed(entry, "json")])
-        return next(filter(None, (_read(path, entry, source) for path in paths)), None)
+        return next(filter(None, (_read(path, entry, source, unlabelled) for path in paths)), None)
 
     def save(self, entry: Entry, answer: Answer) -> None:
         # The result goes last: its presence says that the task is finished.
@@ -105,7 +105,7 @@ def _document(entry: Entry, answer: Answer) -> dict[str, Any]:
     return {**document, "sha256": _digest(document)}
 
 
-def _read(path: Path, entry: Entry, source: Source | None) -> Answer | None:
+def _read(path: Path, entry: Entry, source: Source | None, unlabelled: Source | None) -> Answer | None:
     """None for a file that is absent, damaged or not this entry's: the task is then run again."""
     try:
         stored = json.loads(path.read_bytes())
@@ -123,7 +123,7 @@ def _read(path: Path, entry: Entry, source: Source | None) -> Answer | None:
         return Answer(record, versions)
     from ..files.migrations.results import upgraded
 
-    record_today = upgraded(stored, is_intact, source)
+    record_today = upgraded(stored, is_intact, source, unlabelled)
     return Answer(record_today, versions) if record_today else None
 
 

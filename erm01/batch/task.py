@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..checks import check_count
+from ..disk.source import Source
 from ..files.records import Record
 
 
@@ -27,6 +28,7 @@ class Task:
     goes_on: bool = False  # from a checkpoint of its own, so that only a proved result is final
     # Where its proof goes: in this file, or if True beside the stored result.
     proof: Path | bool = False
+    unlabelled: Source | None = None  # the file that its work reads beside its own
 
 
 @dataclass(frozen=True, kw_only=True)

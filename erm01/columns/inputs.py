@@ -11,6 +11,7 @@ from erm01_solvers.arrays import Flags, Floats
 from ..errors import InputError, warn
 from ..wording import listed, option
 from .frames import FrameColumn, as_frame, column_names, frame_columns, is_unordered, require_distinct
+from .label_words import near_spelling, unknown_outcomes, unpaired_initial
 from .long_integers import may_be_merged, require_unmerged
 from .missing_codes import warn_of_missing_codes
 from .spelling import NOT_POSITIVE, POSITIVE, label_value
@@ -94,6 +95,8 @@ def as_labels(labels: Any, name: str = "s", pos_label: Any = None) -> Flags:
     if cells.dtype == bool:
         return cells
     values = as_floats(cells) if cells.dtype.kind not in "OUT" else _read_words(cells)
+    if cells.dtype.kind in "OUT" and not np.isnan(values).any():
+        _require_pairs(cells, name)
     positive = values == 1
     if np.count_nonzero(positive) == np.count_nonzero(values):  # all others are 0
         return positive
@@ -108,6 +111,19 @@ def as_labels(labels: Any, name: str = "s", pos_label: Any = None) -> Flags:
             "use one of them for every row that is not positive."
         )
     return positive
+
+
+def require_outcomes(s: Any, labelled: Flags) -> None:
+    """With a propensity of 1, a row that is unknown beside negative ones is no negative."""
+    cells = as_column(s, "s")
+    if cells.dtype.kind not in "OUT":
+        return
+    if unknown := unknown_outcomes(list(map(str, set(cells[~labelled].tolist())))):
+        row = next(row for row, cell in enumerate(cells.tolist()) if str(cell) in unknown)
+        raise InputError(
+            f"s, row {row} holds {_shown(cells[row])}, while other rows are negative. With a propensity of "
+            "1, that is an unknown outcome; fill it in, or drop the row."
+        )
 
 
 def as_classes(classes: Any, name: str, s: Any, pos_label: Any) -> Flags:
@@ -221,7 +237,20 @@ def _named_label(cells: np.ndarray, name: str, pos_label: Any) -> Flags:
     if np.ndim(pos_label) or pos_label not in values:
         present = listed([str(value) for value in dict.fromkeys(values)])
         raise InputError(f"{option('pos_label')} is {pos_label!r}, but {name} holds only {present}.")
+    others = [value for value in dict.fromkeys(values) if isinstance(value, str) and value != pos_label]
+    if isinstance(pos_label, str) and (near := near_spelling(pos_label, others)):
+        raise InputError(
+            f"{name}, row {values.index(near)} holds {near!r}, which is nearly {pos_label!r}; "
+            "spell them alike if they are one class, or else rename one."
+        )
     return cells == pos_label
+
+
+def _require_pairs(cells: np.ndarray, name: str) -> None:
+    written = [str(cell) for cell in dict.fromkeys(cells.tolist())]
+    if unpaired_initial(set(map(label_value, written))):
+        cure = f"name the labelled rows' value with {option('pos_label', ...)}" if name == "s" else "use 0/1"
+        raise InputError(f"{name} holds {listed(written)}, and either class could be positive; {cure}.")
 
 
 def _read_words(cells: np.ndarray) -> Floats:

@@ -85,12 +85,13 @@ def number_text(number: float) -> str:
 
 
 def label_value(cell: str) -> Label:
-    """1, 1.0 and 1,0 are one label, and so are Yes and yes."""
+    """1, 1.0 and 1,0 are one label, and so are Yes, yes and yes with a full stop."""
     word = " ".join(unicodedata.normalize("NFC", cell).split()).casefold()
     if word in BLANKS:
         return ""
     readings = [reading for mark in ".," if (reading := number(word, mark)) is not None]
-    return min(readings, key=abs) if readings else word  # as a label, 1,000 and 1.000 are both 1
+    # As a label, 1,000 and 1.000 are both 1.
+    return min(readings, key=abs) if readings else word.rstrip(".") or word
 
 
 def hundredth(digits: str) -> float:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..columns.label_words import unpaired_initial
 from ..columns.spelling import NOT_POSITIVE, POSITIVE, label_value
 from ..errors import InputError, warn
 
@@ -13,6 +14,10 @@ def labelled_class(classes: list[Any], pos_label: Any) -> Any:
             raise InputError(f"pos_label is {pos_label!r}, but y holds {classes[0]!r} and {classes[1]!r}.")
         return classes[classes.index(pos_label)]
     first, second = map(_leaning, classes)
+    if first and second and unpaired_initial([label_value(str(value)) for value in classes]):
+        raise InputError(
+            f"Either {classes[0]!r} or {classes[1]!r} could mark the labelled rows; give pos_label=."
+        )
     are_numbers = all(isinstance(label_value(str(value)), float) for value in classes)
     # Of 1 and 2, the greater is labelled.
     chosen = classes[0] if first > second and (first * second == -1 or not are_numbers) else classes[1]

@@ -24,6 +24,7 @@ class Instance:
     columns: dict[str, str | None]  # the file's name for "label", "propensity", "sample_weight" and "truth"
     one_hot: dict[str, tuple[str, ...]]  # the categories of each encoded column
     cost: Floats | None = None  # where a column of costs was named, which `columns` then has as "cost"
+    identifiers: tuple[str, ...] = ()  # the columns that were left out as such
     _encoded: EncodedMatrix | None = field(default=None, repr=False)  # where X is not the file's own columns
 
     @property

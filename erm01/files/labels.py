@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from erm01_solvers.arrays import Flags
+from erm01_solvers.arrays import Flags, Indices
 
+from ..columns.identifiers import FEW_CATEGORIES
+from ..columns.label_words import near_spelling, unknown_outcomes, unpaired_initial
 from ..columns.missing_codes import MissingCodes
 from ..columns.spelling import (
     BLANKS,
@@ -54,6 +56,14 @@ class _Values:
     def filled(self) -> list[Label]:
         return [value for value in self.first_rows if value != ""]
 
+    def cells(self, column: Column) -> list[str]:
+        """Each value as it is first written."""
+        return (
+            column.keeping(np.isin(np.arange(len(self.codes)), list(self.first_rows.values())))
+            .text()
+            .tolist()
+        )
+
     def among(self, values: set[Label]) -> Flags:
         rows = [row for value, row in self.first_rows.items() if value in values]
         return np.isin(self.codes, rows, kind="sort")  # which only compares, where they are few
@@ -93,12 +103,38 @@ def read_label(column: Column, positive: str | None, missing: MissingCodes) -> F
                 f"{column.holding(values.first_rows[value])}, which is not a label; use 1/0, 1/-1, yes/no or "
                 f"TRUE/FALSE, or name the label of the positive rows with {option('positive', ...)}."
             )
+    if initial := unpaired_initial(values.filled):
+        raise InputError(
+            f"{column.holding(values.first_rows[initial])}, which among {listed(values.cells(column))} could "
+            f"mean either class; name the label of the positive rows with {option('positive', ...)}."
+        )
     if 0.0 in values.first_rows and -1.0 in values.first_rows:
         raise InputError(
             f"{column.holding(values.first_rows[-1.0])}, and row {column.rows[values.first_rows[0.0]]} "
             f"holds 0; use one of them for unlabelled rows, or give {option('positive', 1)} if both are."
         )
     return values.among(POSITIVE)
+
+
+def without_outcome(column: Column, s: Flags, missing: MissingCodes) -> Flags:
+    """The rows that are not said to be negative, where others are."""
+    cells = column.cells if column.numbers is None else column.numbers
+    others = np.unique(cells[~s]).tolist() if column.numbers is not None else set(cells[~s].tolist())
+    written = {cell if isinstance(cell, str) else number_text(cell): cell for cell in others}
+    meant = {text: "" if text in missing and is_blank_label(text, missing) else text for text in written}
+    if "-" in meant and (cells == "+").any():
+        meant["-"] = "negative"
+    unknown = unknown_outcomes(list(set(meant.values())))
+    found = np.zeros(len(s), dtype=bool)
+    for cell in (cell for text, cell in written.items() if meant[text] in unknown):
+        found |= cells == cell if cell == cell else np.isnan(cells)
+    return found
+
+
+def class_codes(column: Column) -> Indices | None:
+    """Where a label has more classes than the positive one and another, but few."""
+    values = _Values.of(column, MissingCodes())
+    return values.codes if 2 < len(values.first_rows) <= FEW_CATEGORIES else None
 
 
 def looks_labelled(column: Column, positive: str | None) -> Flags:
@@ -135,7 +171,11 @@ def _positive_classes(column: Column, values: _Values, s: Flags, positive: str |
     if positive is not None and label_value(positive) in values.first_rows:
         return {label_value(positive)}
     filled = set(values.filled)
-    if filled <= POSITIVE | NOT_POSITIVE and (len(filled) == 1 or filled & POSITIVE):
+    if (
+        filled <= POSITIVE | NOT_POSITIVE
+        and (len(filled) == 1 or filled & POSITIVE)
+        and not unpaired_initial(filled)
+    ):
         return POSITIVE
     labelled_rows = np.unique(values.codes[s])
     if len(labelled_rows) == 1:  # every labelled row is positive
@@ -153,10 +193,20 @@ def _positive_classes(column: Column, values: _Values, s: Flags, positive: str |
 
 def _named_label(column: Column, values: _Values, positive: str) -> Flags:
     wanted = label_value(positive)
+    present = values.cells(column)
     if wanted not in values.first_rows:
-        present = column.text()[list(values.first_rows.values())].tolist()
         raise InputError(
             f"No row of column {column.name!r} holds {positive!r}; its values are {listed(present)}."
             f"{nearest(positive, present)}"
+        )
+    others = {
+        cell: row
+        for cell, (value, row) in zip(present, values.first_rows.items(), strict=True)
+        if value != wanted
+    }
+    if near := near_spelling(positive, list(others)):
+        raise InputError(
+            f"{column.holding(others[near])}, which is nearly {positive!r}; spell them alike if they are one "
+            "class, or else rename one."
         )
     return values.among({wanted})

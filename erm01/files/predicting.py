@@ -8,6 +8,7 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..columns.encoding import Encoding
+from ..columns.identifiers import has_id_name
 from ..columns.missing_codes import MissingCodes
 from ..disk.source import read_source
 from ..families.classifier import Classifier, with_encoding
@@ -17,7 +18,7 @@ from .features import features_of, read_as_learnt
 from .formats import read_table
 from .naming import naming_file
 from .options import FileOptions
-from .suspects import has_id_name
+from .suspects import identifies_rows
 from .table import Column, Table, require_sound
 
 
@@ -68,4 +69,5 @@ def _model_matrix(
 
 def _usual_id(table: Table) -> Column | None:
     index = table.columns[0] if table.columns[0].unnamed else None
-    return next(filter(has_id_name, table.columns), index)
+    named = [column for column in table.columns if has_id_name(column.name)]
+    return next(filter(identifies_rows, named or table.columns), named[0] if named else index)

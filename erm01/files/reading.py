@@ -18,13 +18,15 @@ from ..errors import InputError, warn
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
 from ..wording import option
+from .copies import refuse_copies
 from .features import features_of, read_as_learnt, read_to_learn
 from .formats import read_table
 from .instance import Instance, problem_of
-from .labels import read_label, read_truth
+from .labels import class_codes, read_label, read_truth
 from .naming import naming_file, read_named
 from .numbers import NumberReader
 from .options import FileOptions, ReadOptions, listed_codes
+from .outcomes import with_known_outcomes
 from .roles import Roles, assign_roles
 from .row_values import read_costs, read_propensities, read_weights
 from .suspects import warn_of_suspects
@@ -64,10 +66,10 @@ def read_instance(
         sample_weight: The column of row weights.
         truth: The column of true classes. By default a two-valued "y".
         cost: A column of signed costs for `solve_costs`, in place of the label. No row is then labelled.
-        features: The feature columns. By default all the others.
+        features: The feature columns. By default all the others, apart from identifiers.
         exclude: Columns to leave out.
         one_hot: Columns to encode, with one feature for each category.
-        drop_missing: Drop the rows that lack a feature, which are otherwise an error.
+        drop_missing: Drop the rows that lack a feature, or with a propensity of 1 an outcome.
         encode: Encode every text column, and fill and flag gaps. A classifier that is fitted on
             `named_X` then scores raw rows.
         missing: Values that stand for a gap, such as -9999.
@@ -128,9 +130,13 @@ def load_instance(
     table = read_table(source, reading.file, [reading.cost or reading.label, "propensity", *reading.features])
     for name in like.columns if like else ():
         table.require(name, "the training rows had it")
+    if like:  # held-out rows need not have what the training rows left out
+        reading = replace(reading, exclude=tuple(filter(table.find_all, table.split_names(reading.exclude))))
     if reading.unlabelled:
-        return instance_of(roles_in_both(table, reading.unlabelled, reading, risk), reading, risk, like)
-    instance = instance_of([assign_roles(table, reading, risk)], reading, risk, like)
+        first, second = roles_in_both(table, reading.unlabelled, reading, risk)
+        return instance_of([with_known_outcomes(first, reading, risk), second], reading, risk, like)
+    roles = with_known_outcomes(assign_roles(table, reading, risk), reading, risk)
+    instance = instance_of([roles], reading, risk, like)
     if instance.s.all() and len(instance.s) > LABELLED_BY_CHANCE and not like:
         warn(
             "Every row is labelled, so nothing sets the positives apart. If the unlabelled rows are in "
@@ -167,6 +173,8 @@ def instance_of(
         matrix = learnt(raw, weight, missing) if reading.encode else one_hot_only(raw, missing)
         warn_of_categories(matrix)
     s, truth = np.concatenate([part.s for part in parts]), _truth(parts)
+    if not reading.features:
+        _refuse_copies(parts, s, truth)
     warn_of_suspects(matrix, {"label": s} | ({} if truth is None else {"true class": truth}))
     return Instance(
         X=matrix.values,
@@ -179,6 +187,7 @@ def instance_of(
         truth=truth,
         cost=parts[0].costs(),
         columns=_role_names(files),
+        identifiers=first.identifiers,
         one_hot={
             code.name: code.levels for code in matrix.encoding.codes if isinstance(code, OneHot | Categories)
         },
@@ -227,6 +236,18 @@ def _truth(parts: list[_Part]) -> Flags | None:
         return None
     known = [truth for part in parts if (truth := part.truth()) is not None]
     return np.concatenate(known) if len(known) == len(parts) else None
+
+
+def _refuse_copies(parts: list[_Part], s: Flags, truth: Flags | None) -> None:
+    classes: list[tuple[str, np.ndarray]] = [
+        ("label", s),
+        *([] if truth is None else [("true class", truth)]),
+    ]
+    label = parts[0].roles.label if parts[0].reading.positive else None
+    if len(parts) == 1 and label and (codes := class_codes(label.keeping(parts[0].kept))) is not None:
+        classes.append(("label", codes))
+    pieces = ([column.keeping(part.kept) for column in part.roles.features] for part in parts)
+    refuse_copies(list(zip(*pieces, strict=True)), classes)
 
 
 def _names(names: Any) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ def record_of(instance: "Instance", problem: "Problem", **found: Any) -> Record:
         "labelled": int(terms.labelled.sum()) if instance.cost is None else None,
         "features": list(instance.features),
         "columns": instance.columns,
+        "identifiers": list(instance.identifiers),
         **({} if risk.miss_cost == 1 else {"miss_cost": risk.miss_cost}),
         "implied_prior": None if risk.propensity is None else terms.total_positive / terms.total,
         "estimated_propensity": problem.estimate and _estimate_fields(problem.estimate),

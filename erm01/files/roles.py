@@ -1,15 +1,17 @@
 """Which column is the label, the propensity, the weight and the truth, and which are features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import dropwhile
+
+from erm01_solvers.arrays import Flags
 
 from ..columns.missing_codes import MissingCodes
 from ..errors import InputError, warn
 from ..problem.options import RiskOptions
-from ..wording import nearest, option
+from ..wording import option
 from .labels import is_two_valued
 from .options import ReadOptions
-from .suspects import is_notes, is_row_index, is_text_id
+from .suspects import identifies_rows, is_notes, is_row_index
 from .table import Column, Table, require_sound
 
 PROPENSITY_NAMES = ("propensity", "propensity (%)", "propensity [%]", "propensity %", "propensity%")
@@ -25,9 +27,25 @@ class Roles:
     features: list[Column]
     one_hot: list[Column]
     cost: Column | None = None
+    identifiers: tuple[str, ...] = ()  # which are left out
 
     def __post_init__(self) -> None:
         require_sound(self.label, self.propensity, self.sample_weight, self.truth, self.cost, *self.features)
+
+    def keeping(self, kept: Flags) -> "Roles":
+        def rows_of(column: Column | None) -> Column | None:
+            return column and column.keeping(kept)
+
+        return replace(
+            self,
+            label=rows_of(self.label),
+            propensity=rows_of(self.propensity),
+            sample_weight=rows_of(self.sample_weight),
+            truth=rows_of(self.truth),
+            cost=rows_of(self.cost),
+            features=[column.keeping(kept) for column in self.features],
+            one_hot=[column.keeping(kept) for column in self.one_hot],
+        )
 
 
 def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles:
@@ -39,7 +57,9 @@ def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles
     usual_propensity = next(filter(None, map(table.find, PROPENSITY_NAMES)), None)
     propensity = _propensity(table, risk, None if cost or usual_propensity in excluded else usual_propensity)
     weight = (
-        table.require(risk.sample_weight, f"check {option('sample_weight')}") if risk.sample_weight else None
+        table.require(risk.sample_weight, f"check {option('sample_weight')}")
+        if risk.sample_weight
+        else table.weights
     )
     truth: Column | None
     if reading.truth:
@@ -51,8 +71,14 @@ def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles
             raise InputError(
                 f"Column {target.name!r} is the {role}, so it cannot be in {option('features')}."
             )
-    taken = {label, cost, propensity, usual_propensity, weight, truth, *excluded}
+    taken = {label, cost, propensity, usual_propensity, weight, table.weights, truth, *excluded}
     features = [c for c in chosen if c not in excluded] if chosen else _other_columns(table, taken, one_hot)
+    identifiers = [] if chosen else [c for c in features if c not in one_hot and identifies_rows(c)]
+    for column in identifiers:
+        warn(
+            f"Column {column.name!r} is an identifier, and is left out unless {option('features')} names it."
+        )
+        features.remove(column)
     if not features:
         raise InputError(
             f"No column is left as a feature; add one, or check {option('features')} and {option('exclude')}."
@@ -63,7 +89,9 @@ def assign_roles(table: Table, reading: ReadOptions, risk: RiskOptions) -> Roles
         )
     for column in features:
         table.find(column.name)  # refuses a name that two columns share
-    return Roles(table, label, propensity, weight, truth, features, one_hot, cost)
+    return Roles(
+        table, label, propensity, weight, truth, features, one_hot, cost, tuple(c.name for c in identifiers)
+    )
 
 
 def _label(table: Table, reading: ReadOptions) -> Column | None:
@@ -83,12 +111,9 @@ def _named(table: Table, lists: tuple[str, ...], keyword: str) -> list[Column]:
 
 
 def _excluded(table: Table, lists: tuple[str, ...]) -> set[Column]:
-    """A name that is absent is no error, since the files of a batch may differ."""
-    excluded = set()
+    excluded: set[Column] = set()
     for name in table.split_names(lists):
-        excluded |= (found := set(table.find_all(name)))
-        if not found:
-            warn(f"There is no column {name!r} to exclude.{nearest(name, (c.name for c in table.columns))}")
+        excluded.update(table.find_all(name) or [table.require(name, f"check {option('exclude')}")])
     return excluded
 
 
@@ -127,4 +152,4 @@ def _reason_to_leave_out(column: Column) -> str | None:
         return f"holds notes ({option('one_hot')} would encode them)"
     if column.name.casefold() == "s" and is_two_valued(column, MissingCodes()):
         return f"looks like another label (name it in {option('features')} to use it)"
-    return "looks like an id" if is_text_id(column) else None
+    return None

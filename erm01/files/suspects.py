@@ -7,6 +7,7 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..columns.encoding import EncodedMatrix
+from ..columns.identifiers import FEW_CATEGORIES, is_identifier, may_be_identifier
 from ..columns.missing_codes import warn_of_missing_codes
 from ..columns.spelling import is_number
 from ..columns.words import Words
@@ -14,36 +15,26 @@ from ..errors import warn
 from ..wording import option
 from .table import Column
 
-ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|index|idx|row|row.?(id|number|names?)|key|#)|.*[a-z]I[dD]"
-)
 NOTES_NAME = re.compile(r"(remark|note|comment|description)s?", re.IGNORECASE)
 # In fewer rows, these patterns arise by chance.
 COUNTER_ROWS = 10
 COPY_ROWS = 5
 
 
-def has_id_name(column: Column) -> bool:
-    return bool(ID_NAME.fullmatch(column.name))
-
-
-def is_distinct(column: Column) -> bool:
-    return len(set(column.cells.tolist())) == len(column.cells)
-
-
-def is_text_id(column: Column) -> bool:
-    return (
-        has_id_name(column)
-        and column.numbers is None
-        and not is_number(column.cells[0])
-        and is_distinct(column)
+def identifies_rows(column: Column) -> bool:
+    return may_be_identifier(column.name) and is_identifier(
+        column.name, column.cells if column.numbers is None else column.numbers
     )
 
 
 def is_notes(column: Column) -> bool:
     if not (NOTES_NAME.fullmatch(column.name) and column.numbers is None):
         return False
-    return not any(map(is_number, set(column.cells.tolist())))
+    distinct = set(column.cells.tolist())
+    are_categories = (
+        1 < len(distinct) <= FEW_CATEGORIES and 2 * len(distinct - {""}) <= (column.cells != "").sum()
+    )
+    return not are_categories and not any(map(is_number, distinct))
 
 
 def is_row_index(column: Column) -> bool:
@@ -56,7 +47,6 @@ def warn_of_suspects(matrix: EncodedMatrix, classes: dict[str, Flags]) -> None:
     for name, cells in matrix.raw.cells.items():
         if not isinstance(cells, Words):
             warn_of_missing_codes(name, cells, lambda codes: f"give {option('missing', codes)}")
-    statements = matrix.encoding.statements
     for name, values in zip(matrix.columns, matrix.values.T, strict=True):
         used = f"but is used as a feature; {option('exclude')} leaves it out"
         counts_rows = (
@@ -65,8 +55,8 @@ def warn_of_suspects(matrix: EncodedMatrix, classes: dict[str, Flags]) -> None:
             and values[-1] - values[0] == len(values) - 1
             and (np.diff(values) == 1).all()
         )
-        if (ID_NAME.fullmatch(name) and name not in statements) or counts_rows:
-            warn(f"Column {name!r} looks like an id, {used}.")
+        if counts_rows:
+            warn(f"Column {name!r} counts the rows, {used}.")
         elif copied := next((role for role, flags in classes.items() if _copies(values, flags)), None):
             warn(f"Column {name!r} copies the {copied}, {used}.")
 

@@ -10,12 +10,13 @@ from erm01_solvers.arrays import Flags, Floats, Indices
 from ..checks import check_switch
 from ..columns.encoding import EncodedMatrix, Encoding, RawTable
 from ..columns.frames import require_same_order
+from ..columns.identifiers import without_identifiers
 from ..columns.inputs import as_features, default_names, require_length
 from ..columns.learning import learnt, warn_of_categories
 from ..columns.missing_codes import MissingCodes
 from ..columns.reading import raw_table
 from ..errors import warn
-from .options import RiskOptions
+from .options import UNSTATED_PROPENSITY, RiskOptions
 from .propensity.estimate import PropensityEstimate
 from .propensity.estimation import MAX_ROUNDS, estimated
 from .risk import RiskTerms, risk_terms
@@ -51,7 +52,9 @@ class Problem:
     def checked(cls, X: Any, s: Any, risk: RiskOptions, encode: bool = False) -> "Problem":
         """Propensities are estimated here, where `risk` names a method."""
         if risk.estimator:
-            counted = cls.checked(X, s, replace(risk, propensity=1, propensity_features=None), encode)
+            counted = cls.checked(
+                X, s, replace(risk, propensity=UNSTATED_PROPENSITY, propensity_features=None), encode
+            )
             estimate = counted.estimated_propensity(risk.estimator, risk.propensity_features)
             return replace(counted.under(propensity=estimate.values[counted.given.kept]), estimate=estimate)
         if type(X) is not np.ndarray or type(s) is not np.ndarray:
@@ -148,7 +151,7 @@ class Problem:
 def encoded_to_fit(X: Any, weight: Floats, source: str = "s") -> EncodedMatrix:
     if isinstance(X, EncodedMatrix):
         return X
-    raw = raw_table(X)
+    raw = raw_table(without_identifiers(X))
     require_length(len(weight), len(raw), source, "X")
     matrix = learnt(raw, weight, MissingCodes())
     warn_of_categories(matrix)

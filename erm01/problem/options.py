@@ -14,6 +14,14 @@ PROPENSITY_ESTIMATORS = ("elkan-noto", "sar-em")
 LEAST_MISS_COST, MOST_MISS_COST = 1e-4, 1e4
 
 
+class _Unstated(float):
+    pass
+
+
+# Where the propensity is not known yet, 1 lets each row stand for itself, and says nothing of its class.
+UNSTATED_PROPENSITY = _Unstated(1)
+
+
 @dataclass(frozen=True, eq=False)
 class RiskOptions:
     """As `solve` documents them. Until a file is read, a column's name stands for its values."""
@@ -54,6 +62,15 @@ class RiskOptions:
             is_given = value is not None if field.default is None else value != field.default
             if is_given and field.name != "sample_weight":
                 raise beside_cost(field.name)
+
+    @property
+    def labels_every_positive(self) -> bool:
+        """Whether the caller gave a propensity of 1."""
+        return (
+            isinstance(self.propensity, Real)
+            and self.propensity == 1
+            and type(self.propensity) is not _Unstated
+        )
 
     @property
     def estimator(self) -> str | None:

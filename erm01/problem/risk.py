@@ -10,7 +10,7 @@ from erm01_solvers.arrays import Flags, Floats, Indices
 from erm01_solvers.tolerances import COST_ROUNDING
 
 from ..columns.frames import require_same_order
-from ..columns.inputs import as_classes, as_labels, as_row_values, require_length
+from ..columns.inputs import as_classes, as_labels, as_row_values, require_length, require_outcomes
 from ..errors import InputError
 from ..wording import option
 from .options import RiskOptions
@@ -150,6 +150,8 @@ def risk_terms(s: Any, risk: RiskOptions) -> RiskTerms:
             "or a prior (the share of positives)."
         )
     labelled = as_labels(s, "s", risk.pos_label)
+    if risk.labels_every_positive:
+        require_outcomes(s, labelled)
     weight = checked_weights(risk.sample_weight, len(labelled))
     chance = None if risk.propensity is None else _propensities(risk.propensity, labelled)
     checked: dict[str, Any] = {"propensity": chance, "sample_weight": weight, "pos_label": None}

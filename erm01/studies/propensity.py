@@ -5,7 +5,7 @@ from typing import Any
 from ..checks import check_choice, check_count
 from ..errors import InputError
 from ..problem.checked import Problem
-from ..problem.options import PROPENSITY_ESTIMATORS, RiskOptions
+from ..problem.options import PROPENSITY_ESTIMATORS, UNSTATED_PROPENSITY, RiskOptions
 from ..problem.propensity.estimate import PropensityEstimate
 from ..problem.propensity.estimation import MAX_ROUNDS
 
@@ -34,6 +34,9 @@ def estimate_propensity(
         raise InputError("propensity_features needs method='sar-em'; use that, or leave it out.")
     check_count("max_iter", max_iter)
     problem = Problem.checked(
-        X, s, RiskOptions(propensity=1, sample_weight=sample_weight, pos_label=pos_label), encode
+        X,
+        s,
+        RiskOptions(propensity=UNSTATED_PROPENSITY, sample_weight=sample_weight, pos_label=pos_label),
+        encode,
     )
     return problem.estimated_propensity(method, propensity_features, max_iter)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..problem.options import RiskOptions, checked_miss_cost
+from ..problem.options import UNSTATED_PROPENSITY, RiskOptions, checked_miss_cost
 from ..wording import option
 
 # Each list that can be swept: the column that shows it, and an example.
@@ -32,7 +32,9 @@ class Sweep:
 
     def start(self, risk: RiskOptions) -> RiskOptions:
         """The options that every step starts from. With a propensity of 1, each row stands for itself."""
-        return replace(risk, propensity=1.0, sampling="single") if self.sets_labelling else risk
+        return (
+            replace(risk, propensity=UNSTATED_PROPENSITY, sampling="single") if self.sets_labelling else risk
+        )
 
 
 def planned_sweep(lists: Mapping[str, Any], risk: RiskOptions) -> Sweep:

@@ -114,7 +114,7 @@ def test_a_file_saved_another_way_reads_the_same(read, form):
         (CLEAN + "\nSource: our survey\n", "Row 6 .* note"),
         (rows_changed(lambda row, line: f"{line},{'seen' if row else 'Notes'}"), "'Notes' holds notes"),
         (rows_changed(lambda row, line: f"{line},{'' if row else 'spare'}"), "'spare' is empty"),
-        (rows_changed(lambda row, line: f"{f'P{row}' if row else 'patient_id'},{line}"), "looks like an id"),
+        (rows_changed(lambda row, line: f"{f'P{row}' if row else 'patient_id'},{line}"), "is an identifier"),
     ],
 )
 def test_what_is_left_out_is_told(read, content, message):

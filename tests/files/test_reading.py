@@ -67,6 +67,7 @@ def test_an_unused_label_or_propensity_column_is_no_feature(read):
     ("options", "message"),
     [
         ({"features": "widht"}, "no column 'widht'.*Did you mean 'width'"),
+        ({"exclude": "widht"}, "no column 'widht'; check exclude. Did you mean 'width'"),
         ({"features": "s"}, "is the label"),
         ({"exclude": "width,w"}, "No column is left"),
         ({"positive": "ill"}, "No row of column 's' holds 'ill'; its values are '1', '0'"),
@@ -80,11 +81,6 @@ def test_an_unused_label_or_propensity_column_is_no_feature(read):
 def test_an_option_that_does_not_fit_is_refused(read, options, message):
     with pytest.raises(InputError, match=message):
         read("width,w,s", "1,1,1", "2,-1,0", **options)
-
-
-def test_excluding_an_absent_column_warns(read):
-    with pytest.warns(PUWarning, match="no column 'id' to exclude"):
-        read("x,s", "1,1", exclude="id")
 
 
 def test_categories_and_yes_no_features(read):
@@ -116,20 +112,6 @@ def test_dropped_rows_leave_every_column_aligned(read):
     assert instance.X.tolist() == [[1, 1], [4, 1], [5, 1]]
     assert instance.truth.tolist() == [True, True, False]
     np.testing.assert_array_equal(instance.propensity, [0.1, 0.4, np.nan])
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "message"),
-    [
-        ("patientId", lambda row: row * 7, "looks like an id"),
-        ("X", lambda row: row + 1, "looks like an id"),
-        ("flag", lambda row: 5 - row % 2, "copies the label"),
-    ],
-)
-def test_a_suspect_feature_draws_a_warning(read, name, value, message):
-    with pytest.warns(PUWarning, match=f"'{name}' {message}"):
-        instance = read(f"{name},acid,s", *(f"{value(row)},{row % 3},{row % 2}" for row in range(12)))
-    assert instance.features == (name, "acid")
 
 
 def test_the_rule_keeps_the_names(read):

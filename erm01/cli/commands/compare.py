@@ -135,7 +135,7 @@ def compare(
         estimators=[[name, one.sha256] for name, one in imported.items()] or None,
     )
     options["time_limit"] = plan.contests[0].search.time_limit
-    tasks = [Task(file, work, options, file) for file in files]
+    tasks = [Task(file, work, options, file, unlabelled=reading.unlabelled) for file in files]
     keep = partial(_save, path=save, method=save_method) if save else None
     report = run_and_render(tasks, batch, None if summary else COMPARISON, output, keep)
     if report.finished and (summary or (output == Format.TABLE and len(files) > 1)):

@@ -67,7 +67,12 @@ def sensitivity(
     check_paths(files, reading.other_files, plot=plot)
     work = partial(_sweep_record, reading=reading, risk=sweep.start(risk), search=search, sweep=sweep)
     options = stored_options("sensitivity", reading, risk, search, **lists)
-    report = run_and_render([Task(file, work, options, file) for file in files], batch, SENSITIVITY, output)
+    report = run_and_render(
+        [Task(file, work, options, file, unlabelled=reading.unlabelled) for file in files],
+        batch,
+        SENSITIVITY,
+        output,
+    )
     if plot and report.finished:
         _draw(report.finished[0], plot)
     raise typer.Exit(report.exit_code)

@@ -103,7 +103,10 @@ def solve(
     on_progress = line.show if runs_here(batch, len(files)) else None
     work = _Solve(reading, risk, search, shares is not None, bool(proof or proofs), on_progress)
     kept: dict[str, Any] = {"goes_on": True} if checkpoint else {"checkpoint_options": unlimited}
-    tasks = [Task(file, work, options, file, proof=proof or proofs, **kept) for file in files]
+    tasks = [
+        Task(file, work, options, file, proof=proof or proofs, unlabelled=reading.unlabelled, **kept)
+        for file in files
+    ]
     report = run_and_render(tasks, batch, solve_view(len(files)), output, partial(_save, save, shares), line)
     for record in report.records:
         if "proof" in record:

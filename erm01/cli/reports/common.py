@@ -16,7 +16,8 @@ def some_of(names: Sequence[str]) -> str:
 
 
 def roles(record: Record) -> list[str]:
-    return [f"{role}: {name}" for role, name in record["columns"].items() if name]
+    left_out = [f"identifier: {name} (left out)" for name in record.get("identifiers", ())]
+    return [*(f"{role}: {name}" for role, name in record["columns"].items() if name), *left_out]
 
 
 def about_the_rows(record: Record) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from ...disk.source import Source
 from ...families.signs import implies_signs
 from ...problem.checked import Problem
-from ...problem.options import RiskOptions
+from ...problem.options import UNSTATED_PROPENSITY, RiskOptions
 from ...solving.result import Result, Status
 from ..instance import Instance
 from ..models import model_from_document
@@ -40,7 +40,9 @@ FIRST_FIGURES = {
 }
 
 
-def upgraded(document: dict[str, Any], is_intact: bool, source: Source | None) -> Record | None:
+def upgraded(
+    document: dict[str, Any], is_intact: bool, source: Source | None, unlabelled: Source | None
+) -> Record | None:
     """For a document of another release, or one whose checksum is missing or wrong."""
     record, options, is_first_version = document["result"], document["options"], document["version"] == 1
     if not (is_intact or (is_first_version and "sha256" not in document)):  # which had no checksum
@@ -59,7 +61,12 @@ def upgraded(document: dict[str, Any], is_intact: bool, source: Source | None) -
                     row | later | {"difference": row["heldout_risk"] - least} | row
                     for row in record["methods"]
                 ]
-            if is_first_version and not _recounts(record, options, *_read_again(source, options)):
+            instance, problem = _read_again(source, unlabelled, options)
+            record["identifiers"] = list(instance.identifiers)
+            today = record_of(instance, problem)
+            if any(record[name] != today[name] for name in ("n", "labelled", "features", "columns")):
+                return None  # the file is now read another way, as without an identifier
+            if is_first_version and not _recounts(record, options, instance, problem):
                 return None
             return record if _keeps_signs(record, options) else None
         except Exception:  # a damaged record can fail in any way, and solving again tells of other errors
@@ -77,16 +84,18 @@ def _keeps_signs(record: Record, options: Options) -> bool:
     return True
 
 
-def _read_again(source: Source, options: Options) -> tuple[Instance, Problem]:
-    """With the few options that there were before results had a checksum."""
-
+def _read_again(source: Source, unlabelled: Source | None, options: Options) -> tuple[Instance, Problem]:
     def taken_by(group: Any) -> Options:
         return {field.name: options[field.name] for field in fields(group) if field.name in options}
 
-    reading = replace(ReadOptions(**taken_by(ReadOptions)), file=FileOptions(**options["file"]))
+    reading = replace(
+        ReadOptions(**taken_by(ReadOptions)), file=FileOptions(**options["file"]), unlabelled=unlabelled
+    )
     risk = RiskOptions(**taken_by(RiskOptions))
-    if options["command"] == "sensitivity":  # each step brings its own propensity or prior
-        risk = replace(risk, propensity=1.0, sampling="single")
+    if options["command"] == "sensitivity" and not (
+        options.get("miss_costs") or options.get("propensity_scales")
+    ):  # each step brings its own
+        risk = replace(risk, propensity=UNSTATED_PROPENSITY, sampling="single")
     return load_problem(source, reading, risk)
 
 
@@ -107,8 +116,7 @@ def _recounts(record: Record, options: Options, instance: Instance, problem: Pro
         ):
             return False
     unproved = [Status(row["status"]) for row in record[key] if row["status"] != "optimal"]
-    common = record_of(instance, problem, status=[*unproved, "optimal"][0])
-    return all(record[name] == common[name] for name in ("status", "n", "labelled", "features", "columns"))
+    return bool(record["status"] == [*unproved, "optimal"][0])
 
 
 def _solve_recounts(record: Record, instance: Instance, problem: Problem) -> bool:
