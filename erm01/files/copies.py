@@ -20,7 +20,7 @@ SPELLINGS = 20  # of one value and of a gap
 def refuse_copies(features: Sequence[Sequence[Column]], classes: Sequence[tuple[str, Indices]]) -> None:
     """Each feature has a piece in each file. `classes` has roles, each with the class of every row."""
     for role, codes in classes:
-        groups = [np.flatnonzero(codes == code) for code in np.unique(codes)]
+        groups = [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes))]
         firsts = [rows[:FIRST_ROWS] for rows in groups]
         copies = [
             pieces[0].name

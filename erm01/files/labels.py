@@ -119,7 +119,11 @@ def read_label(column: Column, positive: str | None, missing: MissingCodes) -> F
 def without_outcome(column: Column, s: Flags, missing: MissingCodes) -> Flags:
     """The rows that are not said to be negative, where others are."""
     cells = column.cells if column.numbers is None else column.numbers
-    others = np.unique(cells[~s]).tolist() if column.numbers is not None else set(cells[~s].tolist())
+    others = (
+        np.unique(cells[~s], return_counts=True)[0].tolist()
+        if column.numbers is not None
+        else set(cells[~s].tolist())
+    )
     written = {cell if isinstance(cell, str) else number_text(cell): cell for cell in others}
     meant = {text: "" if text in missing and is_blank_label(text, missing) else text for text in written}
     if "-" in meant and (cells == "+").any():

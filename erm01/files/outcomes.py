@@ -1,7 +1,5 @@
 """With a propensity of 1 the labels are the classes, so a row without one is no negative."""
 
-import numpy as np
-
 from erm01_solvers.arrays import Flags
 
 from ..columns.missing_codes import MissingCodes
@@ -38,6 +36,6 @@ def with_known_outcomes(roles: Roles, reading: ReadOptions, risk: RiskOptions) -
 def _are_all_1(roles: Roles, s: Flags) -> bool:
     assert roles.propensity
     column = roles.propensity.keeping(s)
-    cells = np.unique(column.cells if column.numbers is None else column.numbers).tolist()
+    cells = set((column.cells if column.numbers is None else column.numbers).tolist())
     ones = (1, 100) if "%" in column.name else (1,)
     return bool(cells) and all(label_value(str(cell)) in ones for cell in cells)
