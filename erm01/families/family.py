@@ -3,12 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from ..checks import check_count
+from ..errors import InputError
+from ..wording import option
 
 if TYPE_CHECKING:
     from erm01_solvers.arrays import Floats
+    from erm01_solvers.goals.goal import Goal, Reached
     from erm01_solvers.milp.model import Model
     from erm01_solvers.runtime.control import Control
     from erm01_solvers.solution import Solution
@@ -27,16 +31,25 @@ class Family(ABC):
     changes_columns: ClassVar[bool] = False  # its solver takes offsets and differences of long exact columns
 
     @abstractmethod
-    def search(self, problem: "Problem", control: "Control", solver: str) -> "Found": ...
+    def search(
+        self, problem: "Problem", control: "Control", solver: str, start: "Classifier | None" = None
+    ) -> "Found":
+        """The classifier of least summed cost. A `start` of this family may save the search some work."""
+
+    def search_for(
+        self, problem: "Problem", goal: "Goal", control: "Control", guide: "Guide"
+    ) -> "Reached[Classifier]":
+        """The best classifier under a budget or above a recall floor."""
+        raise InputError(f"The {self.name} family takes no {option('budget')} or {option('min_recall')}.")
 
     @classmethod
-    def takes(cls, option: str) -> bool:
-        return option in cls.__dataclass_fields__
+    def takes(cls, name: str) -> bool:
+        return name in cls.__dataclass_fields__
 
     @classmethod
-    def is_changed_by(cls, option: str) -> bool:
+    def is_changed_by(cls, name: str) -> bool:
         """A family may take an option that all its classifiers meet anyway."""
-        return cls.takes(option) and cls.__dataclass_fields__[option].compare
+        return cls.takes(name) and cls.__dataclass_fields__[name].compare
 
     @property
     def options(self) -> dict[str, Any]:
@@ -44,16 +57,24 @@ class Family(ABC):
         own = ((field, getattr(self, field.name)) for field in fields(self) if field.compare)
         return {field.name: value for field, value in own if value != field.default}
 
-    def _check_count(self, option: str, least: int = 1, most: int | None = None) -> None:
+    def _check_count(self, name: str, least: int = 1, most: int | None = None) -> None:
         """It is kept as Python's own int, which JSON can hold."""
-        if (value := getattr(self, option)) is not None:
-            check_count(option, value, least, most)
-            object.__setattr__(self, option, int(value))
+        if (value := getattr(self, name)) is not None:
+            check_count(name, value, least, most)
+            object.__setattr__(self, name, int(value))
 
 
 class Found(NamedTuple):
     classifier: "Classifier"
     solution: "Solution[Any]"  # its bound, and who proved it
+
+
+class Guide(NamedTuple):
+    """What the family's convex hull of (load, gain) has shown near a goal's limit."""
+
+    corners: tuple["Classifier", ...] = ()  # the nearest first; some lie beyond the limit
+    price: float | None = None  # the hull's slope at the limit: the ticks of load for each tick of gain
+    least_cost: float = -inf  # no classifier of the family has a lower `load - price * gain`
 
 
 @dataclass(frozen=True)

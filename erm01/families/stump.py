@@ -9,15 +9,16 @@ import msgspec
 import numpy as np
 
 from erm01_solvers.arrays import Floats
+from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.runtime.control import Control
 from erm01_solvers.solution import AxisSplit
-from erm01_solvers.stumps import best_stump
+from erm01_solvers.stumps import best_stump, best_stump_for
 
 from ..disk.documents import Finite, Position, require_fit, validated
 from ..problem.checked import Problem
 from ..problem.scorer import features_for
 from .classifier import Classifier
-from .family import Exportable, Found, Program, Provable, Scope
+from .family import Exportable, Found, Guide, Program, Provable, Scope
 from .signs import SignedFamily
 from .words import constant_rule, split_condition, vocabulary_of
 
@@ -91,12 +92,16 @@ class Stumps(SignedFamily, Exportable, Provable):
         self._check_count("max_features")
         super().__post_init__()
 
-    def search(self, problem: Problem, control: Control, solver: str) -> Found:
+    def search(
+        self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
+    ) -> Found:
         signs = self.feature_signs(problem) if self.signs else None
         solution = best_stump(problem.X, problem.terms.capped_cost, control, solver, signs)
-        split, columns = solution.classifier, problem.X.shape[1]
-        stump = Stump(split.column, split.threshold, split.positive_above, columns, problem.names)
-        return Found(stump, solution)
+        return Found(_stump(solution.classifier, problem), solution)
+
+    def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
+        reached = best_stump_for(problem.X, goal, control, self.feature_signs(problem))
+        return Reached(_stump(reached.classifier, problem), reached.bound, reached.solver)
 
     def scope(self, problem: Problem) -> Scope:
         return Scope(True, 1, tuple(self.feature_signs(problem).tolist()))
@@ -128,3 +133,7 @@ class Stumps(SignedFamily, Exportable, Provable):
                 variables.append(f"{side}{chain.column}_{place}")
                 notes.append(f"{variables[-1]}: {columns[chain.column]} {sign} {edge!r}")
         return Program(model, 0.0, variables, notes)
+
+
+def _stump(split: AxisSplit, problem: Problem) -> Stump:
+    return Stump(split.column, split.threshold, split.positive_above, problem.X.shape[1], problem.names)

@@ -41,7 +41,7 @@ class Constant(Classifier):
 class Constants(Family):
     name, classifier, solvers = "constant", Constant, ("sum",)
 
-    def search(self, problem, control, solver):
+    def search(self, problem, control, solver, start=None):
         cost = problem.terms.cost.sum()
         constant = Constant(bool(cost < 0), problem.X.shape[1], problem.names)
         return Found(constant, Solution(None, min(cost, 0), "sum"))

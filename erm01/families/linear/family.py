@@ -10,6 +10,7 @@ from erm01_solvers.arrays import Floats
 from erm01_solvers.runtime.control import Control
 
 from ...problem.checked import Problem
+from ..classifier import Classifier
 from ..family import Averageable, Exportable, Found, Program, Provable, Scope
 from ..signs import SignedFamily
 from .classifier import LinearClassifier
@@ -28,7 +29,9 @@ class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
         self._check_count("max_features")
         super().__post_init__()
 
-    def search(self, problem: Problem, control: Control, solver: str) -> Found:
+    def search(
+        self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
+    ) -> Found:
         with control.off_the_clock():  # numba is slow to load
             from erm01_solvers.linear.driver import best_hyperplane
         signs, cost = self.feature_signs(problem) if self.signs else None, problem.terms.capped_cost

@@ -12,6 +12,7 @@ from erm01_solvers.tolerances import LARGEST_TOTAL, LONGEST_CARD, TIE
 from ...errors import InputError
 from ...problem.checked import Problem
 from ...wording import option, shown
+from ..classifier import Classifier
 from ..family import Found
 from ..signs import SignedFamily
 from .bins import SUGGESTED_BINS, item_table, warn_of_scales
@@ -37,7 +38,9 @@ class Scorecards(SignedFamily):
         self._check_count("bins", least=2, most=MOST_BINS)
         super().__post_init__()
 
-    def search(self, problem: Problem, control: Control, solver: str) -> Found:
+    def search(
+        self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
+    ) -> Found:
         signs, terms = self.feature_signs(problem), problem.terms
         cuts, X = _items_in_time(problem, self.bins, control)
         size = min(self.max_features, X.shape[1])

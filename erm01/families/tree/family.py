@@ -9,6 +9,7 @@ from ...checks import is_whole
 from ...errors import InputError
 from ...problem.checked import Problem
 from ...wording import option
+from ..classifier import Classifier
 from ..family import Family, Found
 from .classifier import DEEPEST, Leaf, Node, Split, Tree, with_fitted_leaves
 
@@ -33,7 +34,9 @@ class Trees(Family):
             )
         self._check_count("max_depth", most=DEEPEST)
 
-    def search(self, problem: Problem, control: Control, solver: str) -> Found:
+    def search(
+        self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
+    ) -> Found:
         with control.off_the_clock():  # numba is slow to load
             from erm01_solvers.trees.driver import best_tree
         X, terms = problem.X, problem.terms
