@@ -20,9 +20,8 @@ from distributed import LocalCluster
 import erm01
 from erm01.solving.cluster.search import PARTS_PER_THREAD, DaskCluster
 from erm01_solvers.linear.driver import best_hyperplane
-from erm01_solvers.runtime.cluster import LONGEST_PART, WorkOn
+from erm01_solvers.runtime.cluster import LONGEST_BATCH, Batch, WorkOn
 from erm01_solvers.runtime.control import Control
-from erm01_solvers.runtime.journal import State
 
 from .common import gaussians, warm_up
 
@@ -44,10 +43,10 @@ def measured(name: str, address: str, time_limit: float | None = None, idle_shar
     (rows, columns, size), run, plain_submit = CASES[name], Run(), DaskCluster.submit
 
     def submit(
-        self: DaskCluster, shared: Any, part: State, budget: int, merge: Callable[[State], None]
+        self: DaskCluster, shared: Any, part: Batch, budget: int, merge: Callable[[Batch], None]
     ) -> None:
-        def noting(left: State) -> None:
-            run.parts.append(left["done"])
+        def noting(left: Batch) -> None:
+            run.parts.append(left.work)
             merge(left)
 
         began = time.thread_time()
@@ -106,7 +105,7 @@ class Projection:
         self.threads, self._seconds_per_work, self._dask_seconds = threads, seconds_per_work, dask_seconds
         self.work = self.parts = 0
         self._offset, self._free_at = -time.thread_time(), [0.0] * threads
-        self._pending: deque[tuple[float, State, Callable[[State], None]]] = deque()
+        self._pending: deque[tuple[float, Batch, Callable[[Batch], None]]] = deque()
 
     @property
     def now(self) -> float:
@@ -123,18 +122,18 @@ class Projection:
     def share(self, work_on: WorkOn) -> WorkOn:
         return work_on
 
-    def submit(self, shared: WorkOn, part: State, budget: int, merge: Callable[[State], None]) -> None:
+    def submit(self, shared: WorkOn, part: Batch, budget: int, merge: Callable[[Batch], None]) -> None:
         sent = self.now + self._dask_seconds
         left = shared(part, budget, Control())
         self._offset += sent - self.now
-        back = max(heapq.heappop(self._free_at), sent) + left["done"] * self._seconds_per_work
+        back = max(heapq.heappop(self._free_at), sent) + left.work * self._seconds_per_work
         heapq.heappush(self._free_at, back)
         self._pending.append((back, left, merge))
 
     def merge_oldest(self) -> None:
         back, left, merge = self._pending.popleft()
         self._offset += max(back - self.now, 0)
-        self.work, self.parts = self.work + left["done"], self.parts + 1
+        self.work, self.parts = self.work + left.work, self.parts + 1
         merge(left)
 
 
@@ -149,7 +148,9 @@ def report(name: str, one: Run, two: Run) -> None:
         f"  {len(two.parts)} parts of {np.mean(two.parts) * per_work:.2f} s, at {1000 * per_part:.1f} ms each"
     )
     print(f"  other programs used {one.disturbance:.2f} and {two.disturbance:.2f} cores meanwhile")
-    print(f"  the longest parts would keep {LONGEST_PART * per_work / per_part:.0f} workers busy", flush=True)
+    print(
+        f"  the longest parts would keep {LONGEST_BATCH * per_work / per_part:.0f} workers busy", flush=True
+    )
 
 
 def project(name: str, one: Run, two: Run, workers: int) -> None:

@@ -28,5 +28,5 @@ class Rehearsal:
     def merge_oldest(self):
         work_on, part, budget, merge = self._pending.popleft()
         left = pickle.loads(pickle.dumps(work_on(pickle.loads(part), budget, Control())))
-        self.work += left["done"]
+        self.work += left.work
         merge(left)

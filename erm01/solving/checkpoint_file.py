@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 
-from erm01_solvers.runtime.journal import State
+from erm01_solvers.runtime.journal import Stored
 
 from ..disk.documents import validated
 from ..disk.limits import MAX_BYTES
@@ -40,7 +40,7 @@ class Contents:
     problem_sha256: str
     options: dict[str, Any]
     result: Best | None = None
-    search: State | None = None  # None once the result is proved
+    search: Stored | None = None  # None once the result is proved
 
 
 class _Document(msgspec.Struct):
@@ -117,11 +117,11 @@ def _checksum(document: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
 
-def packed(state: State) -> str:
+def packed(state: Stored) -> str:
     return base64.b64encode(zlib.compress(json.dumps(state, default=_plain).encode(), 1)).decode()
 
 
-def unpacked(text: str) -> State:
+def unpacked(text: str) -> Stored:
     return json.loads(zlib.decompress(base64.b64decode(text)), object_hook=_array)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import erm01
-from erm01_solvers.runtime import cluster, parts
+from erm01_solvers.runtime import candidates, cluster
 from erm01_solvers.runtime.control import WORK_PER_SECOND, Control, Stopped
 from erm01_solvers.runtime.jit import load_kernels
 from erm01_solvers.runtime.journal import Journal
@@ -98,7 +98,7 @@ def unaided(monkeypatch):
 @pytest.fixture
 def in_crumbs(monkeypatch):
     """Every call hands back its parts after one box or subset."""
-    monkeypatch.setattr(parts, "FULL_BUDGET", 0)
+    monkeypatch.setattr(candidates, "FULL_BUDGET", 0)
     monkeypatch.setattr(explorer, "PASSES_PER_CALL", 0)
     monkeypatch.setattr(explorer, "ANNEALING_WORK", 0)
 
@@ -175,7 +175,7 @@ def test_heuristics_find_a_good_card_where_no_proof_is_in_reach():
 
 
 def test_the_search_for_a_simpler_tie_ends_by_counted_work(monkeypatch):
-    monkeypatch.setattr(driver, "WORK_ON_TIES", 5e7)
+    monkeypatch.setattr(candidates, "WORK_ON_TIES", 5e7)
     rng = np.random.default_rng(2)
     X, y = rng.normal(size=(40, 150)), np.arange(40) % 2
     options = {"family": "scorecard", "max_features": 20, "time_limit": None, "threads": 2}
@@ -186,9 +186,8 @@ def test_the_search_for_a_simpler_tie_ends_by_counted_work(monkeypatch):
 
 @pytest.mark.parametrize("dealt", [False, True])
 def test_work_on_ties_is_capped_over_all_runs_and_workers(dealt, monkeypatch):
-    monkeypatch.setattr(driver, "WORK_ON_TIES", 1e8)
-    monkeypatch.setattr(parts, "SHORTEST_PART", 0)
-    monkeypatch.setattr(cluster, "SHORTEST_PART", 3_000_000)
+    monkeypatch.setattr(candidates, "WORK_ON_TIES", 1e8)
+    monkeypatch.setattr(cluster, "SHORTEST_BATCH", 3_000_000)
     X, cost = np.random.default_rng(2).normal(size=(40, 150)), np.arange(40) % 2 * 2.0 - 1
     state = None
     for _ in range(20):
@@ -202,13 +201,12 @@ def test_work_on_ties_is_capped_over_all_runs_and_workers(dealt, monkeypatch):
 
 
 def test_ctrl_c_among_the_ties_ends_a_whole_study(monkeypatch):
-    run = driver.CardSearch.run
+    def interrupted_once_proved(explorer, best, parts, control, *others):
+        outcome = candidates.best_candidate(explorer, best, parts, control, *others)
+        control.interrupted = True
+        return outcome
 
-    def interrupted_once_proved(search, **options):
-        run(search, **options)
-        search.control.interrupted = True
-
-    monkeypatch.setattr(driver.CardSearch, "run", interrupted_once_proved)
+    monkeypatch.setattr(driver, "best_candidate", interrupted_once_proved)
     with pytest.raises(KeyboardInterrupt):
         erm01.sensitivity([[0], [1]], [0, 1], family="scorecard")
 

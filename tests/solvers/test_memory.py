@@ -14,7 +14,7 @@ from erm01_solvers.bnb import pool, search
 from erm01_solvers.heuristics import background
 from erm01_solvers.linear import driver
 from erm01_solvers.milp import backend
-from erm01_solvers.runtime import control, parts, queues
+from erm01_solvers.runtime import candidates, control, queues
 from erm01_solvers.scorecards import explorer as cards
 from erm01_solvers.subsets import scan
 from erm01_solvers.trees import explorer as trees
@@ -63,19 +63,19 @@ def test_waiting_boxes_list_a_few_copies_of_the_rows(monkeypatch):
 
 
 def test_more_threads_do_not_run_more_long_calls(monkeypatch):
-    monkeypatch.setattr(search, "RUNNING_ROWS", 0)
-    borrowers = watch(monkeypatch, search.BoxSearch, "_start", lambda own: len(own._running))
+    monkeypatch.setattr(pool, "RUNNING_ROWS", 0)
+    borrowers = watch(monkeypatch, search.BoxSearch, "_task", lambda own: len(own._running) + 1)
     solve(*overlapping(5000, 8), threads=16, work_limit=0.2)
-    assert search.RUNNING_COPIES <= max(borrowers) < 16
+    assert pool.RUNNING_COPIES <= max(borrowers) < 16
 
 
 def test_a_crowded_search_takes_the_newest_parts_and_finds_the_same_card(monkeypatch):
     shape, options = SEARCHES["scorecard"]
-    waiting = watch(monkeypatch, queues.BestFirst, "add", len)
+    waiting = watch(monkeypatch, queues.BestFirst, "add", lambda own: own.pieces)
     usual = solve(*overlapping(*shape), threads=1, **options)
     most = max(waiting)
     waiting.clear()
-    monkeypatch.setattr(parts, "MOST_NEW_PARTS", 0)
+    monkeypatch.setattr(candidates, "MOST_NEW_PARTS", 0)
     crowded = solve(*overlapping(*shape), threads=1, **options)
     assert max(waiting) < most and str(crowded.classifier) == str(usual.classifier)
 

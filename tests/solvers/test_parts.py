@@ -14,10 +14,10 @@ from erm01_solvers.bnb.explore import SETTINGS
 from erm01_solvers.linear import methods
 from erm01_solvers.linear.driver import best_hyperplane
 from erm01_solvers.milp.circuit_pool import CircuitPool
-from erm01_solvers.runtime import cluster
+from erm01_solvers.runtime import cluster, distributed
 from erm01_solvers.runtime.control import Control
 from erm01_solvers.runtime.journal import Journal
-from erm01_solvers.subsets import scan
+from erm01_solvers.subsets import scan, settling
 from erm01_solvers.subsets import search as subsets
 from rehearsal import Rehearsal
 from vertices import least_cost
@@ -40,15 +40,11 @@ class ShortRun(Control):
 @pytest.fixture(autouse=True)
 def short_steps(monkeypatch):
     for module, values in {
-        search: {"FIRST_BUDGET": 0, "FULL_BUDGET": 20_000, "SHORTEST_PART": 0, "STALLED_WORK": 0},
-        cluster: {"SHORTEST_PART": 300_000, "LONGEST_PART": 600_000},
-        subsets: {
-            "SHORT_WORK": 0,
-            "THREAD_WORK": 400_000,
-            "HEAD_START": 0,
-            "SUBSET_WORK": 2000,
-            "SHARE": 0.3,
-        },
+        search: {"FIRST_BUDGET": 0, "FULL_BUDGET": 20_000, "STALLED_WORK": 0},
+        cluster: {"SHORTEST_BATCH": 300_000, "LONGEST_BATCH": 600_000},
+        distributed: {"is_worth_a_cluster": lambda _: True},
+        settling: {"SHORT_WORK": 0, "THREAD_WORK": 400_000, "SUBSET_WORK": 2000},
+        subsets: {"HEAD_START": 0, "SHARE": 0.3},
         scan: {"RUN_WORK": 100_000},
     }.items():
         for name, value in values.items():
@@ -108,7 +104,7 @@ def test_a_stalled_box_that_outlasts_a_run(monkeypatch):
     monkeypatch.setattr(
         search.BoxSearch,
         "resume",
-        lambda self, state: resumed.update(state["within"].keys()) or resume(self, state),
+        lambda self, state: resumed.update(state.within.keys()) or resume(self, state),
     )
     for seed in range(3):
         in_runs(*solved("lines", seed, 150, 2), looks=3)
@@ -139,6 +135,6 @@ def test_subsets(kind, dealt):
 
 
 def test_subsets_that_no_screen_takes(monkeypatch):
-    monkeypatch.setattr(subsets, "MOST_AXES", 2)
+    monkeypatch.setattr(settling, "MOST_AXES", 2)
     for dealt in (False, True):
         assert in_runs(*solved("continuous", 1, 30, 6, 3), looks=30, size=3, dealt=dealt) > 2

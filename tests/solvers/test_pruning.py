@@ -21,7 +21,7 @@ from erm01_solvers.linear.methods import method_named
 from erm01_solvers.runtime.control import Control
 from erm01_solvers.runtime.pipeline import Pipeline
 from erm01_solvers.subsets.columns import by_columns
-from erm01_solvers.subsets.scan import Scan
+from erm01_solvers.subsets.scan import Screener
 from erm01_solvers.subsets.search import SubsetSearch
 from vertices import least_cost
 
@@ -160,4 +160,4 @@ def test_the_screen_allows_for_a_row_that_only_a_dropped_column_gets_right():
     X[0, 2] += 1e-14
     positive = X @ [1 - 1e10, 0, 1e10] - 5e-5 > 0
     columns, _ = by_columns(signed_rows(X, np.where(positive, -1.0, 1.0)), np.arange(0))
-    assert not Scan(columns, 3, 0, 1e-10).screen(0, 1, 0.5, 0.5, 10**7).passed
+    assert not Screener(columns, 3, 1e-10).screen(0, 1, 0.5, 0.5, 10**7).passed

@@ -148,9 +148,9 @@ def test_lemmas_hold_on_their_own_rows(monkeypatch):
 
 def test_lemmas_spare_most_of_the_work_on_sparse_rows(monkeypatch):
     rows = signed_rows(*table("sparse", 2, 400, 3)).weighty()
-    calls = counting(monkeypatch, search.BoxSearch, "_resolve")
+    calls = counting(monkeypatch, search.BoxSearch, "_solve_hard_part")
     list((prover := search.BoxSearch(lay_out(rows), Incumbent(rows, 1e9), Control(), Pipeline(1))).steps())
-    assert len(prover.lemmas.listed[2]) and calls["_resolve"] < 10 and prover.work < 100_000_000
+    assert len(prover.lemmas.listed[2]) and calls["_solve_hard_part"] < 10 and prover.work < 100_000_000
 
 
 @pytest.mark.parametrize("words", [1, 1024])

@@ -12,11 +12,11 @@ from awkward import TABLES, overlapping, table
 from erm01_solvers.geometry.rows import signed_rows
 from erm01_solvers.linear import driver
 from erm01_solvers.runtime.control import Control
-from erm01_solvers.subsets import rising_bound, scan, search
+from erm01_solvers.subsets import queues, rising_bound, scan, search, settling
 from erm01_solvers.subsets.cells import MOST_CELLS
 from erm01_solvers.subsets.columns import by_columns
 from erm01_solvers.subsets.packing import CircuitPacking
-from erm01_solvers.subsets.scan import Scan, subset_numbered
+from erm01_solvers.subsets.scan import Screener, subset_numbered
 from vertices import least_cost
 
 REGIMES = {
@@ -46,7 +46,7 @@ def test_the_screen_passes_no_subset_that_beats_the_cutoff(kind):
         X, cost, optima = solved(kind, seed)
         rows = signed_rows(X * 0.37 - 1.1 * (kind == "binary"), cost).weighty()
         columns, positions = by_columns(rows, np.arange(0))
-        subsets = Scan(columns, 3, 0, 1e-10)
+        subsets = Screener(columns, 3, 1e-10)
         for number in range(subsets.count):
             right = (
                 optima[tuple(sorted(positions[subset_numbered(number, 3, len(positions))]))]
@@ -67,7 +67,7 @@ def test_cells_alone_rule_out_subsets(kind):
         X[:, [1, 3] if kind == "mixed" else slice(kind == "lines", 4)], axis=0, return_inverse=True
     )[1]
     best = driver.best_hyperplane(X, cost, Control(), "bnb", None).bound - rows.perfect_cost
-    run = Scan(by_columns(rows, np.arange(0))[0], 4, 0, 1e-10).screen(0, 1, 0.7 * best, 0.7 * best, 10**7)
+    run = Screener(by_columns(rows, np.arange(0))[0], 4, 1e-10).screen(0, 1, 0.7 * best, 0.7 * best, 10**7)
     assert (
         run.passed
         and cells.max() < MOST_CELLS
@@ -79,7 +79,8 @@ def test_cells_alone_rule_out_subsets(kind):
 @pytest.mark.parametrize("kind", TABLES)
 def test_the_best_three_columns_on_every_path(kind, regime, monkeypatch):
     for name, value in REGIMES[regime].items():
-        monkeypatch.setattr(search, name, value)
+        (owner,) = (module for module in (queues, search, settling) if hasattr(module, name))
+        monkeypatch.setattr(owner, name, value)
     monkeypatch.setattr(scan, "RUN_WORK", 100_000)
     monkeypatch.setattr(rising_bound, "STEP", 0.6)
     monkeypatch.setattr("erm01_solvers.runtime.control.SECONDS_BETWEEN_REPORTS", -1)

@@ -70,7 +70,7 @@ def one_blas_thread():
 @pytest.fixture
 def in_small_steps(monkeypatch):
     """Each search is set aside and taken up again after every pass, as on a very large table."""
-    monkeypatch.setattr("erm01_solvers.runtime.parts.FULL_BUDGET", 0)
+    monkeypatch.setattr("erm01_solvers.runtime.candidates.FULL_BUDGET", 0)
     monkeypatch.setattr("erm01_solvers.trees.explorer.LEAST_PASSES", 0)
     monkeypatch.setattr("erm01_solvers.trees.driver.WORK_WORTH_A_THREAD", 0)
     monkeypatch.setattr("erm01_solvers.trees.table.BLOCK_ENTRIES", 1)

@@ -12,9 +12,7 @@ from cli_support import running, wait_until, write_instance
 from erm01.solving.cluster import search as dask_cluster
 from erm01.solving.cluster import worker
 from erm01.solving.cluster.search import DaskCluster
-from erm01_solvers.bnb import search
 from erm01_solvers.runtime import cluster as dealing
-from erm01_solvers.runtime import parts
 from long_searches import SEARCHES, solve, unbroken
 from loopback import executing, local_cluster
 
@@ -30,8 +28,7 @@ def cluster():
 @pytest.fixture
 def merged(monkeypatch):
     """The count of parts so far, which are short ones; and by that count, what is then to happen."""
-    for module in (dealing, search, parts):
-        monkeypatch.setattr(module, "SHORTEST_PART", 5_000_000)
+    monkeypatch.setattr(dealing, "SHORTEST_BATCH", 5_000_000)
     merge_oldest, events = DaskCluster.merge_oldest, {"count": 0}
 
     def counting(self):

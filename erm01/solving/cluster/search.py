@@ -13,9 +13,8 @@ from io import BytesIO
 from itertools import count, islice
 from typing import Any, TypeVar
 
-from erm01_solvers.runtime.cluster import WorkOn
+from erm01_solvers.runtime.cluster import Batch, WorkOn
 from erm01_solvers.runtime.control import Control, Stopped
-from erm01_solvers.runtime.journal import State
 
 from ...errors import InputError, warn
 from ...wording import option
@@ -64,8 +63,8 @@ class _Shared:
 @dataclass(frozen=True, eq=False)
 class _Sent:
     future: Future[bytes]
-    run_here: Callable[[], State]
-    merge: Callable[[State], None]
+    run_here: Callable[[], Batch]
+    merge: Callable[[Batch], None]
 
 
 class DaskCluster:
@@ -106,7 +105,7 @@ class DaskCluster:
             self._load_kernels(shared)
         return shared
 
-    def submit(self, shared: _Shared, part: State, budget: int, merge: Callable[[State], None]) -> None:
+    def submit(self, shared: _Shared, part: Batch, budget: int, merge: Callable[[Batch], None]) -> None:
         self._asking(self._hand_out, shared)
         number = next(self._numbers)
         arguments = shared.parcel, self._connection.session, pickle.dumps(part), budget
@@ -120,7 +119,7 @@ class DaskCluster:
             left = self._outcome(sent)
         finally:
             self.last_used = self._control.elapsed
-        self.work += left["done"]
+        self.work += left.work
         sent.merge(left)
 
     def stop(self) -> None:
@@ -147,7 +146,7 @@ class DaskCluster:
             ):
                 self._overdue.append(self._pending.popleft())
 
-    def _outcome(self, sent: _Sent) -> State:
+    def _outcome(self, sent: _Sent) -> Batch:
         if self._is_lost or sent.future.cancelled() or isinstance(sent.future.exception(), DISCONNECTED):
             self._go_on_here(SCHEDULER_LOST)
             return sent.run_here()
@@ -163,7 +162,7 @@ class DaskCluster:
             raise InputError(f"The cluster could not run a part. {type(error).__name__}: {error}")
         return pickle.loads(sent.future.result())
 
-    def _run_here(self, shared: _Shared, part: State, budget: int) -> State:
+    def _run_here(self, shared: _Shared, part: Batch, budget: int) -> Batch:
         """Under a `Control` of its own, or a checkpoint would take the part for the whole search."""
         try:
             return shared.work_on(part, budget, self._control.extended(0))

@@ -5,24 +5,34 @@ until the very end. Proving a lower target is far cheaper, and a small share of 
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import keep
+from ..geometry.prover import resume_and_follow
 from ..geometry.rows import Rows
 from ..runtime.control import Control
-from ..runtime.journal import Shelf, State
+from ..runtime.journal import SavedSearches, Stored
 from ..runtime.pipeline import Pipeline
 from .layout import lay_out
-from .search import BoxSearch
+from .search import BoxSearch, BoxState
 
 HEAD_START = 1_000_000_000
 SHARE = 0.08
 STEP = 0.15  # of the gap that is left
 
 
+@dataclass(frozen=True)
+class AnytimeState:
+    boxes: BoxState
+    proved: float
+    head_start: int
+    target: float | None
+    target_search: Stored
+
+
 class AnytimeSearch:
-    name = "bnb"
+    name, state_type = "bnb", AnytimeState
 
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> None:
         self.rows, self.incumbent, self.control, self.pipeline = rows, incumbent, control, pipeline
@@ -31,7 +41,7 @@ class AnytimeSearch:
         self._proved = 0.0
         self._target_work, self._head_start = 0, HEAD_START
         self._target: float | None = None
-        self._shelf = Shelf()
+        self._saved = SavedSearches()
 
     @property
     def work(self) -> int:
@@ -46,39 +56,32 @@ class AnytimeSearch:
         for _ in self.search.steps():
             yield
             while self._target_work < SHARE * (self.search.work - self._head_start):
-                is_dealt = next(targets)
+                uses_cluster = next(targets)
                 yield
-                if (
-                    is_dealt
-                ):  # the two searches take turns, since a target may have too few boxes for a cluster
+                if uses_cluster:  # the searches take turns, since a target may have too few boxes to fill it
                     break
 
-    def state(self) -> State:
-        return {
-            "boxes": self.search.state(),
-            "proved": self._proved,
-            "head_start": self._head_start - self.search.work + int(self._target_work / SHARE),
-            "target": self._target,
-            "target_search": self._shelf.state(),
-        }
+    def state(self) -> AnytimeState:
+        head_start = self._head_start - self.search.work + int(self._target_work / SHARE)
+        return AnytimeState(self.search.state(), self._proved, head_start, self._target, self._saved.state())
 
-    def resume(self, state: State) -> None:
-        self.search.resume(state["boxes"])
-        self._proved, self._head_start, self._target = state["proved"], state["head_start"], state["target"]
-        self._shelf = Shelf(state["target_search"])
+    def resume(self, state: AnytimeState) -> None:
+        self.search.resume(state.boxes)
+        self._proved, self._head_start, self._target = state.proved, state.head_start, state.target
+        self._saved = SavedSearches(state.target_search)
 
     def _prove_targets(self) -> Iterator[bool]:
         while True:
             if self._target is None or self._target > self.incumbent.loss:
                 start = min(self.bound, self.incumbent.loss)
-                self._target, self._shelf = start + STEP * (self.incumbent.loss - start), Shelf()
+                self._target, self._saved = start + STEP * (self.incumbent.loss - start), SavedSearches()
             target = self.incumbent.nested(self.incumbent.rows, self._target)
             search = BoxSearch(self.search.layout, target, self.control, self.pipeline, self.search)
-            keep(self._shelf, search, target, self.control)
+            resume_and_follow(self._saved, search, target, self.control)
             before = self._target_work
             for _ in search.steps():
                 self._target_work = before + search.work
-                yield search.is_dealt
+                yield search.uses_cluster
             self._target_work, self._target = before + search.work, None
             self._proved = max(self._proved, min(search.bound, target.cutoff))
             if target.direction is not None:

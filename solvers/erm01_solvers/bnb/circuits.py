@@ -1,19 +1,34 @@
 """Branch on circuits, in the rows' own units: the search of last resort, and the one for many columns."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
 from ..geometry.incumbent import Incumbent
 from ..geometry.separation import Separator
-from ..runtime.journal import State
 from .covers import BITS, COVERED, ENDED, FREE, CoverTree, search_covers
 
 MOST_WORDS, MOST_ENTRIES = 1024, 1 << 24
 DEEPEST = 500
 SLICE = 5_000_000
 STEP = 0.1  # of the incumbent's loss, where that is more than a typical row's weight
+
+
+class Progress(NamedTuple):
+    bound: float
+    circuits: int
+    depth: int
+    target: float | None
+    within_reach: float
+
+
+@dataclass(frozen=True)
+class CircuitState:
+    figures: Progress
+    tree: list[np.ndarray]
 
 
 class CircuitSearch:
@@ -23,7 +38,7 @@ class CircuitSearch:
     other rows are separable, or they hold a new circuit. Where there is no such set, the target is a bound.
     """
 
-    name = "bnb"
+    name, state_type = "bnb", CircuitState
 
     def __init__(
         self,
@@ -76,13 +91,13 @@ class CircuitSearch:
                 return
             self._target = None
 
-    def state(self) -> State:
-        figures = [self.bound, self._circuits, self._depth, self._target, self._within_reach]
-        return {"figures": figures, "tree": [array.copy() for array in self._arrays_in_use()]}
+    def state(self) -> CircuitState:
+        figures = Progress(self.bound, self._circuits, self._depth, self._target, self._within_reach)
+        return CircuitState(figures, [array.copy() for array in self._arrays_in_use()])
 
-    def resume(self, state: State) -> None:
-        self.bound, self._circuits, self._depth, self._target, self._within_reach = state["figures"]
-        for array, earlier in zip(self._arrays_in_use(), state["tree"], strict=True):
+    def resume(self, state: CircuitState) -> None:
+        self.bound, self._circuits, self._depth, self._target, self._within_reach = state.figures
+        for array, earlier in zip(self._arrays_in_use(), state.tree, strict=True):
             array[...] = earlier
 
     @property

@@ -9,12 +9,23 @@ from ..geometry.dependence import Dependence
 from ..geometry.frame import Frame, View, locate
 from ..geometry.relations import Relations
 from ..geometry.rows import MOST_AXES, Rows
-from ..runtime.journal import State
 from ..tolerances import BOX_ROUNDING
 from .conflicts import BLOCK
 from .explore import SETTINGS
 from .mixing import choose_mixing
 from .state import Geometry
+
+
+@dataclass(frozen=True)
+class LayoutState:
+    """A box means something only in its frame, and another machine might choose another."""
+
+    columns: Indices
+    perturbation: float
+    relations: Relations | None
+    anchors: Floats | None
+    axes: tuple[Floats, Floats, Floats]  # the frame's centre, scale and mixing
+    order: Indices | None
 
 
 @dataclass(frozen=True)
@@ -24,24 +35,16 @@ class Layout:
     geometry: tuple  # a `Geometry`, as a plain tuple, which numba dispatches on far sooner
     order: Indices | None  # of the rows, if not as they were given
 
-    def state(self) -> State:
-        """A box means something only in its frame, and another machine might choose another."""
-        frame, dependence = self.view.frame, self.view.frame.dependence
-        return {
-            "columns": dependence.columns,
-            "perturbation": dependence.perturbation,
-            "relations": dependence.relations and list(dependence.relations),
-            "anchors": dependence.anchors,
-            "axes": [frame.centre, frame.scale, frame.mixing],
-            "order": self.order,
-        }
+    def state(self) -> LayoutState:
+        frame, own = self.view.frame, self.view.frame.dependence
+        axes = frame.centre, frame.scale, frame.mixing
+        return LayoutState(own.columns, own.perturbation, own.relations, own.anchors, axes, self.order)
 
-    def resumed(self, state: State) -> "Layout":
+    def resumed(self, state: LayoutState) -> "Layout":
         """The same rows in that frame. The bounds on their rounding are worked out afresh."""
         rows = self.rows if self.order is None else self.rows.take(np.argsort(self.order))
-        relations = state["relations"] and Relations(*state["relations"])
-        dependence = Dependence(state["columns"], state["perturbation"], relations, state["anchors"])
-        return _ordered(rows, Frame(rows.z.shape[1], dependence, *state["axes"]).view(rows.z), state["order"])
+        dependence = Dependence(state.columns, state.perturbation, state.relations, state.anchors)
+        return _ordered(rows, Frame(rows.z.shape[1], dependence, *state.axes).view(rows.z), state.order)
 
 
 def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..runtime.journal import State
+from ..arrays import Floats, Indices
 from .state import BOX, OPEN, UPDATING, Box, Members
 
 FIGURES = ("bound", "centre_loss", "face", "stalled", "flat_size", "splits")
@@ -24,6 +24,11 @@ class Node:
     def bound(self) -> float:
         return float(self.boxes["bound"][0])
 
+    @property
+    def is_stalled(self) -> bool:
+        """Whether halving cannot settle it."""
+        return bool(self.boxes["kind"][0] != OPEN)
+
     def with_all_rows(self, every_row: Members) -> Self:
         """With all rows as members and none lost, the kernel finds each box's open and lost rows again."""
         boxes = self.boxes.copy()
@@ -31,36 +36,73 @@ class Node:
         return replace(self, boxes=boxes, members=every_row)
 
 
-def packed(nodes: list[Node], rank: int) -> State:
-    """Without their rows, which take far more room, and without the fields that the kernel left unset."""
+@dataclass(frozen=True)
+class PackedBoxes:
+    """The fields of some boxes, without their rows, which take far more room."""
+
+    bound: Floats
+    centre_loss: Floats
+    face: Indices
+    stalled: Indices
+    flat_size: Indices
+    splits: Indices
+    centre: Floats
+    half: Floats
+    axes: Indices
+    parts: Floats
+    modes: Indices
+
+
+@dataclass(frozen=True)
+class PackedStalledBox(PackedBoxes):
+    """With its rows, so that the searches within it are the same ones again."""
+
+    members: Members
+    kind: int
+    lost: float
+
+
+@dataclass(frozen=True)
+class PackedNodes:
+    boxes: PackedBoxes
+    stalled: PackedStalledBox | None  # only the first; any others are halved until they stall again
+
+    @classmethod
+    def of(cls, nodes: list[Node], rank: int) -> "PackedNodes":
+        first = next((node for node in nodes if node.is_stalled), None)
+        boxes = _packed([node for node in nodes if node is not first], rank)
+        if first is None:
+            return PackedNodes(boxes, None)
+        kind, lost = first.boxes[["kind", "lost"]].item()
+        own = vars(_packed([first], rank))
+        return PackedNodes(boxes, PackedStalledBox(**own, members=first.members, kind=kind, lost=lost))
+
+    def unpacked(self, every_row: Members) -> list[Node]:
+        nodes = _unpacked(self.boxes, every_row)
+        if stalled := self.stalled:
+            nodes += _unpacked(stalled, stalled.members)
+            nodes[-1].boxes["kind"], nodes[-1].boxes["lost"] = stalled.kind, stalled.lost
+        return nodes
+
+
+def _packed(nodes: list[Node], rank: int) -> PackedBoxes:
+    """The fields that the kernel left unset become 0."""
     boxes = np.frombuffer(b"".join(node.boxes.tobytes() for node in nodes), BOX)
     splits = boxes["splits"][:, None]
-    modes = [node.mode for node in nodes for _ in range(len(node.boxes))]
-    return {name: boxes[name].copy() for name in FIGURES} | {
-        "centre": boxes["centre"][:, :rank].copy(),
-        "half": boxes["half"][:, :rank].copy(),
-        "axes": np.where(splits > 0, boxes["axes"], 0),
-        "parts": np.where(splits > 0, boxes["parts"], 0.0),
-        "modes": np.array(modes, np.int64),
-    }
+    return PackedBoxes(
+        **{name: boxes[name].copy() for name in FIGURES},
+        centre=boxes["centre"][:, :rank].copy(),
+        half=boxes["half"][:, :rank].copy(),
+        axes=np.where(splits > 0, boxes["axes"], 0),
+        parts=np.where(splits > 0, boxes["parts"], 0.0),
+        modes=np.array([node.mode for node in nodes for _ in range(len(node.boxes))], np.int64),
+    )
 
 
-def unpacked(state: State, members: Members) -> list[Node]:
+def _unpacked(packed: PackedBoxes, members: Members) -> list[Node]:
     """They have lost nothing outside the `members`."""
-    boxes, rank = np.zeros(len(state["modes"]), BOX), state["centre"].shape[1]
+    boxes, rank = np.zeros(len(packed.modes), BOX), packed.centre.shape[1]
     for name in (*FIGURES, "axes", "parts"):
-        boxes[name] = state[name]
-    boxes["centre"][:, :rank], boxes["half"][:, :rank], boxes["kind"] = state["centre"], state["half"], OPEN
-    return [Node(boxes[k : k + 1], members, mode) for k, mode in enumerate(state["modes"].tolist())]
-
-
-def packed_whole(node: Node, rank: int) -> State:
-    """With its rows, so that the searches within it are the same ones again."""
-    kind, lost = node.boxes[["kind", "lost"]].item()
-    return packed([node], rank) | {"members": node.members, "kind": kind, "lost": lost}
-
-
-def unpacked_whole(state: State) -> Node:
-    (node,) = unpacked(state, state["members"])
-    node.boxes["kind"], node.boxes["lost"] = state["kind"], state["lost"]
-    return node
+        boxes[name] = getattr(packed, name)
+    boxes["centre"][:, :rank], boxes["half"][:, :rank], boxes["kind"] = packed.centre, packed.half, OPEN
+    return [Node(boxes[k : k + 1], members, mode) for k, mode in enumerate(packed.modes.tolist())]

@@ -1,6 +1,6 @@
 """The boxes that wait for a thread, with a limit on the rows that they list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +12,13 @@ AnyNode = TypeVar("AnyNode", bound=Node)
 
 # The boxes list at most so many rows in all, or else so many copies of the table's.
 LISTED_ROWS, LISTED_COPIES = 10_000_000, 16
+# A call of the kernel needs some hundred bytes for each open row. So however many threads there are, the
+# running boxes have a limit of the same kind.
+RUNNING_ROWS, RUNNING_COPIES = 2_000_000, 4
+
+
+def has_memory_for_more(running: Iterable[Node], rows: int) -> bool:
+    return sum(len(node.members) for node in running) < max(RUNNING_ROWS, RUNNING_COPIES * rows)
 
 
 class BoxPool(BestFirst[AnyNode]):

@@ -1,38 +1,37 @@
-"""Keep the pool of boxes, hand them to the kernel, and merge what it finds."""
+"""The search of boxes: what the kernel is asked, what it finds, and the boxes that it cannot settle."""
 
-from collections import deque
-from collections.abc import Generator, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, count
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Flags, Indices
+from ..arrays import Flags, Floats, Indices
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import Prover, keep
+from ..geometry.prover import Prover, resume_and_follow
 from ..geometry.rows import Rows
 from ..geometry.separation import Separator
-from ..runtime.cluster import SHORTEST_PART, Dealer
+from ..runtime.cluster import Dealer
 from ..runtime.control import Control
-from ..runtime.journal import Shelf, State
+from ..runtime.distributed import DistributedSearch
+from ..runtime.journal import SavedSearches, Stored
+from ..runtime.parts import Task
 from ..runtime.pipeline import Pipeline
 from .circuits import CircuitSearch
 from .explore import explore, faces, new_call
 from .flats import Flats
-from .layout import Layout, lay_out
+from .layout import Layout, LayoutState, lay_out
 from .lemma_pool import NO_LEMMAS, Lemma, LemmaPool, learnt_lemmas
-from .nodes import Node, packed, packed_whole, unpacked, unpacked_whole
-from .pool import BoxPool
+from .lemmas import LemmaList
+from .nodes import Node, PackedNodes
+from .pool import BoxPool, has_memory_for_more
 from .scratch import Scratch
 from .state import FIXED, ON_FLAT, OPEN, UNTOUCHED, Call, Geometry, Singles
 
 FIRST_BUDGET, FULL_BUDGET = 1_000_000, 20_000_000
 INLINE_ROWS = 2000  # with more, the first call gets a thread too
 POOL_ROWS, SMALLEST_POOL, LARGEST_POOL = 20_000_000, 64, 5000
-# A call needs some hundred bytes for each open row. So however many threads there are, the calls under way
-# have at most so many rows together, or else so many copies of the table's.
-RUNNING_ROWS, RUNNING_COPIES = 2_000_000, 4
 STALLED_WORK = 400_000_000  # that a worker spends past its budget on stalled boxes, before it hands one back
 NO_SCRATCH = np.empty(0, np.float32)
 
@@ -41,8 +40,33 @@ def _promise(node: Node) -> float:
     return node.bound + float(node.boxes["centre_loss"][0])
 
 
-class BoxSearch:
-    name = "bnb"
+@dataclass(frozen=True)
+class BoxState(PackedNodes):
+    unresolved: float
+    lemmas: LemmaList
+    yields: Floats
+    work: int
+    layout: LayoutState
+    within: Stored
+
+
+class Briefing(NamedTuple):
+    loss: float
+    tie: float
+    lemmas: tuple
+    yields: Floats
+    work: int
+
+
+class Findings(NamedTuple):
+    direction: Floats | None
+    unresolved: float
+    lemmas: tuple
+    yields: Floats
+
+
+class BoxSearch(DistributedSearch[Node, Briefing, Findings]):
+    name, state_type = "bnb", BoxState
 
     def __init__(
         self,
@@ -53,151 +77,107 @@ class BoxSearch:
         beside: "BoxSearch | None" = None,
     ) -> None:
         """A search `beside` this one has the same layout, and shares its lemmas."""
-        self.layout, self.incumbent, self.control, self.pipeline = layout, incumbent, control, pipeline
         rows, rank = layout.view.unit.shape
-        self.lemmas: LemmaPool = beside.lemmas if beside else LemmaPool(rows)
-        self._beside, self._earlier_work, self._shelf = beside, 0, Shelf()
-        self.work = 100_000 + 30 * rows
         self._pool = BoxPool(rows, _promise, min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL))
-        self._running: dict[int, list[Node]] = {}
-        self._stalled: deque[Node] = deque()
-        self._unresolved = np.inf
-        self._serial = count()
+        super().__init__(self._pool, control, pipeline)
+        self.layout, self.incumbent, self._beside = layout, incumbent, beside
+        self.lemmas: LemmaPool = beside.lemmas if beside else LemmaPool(rows)
         self._scratch: Scratch = beside._scratch if beside else Scratch()
-        self._call = new_call(incumbent.tie / 2)
+        self.work, self._earlier_work = 100_000 + 30 * rows, 0
+        self._unresolved = np.inf  # the least bound of the boxes that nothing could close
+        self._call, self._lemmas_from_briefing = new_call(incumbent.tie / 2), NO_LEMMAS
         boxes = faces(rank, rows)
         for part in [boxes] if rows <= INLINE_ROWS else np.split(boxes, len(boxes)):
             self._pool.add(Node(part, self._pool.every_row))
 
     @property
     def bound(self) -> float:
-        waiting = chain(self._stalled, self._pool, *self._running.values())
-        return min([self._unresolved, *(node.bound for node in waiting)])
-
-    @property
-    def is_dealt(self) -> bool:
-        """Whether its boxes go to a cluster, which a short search is not worth."""
-        return self.control.cluster is not None and self.work > SHORTEST_PART
+        return min([self._unresolved, *(node.bound for node in self.open_parts())])
 
     def steps(self) -> Iterator[None]:
         self.control.check()
-        inline = Pipeline(1)
-        if self._pool and len(self.layout.rows) <= INLINE_ROWS:
-            self._start(self._pool.pop(), inline)  # small searches need no thread
-            if inline.busy:
-                inline.merge_oldest()
-        pipeline = inline if self.control.cluster else self.pipeline
-        while self._pool or self._running or self._stalled:
-            yield
-            self.control.check()
-            if self._stalled:
-                yield from self._resolve(self._stalled[0])
-                self._stalled.popleft()
-                self._shelf = Shelf()
-            elif self.is_dealt:
-                self._deal()
-            else:
-                while self._pool and pipeline.has_capacity and self._has_memory_for_a_call():
-                    self._start(self._pool.pop(), pipeline)
-                if pipeline.busy:
-                    pipeline.merge_oldest()
+        if len(self.layout.rows) <= INLINE_ROWS:
+            self._run_on(Pipeline(1))  # small searches need no thread
+        yield from super().steps()
 
-    def state(self) -> State:
-        return self._open_work() | {"layout": self.layout.state(), "within": self._shelf.state()}
+    def state(self) -> BoxState:
+        nodes = self._packed(list(self.open_parts(in_order=True)))
+        return BoxState(
+            nodes.boxes,
+            nodes.stalled,
+            self._unresolved,
+            LemmaList(*self.lemmas.listed),
+            self._call["yields"].copy(),
+            self._earlier_work + self.work,
+            self.layout.state(),
+            self.nested.state(),
+        )
 
-    def resume(self, state: State) -> None:
-        resumed = partial(self.layout.resumed, state["layout"])
+    def resume(self, state: BoxState) -> None:
+        resumed = partial(self.layout.resumed, state.layout)
         self.layout = self.control.run_interruptibly(resumed, 20 * self.layout.rows.z.size)
-        self._shelf = Shelf(state["within"])
-        self._start_from(state)
+        self.nested, self._unresolved = SavedSearches(state.within), state.unresolved
+        self._take_up(state)
+        self.start_from(self._unpacked(state))
 
-    def _open_work(self) -> State:
-        pool = self._pool.oldest_first()
-        first, *stalled = self._stalled or [None]
-        return self._part([*pool, *filter(None, stalled), *chain(*self._running.values())]) | {
-            "stalled": first and packed_whole(first, self.layout.view.frame.rank),
-            "unresolved": self._unresolved,
-        }
+    def _take_up(self, earlier: BoxState | Briefing) -> None:
+        self._earlier_work, self._call["yields"] = earlier.work, earlier.yields
+        self.lemmas.add_listed(earlier.lemmas)
 
-    def _part(self, nodes: list[Node]) -> State:
-        return {
-            "boxes": packed(nodes, self.layout.view.frame.rank),
-            "stalled": None,
-            "unresolved": np.inf,
-            "lemmas": list(self.lemmas.listed),
-            "yields": self._call["yields"].copy(),
-            "work": self._earlier_work + self.work,
-        }
+    def _packed(self, parts: list[Node]) -> PackedNodes:
+        return PackedNodes.of(parts, self.layout.view.frame.rank)
 
-    def _start_from(self, state: State) -> None:
-        self._pool.clear()
-        self._earlier_work, self._call["yields"] = state["work"], state["yields"]
-        self._take(state)
-
-    def _take(self, state: State) -> None:
-        self.lemmas.add_listed(state["lemmas"])
-        self._unresolved = min(self._unresolved, state["unresolved"])
-        self._stalled += [unpacked_whole(state["stalled"])] if state["stalled"] else []
-        for node in unpacked(state["boxes"], self._pool.every_row):
-            if node.bound < self.incumbent.cutoff:
-                self._pool.add(node)
+    def _unpacked(self, packed: PackedNodes) -> list[Node]:
+        return packed.unpacked(self._pool.every_row)
 
     @cached_property
     def _dealer(self) -> Dealer:
-        assert self.control.cluster
-        if self._beside:
-            return self._beside._dealer
-        return Dealer(self.control.cluster, partial(BoxSearch._work_on, self.layout, self.incumbent.rows))
+        return self._beside._dealer if self._beside else super()._dealer
 
-    def _deal(self) -> None:
-        dealer, best = self._dealer, self.incumbent
-        while (waiting := len(self._pool)) and dealer.has_capacity:
-            taken = [self._pool.pop() for _ in range(dealer.pieces(waiting))]
-            if nodes := [node for node in taken if node.bound < best.cutoff]:
-                self._running[ticket := next(self._serial)] = nodes
-                part = self._part(nodes) | {"loss": best.loss, "tie": best.tie}
-                dealer.send(part, len(nodes), waiting, partial(self._merge_part, ticket))
-        if dealer.cluster.busy:
-            dealer.cluster.merge_oldest()
+    def _worker_factory(self) -> Callable[[Briefing, Control], Self]:
+        return partial(type(self)._on_worker, self.layout, self.incumbent.rows)
 
-    @staticmethod
-    def _work_on(layout: Layout, rows: Rows, part: State, budget: int, control: Control) -> State:
-        """On a worker. A small pool leaves few boxes to send back."""
-        best = Incumbent(rows, part["loss"], None, part["tie"])
-        search = BoxSearch(layout, best, control, Pipeline(1))
-        search._pool.limit = min(search._pool.limit, SMALLEST_POOL)
-        search._start_from(part)
-        known, before = search.lemmas.listed, search.work
-        for _ in search.steps():
-            if search.work - before > budget + STALLED_WORK * bool(search._stalled):
-                break
-        return search._open_work() | {
-            "lemmas": NO_LEMMAS if search.lemmas.listed is known else search.lemmas.listed,
-            "unresolved": min(search._unresolved, best.cutoff),
-            "direction": best.direction,
-            "done": search.work,
-        }
+    @classmethod
+    def _on_worker(cls, layout: Layout, rows: Rows, briefing: Briefing, control: Control) -> Self:
+        search = cls(layout, Incumbent(rows, briefing.loss, None, briefing.tie), control, Pipeline(1))
+        search._pool.limit = min(search._pool.limit, SMALLEST_POOL)  # which leaves few boxes to send back
+        search._take_up(briefing)
+        search._lemmas_from_briefing = search.lemmas.listed
+        return search
 
-    def _merge_part(self, ticket: int, left: State) -> None:
-        self.work += left["done"]
-        self._call["yields"] = (self._call["yields"] + left["yields"]) / 2
-        self.incumbent.adopt(left["direction"])
-        self._take(left)
-        del self._running[ticket]
+    def _has_done_enough(self, work: int, budget: int) -> bool:
+        return work > budget + STALLED_WORK * bool(self._hard)
 
-    def _has_memory_for_a_call(self) -> bool:
-        running = sum(len(node.members) for node in chain(*self._running.values()))
-        return running < max(RUNNING_ROWS, RUNNING_COPIES * len(self.layout.rows))
+    def _briefing(self, parts: list[Node]) -> Briefing:
+        best, work = self.incumbent, self._earlier_work + self.work
+        return Briefing(best.loss, best.tie, self.lemmas.listed, self._call["yields"].copy(), work)
 
-    def _start(self, node: Node, pipeline: Pipeline) -> None:
-        if node.bound < self.incumbent.cutoff:
-            ticket, call, known = next(self._serial), self._call.copy(), self.lemmas.listed
-            self._running[ticket] = [node]
-            grown = (self._earlier_work + self.work) // 32
-            budget = min(FIRST_BUDGET + grown, FULL_BUDGET) + 5 * len(known[1])
-            call["budget"] = budget + min(40 * len(node.members), FULL_BUDGET + 20 * len(node.members))
-            call["cutoff"], call["mode"] = self.incumbent.cutoff, node.mode
-            pipeline.submit(partial(self._run, node, call, known), partial(self._merge, ticket, node, call))
+    def _findings(self) -> Findings:
+        best, listed = self.incumbent, self.lemmas.listed
+        lemmas = NO_LEMMAS if listed is self._lemmas_from_briefing else listed
+        return Findings(best.direction, min(self._unresolved, best.cutoff), lemmas, self._call["yields"])
+
+    def _learn(self, findings: Findings, sent: list[Node], work: int) -> None:
+        self._call["yields"] = (self._call["yields"] + findings.yields) / 2
+        self.incumbent.adopt(findings.direction)
+        self.lemmas.add_listed(findings.lemmas)
+        self._unresolved = min(self._unresolved, findings.unresolved)
+
+    def _may_win(self, part: Node) -> bool:
+        return part.bound < self.incumbent.cutoff
+
+    def _is_hard(self, part: Node) -> bool:
+        return part.is_stalled
+
+    def _may_start_more(self) -> bool:
+        return has_memory_for_more(self._running_parts(), len(self.layout.rows))
+
+    def _task(self, part: Node) -> Task:
+        call, known, members = self._call.copy(), self.lemmas.listed, len(part.members)
+        budget = min(FIRST_BUDGET + (self._earlier_work + self.work) // 32, FULL_BUDGET) + 5 * len(known[1])
+        call["budget"] = budget + min(40 * members, FULL_BUDGET + 20 * members)
+        call["cutoff"], call["mode"] = self.incumbent.cutoff, part.mode
+        return Task(partial(self._run, part, call, known), partial(self._merge, part, call))
 
     def _run(self, node: Node, call: Call, known: tuple) -> tuple[list[Node], list[Lemma]]:
         rows, rank = self.layout.view.unit.shape
@@ -223,7 +203,7 @@ class BoxSearch:
             )
         return left_over, list(learnt_lemmas(node.members, slots, masks))
 
-    def _merge(self, ticket: int, node: Node, call: Call, found: tuple[list[Node], list[Lemma]]) -> None:
+    def _merge(self, node: Node, call: Call, found: tuple[list[Node], list[Lemma]]) -> None:
         left_over, lemmas = found
         self.work += int(call["work"][0]) + 50_000
         self.lemmas.add(lemmas)
@@ -233,10 +213,7 @@ class BoxSearch:
             self.incumbent.offer(frame.direction(call["point"][0, : frame.rank]))
         if pruned_at < self.incumbent.cutoff:  # it pruned by a point that did not recount
             left_over = [Node(node.boxes[k : k + 1], node.members, FIXED) for k in range(len(node.boxes))]
-        for part in left_over:
-            if part.bound < self.incumbent.cutoff:
-                self._pool.add(part) if part.boxes["kind"][0] == OPEN else self._stalled.append(part)
-        del self._running[ticket]
+        self._add_all(left_over)
 
     @cached_property
     def _separator(self) -> Separator:
@@ -246,9 +223,8 @@ class BoxSearch:
     def _flats(self) -> Flats:
         return Flats(self.layout.rows, self.incumbent, self._separator, self.lemmas)
 
-    def _resolve(self, node: Node) -> Iterator[None]:
-        """Settle a box that halving cannot."""
-        if node.bound >= self.incumbent.cutoff:
+    def _solve_hard_part(self, node: Node) -> Iterator[None]:
+        if not self._may_win(node):
             return
         lost, before = float(node.boxes["lost"][0]), self._separator.work
         if node.boxes["kind"][0] == ON_FLAT:
@@ -266,7 +242,7 @@ class BoxSearch:
         safe, doubtful = self._passed(node)
         free = np.concatenate([node.members, doubtful])
         search = CircuitSearch(self._separator, self.layout.rows.weight, self.incumbent, safe, free, lost)
-        keep(self._shelf, search, self.incumbent, self.control, safe, free, lost)
+        resume_and_follow(self.nested, search, self.incumbent, self.control, safe, free, lost)
         yield from self._counting(search)
         self._unresolved = min(self._unresolved, max(search.bound, node.bound))
 
@@ -275,7 +251,7 @@ class BoxSearch:
             partial(lay_out, best.rows, self.layout.view.frame.dependence), 100 * best.rows.z.size
         )
         inner = BoxSearch(layout, best, self.control, self.pipeline)
-        keep(self._shelf, inner, best, self.control, best.rows.z, best.rows.weight)
+        resume_and_follow(self.nested, inner, best, self.control, best.rows.z, best.rows.weight)
         self.work += inner.work
         yield from self._counting(inner)
         return inner.bound >= best.cutoff

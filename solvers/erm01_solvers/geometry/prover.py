@@ -4,15 +4,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from ..arrays import Floats
 from ..runtime.control import Control
-from ..runtime.journal import Shelf, State, digest
+from ..runtime.journal import SavedSearches, digest, restored
 from ..runtime.pipeline import Pipeline
 from .incumbent import Incumbent
 from .rows import Rows
 
 
 class Prover(Protocol):
-    """Improves a shared incumbent in short steps, until nothing can beat it."""
+    """Improves a shared incumbent in short steps, until nothing can beat it.
+
+    A checkpoint knows it by the name of its class, so that name must stay.
+    """
+
+    @property
+    def state_type(self) -> Any: ...
 
     @property
     def name(self) -> str: ...
@@ -27,29 +34,34 @@ class Prover(Protocol):
 
     def steps(self) -> Iterator[None]: ...
 
-    def state(self) -> State:
+    def state(self) -> Any:
         """Its open work, between steps or after a stop."""
         ...
 
-    def resume(self, state: State) -> None:
+    def resume(self, state: Any) -> None:
         """Before the first step, on the same rows, and with a cutoff no higher than it was."""
         ...
 
 
-def keep(shelf: Shelf, prover: Prover, incumbent: Incumbent, control: Control, *identity: Any) -> None:
-    """Take up an earlier run's work on the rows that `identity` stands for, and leave this run's there."""
+@dataclass(frozen=True)
+class SavedProver:
+    direction: Floats | None
+    cutoff: float
+    state: Any  # of the prover's `state_type`, or as that was stored
+
+
+def resume_and_follow(
+    saved: SavedSearches, prover: Prover, incumbent: Incumbent, control: Control, *identity: Any
+) -> None:
+    """Take up an earlier run's work on the rows that `identity` stands for, and save this run's."""
     if not control.journal:
         return
     key = digest(type(prover).__name__, *identity)
-    if earlier := shelf.earlier.get(key):
-        incumbent.adopt(earlier["direction"])
-        if incumbent.cutoff <= earlier["cutoff"]:  # or else what it ruled out may be of interest now
-            prover.resume(earlier["state"])
-    shelf.followed[key] = lambda: {
-        "direction": incumbent.direction,
-        "cutoff": incumbent.cutoff,
-        "state": prover.state(),
-    }
+    if earlier := saved.earlier(key, SavedProver):
+        incumbent.adopt(earlier.direction)
+        if incumbent.cutoff <= earlier.cutoff:  # or else what it ruled out may be of interest now
+            prover.resume(restored(earlier.state, prover.state_type))
+    saved.follow(key, lambda: SavedProver(incumbent.direction, incumbent.cutoff, prover.state()))
 
 
 MakeProver = Callable[[Rows, Incumbent, Control, Pipeline], Prover]

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,7 +12,6 @@ from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
 from ..geometry.sampling import seeded, weighted_sample
 from ..runtime.control import Control
-from ..runtime.journal import State
 from ..runtime.pipeline import Pipeline
 from .annealing import anneal, step_work
 from .coordinates import Coordinates, set_up_work
@@ -21,6 +21,13 @@ LONGEST_WALK = 4000
 GLANCE_ROWS, MOST_GLANCED = 2500, 500_000  # rows at the least, and entries at the most
 GLANCE_STEPS, GLANCE_WALK_RANK = 130, 5  # a short walk, for each axis, pays from this rank on
 SPARSE_ROWS, SPARSE_ENTRIES = 5000, 1_000_000
+
+
+@dataclass(frozen=True)
+class RestartsState:
+    attempts: int
+    guessed: bool
+    glanced: bool
 
 
 class Restarts(ABC):
@@ -47,11 +54,11 @@ class Restarts(ABC):
                     self.send(inline)
                     inline.merge_oldest()
 
-    def state(self) -> State:
-        return {"attempts": self.attempts, "guessed": self._guessed, "glanced": self._glanced}
+    def state(self) -> RestartsState:
+        return RestartsState(self.attempts, self._guessed, self._glanced)
 
-    def resume(self, state: State) -> None:
-        self.attempts, self._guessed, self._glanced = state["attempts"], state["guessed"], state["glanced"]
+    def resume(self, state: RestartsState) -> None:
+        self.attempts, self._guessed, self._glanced = state.attempts, state.guessed, state.glanced
 
     @abstractmethod
     def open(self) -> None:

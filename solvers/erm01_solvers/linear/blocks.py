@@ -7,12 +7,12 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..geometry.frame import Frame
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import MakeProver, Prover, keep
+from ..geometry.prover import MakeProver, Prover, resume_and_follow
 from ..geometry.rows import Rows
 from ..geometry.sampling import seeded, weighted_sample
 from ..geometry.separation import Separator
 from ..runtime.control import Control
-from ..runtime.journal import Shelf, State
+from ..runtime.journal import SavedSearches, Stored
 from ..runtime.pipeline import Pipeline
 
 ZERO = 1e-7
@@ -75,6 +75,8 @@ class BlockSearch:
     Where the blocks are independent, one direction attains them all. Where none does, all rows are searched.
     """
 
+    state_type = Stored
+
     def __init__(
         self,
         rows: Rows,
@@ -88,7 +90,7 @@ class BlockSearch:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
         self._searches: list[tuple[Prover, Incumbent]] = []
         self._whole: Prover | None = None
-        self._shelf = Shelf()
+        self._saved = SavedSearches()
 
     @property
     def name(self) -> str:
@@ -125,13 +127,13 @@ class BlockSearch:
             self._whole = self._search(self.rows, self.incumbent, None)
             yield from self._whole.steps()
 
-    def state(self) -> State:
-        return self._shelf.state()
+    def state(self) -> Stored:
+        return self._saved.state()
 
-    def resume(self, state: State) -> None:
-        self._shelf = Shelf(state)
+    def resume(self, state: Stored) -> None:
+        self._saved = SavedSearches(state)
 
     def _search(self, rows: Rows, best: Incumbent, block: Indices | None) -> Prover:
         prover = self.make(rows, best, self.control, self.pipeline)
-        keep(self._shelf, prover, best, self.control, block)
+        resume_and_follow(self._saved, prover, best, self.control, block)
         return prover

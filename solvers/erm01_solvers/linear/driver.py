@@ -1,10 +1,11 @@
 """From rows and costs to the best hyperplane: first incumbents, then a proof, then a wide margin."""
 
-from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from math import ceil
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,16 +13,16 @@ from ..arrays import Floats, Indices, are_whole
 from ..exact_data.change import Change
 from ..geometry.incumbent import Incumbent
 from ..geometry.margin import widened
-from ..geometry.prover import Method, Prover, keep
+from ..geometry.prover import Method, Prover, resume_and_follow
 from ..geometry.rows import signed_rows
 from ..geometry.separation import Separator
 from ..heuristics.background import BackgroundSearch
 from ..heuristics.descent import interpolating
-from ..heuristics.restarts import DenseRestarts, Restarts, SparseRestarts
+from ..heuristics.restarts import DenseRestarts, Restarts, RestartsState, SparseRestarts
 from ..runtime.blas import single_threaded_blas
 from ..runtime.control import WORK_PER_SECOND, Control
 from ..runtime.jit import load_kernels
-from ..runtime.journal import Shelf, State
+from ..runtime.journal import SavedSearches, Stored
 from ..runtime.pipeline import Pipeline
 from ..solution import Solution
 from ..subsets.subset import drop_needless_columns
@@ -30,6 +31,9 @@ from ..tolerances import COST_ROUNDING, SUM_ROUNDING
 from .advice import feasible_columns, single_precision_obstacle
 from .changed_columns import best_on_changed_columns
 from .methods import method_named
+
+if TYPE_CHECKING:
+    from ..subsets.search import SubsetSearch
 
 LARGE_TABLE = 1_000_000
 SMALL_TABLE = 1000  # entries, on which BLAS starts no threads
@@ -78,24 +82,22 @@ def _as_it_stands(
     heuristics: bool,
 ) -> Solution[Floats]:
     method = method_named(solver)
-    make: Callable[..., Prover] = partial(_dense_prover, method)
     if max_features and max_features < X.shape[1]:
         with control.off_the_clock():  # these kernels are compiled only for those who need them
-            from ..subsets.search import SubsetSearch
-        make = partial(SubsetSearch, size=max_features, method=method)
+            import_module("..subsets.search", __package__)
     load_kernels(control)
     with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         run = None
         with control.until_stopped():
             set_up = partial(Run, X, cost, method, control, max_features, signs)
             # What a checkpoint holds is worth reporting, however little time there is.
-            is_resumed = control.journal and control.journal.earlier
+            is_resumed = control.journal and control.journal.is_resumed
             run = set_up() if is_resumed else control.run_interruptibly(set_up, 20 * X.size)
         if run is None:
             constant = constant_split(cost).as_direction(X.shape[1])
             return Solution(constant, float(np.minimum(cost, 0).sum()), method.name)
         with control.until_stopped(), Pipeline(control.threads, control, X.size) as pipeline:
-            run.prove(make, pipeline, heuristics)
+            run.prove(pipeline, heuristics)
             if max_features:
                 if control.journal:  # a tied direction may lose a shade more than the proof allowed for
                     control.journal.freeze()
@@ -103,8 +105,13 @@ def _as_it_stands(
         return run.solution()
 
 
-def _dense_prover(method: Method, incumbent: Incumbent, *, control: Control, pipeline: Pipeline) -> Prover:
-    return method.prover(incumbent.rows.weighty(), incumbent, control, pipeline)
+@dataclass(frozen=True)
+class RunState:
+    direction: Floats | None
+    proved: float
+    stump_bound: float
+    restarts: RestartsState | None
+    search: Stored
 
 
 class Run:
@@ -127,27 +134,28 @@ class Run:
         self._perfect_cost = self._stump_bound = rows.perfect_cost
         self._cost_rounding = 0.0 if are_whole(cost) else COST_ROUNDING * float(np.abs(cost).sum())
         self.prover: Prover | None = None
+        self._subsets: SubsetSearch | None = None  # the prover, where it is of that kind
         self.background: BackgroundSearch | None = None
         self._solver = method.name
         self._proved = self._last_reported = 0.0
-        self._shelf = Shelf()
+        self._saved = SavedSearches()
 
-    def prove(self, make: Callable[..., Prover], pipeline: Pipeline, heuristics: bool) -> None:
+    def prove(self, pipeline: Pipeline, heuristics: bool) -> None:
         incumbent, control = self.incumbent, self.control
         journal = control.journal
-        if earlier := journal and journal.earlier.get(JOURNAL_KEY):
+        if earlier := journal.earlier(JOURNAL_KEY, RunState) if journal else None:
             self._resume(earlier)
         restarts = self._restarts(incumbent, control) if heuristics and incumbent.loss > 0 else None
         if not earlier:
             if restarts and self.X.size > LARGE_TABLE:  # sorting the columns may take all the time there is
                 restarts.glance()
             self._take_best_stump()
-        elif restarts and earlier["restarts"]:
-            restarts.resume(earlier["restarts"])
+        elif restarts and earlier.restarts:
+            restarts.resume(earlier.restarts)
         self.method.check(control)
         control.check()
         if journal:
-            journal.followed[JOURNAL_KEY] = partial(self._state, restarts)
+            journal.follow(JOURNAL_KEY, partial(self._state, restarts))
         self._report()
         if incumbent.loss == 0:
             return
@@ -155,8 +163,8 @@ class Run:
             if restarts and not earlier and (self.columns > FEW_COLUMNS or not self.method.by_boxes):
                 self._first_incumbents(restarts)
             if incumbent.loss > 0:
-                self.prover = make(incumbent, control=control, pipeline=pipeline)
-                keep(self._shelf, self.prover, incumbent, control, self.rows.z, self.rows.weight)
+                self.prover = self._make_prover(pipeline)
+                resume_and_follow(self._saved, self.prover, incumbent, control, self.rows.z, self.rows.weight)
                 for step, _ in enumerate(self.prover.steps()):
                     if restarts and not step:
                         restarts.glance()
@@ -169,7 +177,8 @@ class Run:
                     if journal:
                         journal.offer()
         except MemoryError:  # in the middle of a step, which may have lost some of the prover's open work
-            self.prover, self._shelf, self._proved = None, Shelf(), max(self._proved, self._last_reported)
+            self.prover = self._subsets = None
+            self._saved, self._proved = SavedSearches(), max(self._proved, self._last_reported)
             raise
         finally:
             if self.background:
@@ -194,19 +203,22 @@ class Run:
         )
         return replace(solution, obstacle=obstacle, feasible_columns=feasible)
 
-    def _state(self, restarts: Restarts | None) -> State:
-        return {
-            "direction": self.incumbent.direction,
-            "proved": self._loss_bound(),
-            "stump_bound": self._stump_bound,
-            "restarts": restarts and restarts.state(),
-            "search": self._shelf.state(),
-        }
+    def _make_prover(self, pipeline: Pipeline) -> Prover:
+        if not self.max_features:
+            return self.method.prover(self.incumbent.rows.weighty(), self.incumbent, self.control, pipeline)
+        from ..subsets.search import SubsetSearch
 
-    def _resume(self, state: State) -> None:
-        self.incumbent.adopt(state["direction"])
-        self._proved, self._stump_bound = state["proved"], state["stump_bound"]
-        self._shelf = Shelf(state["search"])
+        self._subsets = SubsetSearch(self.incumbent, self.max_features, self.method, self.control, pipeline)
+        return self._subsets
+
+    def _state(self, restarts: Restarts | None) -> RunState:
+        direction, attempts = self.incumbent.direction, restarts.state() if restarts else None
+        return RunState(direction, self._loss_bound(), self._stump_bound, attempts, self._saved.state())
+
+    def _resume(self, state: RunState) -> None:
+        self.incumbent.adopt(state.direction)
+        self._proved, self._stump_bound = state.proved, state.stump_bound
+        self._saved = SavedSearches(state.search)
 
     def _take_best_stump(self) -> None:
         """A stump compares exactly, so it needs no clearance. Bounds, capped by its own, cover all stumps."""
@@ -287,7 +299,7 @@ class Run:
     def _report(self) -> None:
         if self.control.report_is_due():
             self._last_reported, self._solver = self._loss_bound(), (self.prover or self.method).name
-            done = getattr(self.prover, "share_done", None)
+            done = self._subsets.share_done if self._subsets else None
             self.control.report(
                 self._perfect_cost + self.incumbent.loss, self._cost_bound(self._last_reported), done
             )

@@ -1,6 +1,7 @@
 """The exact methods for linear classifiers, by name, and how `auto` chooses between them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -8,13 +9,13 @@ import numpy as np
 from ..bnb.anytime import AnytimeSearch
 from ..bnb.circuits import CircuitSearch
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import MakeProver, Method, Prover, keep
+from ..geometry.prover import MakeProver, Method, Prover, resume_and_follow
 from ..geometry.rows import MOST_AXES, Rows
 from ..geometry.separation import Separator
 from ..milp.backend import Backend
 from ..milp.cover import CoverSearch
 from ..runtime.control import Control
-from ..runtime.journal import Shelf, State
+from ..runtime.journal import SavedSearches, Stored
 from ..runtime.pipeline import Pipeline
 from .blocks import BLOCK_COLUMNS, BlockSearch, find_blocks
 
@@ -87,8 +88,17 @@ def _columns(rows: Rows, control: Control) -> int:
     return len(control.run_interruptibly(lambda: rows.dependence, 20 * rows.z.size).columns) - 1
 
 
+@dataclass(frozen=True)
+class TrialState:
+    searches: Stored
+    trial_work: int
+    handed_over: bool
+
+
 class Trial:
     """Run one method for a while. Once the incumbent then loses few rows, hand it to another."""
+
+    state_type = TrialState
 
     def __init__(
         self,
@@ -100,7 +110,12 @@ class Trial:
         few_rows: float,
     ) -> None:
         self.provers, self.make_second, self.incumbent = [first], make_second, incumbent
-        self.control, self._shelf, self._trial_work, self._handed_over = control, Shelf(), TRIAL_WORK, False
+        self.control, self._saved, self._trial_work, self._handed_over = (
+            control,
+            SavedSearches(),
+            TRIAL_WORK,
+            False,
+        )
         # An optimum gives up about its loss over the typical weight.
         self.small_loss = few_rows * float(np.median(rows.weight))
 
@@ -118,7 +133,7 @@ class Trial:
 
     def steps(self) -> Iterator[None]:
         if not self._handed_over:
-            keep(self._shelf, self.provers[0], self.incumbent, self.control)
+            resume_and_follow(self._saved, self.provers[0], self.incumbent, self.control)
             for _ in self.provers[0].steps():
                 yield
                 if (
@@ -126,17 +141,16 @@ class Trial:
                     and self.bound < self.incumbent.cutoff
                     and self.incumbent.loss <= self.small_loss
                 ):
-                    self._shelf, self._handed_over = Shelf(), True
+                    self._saved, self._handed_over = SavedSearches(), True
                     break
         if self._handed_over:
-            keep(self._shelf, second := self.make_second(), self.incumbent, self.control)
+            resume_and_follow(self._saved, second := self.make_second(), self.incumbent, self.control)
             self.provers.append(second)
             yield from second.steps()
 
-    def state(self) -> State:
-        trial_work = self._trial_work - self.work
-        return {"searches": self._shelf.state(), "trial_work": trial_work, "handed_over": self._handed_over}
+    def state(self) -> TrialState:
+        return TrialState(self._saved.state(), self._trial_work - self.work, self._handed_over)
 
-    def resume(self, state: State) -> None:
-        self._shelf = Shelf(state["searches"])
-        self._trial_work, self._handed_over = state["trial_work"], state["handed_over"]
+    def resume(self, state: TrialState) -> None:
+        self._saved = SavedSearches(state.searches)
+        self._trial_work, self._handed_over = state.trial_work, state.handed_over

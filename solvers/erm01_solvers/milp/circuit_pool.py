@@ -1,13 +1,13 @@
 """The circuits found so far. All are kept; the relaxation sees those that mattered lately."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
 from ..geometry.sampling import seeded
 from ..geometry.separation import SLICE, Separator
-from ..runtime.journal import State
 from .cuts import uncovered_circuits
 from .local_cover import search_cover
 from .model import Model
@@ -16,6 +16,13 @@ IDLE_ROUNDS = 3
 MOST_REVIVED = 100
 MOST_ROWS_SEARCHED = 3000
 COVER_STEPS = 3000
+
+
+@dataclass(frozen=True)
+class PoolState:
+    members: Indices
+    lengths: Indices
+    idle: Indices
 
 
 class CircuitPool:
@@ -38,12 +45,12 @@ class CircuitPool:
         self._idle = np.append(self._idle, np.zeros(len(fresh), np.int64))
         return len(fresh)
 
-    def state(self) -> State:
-        return {"members": self.members, "lengths": self.lengths, "idle": self._idle.copy()}
+    def state(self) -> PoolState:
+        return PoolState(self.members, self.lengths, self._idle.copy())
 
-    def resume(self, state: State) -> None:
-        self.add(np.split(state["members"], np.cumsum(state["lengths"]))[:-1])
-        self._idle[:] = state["idle"]
+    def resume(self, state: PoolState) -> None:
+        self.add(np.split(state.members, np.cumsum(state.lengths))[:-1])
+        self._idle[:] = state.idle
 
     def active(self) -> Indices:
         return np.flatnonzero(self._idle < IDLE_ROUNDS)

@@ -6,6 +6,7 @@ needs no margin and no big-M. With only some circuits it is a relaxation, and ea
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,17 +15,26 @@ from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
 from ..geometry.separation import Separator
 from ..runtime.control import Control
-from ..runtime.journal import State
 from ..tolerances import CLOSED_GAP, ROUNDOFF, STEP_ERROR
 from .backend import Backend, common_step, relax
-from .circuit_pool import CircuitPool
+from .circuit_pool import CircuitPool, PoolState
 
 ATTEMPTS_PER_ROUND = 60
 COVERS_PER_ROUND = 300
 TAILING_ROUNDS, TAILING_GAIN = 8, 0.03  # stop tightening when so many rounds close so little of the gap
 
 
+@dataclass(frozen=True)
+class CoverState:
+    """A back end's own search cannot be kept."""
+
+    bound: float
+    circuits: PoolState
+
+
 class CoverSearch:
+    state_type = CoverState
+
     def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, backend: Backend) -> None:
         self.rows, self.incumbent, self.control, self.backend = rows, incumbent, control, backend
         self.name = backend.name
@@ -57,13 +67,12 @@ class CoverSearch:
                 return
             yield from self._cut_near(lost)
 
-    def state(self) -> State:
-        """A back end's own search cannot be kept."""
-        return {"bound": self.bound, "circuits": self.pool.state()}
+    def state(self) -> CoverState:
+        return CoverState(self.bound, self.pool.state())
 
-    def resume(self, state: State) -> None:
-        self.bound = state["bound"]
-        self.pool.resume(state["circuits"])
+    def resume(self, state: CoverState) -> None:
+        self.bound = state.bound
+        self.pool.resume(state.circuits)
 
     def _tighten(self) -> Iterator[None]:
         history: list[float] = []

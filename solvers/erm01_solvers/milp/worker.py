@@ -83,9 +83,9 @@ def borrowed(adapter: str, threads: int = 1) -> Iterator[Worker]:
 
     Each serves one number of threads, since HiGHS fixes that at its first solve.
     """
-    shelf = _idle.setdefault((os.getpid(), adapter, threads), [])
+    idle = _idle.setdefault((os.getpid(), adapter, threads), [])
     try:
-        while (worker := shelf.pop()).process.poll() is not None:
+        while (worker := idle.pop()).process.poll() is not None:
             worker.stop()
     except IndexError:
         worker = _started(adapter)
@@ -94,7 +94,7 @@ def borrowed(adapter: str, threads: int = 1) -> Iterator[Worker]:
     except BaseException:
         worker.stop()
         raise
-    shelf.append(worker)
+    idle.append(worker)
 
 
 def _started(adapter: str) -> Worker:
@@ -108,9 +108,9 @@ def _started(adapter: str) -> Worker:
 
 @atexit.register
 def _stop_idle_workers() -> None:
-    for (owner, *_), shelf in _idle.items():
-        while shelf and owner == os.getpid():
-            shelf.pop().stop()
+    for (owner, *_), idle in _idle.items():
+        while idle and owner == os.getpid():
+            idle.pop().stop()
 
 
 def _relay(stream: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:

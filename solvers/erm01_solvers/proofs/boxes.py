@@ -1,7 +1,7 @@
 """Prove a bound on some rows by halving boxes, with lemmas where rows lie in a flat."""
 
 import hashlib
-from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
@@ -14,11 +14,12 @@ from ..arrays import Floats, Indices
 from ..bnb.explore import LEMMA_EXCESS, faces, new_call
 from ..bnb.lemma_pool import Lemma, LemmaPool
 from ..bnb.lemmas import LemmaList
-from ..bnb.pool import BoxPool
+from ..bnb.pool import BoxPool, has_memory_for_more
 from ..bnb.state import FIXED, ON_FLAT, OPEN, UNTOUCHED, UPDATING, Call, Members
 from ..geometry.relations import Relations, propose_relations
 from ..geometry.rows import MOST_AXES
 from ..runtime.control import Control
+from ..runtime.parts import PartSearch, Task
 from ..runtime.pipeline import Pipeline
 from ..tolerances import ROUNDOFF, TIE
 from .circuits import CircuitProof
@@ -53,7 +54,7 @@ def _promise(waiting: Waiting) -> tuple[float, int]:
     return float(waiting.boxes["bound"].min() + waiting.boxes["centre_loss"][0]), waiting.names[0]
 
 
-class BoxProof:
+class BoxProof(PartSearch[Waiting]):
     """Writes the steps for `bound_rows`. Where `exact`, it insists on the target, with circuits if need be.
 
     Otherwise its bound falls to each loss that it meets, and to any box that it cannot close.
@@ -78,7 +79,7 @@ class BoxProof:
         self._call = new_call(TIE / 2 ** (shop.depth + 1))
         self._call["mode"] = FIXED if exact else UPDATING
         self._pool = BoxPool(rows, _promise, np.inf)
-        self._stalled: deque[Waiting] = deque()
+        super().__init__(self._pool, shop.control, shop.pipeline)
         write(self.layout.step)
         boxes, members = faces(rank, rows), self._pool.every_row
         together = 2 * rank if rows <= ONE_TASK_ROWS or shop.pipeline.depth == 1 else 1
@@ -87,19 +88,8 @@ class BoxProof:
             self._pool.add(Waiting(boxes[first : first + together], members, names=names))
 
     def run(self) -> float:
-        pipeline = self.shop.pipeline
-        while self._pool or self._stalled or pipeline.busy:
-            self.shop.control.check()
-            if self._pool and pipeline.has_capacity and not self._stalled:
-                waiting, call = self._pool.pop(), self._call.copy()
-                call["cutoff"], call["weight_scale"] = self.bound, 1 / max(self.bound, 1)
-                call["budget"] = BUDGET + 40 * len(waiting.members)
-                task = partial(self._record, waiting, call, LemmaList(*self._lemmas.listed))
-                pipeline.submit(task, partial(self._merge, waiting, call))
-            elif pipeline.busy:
-                pipeline.merge_oldest()
-            else:
-                self._resolve(self._stalled.popleft())
+        for _ in self.steps():
+            pass
         return self.bound
 
     def add_lemma(self, members: Members, target: float) -> None:
@@ -108,6 +98,23 @@ class BoxProof:
         self.write(step)
         self._keep([lemma])
         self._lemma_targets[members.tobytes()] = np.inf if lemma.settled else lemma.value
+
+    def _is_hard(self, part: Waiting) -> bool:
+        return part.is_stalled
+
+    def _hard_part_is_due(self) -> bool:
+        """Its steps are written as they come, so no task may be under way."""
+        return bool(self._hard and not self._running)
+
+    def _may_start_more(self) -> bool:
+        return not self._hard and has_memory_for_more(self._running_parts(), len(self.z))
+
+    def _task(self, part: Waiting) -> Task:
+        call = self._call.copy()
+        call["cutoff"], call["weight_scale"] = self.bound, 1 / max(self.bound, 1)
+        call["budget"] = BUDGET + 40 * len(part.members)
+        record = partial(self._record, part, call, LemmaList(*self._lemmas.listed))
+        return Task(record, partial(self._merge, part, call))
 
     def _record(self, waiting: Waiting, call: Call, known: LemmaList) -> Recorded:
         with self.shop.memories.borrowed(len(waiting.members), *self.layout.geometry.unit.shape) as memory:
@@ -162,11 +169,13 @@ class BoxProof:
             places = list(parts)
             members = waiting.members if kind == UNTOUCHED else recorded.listed[start:end].copy()
             siblings = Waiting(boxes[places], members, names=[first + place for place in places])
-            if kind in (OPEN, UNTOUCHED):
+            if kind == UNTOUCHED:
                 siblings.boxes["kind"] = OPEN
-                self._pool.add(siblings)
-            else:
-                self._stalled.append(siblings)
+            self._add(siblings)
+
+    def _solve_hard_part(self, part: Waiting) -> Iterator[None]:
+        self._resolve(part)
+        yield
 
     def _resolve(self, waiting: Waiting) -> None:
         box, members = waiting.boxes[0], waiting.members

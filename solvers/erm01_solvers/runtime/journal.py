@@ -2,12 +2,25 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from dataclasses import is_dataclass
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-# Plain numbers, text and arrays, in lists and dicts. A checkpoint holds one, and so does a cluster's task.
-State: TypeAlias = dict[str, Any]
+# A search's state is a dataclass. This is the form in which a checkpoint holds it: plain numbers, text and
+# arrays, in lists and dicts. So the name of each field of a state is part of the checkpoint's format.
+Stored: TypeAlias = dict[str, Any]
+State = TypeVar("State")
+
+
+def stored(state: Any) -> Any:
+    return {name: stored(value) for name, value in vars(state).items()} if is_dataclass(state) else state
+
+
+def restored(plain: Stored, kind: type[State]) -> State:
+    import msgspec  # only a resumed search waits for it to load
+
+    return msgspec.convert(plain, kind, strict=False)
 
 
 def digest(*identity: Any) -> str:
@@ -22,38 +35,50 @@ def digest(*identity: Any) -> str:
     return hashed.hexdigest()
 
 
-class Shelf:
+class SavedSearches:
     """The states of some searches, each under a digest of all that gives it its meaning.
 
     So a search that a later run sets up differently finds nothing, and starts afresh.
     """
 
-    def __init__(self, earlier: State | None = None) -> None:
-        self.earlier: State = earlier or {}
-        self.followed: dict[str, Callable[[], State]] = {}
+    def __init__(self, earlier: Stored | None = None) -> None:
+        self._earlier: Stored = earlier or {}
+        self._followed: dict[str, Callable[[], Any]] = {}
 
-    def state(self) -> State:
+    @property
+    def is_resumed(self) -> bool:
+        return bool(self._earlier)
+
+    def earlier(self, key: str, kind: type[State]) -> State | None:
+        return restored(self._earlier[key], kind) if key in self._earlier else None
+
+    def follow(self, key: str, state: Callable[[], Any]) -> None:
+        """From now on, save what `state` returns."""
+        self._followed[key] = state
+
+    def state(self) -> Stored:
         """What this run has not reached yet is kept as it was."""
-        return self.earlier | {key: state() for key, state in self.followed.items()}
+        return self._earlier | {key: stored(state()) for key, state in self._followed.items()}
 
     def freeze(self) -> None:
-        self.earlier, self.followed = self.state(), {}
+        """Keep the states as they are now."""
+        self._earlier, self._followed = self.state(), {}
 
 
-class Journal(Shelf):
-    """The outermost shelf of a solve."""
+class Journal(SavedSearches):
+    """The outermost searches of a solve."""
 
-    def __init__(self, earlier: State | None = None) -> None:
+    def __init__(self, earlier: Stored | None = None) -> None:
         super().__init__(earlier)
-        self._last_state = self.earlier
+        self._last_state = self._earlier
 
-    def state(self) -> State:
+    def state(self) -> Stored:
         self._last_state = super().state()
         return self._last_state
 
     def roll_back(self) -> None:
         """Keep only what was last written down, after a step that broke off."""
-        self.earlier, self.followed = self._last_state, {}
+        self._earlier, self._followed = self._last_state, {}
 
     def offer(self) -> None:
         """Called between steps, where the state is whole and may be written down."""

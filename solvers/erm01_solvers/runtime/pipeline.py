@@ -17,7 +17,11 @@ LONG_TASK_ENTRIES = 4_000_000
 
 class Pipeline:
     def __init__(self, threads: int, control: Control | None = None, entries: int = 0) -> None:
-        """On a table of very many `entries`, every task is long, and a stop must not wait for one."""
+        """Searches may use the cluster of a `control`, if one is given.
+
+        On a table of very many `entries`, every task is long, and a stop must not wait for one.
+        """
+        self.cluster = control.cluster if control else None
         self._threads, self._watched = threads, control if entries > LONG_TASK_ENTRIES else None
         self._pool: ThreadPoolExecutor | None = None
         self.depth = threads * TASKS_PER_THREAD if threads > 1 else 1

@@ -8,11 +8,9 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..exact_data.change import Change
 from ..runtime.blas import single_threaded_blas
-from ..runtime.control import WORK_PER_SECOND, Control
+from ..runtime.candidates import Candidate, best_candidate
+from ..runtime.control import Control
 from ..runtime.jit import load_kernels
-from ..runtime.journal import State
-from ..runtime.parts import Candidate, Explored, Part, PartSearch
-from ..runtime.pipeline import Pipeline
 from ..solution import Solution
 from ..sweep import as_ticks
 from .changed_columns import best_on_changed_columns
@@ -22,49 +20,6 @@ from .table import prepared
 from .thresholds import Card, card_of, constant_card
 
 SAMPLED_ROWS = 10_000
-WORK_ON_TIES = 10 * WORK_PER_SECOND
-
-
-class CardSearch(PartSearch):
-    """Where a wide table can be fitted perfectly, proving that no simpler card ties would never end.
-
-    So the parts that can at most tie get a counted amount of work. To drop the rest changes no bound.
-    """
-
-    work_on_ties = 0
-
-    def _is_worth_exploring(self, part: Part) -> bool:
-        return part.bound < self.best.cost or self.work_on_ties < WORK_ON_TIES
-
-    def _count(self, parts: list[Part], work: int) -> None:
-        self.work_on_ties += work if all(part.bound >= self.best.cost for part in parts) else 0
-
-    def _start(self, part: Part, pipeline: Pipeline) -> None:
-        if self._is_worth_exploring(part):
-            super()._start(part, pipeline)
-
-    def _merge(self, part: Part, explored: Explored) -> None:
-        self._count([part], explored.work)
-        super()._merge(part, explored)
-
-    def _deal(self) -> None:
-        if self.work_on_ties >= WORK_ON_TIES:
-            parts = self._waiting.oldest_first()
-            self._waiting.clear()
-            for part in filter(self._is_worth_exploring, parts):
-                self._waiting.add(part)
-        super()._deal()
-
-    def _merge_dealt(self, parts: list[Part], left: State) -> None:
-        self._count(parts, left["done"])
-        super()._merge_dealt(parts, left)
-
-    def _state(self, parts: list[Part]) -> State:
-        return super()._state(parts) | {"work_on_ties": self.work_on_ties}
-
-    def _start_from(self, state: State) -> None:
-        self.work_on_ties = state.get("work_on_ties", 0)
-        super()._start_from(state)
 
 
 def best_card(
@@ -101,8 +56,9 @@ def _as_it_stands(
             best = min(explorer.constant(), explorer.candidate(first))
         else:
             best = _first_card(explorer := explorer_on(slice(None)), control)
-        search, table = CardSearch(explorer, best, explorer.all_parts(), control), explorer.table
-        search.run(entries=PASSES_PER_CALL * explorer.max_features * len(table.ticks) // 20)
+        table = explorer.table
+        entries = PASSES_PER_CALL * explorer.max_features * len(table.ticks) // 20
+        search = best_candidate(explorer, best, explorer.all_parts(), control, control.threads, entries)
         card = card_of(search.best.numbers, table.values, table.ticks, table.offset, table.shift)
         bound = search.bound
     return Solution(card, bound, "bnb")
@@ -124,7 +80,7 @@ def card_explorer(
 
 def _first_card(explorer: CardExplorer, control: Control) -> Candidate:
     best = explorer.constant()
-    if control.journal and control.journal.earlier:  # an earlier run has made these fits
+    if control.journal and control.journal.is_resumed:  # an earlier run has made these fits
         return best
     with control.until_stopped(), single_threaded_blas():
         for numbers in rounded_fits(explorer.table, explorer.max_features, explorer.max_points):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Indices
-from ..runtime.parts import Candidate, Explored, Part
+from ..runtime.candidates import Candidate, Explored, Part
 from .annealing import CHANCES_PER_STEP, anneal
 from .boxes import BOUND, Boxes, empty_boxes
 from .cards import COST, COUNT, HEAD, cheapest_threshold

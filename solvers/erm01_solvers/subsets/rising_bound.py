@@ -1,17 +1,34 @@
 """An anytime bound for the search over subsets, any of which might be the best until it is looked at."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry.incumbent import Incumbent
 from ..runtime.control import Control
-from ..runtime.journal import State
+from ..runtime.parts import PartSearch, Task
 from ..runtime.pipeline import Pipeline
 from .packing import CircuitPacking
-from .scan import SUBSET_WORK, Scan, Screened
+from .queues import Run, RunQueue
+from .scan import SUBSET_WORK, Screened, Screener
+from .settling import OpenSubsets
 
 STEP = 0.3  # of the gap that is left
+
+
+class Progress(NamedTuple):
+    bound: float
+    target: float
+    is_packed: bool
+    reached: int  # the subsets before this number meet the target
+
+
+@dataclass(frozen=True)
+class RisingState:
+    figures: Progress
 
 
 class RisingBound:
@@ -19,38 +36,55 @@ class RisingBound:
 
     def __init__(self, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> None:
         self.incumbent, self.control, self.pipeline = incumbent, control, pipeline
-        self.bound, self.work = 0.0, 0
-        self._target, self._packed = 0.0, False
-        self._scan: Scan | None = None
-        self._reached = 0  # by an earlier run's scan for the target
+        self.bound, self.target, self.work = 0.0, 0.0, 0
+        self._is_packed, self._reached = False, 0
+        self._scan: _Scan | None = None
 
-    def state(self) -> State:
+    def state(self) -> RisingState:
         reached = self._scan.first_open if self._scan else self._reached
-        return {"figures": [self.bound, self._target, self._packed, reached]}
+        return RisingState(Progress(self.bound, self.target, self._is_packed, reached))
 
-    def resume(self, state: State) -> None:
-        self.bound, self._target, self._packed, self._reached = state["figures"]
+    def resume(self, state: RisingState) -> None:
+        self.bound, self.target, self._is_packed, self._reached = state.figures
 
-    def steps(self, scan_open_subsets: Callable[[int], Scan] | None) -> Iterator[bool]:
+    def steps(self, subsets: OpenSubsets) -> Iterator[bool]:
         packing = CircuitPacking(self.incumbent.rows.weighty(), self.control)
-        for _ in () if self._packed else packing.steps():
+        for _ in () if self._is_packed else packing.steps():
             self.bound, self.work = max(self.bound, packing.bound), packing.work
             yield True
-        self._packed = True
-        while scan_open_subsets:
-            if self._target <= self.bound:
-                self._target, self._reached = self.bound + STEP * (self.incumbent.loss - self.bound), 0
-            scan = self._scan = scan_open_subsets(self._reached)
-            while scan.first_open < scan.count and self._target > self.bound:
-                if scan.waiting and self.pipeline.has_capacity:
-                    scan.send(self.pipeline, self._target, -np.inf, SUBSET_WORK, self._merge)
-                else:
-                    self.pipeline.merge_oldest()
+        self._is_packed = True
+        while subsets.uses_screen:
+            if self.target <= self.bound:
+                self.target, self._reached = self.bound + STEP * (self.incumbent.loss - self.bound), 0
+            first_open = min((part.first for part in subsets.open_parts()), default=subsets.screener.count)
+            self._scan = _Scan(self, subsets.screener, max(self._reached, first_open))
+            for _ in self._scan.steps():
+                if self.target <= self.bound:
+                    break
                 yield True
-            if self._target <= self.bound:
+            if self.target <= self.bound:
                 return
-            self.bound, self.work = self._target, self.work + 100_000
+            self.bound, self.work = self.target, self.work + 100_000
             yield True
 
-    def _merge(self, _: int, run: Screened) -> None:
-        self._target, self.work = min(self._target, run.bound), self.work + run.work
+
+class _Scan(PartSearch[Run]):
+    """Lowers the target to whatever the screen proves of each subset from the `first` on."""
+
+    def __init__(self, rising: RisingBound, screener: Screener, first: int) -> None:
+        self._runs, self._rising, self._screener = RunQueue(), rising, screener
+        super().__init__(self._runs, rising.control, rising.pipeline)
+        self._add(Run(first, screener.count))
+
+    @property
+    def first_open(self) -> int:
+        return min((run.first for run in self.open_parts()), default=self._screener.count)
+
+    def _task(self, part: Run) -> Task:
+        screen = partial(self._screener.screen, *part, self._rising.target, -np.inf, SUBSET_WORK)
+        return Task(screen, partial(self._merge, part))
+
+    def _merge(self, run: Run, screened: Screened) -> None:
+        self._rising.target = min(self._rising.target, screened.bound)
+        self._rising.work += screened.work
+        self._runs.add_rest(run, screened)

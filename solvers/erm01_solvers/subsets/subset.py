@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..geometry.incumbent import Incumbent
-from ..geometry.prover import MakeProver, Prover, keep
+from ..geometry.prover import MakeProver, Prover, resume_and_follow
 from ..runtime.control import Control
-from ..runtime.journal import Shelf
+from ..runtime.journal import SavedSearches
 from ..runtime.pipeline import Pipeline
 
 
@@ -47,14 +47,14 @@ class Subset:
         return None if self.best.direction is None else self.whole.embedded(self.best.direction, self.columns)
 
     def steps(
-        self, make: MakeProver, control: Control, pipeline: Pipeline, shelf: Shelf | None = None
+        self, make: MakeProver, control: Control, pipeline: Pipeline, saved: SavedSearches | None = None
     ) -> Iterator[None]:
         if not len(self.rows.points):
             self.best.offer(np.eye(len(self.columns) + 1)[-1])
         elif self.best.loss > 0:
             self.prover = make(self.rows, self.best, control, pipeline)
-            if shelf:
-                keep(shelf, self.prover, self.best, control, self.rows.z, self.rows.weight)
+            if saved:
+                resume_and_follow(saved, self.prover, self.best, control, self.rows.z, self.rows.weight)
             yield from self.prover.steps()
 
 

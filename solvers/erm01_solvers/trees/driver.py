@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.sampling import seeded
+from ..runtime.candidates import Outcome, best_candidate
 from ..runtime.control import WORK_PER_SECOND, Control
 from ..runtime.jit import load_kernels
-from ..runtime.parts import PartSearch
 from ..solution import Solution
 from ..tolerances import TIE
 from .explorer import TreeExplorer
@@ -59,16 +59,14 @@ def _solved(X: Floats, cost: Floats, control: Control, depth: int, unit: float) 
     return Solution(fork, bound, SOLVER)
 
 
-def _searched(explorer: TreeExplorer, control: Control, work_so_far: int = 0) -> PartSearch:
+def _searched(explorer: TreeExplorer, control: Control, work_so_far: int = 0) -> Outcome:
     entries, width = len(explorer.table.chains.rows), len(explorer.table.roots)
-    search = PartSearch(explorer, *explorer.start(), control)
-    search.work = work_so_far
     is_small = entries * width < WORK_WORTH_A_THREAD * (1 if explorer.depth == 3 else TIMES_AT_DEPTH_2)
-    search.run(1 if is_small else control.threads, entries)
-    return search
+    threads = 1 if is_small else control.threads
+    return best_candidate(explorer, *explorer.start(), control, threads, entries, work_so_far)
 
 
-def _bound(search: PartSearch, table: Table) -> float:
+def _bound(search: Outcome, table: Table) -> float:
     """Every tree's cost is a multiple of the greatest power of two that divides all the ticks."""
     bits = int(np.bitwise_or.reduce(table.chains.row_ticks))
     step = max(bits & -bits, 1) * table.tick

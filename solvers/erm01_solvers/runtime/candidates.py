@@ -1,0 +1,161 @@
+"""The search of trees and scorecards: its best candidate and its open parts are all plain numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, Protocol, Self
+
+from .control import WORK_PER_SECOND, Control
+from .distributed import DistributedSearch
+from .journal import digest
+from .parts import Task
+from .pipeline import Pipeline
+from .queues import BestFirst
+
+FIRST_BUDGET, FULL_BUDGET = 1_000_000, 30_000_000
+MOST_NEW_PARTS = 20_000  # beyond the first ones, before the newest go first
+# Where a wide table can be fitted perfectly, proving that no simpler classifier ties would never end.
+WORK_ON_TIES = 10 * WORK_PER_SECOND
+
+
+class Candidate(NamedTuple):
+    """A classifier. The least of these tuples wins, so ties are settled alike in any order of search."""
+
+    cost: int  # in ticks
+    size: tuple[int, ...]  # the simpler, the less
+    numbers: tuple[int, ...]  # all that it takes to build the classifier
+
+
+class Part(NamedTuple):
+    """Some of the classifiers. The least of these tuples is explored first."""
+
+    priority: float
+    bound: int  # none of them costs fewer ticks
+    numbers: tuple[int, ...]  # all that it takes to explore them
+
+
+class Explored(NamedTuple):
+    left: list[Part]  # these hold every classifier of the part that might still beat `best`
+    best: Candidate  # the one that was given, unless a better one was found
+    work: int
+
+
+class Explorer(Protocol):
+    """Its arrays never change, so that any thread or machine can explore any part."""
+
+    @property
+    def tick(self) -> float: ...
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """The arrays and values on which the meaning of the numbers depends, given the rows and costs."""
+        ...
+
+    def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
+        """Must make some progress, whatever the budget."""
+        ...
+
+
+class Outcome(NamedTuple):
+    best: Candidate
+    bound: float  # no classifier costs less
+    work: int
+
+
+def best_candidate(
+    explorer: Explorer,
+    best: Candidate,
+    parts: list[Part],
+    control: Control,
+    threads: int,
+    entries: int,
+    work_so_far: int = 0,
+) -> Outcome:
+    """Search to the end, or to a stop. `Pipeline` explains `entries`."""
+    pipeline, journal = Pipeline(threads, control, entries), control.journal
+    search = CandidateSearch(explorer, best, parts, control, pipeline)
+    search.work = work_so_far
+    if journal:
+        if earlier := journal.earlier(key := digest(*explorer.identity), CandidateState):
+            search.resume(earlier)
+        journal.follow(key, search.state)
+    bound = search.bound
+    with control.until_stopped(), pipeline:
+        for _ in search.steps():
+            control.check_work(search.work)
+            if control.report_is_due():
+                control.report(search.best.cost * explorer.tick, bound := search.bound)
+            if journal:
+                journal.offer()
+    return Outcome(search.best, bound if control.out_of_memory else search.bound, search.work)
+
+
+@dataclass(frozen=True)
+class CandidateState:
+    best: Candidate
+    parts: list[Part]
+    work: int
+    work_on_ties: int = 0
+
+
+class CandidateSearch(DistributedSearch[Part, CandidateState, Candidate]):
+    """A part that can at most tie may hold a simpler classifier, so such parts get a counted amount of work.
+
+    To drop the rest of them changes no bound.
+    """
+
+    def __init__(
+        self, explorer: Explorer, best: Candidate, parts: list[Part], control: Control, pipeline: Pipeline
+    ) -> None:
+        super().__init__(BestFirst(lambda part: part, len(parts) + MOST_NEW_PARTS), control, pipeline)
+        self.explorer, self.best = explorer, best
+        self._earlier_work = self._work_on_ties = 0
+        self._add_all(parts)
+
+    @property
+    def bound(self) -> float:
+        return min([self.best.cost, *(part.bound for part in self.open_parts())]) * self.explorer.tick
+
+    def state(self) -> CandidateState:
+        return self._state(list(self.open_parts(in_order=True)))
+
+    def resume(self, state: CandidateState) -> None:
+        self.best = min(self.best, state.best)
+        self._earlier_work, self._work_on_ties = state.work, state.work_on_ties
+        self.start_from(state.parts)
+
+    def _state(self, parts: list[Part]) -> CandidateState:
+        return CandidateState(self.best, parts, self._earlier_work + self.work, self._work_on_ties)
+
+    def _may_win(self, part: Part) -> bool:
+        cost = self.best.cost
+        return part.bound < cost or (part.bound == cost and self._work_on_ties < WORK_ON_TIES)
+
+    def _task(self, part: Part) -> Task:
+        budget = min(FIRST_BUDGET + (self._earlier_work + self.work) // 32, FULL_BUDGET)
+        return Task(partial(self.explorer.explore, part, self.best, budget), partial(self._merge, part))
+
+    def _merge(self, part: Part, explored: Explored) -> None:
+        self.work += explored.work
+        self._learn(explored.best, [part], explored.work)
+        self._add_all(explored.left)
+
+    def _learn(self, findings: Candidate, sent: list[Part], work: int) -> None:
+        if all(part.bound >= self.best.cost for part in sent):
+            self._work_on_ties += work
+        self.best = min(self.best, findings)
+
+    def _worker_factory(self) -> Callable[[CandidateState, Control], Self]:
+        return partial(type(self)._on_worker, self.explorer)
+
+    @classmethod
+    def _on_worker(cls, explorer: Explorer, briefing: CandidateState, control: Control) -> Self:
+        search = cls(explorer, briefing.best, [], control, Pipeline(1))
+        search.resume(briefing)
+        return search
+
+    def _briefing(self, parts: list[Part]) -> CandidateState:
+        return self._state([])
+
+    def _findings(self) -> Candidate:
+        return self.best
