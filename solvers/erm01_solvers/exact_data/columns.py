@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Flags, Floats, Indices
 
 LONG = 2**29  # in units of the last place. A clearance of 1e-12 is 2000 times finer than any shorter number.
 MOST_PLACES, LEAST_SIZE, SAMPLED_ROWS = 9, 100, 32
+BLOCK_ENTRIES = 8000  # which stay in the cache
 # Arithmetic on decimals leaves them a few roundings off. Only spare digits tell that from chance.
 NEAR, SPARE_DIGITS = 2.0**-51, 2.0**46
 POWERS = np.array([float(10**places) for places in range(MOST_PLACES + 1)])
@@ -23,12 +24,25 @@ class LongColumn(NamedTuple):
 
 
 def long_columns(X: Floats) -> list[LongColumn]:
-    """An ordinary table costs two passes, and a few more for each exact column that reaches `LEAST_SIZE`."""
-    if max(X.max(), -X.min()) < LEAST_SIZE:
+    """An ordinary table costs two passes, or three if it has exact columns and reaches `LEAST_SIZE`."""
+    if (size := max(X.max(), -X.min())) < LEAST_SIZE:
         return []
     sample = X[:: len(X) // SAMPLED_ROWS + 1]
-    found = (_read(j, X[:, j], sample[:, j]) for j in np.flatnonzero(_fitting(sample).any(axis=0)).tolist())
+    fitting = _fitting(sample)
+    exact, powers = fitting.any(axis=0), POWERS[fitting.argmax(axis=0)]
+    if (short := exact & (size < LONG / powers)).any() and size < LONG:
+        exact &= ~(short & _are_written_with(X, powers))
+    found = (_read(j, X[:, j], sample[:, j]) for j in np.flatnonzero(exact).tolist())
     return [column for column in found if column]
+
+
+def _are_written_with(X: Floats, powers: Floats) -> Flags:
+    """Whether each column has no more places than its power of 10 allows."""
+    written, step = np.ones(X.shape[1], bool), BLOCK_ENTRIES // X.shape[1] + 1
+    for first in range(0, len(X), step):
+        block = np.ascontiguousarray(X[first : first + step].T)
+        written &= (np.rint(block * powers[:, None]) / powers[:, None] == block).all(axis=1)
+    return written
 
 
 def _fitting(values: Floats) -> np.ndarray:
