@@ -13,6 +13,7 @@ from ..wording import again_with, listed, option
 from .table import Column
 
 CHANCE = 1 / 200  # a likelier agreement may be an accident of a small table
+FILLED = 0.8  # the share of its rows that a copy with gaps has at least
 FIRST_ROWS = 20  # of each class, which usually settle it
 SPELLINGS = 20  # of one value and of a gap
 
@@ -44,7 +45,7 @@ def _is_copy(pieces: Sequence[Column], groups: list[Indices]) -> bool:
     own = [next(iter(counts.keys() - {""}), "") for counts in values]
     agreeing = [counts[value] for counts, value in zip(values, own, strict=True)]
     rows = sum(map(len, groups))
-    if len(set(own)) < len(own) or sum(agreeing) < (rows if "" in own else rows / 2):
+    if len(set(own)) < len(own) or sum(agreeing) < rows * (1 if "" in own else FILLED):
         return False
     arrangements = math.lgamma(sum(agreeing) + 1) - sum(math.lgamma(count + 1) for count in agreeing)
     return math.exp(-arrangements) <= CHANCE

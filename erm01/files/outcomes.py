@@ -1,5 +1,7 @@
 """With a propensity of 1 the labels are the classes, so a row without one is no negative."""
 
+import numpy as np
+
 from erm01_solvers.arrays import Flags
 
 from ..columns.missing_codes import MissingCodes
@@ -10,14 +12,17 @@ from ..wording import option
 from .labels import read_label, without_outcome
 from .options import ReadOptions
 from .roles import Roles
+from .table import Column
 
 
 def with_known_outcomes(roles: Roles, reading: ReadOptions, risk: RiskOptions) -> Roles:
-    if not (roles.label and (risk.labels_every_positive or roles.propensity)):
+    if not (
+        roles.label and (risk.labels_every_positive or (roles.propensity and _is_1(roles.propensity).any()))
+    ):
         return roles
     missing = MissingCodes(reading.file.missing)
     s = read_label(roles.label, reading.positive, missing)
-    if roles.propensity and not _are_all_1(roles, s):
+    if roles.propensity and not (s.any() and _is_1(roles.propensity)[s].all()):
         return roles
     unknown = without_outcome(roles.label, s, missing)
     if not unknown.any():
@@ -33,9 +38,10 @@ def with_known_outcomes(roles: Roles, reading: ReadOptions, risk: RiskOptions) -
     return roles.keeping(~unknown)
 
 
-def _are_all_1(roles: Roles, s: Flags) -> bool:
-    assert roles.propensity
-    column = roles.propensity.keeping(s)
-    cells = set((column.cells if column.numbers is None else column.numbers).tolist())
-    ones = (1, 100) if "%" in column.name else (1,)
-    return bool(cells) and all(label_value(str(cell)) in ones for cell in cells)
+def _is_1(propensity: Column) -> Flags:
+    whole = 100 if "%" in propensity.name else 1
+    if propensity.numbers is not None:
+        return (propensity.numbers == 1) | (propensity.numbers == whole)
+    cells = propensity.cells.tolist()
+    ones = {cell for cell in set(cells) if cell.startswith("1") and label_value(cell) in (1, whole)}
+    return np.fromiter(map(ones.__contains__, cells), bool, len(cells))
