@@ -15,7 +15,7 @@ from scipy.special import expit, ndtr
 
 import erm01
 from erm01.problem.options import RiskOptions
-from erm01.problem.risk import risk_terms
+from erm01.problem.terms import risk_terms
 from erm01.studies.paired import differences
 
 SAMPLES = 1000

@@ -15,7 +15,7 @@ import numpy as np
 
 import erm01
 from erm01.problem.options import RiskOptions
-from erm01.problem.risk import risk_terms
+from erm01.problem.terms import risk_terms
 from erm01_solvers.arrays import Floats
 from erm01_solvers.milp.big_m import big_m_model
 from erm01_solvers.milp.model import Request

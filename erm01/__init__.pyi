@@ -18,7 +18,7 @@ from .files.models import load_model as load_model
 from .files.models import save_model as save_model
 from .files.reading import read_instance as read_instance
 from .problem.propensity.estimate import PropensityEstimate as PropensityEstimate
-from .problem.risk import sar_risk as sar_risk
+from .problem.terms import sar_risk as sar_risk
 from .solving.api import solve as solve
 from .solving.api import solve_costs as solve_costs
 from .solving.consensus import Consensus as Consensus
@@ -36,5 +36,7 @@ from .studies.propensity import estimate_propensity as estimate_propensity
 from .studies.sensitivity import sensitivity as sensitivity
 from .studies.summary import summarise_comparisons as summarise_comparisons
 from .studies.sweep_plot import plot_sensitivity as plot_sensitivity
+from .studies.trade_off import trade_off as trade_off
+from .studies.trade_off_plot import plot_trade_off as plot_trade_off
 
 __version__: str

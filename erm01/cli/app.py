@@ -13,12 +13,24 @@ import typer
 from .. import __version__
 from ..batch.job import describe
 from ..errors import PUWarning
-from .commands import compare, evaluate, export, predict, rates, sensitivity, simulate, solve, verify
+from .commands import (
+    compare,
+    evaluate,
+    export,
+    predict,
+    rates,
+    sensitivity,
+    simulate,
+    solve,
+    trade_off,
+    verify,
+)
 from .console import ExitCode, complain, warn
 from .flags.groups import with_option_groups
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "solve": solve.solve,
+    "trade-off": trade_off.trade_off,
     "verify": verify.verify,
     "predict": predict.predict,
     "evaluate": evaluate.evaluate,

@@ -4,13 +4,17 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import typer
+
 from ..batch import BatchOptions, Outcome, Task, run_batch
 from ..batch.job import describe
+from ..errors import InputError
 from ..files.records import Record, is_settled
+from ..solving.options import SearchOptions
 from ..wording import bound_in_words
 from .console import ExitCode, complain, note, warn
 from .render import Format, View
@@ -69,6 +73,19 @@ class LiveLine:
             self._bar.update(self._bar.task_ids[0], **changes)
 
 
+def sharing_cluster(
+    search: SearchOptions, batch: BatchOptions, files: int
+) -> tuple[SearchOptions, BatchOptions]:
+    """A cluster shares the search of one file, and the files of a batch."""
+    if batch.scheduler and files == 1 and search.has_parts:
+        search, batch = replace(search, scheduler=batch.scheduler), replace(batch, scheduler=None)
+    if batch.scheduler and search.checkpoint:
+        raise typer.BadParameter(
+            "A stump or a MILP runs whole on one worker, where --checkpoint cannot follow; use --out DIR."
+        )
+    return search, batch
+
+
 def run_and_render(
     tasks: Sequence[Task],
     options: BatchOptions,
@@ -118,7 +135,7 @@ def run_with_progress(
             saved.add(outcome.index)
             try:
                 save(record)
-            except OSError as error:
+            except (OSError, InputError) as error:
                 fail(record, f"The result was not saved. {describe(error)}")
         if outcome.failure:
             fail(record, outcome.failure)
@@ -163,6 +180,8 @@ def _tell_of_resuming(report: BatchReport, total: int, options: BatchOptions) ->
 
 
 def _in_words(progress: "Progress") -> str:
+    if progress.rules_found is not None:
+        return f"{progress.rules_found} rules so far"
     bounds = f"risk {progress.risk:.6g}, lower bound {bound_in_words(progress.risk, progress.lower_bound)}"
     if progress.subsets_done is None:
         return bounds

@@ -16,7 +16,7 @@ from ..columns.inputs import is_frame, require_unmerged_columns, unmasked
 from ..errors import InputError
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
-from ..problem.options import RiskOptions
+from ..problem.options import RiskOptions, no_labelling
 from ..problem.propensity.estimate import PropensityEstimate
 from .classes import labelled_class
 from .scoring import HOW_TO_ROUTE, require_constant, sar_score
@@ -56,12 +56,17 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None) -> float:
         """One minus the SAR risk of these rows: at a `miss_cost` of 1, an estimate of the true accuracy.
 
+        The score follows the objective: it is the recall under a `budget`, one minus the share of rows
+        called positive under `min_recall`, or F1.
         Without `propensity`, it uses the constant, the prior or the estimate that `fit` used.
         """
         check_is_fitted(self)
         risk = self._score_options(X) if propensity is None else RiskOptions(propensity=propensity)
-        risk = replace(risk, sample_weight=sample_weight, miss_cost=self.miss_cost, pos_label=self.pos_label_)
+        risk = replace(risk, sample_weight=sample_weight, pos_label=self.pos_label_, **self._objective())
         return sar_score(self, X, y, risk)
+
+    def _objective(self) -> dict[str, Any]:
+        return {"miss_cost": self.miss_cost}
 
     def _positive_scores(self, X: Any) -> Floats:
         """Above 0 exactly where the row is called positive."""
@@ -132,7 +137,11 @@ class RiskClassifier(PUClassifier):
     propensity_features: Any
     prior: float | None
     sampling: str
+    budget: float | None
+    min_recall: float | None
+    objective: str
     estimated_propensity_: PropensityEstimate | None
+    _had_propensities = True
 
     def _rows(self, X: Any) -> Any:
         raise NotImplementedError
@@ -140,10 +149,9 @@ class RiskClassifier(PUClassifier):
     def _one_propensity(self, per_row: Any) -> Any:
         require_constant(self.propensity)
         in_constructor = self.propensity is not None or self.prior is not None
-        if per_row is None and not in_constructor:
+        if per_row is None and not in_constructor and self.budget is None and self.min_recall is None:
             raise InputError(
-                f"Give {type(self).__name__} a propensity (a number, 'elkan-noto' or 'sar-em') or a prior, "
-                f"or give fit one propensity per row. {HOW_TO_ROUTE}"
+                f"{no_labelling(self.sampling)} Or give fit one propensity per row. {HOW_TO_ROUTE}"
             )
         if per_row is not None and in_constructor:
             raise InputError(
@@ -154,13 +162,20 @@ class RiskClassifier(PUClassifier):
     def _score_options(self, X: Any) -> RiskOptions:
         if self.estimated_propensity_:
             return RiskOptions(propensity=self.estimated_propensity_.predict(self._rows(X)))
-        if self.propensity is None and self.prior is None:
+        if self.propensity is None and self.prior is None and self._had_propensities:
             raise InputError(f"fit had per-row propensities, but none reached score. {HOW_TO_ROUTE}")
         return self._risk_options(self.propensity)
 
     def _risk_options(self, propensity: Any) -> RiskOptions:
         features = self.propensity_features
-        return RiskOptions(propensity, features, self.prior, self.sampling, miss_cost=self.miss_cost)
+        return RiskOptions(propensity, features, self.prior, self.sampling, **self._objective())
+
+    def _objective(self) -> dict[str, Any]:
+        return super()._objective() | {
+            "budget": self.budget,
+            "min_recall": self.min_recall,
+            "objective": self.objective,
+        }
 
 
 class RuleClassifier(RiskClassifier):
@@ -177,7 +192,7 @@ class RuleClassifier(RiskClassifier):
         if not (problem.encoding or hasattr(self, "feature_names_in_")):  # as for pandas' numbered columns
             problem = replace(problem, names=None)
         problem.warn_of_doubts()
-        self.estimated_propensity_ = problem.estimate
+        self.estimated_propensity_, self._had_propensities = problem.estimate, propensity is not None
         self.classifier_ = problem.for_raw_rows(self._fit_rule(problem))
         problem.warn_if_too_good(self.classifier_, problem.risk_of(self.classifier_))
         if (direction := self.classifier_.direction) is not None:

@@ -1,7 +1,7 @@
 """Any scikit-learn classifier, fitted to the PU risk and not to the labels."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -17,6 +17,7 @@ from ..columns.reading import encoded
 from ..errors import InputError
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
+from ..problem.objectives import ObjectiveTerms
 from ..problem.propensity.elkan_noto import take_rows
 from ..problem.risk import RiskTerms
 from .base import ANY_CELLS, RiskClassifier
@@ -29,7 +30,7 @@ class CorrectedPUClassifier(RiskClassifier):
 
     Each row is weighted by what a wrong call on it adds to the PU risk, so that the classifier's weighted
     error is that risk, up to a constant. The threshold on its scores is then the one of least
-    cross-validated risk.
+    cross-validated risk, or that keeps to the `budget` or `min_recall` on those scores.
 
     Args:
         estimator: Any scikit-learn classifier or pipeline. If it takes no `sample_weight`, the rows are
@@ -54,6 +55,9 @@ class CorrectedPUClassifier(RiskClassifier):
         prior: float | None = None,
         sampling: str = "single",
         miss_cost: float = 1,
+        budget: float | None = None,
+        min_recall: float | None = None,
+        objective: str = "risk",
         cv: Any = 5,
         pos_label: Any = None,
         encode: bool = False,
@@ -64,6 +68,9 @@ class CorrectedPUClassifier(RiskClassifier):
         self.prior = prior
         self.sampling = sampling
         self.miss_cost = miss_cost
+        self.budget = budget
+        self.min_recall = min_recall
+        self.objective = objective
         self.cv = cv
         self.pos_label = pos_label
         self.encode = encode
@@ -93,7 +100,8 @@ class CorrectedPUClassifier(RiskClassifier):
         X = problem.given.X if problem.encoding else X
         require_length(len(y), X.shape[0], "y", "X")
         X = take_rows(X, problem.given.kept)
-        self.estimator_ = self._fitted(X, problem.terms)
+        self._had_propensities = risk.propensity is not None
+        self.estimator_ = self._fitted(X, problem.for_ranking().terms)
         self.threshold_ = self._threshold(X, problem)
         return self
 
@@ -105,17 +113,21 @@ class CorrectedPUClassifier(RiskClassifier):
 
     def _threshold(self, X: Any, problem: Problem) -> float | None:
         """Weights alone do not move every classifier far enough: a deep forest all but ignores them."""
-        terms = problem.terms
+        terms, ranking = problem.terms, problem.for_ranking().terms
         splits = [] if self.cv is None else splits_of(problem, self.cv)
         is_ordinary = np.allclose(np.abs(terms.cost) / terms.weight, 1)  # full labels and equal costs
         has_scores = any(hasattr(self.estimator_, name) for name in ("decision_function", "predict_proba"))
-        if is_ordinary or not (splits and has_scores):
+        if terms.options.is_plain and (is_ordinary or not (splits and has_scores)):
             return None
-        scores = [
-            _scores(self._fitted(take_rows(X, kept), terms.subset(kept)), take_rows(X, held))
+        held_out = [
+            (held, scores_of(self._fitted(take_rows(X, kept), ranking.subset(kept)), take_rows(X, held)))
             for kept, held in splits
-        ]
-        return _cheapest_threshold(np.concatenate(scores), np.concatenate([terms.cost[h] for _, h in splits]))
+        ] or [(np.arange(len(problem.X)), scores_of(self.estimator_, X))]
+        rows, scores = map(np.concatenate, zip(*held_out, strict=True))
+        if isinstance(terms, ObjectiveTerms):
+            threshold = cast(ObjectiveTerms, terms.subset(rows)).best_threshold(scores)
+            return float(np.clip(threshold, -np.finfo(float).max / 2, np.finfo(float).max / 2))
+        return _cheapest_threshold(scores, terms.cost[rows])
 
     def _positive_scores(self, X: Any) -> Floats:
         rows = self._rows(X)
@@ -123,7 +135,7 @@ class CorrectedPUClassifier(RiskClassifier):
             rows = as_features(encoded(rows, self._encoding))[0]
         if self.threshold_ is None:
             return np.where(np.asarray(self.estimator_.predict(rows)) == 1, 1.0, -1.0)
-        return _scores(self.estimator_, rows) - self.threshold_
+        return scores_of(self.estimator_, rows) - self.threshold_
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "threshold_")
@@ -133,10 +145,11 @@ class CorrectedPUClassifier(RiskClassifier):
         raise InputError("A CorrectedPUClassifier cannot be saved as one rule; use pickle.")
 
 
-def _scores(model: Any, X: Any) -> Floats:
-    scores = (
-        model.decision_function(X) if hasattr(model, "decision_function") else model.predict_proba(X)[:, 1]
-    )
+def scores_of(model: Any, X: Any) -> Floats:
+    if hasattr(model, "decision_function"):
+        scores = model.decision_function(X)
+    else:
+        scores = model.predict_proba(X)[:, 1] if hasattr(model, "predict_proba") else model.predict(X)
     return np.asarray(scores, dtype=float)
 
 

@@ -41,6 +41,9 @@ class ExactPUClassifier(RuleClassifier):
         prior: float | None = None,
         sampling: str = "single",
         miss_cost: float = 1,
+        budget: float | None = None,
+        min_recall: float | None = None,
+        objective: str = "risk",
         pos_label: Any = None,
         encode: bool = False,
         family: str = "linear",
@@ -62,6 +65,9 @@ class ExactPUClassifier(RuleClassifier):
         self.prior = prior
         self.sampling = sampling
         self.miss_cost = miss_cost
+        self.budget = budget
+        self.min_recall = min_recall
+        self.objective = objective
         self.pos_label = pos_label
         self.encode = encode
         self.family = family

@@ -8,7 +8,7 @@ import numpy as np
 from erm01_solvers.arrays import Floats, Indices
 from erm01_solvers.sweep import between
 
-from ..families.classifier import Classifier
+from ..families.classifier import Classifier, held_to_objective
 from ..families.signs import checked_signs, feature_signs
 from ..families.stump import Stump
 from ..problem.checked import Problem
@@ -31,6 +31,9 @@ class ImpurityStumpClassifier(RuleClassifier):
         prior: float | None = None,
         sampling: str = "single",
         miss_cost: float = 1,
+        budget: float | None = None,
+        min_recall: float | None = None,
+        objective: str = "risk",
         pos_label: Any = None,
         encode: bool = False,
         signs: Mapping[Any, int] | None = None,
@@ -40,6 +43,9 @@ class ImpurityStumpClassifier(RuleClassifier):
         self.prior = prior
         self.sampling = sampling
         self.miss_cost = miss_cost
+        self.budget = budget
+        self.min_recall = min_recall
+        self.objective = objective
         self.pos_label = pos_label
         self.encode = encode
         self.signs = signs
@@ -49,6 +55,10 @@ class ImpurityStumpClassifier(RuleClassifier):
 
 
 def impurity_stump(problem: Problem, signs: Indices) -> Stump:
+    return held_to_objective(_purest_stump(problem.for_ranking(), signs), problem)
+
+
+def _purest_stump(problem: Problem, signs: Indices) -> Stump:
     splits = [_purest_split(problem.X[:, j], problem.terms, sign) for j, sign in enumerate(signs.tolist())]
     impurities = np.array([impurity for impurity, _ in splits])
     column = _first_least(impurities, problem.terms.total)

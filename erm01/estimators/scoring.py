@@ -11,8 +11,8 @@ from sklearn.utils.validation import column_or_1d
 from ..columns.frames import require_same_order
 from ..columns.inputs import require_length, unmasked
 from ..errors import InputError, PUWarning
-from ..problem.options import RiskOptions, checked_miss_cost
-from ..problem.risk import risk_terms
+from ..problem.options import RiskOptions
+from ..problem.terms import risk_terms
 from .classes import fitted_label, labelled_class
 
 HOW_TO_ROUTE = (
@@ -28,19 +28,25 @@ def sar_scorer(
     prior: float | None = None,
     sampling: str = "single",
     miss_cost: float = 1,
+    budget: float | None = None,
+    min_recall: float | None = None,
+    objective: str = "risk",
     pos_label: Any = None,
 ) -> Any:
     """A `scoring=` for any binary classifier: one minus the SAR risk on the held-out rows.
 
     Give a constant propensity or a prior, or neither for per-row propensities, which come
     through metadata routing. So does `sample_weight`. `pos_label` is y's value on labelled rows.
+    With `budget`, `min_recall` or `objective`, the risk is that of `solve`.
     `miss_cost` is the scorer's own, so that candidates with different ones are measured alike.
     """
     require_constant(propensity)
-    if propensity is not None or prior is not None or sampling != "single":
-        # Searches turn a scorer's errors into NaN, so refuse bad options now.
-        risk_terms([0, 1], RiskOptions(propensity, prior=prior, sampling=sampling, miss_cost=miss_cost))
-    return SarScorer(propensity, prior, sampling, pos_label, checked_miss_cost(miss_cost))
+    risk = RiskOptions(
+        propensity, None, prior, sampling, None, miss_cost, None, budget, min_recall, objective
+    )
+    if not risk.lacks_labelling or sampling != "single":
+        risk_terms([0, 1], risk)  # searches turn a scorer's errors into NaN, so refuse bad options now
+    return SarScorer(propensity, prior, sampling, pos_label, risk.miss_cost, budget, min_recall, objective)
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,9 @@ class SarScorer:
     sampling: str
     pos_label: Any = None
     miss_cost: float = 1
+    budget: float | None = None
+    min_recall: float | None = None
+    objective: str = "risk"
 
     def __call__(
         self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None
@@ -58,9 +67,10 @@ class SarScorer:
 
     def _risk_options(self, sample_weight: Any, per_row: Any) -> RiskOptions:
         risk = RiskOptions(sample_weight=sample_weight, miss_cost=self.miss_cost, pos_label=self.pos_label)
+        risk = replace(risk, budget=self.budget, min_recall=self.min_recall, objective=self.objective)
         if per_row is not None:
             return replace(risk, propensity=per_row)
-        if self.propensity is None and self.prior is None:
+        if self.propensity is None and self.prior is None and not risk.has_limit:
             raise InputError(
                 f"No propensities reached the scorer. {HOW_TO_ROUTE} "
                 "A constant propensity or a prior goes in sar_scorer()."

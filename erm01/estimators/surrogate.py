@@ -13,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from erm01_solvers.arrays import Floats
 
 from ..errors import InputError, PUWarning
-from ..families.classifier import Classifier
+from ..families.classifier import Classifier, held_to_objective
 from ..families.linear.classifier import LinearClassifier
 from ..families.signs import checked_signs, feature_signs
 from ..problem.checked import Problem
@@ -59,6 +59,9 @@ class SurrogatePUClassifier(RuleClassifier):
         prior: float | None = None,
         sampling: str = "single",
         miss_cost: float = 1,
+        budget: float | None = None,
+        min_recall: float | None = None,
+        objective: str = "risk",
         pos_label: Any = None,
         encode: bool = False,
         max_features: int | None = None,
@@ -73,12 +76,15 @@ class SurrogatePUClassifier(RuleClassifier):
         self.prior = prior
         self.sampling = sampling
         self.miss_cost = miss_cost
+        self.budget = budget
+        self.min_recall = min_recall
+        self.objective = objective
         self.pos_label = pos_label
         self.encode = encode
         self.max_features = max_features
         self.signs = signs
 
-    @available_if(lambda self: self.loss == "logistic")
+    @available_if(lambda self: self.loss == "logistic" and self.budget is None and self.min_recall is None)
     def predict_proba(self, X: Any) -> Floats:
         """The chances that each row is negative and positive, in the order of `classes_`.
 
@@ -89,6 +95,12 @@ class SurrogatePUClassifier(RuleClassifier):
         return np.column_stack(chances if self._labelled_comes_second else chances[::-1])
 
     def _fit_rule(self, problem: Problem) -> Classifier:
+        ranked = self._ranking(problem.for_ranking())
+        held = held_to_objective(ranked, problem)
+        self._to_log_odds += ranked.intercept - held.intercept
+        return held
+
+    def _ranking(self, problem: Problem) -> LinearClassifier:
         surrogate = Surrogate(
             self.loss, self.risk, self.max_features, feature_signs(problem, checked_signs(self.signs))
         )

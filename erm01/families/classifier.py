@@ -3,12 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from erm01_solvers.arrays import Floats
 
 from ..columns.encoding import Encoding
+from ..problem.checked import Problem
+from ..problem.objectives import ObjectiveTerms
 from ..problem.scorer import Scorer, names_of
+
+Fitted = TypeVar("Fitted", bound="Classifier")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,10 @@ class Classifier(Scorer):
         """The coefficients and then the intercept, if the positive rows lie in a half-space."""
         return None
 
+    def cut_at(self, threshold: float) -> Self:
+        """The classifier that is positive where this one's score is above the threshold."""
+        raise NotImplementedError
+
     @abstractmethod
     def to_document(self) -> dict[str, Any]:
         """Its own fields of a model file, with the name of its `family`."""
@@ -38,6 +46,13 @@ class Classifier(Scorer):
 
     def __str__(self) -> str:
         return self.rule()
+
+
+def held_to_objective(classifier: Fitted, problem: Problem) -> Fitted:
+    """For one that was fitted on `problem.for_ranking()`."""
+    if not isinstance(problem.terms, ObjectiveTerms):
+        return classifier
+    return classifier.cut_at(problem.terms.best_threshold(classifier._scores(problem.X)))
 
 
 def with_encoding(classifier: Classifier) -> Classifier:

@@ -28,6 +28,7 @@ class Family(ABC):
     name: ClassVar[str]
     classifier: ClassVar[type["Classifier"]]
     solvers: ClassVar[tuple[str, ...]]  # besides "auto"; "milp" stands for all its back ends too
+    is_guided: ClassVar[bool] = True  # whether `search_for` gains from a `Guide`
     changes_columns: ClassVar[bool] = False  # its solver takes offsets and differences of long exact columns
 
     @abstractmethod
@@ -41,6 +42,10 @@ class Family(ABC):
     ) -> "Reached[Classifier]":
         """The best classifier under a budget or above a recall floor."""
         raise InputError(f"The {self.name} family takes no {option('budget')} or {option('min_recall')}.")
+
+    def constant(self, problem: "Problem", positive: bool) -> "Classifier":
+        """Needed beside `search_for`, for F1 and for the trade-off."""
+        raise InputError(f"The {self.name} family can be searched only for the least 0-1 risk.")
 
     @classmethod
     def takes(cls, name: str) -> bool:

@@ -1,7 +1,7 @@
 """Stumps: one threshold on one column."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any, Self
 
@@ -68,6 +68,11 @@ class Stump(Classifier):
         condition = split_condition(self.feature, self.threshold, self.positive_above, words, values)
         return words.rule(condition, [self.feature])
 
+    def cut_at(self, threshold: float) -> Self:
+        if np.isinf(threshold):
+            return replace(self, feature=0, threshold=-inf, positive_above=threshold < 0)
+        return replace(self, threshold=self.threshold + (threshold if self.positive_above else -threshold))
+
     def to_document(self) -> dict[str, Any]:
         threshold = None if self.threshold == -inf else float(self.threshold)
         return msgspec.to_builtins(_Document(int(self.feature), threshold, bool(self.positive_above)))
@@ -87,6 +92,7 @@ class Stumps(SignedFamily, Exportable, Provable):
     name = "stump"
     classifier = Stump
     solvers = ("sweep", "milp")
+    is_guided = False
 
     def __post_init__(self) -> None:
         self._check_count("max_features")
@@ -102,6 +108,9 @@ class Stumps(SignedFamily, Exportable, Provable):
     def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
         reached = best_stump_for(problem.X, goal, control, self.feature_signs(problem))
         return Reached(_stump(reached.classifier, problem), reached.bound, reached.solver)
+
+    def constant(self, problem: Problem, positive: bool) -> Stump:
+        return _stump(AxisSplit(0, -inf, positive), problem)
 
     def scope(self, problem: Problem) -> Scope:
         return Scope(True, 1, tuple(self.feature_signs(problem).tolist()))

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..columns.cells import loose
 from ..columns.encoding import EncodedMatrix, Encoding
 from ..columns.inputs import NamedMatrix
 from ..errors import InputError
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
 from ..wording import listed, nearest, option
-from .table import loose
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,18 +46,13 @@ def problem_of(instance: Instance, risk: RiskOptions) -> Problem:
     """`risk` has the options that the instance was read with, and so names columns."""
     if instance.cost is not None:
         return Problem.of_costs(instance.named_X, instance.cost, instance.sample_weight)
-    if instance.propensity is None and risk.prior is None:
-        raise InputError(
-            f"There is no 'propensity' column. Give {option('propensity')} (a column, a number, or 1 for "
-            f"fully labelled data; elkan-noto or sar-em to estimate it) or {option('prior')} (the share of "
-            "positives)."
-        )
     values = replace(
         risk,
         propensity=instance.propensity,
         propensity_features=_named_features(instance, risk.propensity_features),
         sample_weight=instance.sample_weight,
     )
+    values.require_labelling("There is no 'propensity' column. ")
     return Problem.checked(instance.named_X, instance.s, values)
 
 

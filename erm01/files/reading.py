@@ -21,7 +21,7 @@ from ..wording import option
 from .copies import refuse_copies
 from .features import features_of, read_as_learnt, read_to_learn
 from .formats import read_table
-from .instance import Instance, problem_of
+from .instance import Instance, encoding_of, problem_of
 from .labels import class_codes, read_label, read_truth
 from .naming import naming_file, read_named
 from .numbers import NumberReader
@@ -266,3 +266,18 @@ def _role_names(files: Sequence[Roles]) -> dict[str, str | None]:
         **({"cost": first.cost} if first.cost else {}),
     }
     return {role: column.name if column else None for role, column in columns.items()}
+
+
+def load_test_rows(
+    source: Source, train: Instance, reading: ReadOptions, risk: RiskOptions
+) -> dict[str, Any]:
+    """Held-out rows, read as the training rows were, in the form that the studies take."""
+    with naming_file(source.name):
+        test = load_instance(source, replace(reading, unlabelled=None), risk, like=encoding_of(train))
+    return {
+        "X": test.named_X,
+        "s": test.s,
+        "propensity": None if isinstance(test.propensity, str) else test.propensity,
+        "sample_weight": test.sample_weight,
+        "truth": test.truth,
+    }

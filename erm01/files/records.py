@@ -7,6 +7,7 @@ if TYPE_CHECKING:  # a batch needs `Record` before it loads numpy
     import pandas as pd
 
     from ..problem.checked import Problem
+    from ..problem.effect import Effect
     from ..problem.propensity.estimate import PropensityEstimate
     from ..solving.consensus import Consensus
     from ..solving.result import Result
@@ -25,6 +26,8 @@ def record_of(instance: "Instance", problem: "Problem", **found: Any) -> Record:
         "columns": instance.columns,
         "identifiers": list(instance.identifiers),
         **({} if risk.miss_cost == 1 else {"miss_cost": risk.miss_cost}),
+        **risk.objective_options,
+        **({"assumes_constant_propensity": True} if risk.has_limit and risk.lacks_labelling else {}),
         "implied_prior": None if risk.propensity is None else terms.total_positive / terms.total,
         "estimated_propensity": problem.estimate and _estimate_fields(problem.estimate),
     }
@@ -32,13 +35,14 @@ def record_of(instance: "Instance", problem: "Problem", **found: Any) -> Record:
 
 
 def result_record(result: "Result", instance: "Instance", problem: "Problem", **more: Any) -> Record:
+    from ..problem.effect import Effect
     from ..problem.scorer import called_positive
     from .models import model_document
 
     terms, called = problem.terms, called_positive(result.classifier, problem.X)
     truth = None if instance.truth is None else instance.truth[problem.given.kept]
     true_figures = {"true_error": None if truth is None else terms.share(called != truth)}
-    if terms.options.miss_cost != 1:
+    if terms.options.miss_cost != 1 or not terms.options.is_plain:
         true_figures["true_risk"] = None if truth is None else terms.true_risk(called, truth)
     return record_of(
         instance,
@@ -50,11 +54,16 @@ def result_record(result: "Result", instance: "Instance", problem: "Problem", **
         gap=result.gap,
         **true_figures,
         rule=result.classifier.rule(problem.X),
-        predicted_positive=int(called.sum()),
+        **effect_fields(Effect.of(terms, called, result.risk)),
         solver=result.solver,
         seconds=result.seconds,
         **more,
     ) | {"classifier": model_document(result.classifier)}
+
+
+def effect_fields(effect: "Effect") -> Record:
+    fields = vars(effect).copy()
+    return {"predicted_positive": fields.pop("called"), **fields}
 
 
 def consensus_fields(consensus: "Consensus", seed: int) -> Record:

@@ -16,11 +16,13 @@ from ..columns.learning import learnt, warn_of_categories
 from ..columns.missing_codes import MissingCodes
 from ..columns.reading import raw_table
 from ..errors import warn
+from .objectives import ObjectiveTerms
 from .options import UNSTATED_PROPENSITY, RiskOptions
 from .propensity.estimate import PropensityEstimate
 from .propensity.estimation import MAX_ROUNDS, estimated
-from .risk import RiskTerms, risk_terms
+from .risk import RiskTerms
 from .scorer import Scorer, called_positive
+from .terms import risk_terms
 
 Fitted = TypeVar("Fitted", bound=Scorer)
 
@@ -123,6 +125,10 @@ class Problem:
         terms = risk_terms(self.terms.labelled, replace(self.terms.options, **changes))
         return replace(self, terms=terms, estimate=None)
 
+    def for_ranking(self) -> "Problem":
+        """For a method that minimises a sum of costs. This problem's objective then sets its threshold."""
+        return self.under(**self.terms.ranking_options()) if isinstance(self.terms, ObjectiveTerms) else self
+
     def estimated_propensity(
         self, method: str, features: Any, rounds: int = MAX_ROUNDS
     ) -> PropensityEstimate:
@@ -138,7 +144,7 @@ class Problem:
 
     def warn_if_too_good(self, classifier: Scorer, risk: float) -> None:
         """Of a classifier that was fitted on these rows, and has that risk."""
-        if risk >= 0:
+        if risk >= 0 or not self.terms.options.is_plain:
             return
         from .metrics import doubt_of_negative  # here, to keep it out of every start-up
 

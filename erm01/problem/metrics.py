@@ -81,11 +81,14 @@ def risk_difference(terms: RiskTerms, called: Flags, other: Flags, tail: float =
     """The risk of `called` less that of `other`, on the same rows."""
 
     def figures(positive: Floats, marginal: Floats) -> list[Floats]:
-        only_called, only_other, _ = marginal - (terms.options.miss_cost + 1) * positive
-        return [only_called - only_other]
+        own, others = (
+            (positive.sum(axis=0), positive[k] + positive[2], marginal[k] + marginal[2]) for k in (0, 1)
+        )
+        return [terms.risk_of_shares(*own) - terms.risk_of_shares(*others)]
 
     estimate = terms.risk(called) - terms.risk(other)
-    ((low, high),) = limits(terms, [called & ~other, other & ~called, called == other], figures, tail)
+    regions = [called & ~other, other & ~called, called & other, ~(called | other)]
+    ((low, high),) = limits(terms.plain, regions, figures, tail)
     return Interval(estimate, min(float(low), estimate), max(float(high), estimate))
 
 
@@ -93,13 +96,16 @@ def standard_error(terms: RiskTerms, called: Flags) -> float:
     """Of the risk, by the delta method."""
     shares, rows = Shares.estimated(terms, called), len(called)
     positive, marginal = terms.positive / terms.total, terms.marginal / terms.total
-    if terms.options.prior is None:
+    if terms.plain.options.prior is None:
         on_found = positive * called - marginal * shares.found
         on_missed = positive - marginal * shares.positive - on_found
     else:  # the prior fixes the positives' total weight
         on_found = positive * (called - shares.recall)
         on_missed = -on_found
-    influence = terms.options.miss_cost * on_missed + marginal * (called - shares.called) - on_found
+    # The risk is a ratio of polynomials in the shares, so a tiny imaginary step gives its derivatives.
+    at = np.array([[shares.positive], [shares.found], [shares.called]]) + 1e-100j * np.eye(3)
+    slopes = terms.risk_of_shares(*at).imag * 1e100
+    influence = slopes @ [on_found + on_missed, on_found, marginal * (called - shares.called)]
     return float(np.hypot.reduce(influence) * np.sqrt(rows / (rows - 1)))
 
 

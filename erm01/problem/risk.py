@@ -9,15 +9,13 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats, Indices
 from erm01_solvers.tolerances import COST_ROUNDING
 
-from ..columns.frames import require_same_order
-from ..columns.inputs import as_classes, as_labels, as_row_values, require_length, require_outcomes
+from ..columns.inputs import as_row_values
 from ..errors import InputError
 from ..wording import option
 from .options import RiskOptions
 
 HEAVY_ROWS = 3
 LARGE_MEAN_COST = 1000  # under this, plain sums err by far less than the gap that `optimal` allows
-LEAST_PROPENSITY = 1e-200
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +33,25 @@ class RiskTerms:
     total: float  # the sum of marginal
     total_positive: float
 
+    @classmethod
+    def of(cls, labelled: Flags, risk: RiskOptions) -> "RiskTerms":
+        weight = risk.sample_weight
+        if risk.prior is None:
+            positive = np.divide(weight, risk.propensity, out=np.zeros(len(weight)), where=labelled)
+            marginal = weight
+        else:
+            positive, marginal = _spread_prior(labelled, weight, risk.prior, risk.sampling)
+        cost = marginal - (risk.miss_cost + 1) * positive
+        return cls(risk, labelled, positive, marginal, cost, float(marginal.sum()), float(positive.sum()))
+
     @property
     def weight(self) -> Floats:
         return self.options.sample_weight
+
+    @property
+    def plain(self) -> "RiskTerms":
+        """The terms whose risk is a sum of costs."""
+        return self
 
     @property
     def unit(self) -> float:
@@ -80,6 +94,10 @@ class RiskTerms:
             return fsum(np.concatenate(parts)) / self.total
         return float(np.where(predictions, self.marginal - self.positive, self.missed).sum()) / self.total
 
+    def risk_of_shares(self, positive: Any, found: Any, called: Any) -> Any:
+        """From the shares of the population that are positive, that are called so, and that are both."""
+        return self.options.miss_cost * (positive - found) + called - found
+
     def true_risk(self, predictions: Flags, truth: Flags) -> float:
         return self.share(predictions & ~truth) + self.options.miss_cost * self.share(truth & ~predictions)
 
@@ -103,12 +121,15 @@ class RiskTerms:
         """Reasons to distrust a risk that can be computed."""
         if not self.total_positive:
             return ["No row is labelled, so the best classifier calls every row negative."]
-        return list(filter(None, (_doubt_of_prior(self), _doubt_of_weights(self))))
+        return [*filter(None, [_doubt_of_prior(self)]), *self.doubts_of_weights()]
+
+    def doubts_of_weights(self) -> list[str]:
+        return list(filter(None, [_doubt_of_weights(self)]))
 
     def subset(self, rows: Indices | Flags) -> "RiskTerms":
         """Worked out afresh, since a prior is spread over the labelled rows that remain."""
         chance = None if self.options.propensity is None else self.options.propensity[rows]
-        return _terms(
+        return self.of(
             self.labelled[rows], replace(self.options, propensity=chance, sample_weight=self.weight[rows])
         )
 
@@ -118,55 +139,6 @@ def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
     total = a + b
     from_b = total - a
     return total, (a - (total - from_b)) + (b - from_b)
-
-
-def sar_risk(
-    predictions: Any,
-    s: Any,
-    *,
-    propensity: Any = None,
-    prior: float | None = None,
-    sampling: str = "single",
-    sample_weight: Any = None,
-    miss_cost: float = 1,
-    pos_label: Any = None,
-) -> float:
-    """The unbiased estimate of the predictions' true error, or with `miss_cost` their mean cost.
-
-    It may be negative. The options are those of `solve`.
-    """
-    terms = risk_terms(s, RiskOptions(propensity, None, prior, sampling, sample_weight, miss_cost, pos_label))
-    require_same_order(s=s, predictions=predictions, propensity=propensity, sample_weight=sample_weight)
-    called_positive = as_classes(predictions, "predictions", s, pos_label)
-    require_length(len(called_positive), len(terms.labelled), "predictions", "s")
-    return terms.risk(called_positive)
-
-
-def risk_terms(s: Any, risk: RiskOptions) -> RiskTerms:
-    """Checks the labels, and the options that have a value for each row."""
-    if risk.propensity is None and risk.prior is None:
-        raise InputError(
-            "Give a propensity (the chance that a positive is labelled; 1 for fully labelled data) "
-            "or a prior (the share of positives)."
-        )
-    labelled = as_labels(s, "s", risk.pos_label)
-    if risk.labels_every_positive:
-        require_outcomes(s, labelled)
-    weight = checked_weights(risk.sample_weight, len(labelled))
-    chance = None if risk.propensity is None else _propensities(risk.propensity, labelled)
-    checked: dict[str, Any] = {"propensity": chance, "sample_weight": weight, "pos_label": None}
-    return _terms(labelled, RiskOptions(**vars(risk) | checked))  # `replace` would slow every small solve
-
-
-def _terms(labelled: Flags, risk: RiskOptions) -> RiskTerms:
-    weight = risk.sample_weight
-    if risk.prior is None:
-        positive = np.divide(weight, risk.propensity, out=np.zeros(len(weight)), where=labelled)
-        marginal = weight
-    else:
-        positive, marginal = _spread_prior(labelled, weight, risk.prior, risk.sampling)
-    cost = marginal - (risk.miss_cost + 1) * positive
-    return RiskTerms(risk, labelled, positive, marginal, cost, float(marginal.sum()), float(positive.sum()))
 
 
 def checked_weights(sample_weight: Any, rows: int) -> Floats:
@@ -186,24 +158,6 @@ def _in_range(weight: Floats) -> Floats:
     """A power of two changes no risk, and keeps sums and shares of extreme weights within floats."""
     exponent = np.frexp(weight.max())[1]
     return np.ldexp(weight, -exponent) if abs(exponent) > 64 else weight
-
-
-def _propensities(propensity: Any, labelled: Flags) -> Floats:
-    chance = as_row_values(propensity, len(labelled), "propensity")
-    given = chance[labelled]
-    if not 0 < chance[0] <= 1 and np.ndim(propensity) == 0:
-        raise InputError(
-            f"{option('propensity')} is {propensity!r}; use a number in (0, 1], or one for each row. "
-            "Where the features are given too, 'elkan-noto' or 'sar-em' estimates it."
-        )
-    if np.count_nonzero((given >= LEAST_PROPENSITY) & (given <= 1)) == len(given):
-        return chance
-    if (bad := labelled & ~((chance > 0) & (chance <= 1))).any():
-        row = bad.argmax()
-        shown = "missing" if np.isnan(chance[row]) else chance[row]
-        raise InputError(f"propensity, row {row} is {shown}, and the row is labelled; give it one in (0, 1].")
-    row = (labelled & (chance < LEAST_PROPENSITY)).argmax()
-    raise InputError(f"propensity, row {row} is {chance[row]}, too small to weigh by; drop the row.")
 
 
 def _spread_prior(labelled: Flags, weight: Floats, prior: float, sampling: str) -> tuple[Floats, Floats]:

@@ -23,6 +23,9 @@ def solve(
     sampling: str = "single",
     sample_weight: Any = None,
     miss_cost: float = 1,
+    budget: float | None = None,
+    min_recall: float | None = None,
+    objective: str = "risk",
     pos_label: Any = None,
     encode: bool = False,
     family: str = "linear",
@@ -54,6 +57,11 @@ def solve(
             the unlabelled ones. The latter needs a prior.
         sample_weight: One per row. A weight of 2 equals the row given twice, and of 0 the row left out.
         miss_cost: What a missed positive costs, where a false alarm costs 1. The risk is the mean cost.
+        budget: Find the rule of most recall that calls at most this share of the rows positive.
+            It needs no propensity. The risk is then 1 - recall.
+        min_recall: Find the rule that reaches this recall and calls the fewest rows positive.
+            It needs no propensity. The risk is then the share of those rows.
+        objective: "f1" finds the rule of most F1, and the risk is then 1 - F1.
         pos_label: The value of `s` on labelled rows, where it is none of the usual ones.
         encode: Give each category of a text column a feature, and fill and flag gaps.
             The classifier then scores raw rows.
@@ -84,7 +92,18 @@ def solve(
         family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
     )
     search = SearchOptions(chosen, solver, time_limit, work_limit, threads, checkpoint, scheduler, proof)
-    risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
+    risk = RiskOptions(
+        propensity,
+        propensity_features,
+        prior,
+        sampling,
+        sample_weight,
+        miss_cost,
+        pos_label,
+        budget,
+        min_recall,
+        objective,
+    )
     problem = Problem.checked(X, s, risk, encode)
     # Checking millions of rows takes a while, which counts. Estimating propensities does not.
     return solve_and_warn(problem, search, on_progress, None if problem.estimate else began)

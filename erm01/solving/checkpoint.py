@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,9 +39,36 @@ def with_checkpoint(
     is_proved: Callable[[Found], bool],
 ) -> Found:
     """Nothing is saved after an exception, which may have struck in the middle of a step."""
-    assert search.checkpoint is not None
-    path, is_named = Path(search.checkpoint), not isinstance(search.checkpoint, AutoCheckpoint)
-    fresh = Contents(_problem_digest(problem, search.family), _plain_options(search.family, search.solver))
+    with journal_in_checkpoint(problem, search, control) as journal:
+        if journal is None:
+            return run()
+        earlier = journal.contents.result and _found(journal.contents.result, problem, search.family)
+        if earlier and is_proved(earlier):
+            return earlier
+        found = run()
+        if earlier:  # this run may have ended before it took up the search
+            solution = replace(found.solution, bound=max(found.solution.bound, earlier.solution.bound))
+            found = Found(min(found.classifier, earlier.classifier, key=problem.risk_of), solution)
+        proved, (classifier, solution) = is_proved(found), found
+        if not (proved and isinstance(search.checkpoint, AutoCheckpoint)):
+            best = Best(classifier.to_document(), float(solution.bound), solution.solver)
+            journal.save(replace(journal.contents, result=best, search=None if proved else journal.state()))
+        return found
+
+
+@contextmanager
+def journal_in_checkpoint(
+    problem: Problem, search: SearchOptions, control: Control, purpose: str | None = None
+) -> Iterator["Saver | None"]:
+    """Gives the control a journal that is saved now and then. None where there is no checkpoint to use.
+
+    `purpose` sets the checkpoint of another study apart from that of a solve.
+    """
+    if search.checkpoint is None:
+        yield None
+        return
+    path, options = Path(search.checkpoint), _plain_options(search.family, search.solver)
+    fresh = Contents(_problem_digest(problem, search.family, purpose), options)
     with ExitStack() as held:
         try:
             with control.off_the_clock():
@@ -50,26 +77,14 @@ def with_checkpoint(
                 if search.family.changes_columns and Change.of(problem.X):
                     contents, fresh = _on_changed_columns(contents, fresh, problem)
                 _require_same_search(path, contents, fresh)
+            journal = control.journal = Saver(path, contents)
         except InputError as error:
-            if is_named:
+            if not isinstance(search.checkpoint, AutoCheckpoint):
                 raise
             warn(f"{error} This search starts afresh, and keeps none.")
-            return run()
-        earlier = contents.result and _found(contents.result, problem, search.family)
-        if earlier and is_proved(earlier):
-            return earlier
-        journal = control.journal = _Saver(path, contents)
-        with _stopping_at_sigterm(control, journal, held):
-            found = run()
-            if earlier:  # this run may have ended before it took up the search
-                solution = replace(found.solution, bound=max(found.solution.bound, earlier.solution.bound))
-                found = Found(min(found.classifier, earlier.classifier, key=problem.risk_of), solution)
-            proved = is_proved(found)
-            if is_named or not proved:
-                classifier, solution = found
-                best = Best(classifier.to_document(), float(solution.bound), solution.solver)
-                journal.save(replace(contents, result=best, search=None if proved else journal.state()))
-    return found
+            journal = None
+        with _stopping_at_sigterm(control, journal, held) if journal else nullcontext():
+            yield journal
 
 
 def _on_changed_columns(kept: Contents, fresh: Contents, problem: Problem) -> tuple[Contents, Contents]:
@@ -98,10 +113,10 @@ def _require_same_search(path: Path, kept: Contents, wanted: Contents) -> None:
         raise InputError(f"The checkpoint {path} is of other data, or of other options for the risk. {CURE}")
 
 
-class _Saver(Journal):
+class Saver(Journal):
     def __init__(self, path: Path, contents: Contents) -> None:
         super().__init__(contents.search)
-        self._path, self._contents, self._warned = path, contents, False
+        self._path, self.contents, self._warned = path, contents, False
         self.began: float | None = None  # at the search's first step
         self._pause = SHORTEST_PAUSE
 
@@ -110,7 +125,7 @@ class _Saver(Journal):
         if self.began is None:
             self.began = self._saved = now
         if now >= self._saved + self._pause:
-            self.save(replace(self._contents, search=self.state()))
+            self.save(replace(self.contents, search=self.state()))
             self._saved, usual = time.perf_counter(), min(PAUSE_SHARE * (now - self.began), LONGEST_PAUSE)
             self._pause = max(SHORTEST_PAUSE, usual, PAUSE_PER_SAVING_SECOND * (self._saved - now))
 
@@ -124,7 +139,7 @@ class _Saver(Journal):
 
 
 @contextmanager
-def _stopping_at_sigterm(control: Control, journal: _Saver, held: ExitStack) -> Iterator[None]:
+def _stopping_at_sigterm(control: Control, journal: Saver, held: ExitStack) -> Iterator[None]:
     """SIGTERM still ends the process, but after the save. A handler of the caller's is left alone."""
     if threading.current_thread() is not threading.main_thread() or (
         signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
@@ -150,13 +165,13 @@ def _stopping_at_sigterm(control: Control, journal: _Saver, held: ExitStack) -> 
             signal.raise_signal(signal.SIGTERM)
 
 
-def _problem_digest(problem: Problem, family: Family) -> str:
+def _problem_digest(problem: Problem, family: Family, purpose: str | None) -> str:
     terms, names = problem.terms, json.dumps(problem.names)
     parts = [problem.X, terms.cost, terms.marginal, terms.positive, np.asarray(terms.weight), names]
     # The options do not show the signs that a category passes on to the other values of its column.
     if isinstance(family, SignedFamily) and implies_signs(problem.features, problem.encoding, family.signs):
         parts.append(family.feature_signs(problem))
-    return digest(*parts)
+    return digest(*parts, *terms.options.objective_options.items(), *filter(None, [purpose]))
 
 
 def _plain_options(family: Family, solver: str) -> dict[str, Any]:

@@ -9,11 +9,13 @@ import numpy as np
 from erm01_solvers.arrays import Floats
 from erm01_solvers.runtime.control import Control
 
+from ..families.classifier import held_to_objective
 from ..families.family import Averageable
 from ..families.linear.classifier import LinearClassifier
 from ..problem.checked import Problem
+from ..problem.effect import Effect
 from ..problem.propensity.estimate import PropensityEstimate
-from ..problem.scorer import features_for
+from ..problem.scorer import called_positive, features_for
 from .options import SearchOptions
 from .result import Result, Status
 
@@ -78,7 +80,7 @@ def consensus_around(exact: Result, problem: Problem, search: SearchOptions, sea
     assert isinstance(family, Averageable) and best is not None and search.consensus_seed is not None
     seconds = SECONDS_AFTER_CTRL_C if exact.status == Status.INTERRUPTED else inf
     control = Control(seconds, on_compile=searched.on_compile)
-    near_optima = family.near_optima(problem, best, search.consensus_seed, control)
+    near_optima = family.near_optima(problem.for_ranking(), best, search.consensus_seed, control)
     if control.interrupted:
         exact = replace(exact, status=Status.INTERRUPTED, note="Left to run, it would average more rules.")
     elif control.out_of_memory:
@@ -86,9 +88,14 @@ def consensus_around(exact: Result, problem: Problem, search: SearchOptions, sea
             exact, status=Status.OUT_OF_MEMORY, note="Memory ran out, so it averaged fewer rules."
         )
     mean = LinearClassifier.along((near_optima / len(near_optima)).sum(axis=0), problem.names)
+    if not problem.terms.options.is_plain:  # every near-optimum's threshold moves with their mean's
+        held = held_to_objective(mean, problem)
+        near_optima, mean = near_optima + (held.direction - mean.direction), held
+    called = called_positive(mean, problem.X)
     return Consensus(
         classifier=problem.for_raw_rows(mean),
-        risk=problem.risk_of(mean),
+        risk=(risk := problem.terms.risk(called)),
+        effect=Effect.of(problem.terms, called, risk),
         exact=exact,
         near_optima=near_optima,
         seconds=exact.seconds + control.elapsed,

@@ -34,10 +34,8 @@ def started_control(
 
 
 def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[[Progress], None]) -> None:
-    offset = terms.risk_at_cost(0)
-
     def on_bounds(cost: float, bound: float, subsets_done: float | None) -> None:
-        risk, lower_bound = offset + cost / terms.total, offset + bound / terms.total
+        risk, lower_bound = terms.risk_at_cost(cost), terms.risk_at_cost(bound)
         on_progress(
             Progress(risk=risk, lower_bound=lower_bound, seconds=control.elapsed, subsets_done=subsets_done)
         )

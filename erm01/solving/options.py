@@ -9,6 +9,7 @@ from ..checks import check_count
 from ..disk.outputs import FilePath, check_outputs
 from ..errors import InputError
 from ..families.family import Averageable, Family, Provable
+from ..problem.options import RiskOptions
 from ..wording import option
 
 
@@ -63,6 +64,19 @@ class SearchOptions:
     def has_parts(self) -> bool:
         """Whether a cluster can share the search. Only branch and bound can be shared."""
         return "bnb" in self.family.solvers and not self.solver.startswith("milp")
+
+    def check_beside(self, risk: RiskOptions, proof: str | None = None) -> None:
+        """`proof` names an option that asks for proofs, other than this one's own."""
+        for name in risk.objective_options:
+            if risk.has_limit and self.solver.startswith("milp"):
+                raise InputError(
+                    f"The MILP takes no {option(name)}; leave out {option('solver', self.solver)}."
+                )
+            if proof or self.proof is not None:
+                raise InputError(
+                    f"A proof file covers only the least 0-1 risk; "
+                    f"leave out {option(proof or 'proof')} or {option(name)}."
+                )
 
     def require_proofs(self, name: str) -> None:
         """`name` is the option that asks for them."""

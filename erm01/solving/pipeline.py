@@ -6,8 +6,11 @@ from erm01_solvers.runtime.control import Control
 from erm01_solvers.solution import SolverUnavailableError
 
 from ..errors import InputError
+from ..families.classifier import Classifier
 from ..families.family import Found
 from ..problem.checked import Problem
+from ..problem.effect import Effect
+from ..problem.scorer import called_positive
 from .controls import OnProgress, started_control
 from .options import SearchOptions
 from .result import Result, Status
@@ -36,21 +39,24 @@ def solve_and_warn(
     return result
 
 
-def solve_or_stop(problem: Problem, search: SearchOptions) -> Result:
-    """For one solve of many, where Ctrl-C means them all."""
+def solve_or_stop(problem: Problem, search: SearchOptions, start: Classifier | None = None) -> Result:
+    """For one solve of many, where Ctrl-C means them all. The last one's classifier is a good `start`."""
     control = started_control(search, search.time_limit, problem.terms, None)
-    result = _solved(problem, search, control)
+    result = _solved(problem, search, control, start)
     # The status alone may not tell: a scorecard is proved before its ties are settled.
     if control.interrupted or result.status == Status.INTERRUPTED:
         raise KeyboardInterrupt
     return result
 
 
-def _solved(problem: Problem, search: SearchOptions, control: Control) -> Result:
+def _solved(
+    problem: Problem, search: SearchOptions, control: Control, start: Classifier | None = None
+) -> Result:
     """The risk is counted again from the classifier, and the status follows from that count."""
 
     def recounted(found: Found) -> Result:
-        risk, bound = problem.risk_of(found.classifier), problem.terms.bound_at(found.solution.bound)
+        called = called_positive(found.classifier, problem.X)
+        risk, bound = problem.terms.risk(called), problem.terms.bound_at(found.solution.bound)
         status = status_of(risk, bound, problem.terms.unit, control)
         return Result(
             classifier=problem.for_raw_rows(found.classifier),
@@ -60,10 +66,12 @@ def _solved(problem: Problem, search: SearchOptions, control: Control) -> Result
             solver=found.solution.solver,
             seconds=control.elapsed,
             estimated_propensity=problem.estimate,
+            effect=Effect.of(problem.terms, called, risk),
             note=None if status == Status.OPTIMAL else what_would_help(found.solution, status, search),
         )
 
-    run = partial(search.family.search, problem, control, search.solver)
+    search.check_beside(problem.terms.options)
+    run = partial(_searched, problem, search, control, start)
     if search.scheduler is not None:
         with control.off_the_clock():  # Dask is slow to load
             from .cluster.search import on_cluster
@@ -83,3 +91,13 @@ def _solved(problem: Problem, search: SearchOptions, control: Control) -> Result
     from .consensus import consensus_around
 
     return consensus_around(exact, problem, search, control)
+
+
+def _searched(problem: Problem, search: SearchOptions, control: Control, start: Classifier | None) -> Found:
+    risk = problem.terms.options
+    if risk.is_plain:
+        return search.family.search(problem, control, search.solver, start)
+    from .objectives import f1, limits
+
+    best = limits.best_within_limit if risk.has_limit else f1.best_f1
+    return best(problem, search.family, search.solver, control)

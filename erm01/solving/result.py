@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ..families.classifier import Classifier
+from ..problem.effect import Effect
 from ..problem.propensity.estimate import PropensityEstimate
 
 
@@ -42,6 +43,7 @@ class Result:
     note: str | None = None
     certified_bound: float | None = None
     proof: ProofFile | None = None
+    effect: Effect | None = None  # what the rule does on the rows that it was fitted to
 
     @property
     def gap(self) -> float:
@@ -56,4 +58,5 @@ class Progress:
     lower_bound: float
     seconds: float
     compiling: bool = False
+    rules_found: int | None = None  # in a trade-off, which has no one risk or bound
     subsets_done: float | None = None  # with max_features: the share of the column subsets that are settled

@@ -20,6 +20,10 @@ def status_of(risk: float, bound: float, unit: float, control: Control) -> Statu
         )
     if risk - bound <= OPTIMAL_GAP * max(min(unit, 1), abs(risk)):
         return Status.OPTIMAL
+    return cause_of_stop(control)
+
+
+def cause_of_stop(control: Control) -> Status:
     if control.interrupted:
         return Status.INTERRUPTED
     if control.out_of_memory:

@@ -12,6 +12,7 @@ from ..columns.inputs import as_classes
 from ..errors import InputError, warn
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
+from ..problem.scorer import called_positive
 from ..solving.result import Result, Status
 from ..solving.status import OPTIMAL_GAP
 from .fits import Fit, fit_all, fit_in_fold
@@ -30,6 +31,9 @@ def compare(
     sampling: str = "single",
     sample_weight: Any = None,
     miss_cost: float = 1,
+    budget: float | None = None,
+    min_recall: float | None = None,
+    objective: str = "risk",
     pos_label: Any = None,
     encode: bool = False,
     truth: Any = None,
@@ -78,10 +82,23 @@ def compare(
         that used each feature; and `max_features`, if that was given.
         `attrs` holds the `estimated_propensity` and the `folds` and `repeats`, each None if there is none.
     """
-    risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
+    risk = RiskOptions(
+        propensity,
+        propensity_features,
+        prior,
+        sampling,
+        sample_weight,
+        miss_cost,
+        pos_label,
+        budget,
+        min_recall,
+        objective,
+    )
     own = {"signs": signs, "max_depth": max_depth, "max_points": max_points, "bins": bins}
     limits = Limits(solver, time_limit, work_limit, threads)
     plan = planned(methods, estimators, sampling, family, max_features, own, limits, seed)
+    for contest in plan.contests:
+        contest.search.check_beside(risk)
     check_repeats(repeats, test)
     problem = Problem.checked(X, s, risk, encode)
     require_both_kinds(problem)
@@ -137,13 +154,16 @@ def comparison_table(problem: Problem, plan: Plan, held_out: HeldOut) -> pd.Data
 
 
 def _training_figures(fit: Fit, problem: Problem) -> dict[str, Any]:
-    risk, exact = problem.risk_of(fit.classifier), fit.exact
+    called, exact = called_positive(fit.classifier, problem.X), fit.exact
+    risk = problem.terms.risk(called)
     return {
         "family": fit.contest and fit.contest.search.family.name,
         "train_risk": risk,
         "lower_bound": exact.lower_bound if exact else nan,
         "gap": _gap(risk, exact) if exact else nan,
         "status": exact and str(exact.status),
+        "predicted_positive": int(called.sum()),
+        "caught": int((called & problem.terms.labelled).sum()),
     }
 
 

@@ -17,7 +17,8 @@ from ..problem.intervals import lacks_propensities
 from ..problem.metrics import doubt_of_negative, intervals, true_metrics
 from ..problem.options import RiskOptions
 from ..problem.propensity.estimate import PropensityEstimate
-from ..problem.risk import RiskTerms, risk_terms
+from ..problem.risk import RiskTerms
+from ..problem.terms import risk_terms
 from ..solving.result import Result
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sklearn.exceptions import ConvergenceWarning
 
-from ..families.classifier import Classifier
+from ..families.classifier import Classifier, held_to_objective
 from ..families.signs import given_signs
 from ..problem.checked import Problem
 from ..solving.consensus import Consensus
@@ -64,8 +64,8 @@ def _contest_fits(contest: Contest, problem: Problem, seed: int) -> Iterator[Fit
         if rival == CONSENSUS:
             yield Fit(result.classifier, result.seconds, contest, exact)
         else:
-            classifier, seconds = _timed(RIVALS[rival].fit, problem, contest.search.family)
-            yield Fit(classifier, seconds, contest, exact)
+            classifier, seconds = _timed(RIVALS[rival].fit, problem.for_ranking(), contest.search.family)
+            yield Fit(held_to_objective(classifier, problem), seconds, contest, exact)
 
 
 def _timed(fit: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:

@@ -1,7 +1,7 @@
 """One of the user's own estimators, once a comparison has fitted it."""
 
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn, Self
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from erm01_solvers.arrays import Floats
 
 from ..errors import InputError
+from ..estimators.corrected import scores_of
 from ..families.classifier import Classifier
 
 
@@ -20,17 +21,24 @@ class FittedEstimator(Classifier):
     n_features: int
     feature_names: tuple[str, ...] | None
     corrected: Any = None  # the CorrectedPUClassifier that fitted the estimator, if it needed one
+    threshold: float | None = None  # on its scores, where its own `predict` does not follow the objective
 
     @property
     def _predictor(self) -> Any:
         return self.estimator if self.corrected is None else self.corrected
 
     def _scores(self, X: Floats) -> Floats:
-        """Only their signs mean anything."""
-        predictions = np.asarray(self._predictor.predict(rows_for_estimator(X, self.feature_names)))
+        """Without a `threshold`, only their signs mean anything."""
+        rows = rows_for_estimator(X, self.feature_names)
+        if self.threshold is not None:
+            return scores_of(self._predictor, rows) - self.threshold
+        predictions = np.asarray(self._predictor.predict(rows))
         if predictions.shape != (len(X),) or not np.isin(predictions, (1, 0, -1)).all():
             raise InputError(f"{self} does not predict 1 or 0 for each row; give a classifier.")
         return np.where(predictions == 1, 1.0, -1.0)
+
+    def cut_at(self, threshold: float) -> Self:
+        return replace(self, threshold=(self.threshold or 0) + threshold)
 
     def rule(self, X: Any = None) -> str:
         return " ".join(repr(self._predictor).split())

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..errors import InputError, warn
 from ..estimators.base import PUClassifier, RiskClassifier, RuleClassifier
 from ..estimators.corrected import CorrectedPUClassifier
 from ..estimators.scoring import SarScorer
-from ..families.classifier import Classifier
+from ..families.classifier import Classifier, held_to_objective
 from ..problem.checked import Problem
 from ..problem.risk import RiskTerms
 from ..wording import option
@@ -70,7 +71,8 @@ def fit_own(name: str, estimator: Any, problem: Problem, seed: int) -> Classifie
     given = {} if np.all(terms.weight == 1) else {"sample_weight": terms.weight}
     takers = [part for part in ours if isinstance(part, RiskClassifier)]
     requested = _is_requested(model, "propensity")
-    if (requested or _keyword(model, "propensity")) and (not takers or any(map(_lacks_risk, takers))):
+    is_wanted = not takers or (any(map(_lacks_risk, takers)) and not terms.options.lacks_labelling)
+    if (requested or _keyword(model, "propensity")) and is_wanted:
         given["propensity"] = _propensities(name, terms)
     # Only routing brings them to a search's scorer, or into an ensemble. But weights would need requests.
     routed = list(given) == ["propensity"] and requested
@@ -89,7 +91,12 @@ def fit_own(name: str, estimator: Any, problem: Problem, seed: int) -> Classifie
         return model.classifier_
     if is_plain:
         return FittedEstimator(model.estimator_, problem.X.shape[1], problem.names, corrected=model)
-    return FittedEstimator(model, problem.X.shape[1], problem.names)
+    fitted = FittedEstimator(model, problem.X.shape[1], problem.names)
+    return (
+        fitted
+        if takers or terms.options.is_plain
+        else held_to_objective(replace(fitted, threshold=0.0), problem)
+    )
 
 
 def _is_pu_aware(estimator: Any) -> bool:
@@ -107,7 +114,12 @@ def _tell_of_risk(estimator: Any, terms: RiskTerms) -> None:
     estimator.set_params(pos_label=None, encode=False)  # its rows and labels come encoded
     if estimator.miss_cost == 1:
         estimator.set_params(miss_cost=terms.options.miss_cost)
-    if isinstance(estimator, RiskClassifier) and _lacks_risk(estimator) and terms.options.prior is not None:
+    if not isinstance(estimator, RiskClassifier):
+        return
+    if not terms.options.is_plain:  # every method is held to the comparison's own
+        estimator.set_params(budget=None, min_recall=None, objective="risk", miss_cost=1)
+        estimator.set_params(**terms.options.objective_options)
+    if _lacks_risk(estimator) and terms.options.propensity is None:
         estimator.set_params(prior=terms.options.prior, sampling=terms.options.sampling)
 
 
@@ -116,6 +128,10 @@ def _lacks_risk(estimator: Any) -> bool:
 
 
 def _propensities(name: str, terms: RiskTerms) -> Floats:
+    if terms.options.lacks_labelling:
+        raise InputError(
+            f"{name!r} takes propensities, and none are known; give {option('propensity', 'auto')}."
+        )
     if terms.options.prior is None:
         return terms.options.propensity.copy()
     if terms.options.sampling != "single":

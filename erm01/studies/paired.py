@@ -23,7 +23,7 @@ def held_out_figures(terms: RiskTerms, called: Flags, truth: Flags | None) -> di
         if truth is None
         else float(np.mean([terms.share(once != truth) for once in called])),
     }
-    if terms.options.miss_cost != 1:
+    if terms.options.miss_cost != 1 or not terms.options.is_plain:
         costs = [nan if truth is None else terms.true_risk(once, truth) for once in called]
         figures["true_risk"] = float(np.mean(costs))
     return figures
@@ -31,7 +31,12 @@ def held_out_figures(terms: RiskTerms, called: Flags, truth: Flags | None) -> di
 
 def recall_and_precision(terms: RiskTerms, called: Flags) -> dict[str, float]:
     shares = Shares(*np.mean([Shares.estimated(terms, once) for once in called], axis=0).tolist())
-    return {"heldout_recall": shares.recall, "heldout_precision": shares.precision}
+    precision = nan if terms.options.lacks_labelling else shares.precision
+    return {
+        "heldout_recall": shares.recall,
+        "heldout_precision": precision,
+        "heldout_positive_share": shares.called,
+    }
 
 
 def differences(terms: RiskTerms, called: Mapping[str, Flags]) -> dict[str, dict[str, float]]:

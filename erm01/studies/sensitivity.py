@@ -33,6 +33,7 @@ def sensitivity(
     sampling: str = "single",
     sample_weight: Any = None,
     miss_cost: float = 1,
+    objective: str = "risk",
     pos_label: Any = None,
     encode: bool = False,
     family: str = "linear",
@@ -66,7 +67,16 @@ def sensitivity(
         family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
     )
     search = SearchOptions(chosen, solver, time_limit, work_limit, threads)
-    risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
+    risk = RiskOptions(
+        propensity,
+        propensity_features,
+        prior,
+        sampling,
+        sample_weight,
+        miss_cost,
+        pos_label,
+        objective=objective,
+    )
     lists = dict(zip(SWEEPS, (propensities, priors, propensity_scales, miss_costs), strict=True))
     sweep = planned_sweep(lists, risk)
     return sweep_table(Problem.checked(X, s, sweep.start(risk), encode), search, sweep)
@@ -76,11 +86,12 @@ def sweep_table(start: Problem, search: SearchOptions, sweep: Sweep) -> pd.DataF
     values = sweep.values or _default_values(sweep, start.terms)
     # All at once, to refuse a bad value before any long solve.
     problems = [_step(start, sweep, value) for value in values]
-    rows, before = [], None
+    rows, before, classifier = [], None, None
     for value, problem in zip(values, problems, strict=True):
         if sweep.column != "miss_cost" or before is None:  # no doubt depends on the miss cost
             problem.warn_of_doubts()
-        result = solve_or_stop(problem, search)
+        result = solve_or_stop(problem, search, start=classifier)
+        classifier = result.classifier
         called = called_positive(result.classifier, problem.X)
         shares = Shares.estimated(problem.terms, called)
         rows.append(
@@ -90,6 +101,8 @@ def sweep_table(start: Problem, search: SearchOptions, sweep: Sweep) -> pd.DataF
                 "lower_bound": result.lower_bound,
                 "status": str(result.status),
                 "positive_share": shares.called,
+                "predicted_positive": int(called.sum()),
+                "caught": int((called & problem.terms.labelled).sum()),
                 "changed": 0.0 if before is None else problem.terms.share(called != before),
                 "rule": result.classifier.rule(problem.X),
                 "classifier": result.classifier,

@@ -11,7 +11,7 @@ from erm01.problem.fitting.design import Design
 from erm01.problem.fitting.losses import LOSSES
 from erm01.problem.fitting.surrogate import Surrogate
 from erm01.problem.options import RiskOptions
-from erm01.problem.risk import risk_terms
+from erm01.problem.terms import risk_terms
 from pu_samples import draw
 
 

@@ -128,6 +128,8 @@ def test_a_message_counts_the_callers_rows():
 RISK = {field.name for field in dataclasses.fields(RiskOptions)}
 FAMILY = {"family"} | {field.name for kind in family_classes() for field in dataclasses.fields(kind)}
 SEARCH = FAMILY | {field.name for field in dataclasses.fields(SearchOptions)} - {"consensus_seed"}
+LIMITS = {"budget", "min_recall"}
+OBJECTIVES = LIMITS | {"objective"}
 NOT_LINEAR = {"family", "max_depth", "max_points", "bins"}
 
 
@@ -140,11 +142,13 @@ NOT_LINEAR = {"family", "max_depth", "max_points", "bins"}
         (erm01.SurrogatePUClassifier, RISK, {"sample_weight"}),
         (erm01.ImpurityStumpClassifier, RISK, {"sample_weight"}),
         (erm01.compare, RISK | SEARCH, ONE_SEARCH),
-        (erm01.sensitivity, RISK | SEARCH, ONE_SEARCH),
+        (erm01.sensitivity, RISK | SEARCH, ONE_SEARCH | LIMITS),
+        (erm01.trade_off, RISK | SEARCH, OBJECTIVES | {"miss_cost", "proof"}),
+        (erm01.CorrectedPUClassifier, RISK, {"sample_weight"}),
         (erm01.solve_costs, SEARCH, set()),
-        (erm01.evaluate, RISK, set()),
-        (erm01.verify, RISK, set()),
-        (erm01.export, RISK, set()),
+        (erm01.evaluate, RISK, OBJECTIVES),
+        (erm01.verify, RISK, OBJECTIVES),
+        (erm01.export, RISK, OBJECTIVES),
         (erm01.sar_risk, RISK, {"propensity_features"}),
         (erm01.sar_scorer, RISK, {"propensity_features", "sample_weight"}),
         (GROUPS[RiskOptions], RISK, {"pos_label"}),
@@ -162,6 +166,7 @@ def test_every_way_in_offers_every_option(way_in, options, lacks):
         (erm01.solve_costs, lambda **given: erm01.solve_costs(X, 0.5 - S, **given)),
         (erm01.compare, lambda **given: erm01.compare(X, S, **{"propensity": 1} | given)),
         (erm01.sensitivity, lambda **given: erm01.sensitivity(X, S, **given)),
+        (erm01.trade_off, lambda **given: erm01.trade_off(X, S, **given)),
         (erm01.verify, lambda **given: erm01.verify("absent", X, S, **{"propensity": 1} | given)),
         (erm01.export, lambda **given: erm01.export(X, S, "absent/a.lp", **{"propensity": 1} | given)),
         *(

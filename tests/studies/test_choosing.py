@@ -8,7 +8,7 @@ from sklearn.model_selection import StratifiedKFold
 import erm01
 from erm01.problem.metrics import risk_difference
 from erm01.problem.options import RiskOptions
-from erm01.problem.risk import risk_terms
+from erm01.problem.terms import risk_terms
 from erm01.studies.paired import differences
 from pu_samples import draw
 

@@ -7,7 +7,7 @@ from scipy.stats import binom, binomtest, gamma
 import erm01
 from erm01.problem.metrics import intervals, risk_difference
 from erm01.problem.options import RiskOptions
-from erm01.problem.risk import risk_terms
+from erm01.problem.terms import risk_terms
 from manual import ROOT
 
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks/intervals.py"))

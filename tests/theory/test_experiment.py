@@ -7,7 +7,8 @@ import pytest
 from scipy.stats import binom, norm
 
 import erm01
-from erm01 import InputError, PUWarning, Status
+from erm01 import InputError, PUWarning
+from erm01.solving.pipeline import solve_or_stop
 from erm01.theory import Assouad, Labelling, Massart, rates, simulate, trials
 
 STUMPS = {"family": "stump", "d": 1}
@@ -91,12 +92,14 @@ def test_the_number_of_jobs_changes_nothing():
 def test_an_interrupted_experiment_resumes(tmp_path, monkeypatch):
     solved = []
 
-    def solve(*data, **options):
-        solved.append(erm01.solve(*data, **options))
-        return replace(solved[-1], status=Status.INTERRUPTED) if len(solved) == 70 else solved[-1]
+    def solve(problem, search):
+        solved.append(solve_or_stop(problem, search))
+        if len(solved) == 70:
+            raise KeyboardInterrupt
+        return solved[-1]
 
     unbroken = rates(**SMALL)
-    monkeypatch.setattr(trials, "solve", solve)
+    monkeypatch.setattr(trials, "solve_or_stop", solve)
     with pytest.raises(KeyboardInterrupt):
         rates(**SMALL, out=tmp_path)
     resumed = rates(**SMALL, out=tmp_path)
@@ -107,10 +110,11 @@ def test_an_interrupted_experiment_resumes(tmp_path, monkeypatch):
 
 
 def test_unproved_solves_are_counted_and_kept_out(monkeypatch):
-    def solve(X, s, **options):
-        return erm01.solve(X, s, **options | {"time_limit": 0 if len(X) == 200 and X[0, 0] > 0 else None})
+    def solve(problem, search):
+        is_stopped = len(problem.X) == 200 and problem.X[0, 0] > 0
+        return solve_or_stop(problem, replace(search, time_limit=0 if is_stopped else None))
 
-    monkeypatch.setattr(trials, "solve", solve)
+    monkeypatch.setattr(trials, "solve_or_stop", solve)
     with pytest.warns(PUWarning, match=r"\d+ of 60 solves were not proved"):
         result = rates(**STUMPS, n=[50, 100, 200], repeats=20)
     last = result.runs.query("n == 200")
@@ -123,12 +127,12 @@ def test_unproved_solves_are_counted_and_kept_out(monkeypatch):
 
 
 def test_a_failed_block_is_counted_and_the_rest_goes_on(monkeypatch):
-    def solve(X, s, **options):
-        if len(X) == 100:
+    def solve(problem, search):
+        if len(problem.X) == 100:
             raise MemoryError
-        return erm01.solve(X, s, **options)
+        return solve_or_stop(problem, search)
 
-    monkeypatch.setattr(trials, "solve", solve)
+    monkeypatch.setattr(trials, "solve_or_stop", solve)
     with pytest.warns(PUWarning, match="not enough memory"):
         table = rates(**STUMPS, n=[50, 100], repeats=4).table
     assert table[["proved", "failed"]].to_numpy().tolist() == [[4, 0], [0, 4]]

@@ -10,7 +10,7 @@ import typer
 
 from ...batch.task import BatchOptions, Task
 from ...disk.outputs import write_figure, write_json
-from ...disk.source import STANDARD_INPUT, Source, read_source
+from ...disk.source import STANDARD_INPUT, read_source
 from ...errors import PUWarning
 from ...files.options import ReadOptions
 from ...files.paths import expand_paths
@@ -31,7 +31,7 @@ from ..flags.shared import (
     TimeLimit,
     WorkLimit,
     check_paths,
-    read_flags_file,
+    read_test_file,
     wrong_usage,
 )
 from ..flags.signs import typed_signs
@@ -112,9 +112,11 @@ def compare(
             names, estimators, risk.sampling, family, sizes, own, Limits(solver, time_limit, work_limit), seed
         )
         check_repeats(repeats, test)
+        for contest in plan.contests:
+            contest.search.check_beside(risk)
     check_paths(files, inputs, save=save, plot=plot)
     _check_save_method(save, save_method, plan)
-    held_out = None if test is None else _read_test(test, [*files, *reading.other_files])
+    held_out = None if test is None else read_test_file(test, [*files, *reading.other_files])
     work = partial(
         compare_record, reading=reading, risk=risk, plan=plan, test=held_out, folds=folds, repeats=repeats
     )
@@ -176,12 +178,6 @@ def _save(record: Record, path: Path, method: str | None) -> None:
         f"Saved {row['method']}, fitted on all the training rows, as {path}:", row["rule"]
     ):
         note(line)
-
-
-def _read_test(test: str, files: list[str]) -> Source:
-    if test == STANDARD_INPUT and STANDARD_INPUT in files:
-        raise typer.BadParameter("Standard input cannot be both an instance and --test; put one in a file.")
-    return read_flags_file(test, "--test")
 
 
 def _draw(record: Record, path: Path, reading: ReadOptions, risk: RiskOptions) -> None:

@@ -10,7 +10,7 @@ from ...files.options import ReadOptions
 from ...files.records import Record, record_of
 from ...problem.options import RiskOptions
 from ..flags.groups import Without
-from ..flags.shared import ModelFile, OneFile, OutputFormat, check_sampling
+from ..flags.shared import OBJECTIVE_FLAGS, ModelFile, OneFile, OutputFormat, check_sampling
 from ..render import Format
 from ..reports.evaluate import EVALUATION
 
@@ -21,7 +21,7 @@ def evaluate(
     *,
     output: OutputFormat = Format.TABLE,
     reading: Annotated[ReadOptions, Without("features", "exclude", "one_hot", "encode")],
-    risk: RiskOptions,
+    risk: Annotated[RiskOptions, Without(*OBJECTIVE_FLAGS)],
 ) -> None:
     """Estimate a saved model's risk, recall, precision and F1 on a file's PU rows, with 95% intervals."""
     check_sampling(risk)

@@ -10,7 +10,16 @@ from ...disk.source import read_source
 from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...problem.options import RiskOptions
-from ..flags.shared import CostColumn, FamilyName, OneFile, check_paths, with_cost, wrong_usage
+from ..flags.groups import Without
+from ..flags.shared import (
+    OBJECTIVE_FLAGS,
+    CostColumn,
+    FamilyName,
+    OneFile,
+    check_paths,
+    with_cost,
+    wrong_usage,
+)
 
 
 def export(
@@ -21,7 +30,7 @@ def export(
     margin: Annotated[float, typer.Option(help="The margin of the linear family's big-M model.")] = 1e-4,
     cost: CostColumn = None,
     reading: ReadOptions,
-    risk: RiskOptions,
+    risk: Annotated[RiskOptions, Without(*OBJECTIVE_FLAGS)],
 ) -> None:
     """Write an instance as a mixed-integer program, for any MILP solver."""
     from ...files.reading import load_problem

@@ -17,6 +17,7 @@ from ...problem.options import RiskOptions
 from ...solving.options import SearchOptions
 from ..batches import run_and_render
 from ..flags.given import stored_options
+from ..flags.groups import Without
 from ..flags.shared import OutputFormat, Paths, check_paths, check_sampling, wrong_usage
 from ..render import Format
 from ..reports.sensitivity import SENSITIVITY
@@ -43,7 +44,7 @@ def sensitivity(
         _sweep(metavar="A,B", help="Costs of a missed positive, to trade recall against precision."),
     ] = None,
     plot: Annotated[Path | None, _sweep(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")] = None,
-    risk: RiskOptions,
+    risk: Annotated[RiskOptions, Without("budget", "min_recall")],
     reading: ReadOptions,
     search: SearchOptions,
     batch: BatchOptions,

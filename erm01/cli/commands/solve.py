@@ -19,9 +19,10 @@ from ...files.records import Record, consensus_fields, proof_fields, result_reco
 from ...problem.options import RiskOptions
 from ...solving.options import AutoCheckpoint, SearchOptions
 from ...wording import printable
-from ..batches import LiveLine, run_and_render
+from ..batches import LiveLine, run_and_render, sharing_cluster
 from ..flags.given import flags_of, stored_options
 from ..flags.shared import (
+    Checkpoint,
     CostColumn,
     OutputFormat,
     Paths,
@@ -50,14 +51,7 @@ def solve(
     output: OutputFormat = Format.TABLE,
     save: Annotated[Path | None, typer.Option(metavar="MODEL.json", help="Save the classifier.")] = None,
     cost: CostColumn = None,
-    checkpoint: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Save the search here, and go on from it next time.",
-            rich_help_panel="Search",
-        ),
-    ] = None,
+    checkpoint: Checkpoint = None,
     proof: Annotated[
         Path | None, _proof(metavar="FILE", help="Write a proof, for erm01 verify to check.")
     ] = None,
@@ -88,17 +82,13 @@ def solve(
         search = replace(
             search, checkpoint=checkpoint, consensus_seed=_seed(consensus, seed, shares, reading)
         )
+        search.check_beside(risk, "proofs" if proofs else "proof" if proof else None)
         if proof or proofs:
             _check_proofs(proof, proofs, search, batch)
             options["proof"] = True
     if consensus:
         options["consensus"] = {"seed": search.consensus_seed, "shares": shares is not None}
-    if batch.scheduler and len(files) == 1 and search.has_parts:
-        search, batch = replace(search, scheduler=batch.scheduler), replace(batch, scheduler=None)
-    if batch.scheduler and checkpoint:
-        raise typer.BadParameter(
-            "A stump or a MILP runs whole on one worker, where --checkpoint cannot follow; use --out DIR."
-        )
+    search, batch = sharing_cluster(search, batch, len(files))
     line = LiveLine(len(files))
     on_progress = line.show if runs_here(batch, len(files)) else None
     work = _Solve(reading, risk, search, shares is not None, bool(proof or proofs), on_progress)

@@ -13,7 +13,15 @@ from ...files.records import record_of
 from ...problem.options import RiskOptions
 from ..console import ExitCode, complain
 from ..flags.groups import Without
-from ..flags.shared import CostColumn, OneFile, OutputFormat, check_sampling, with_cost, wrong_usage
+from ..flags.shared import (
+    OBJECTIVE_FLAGS,
+    CostColumn,
+    OneFile,
+    OutputFormat,
+    check_sampling,
+    with_cost,
+    wrong_usage,
+)
 from ..render import Format
 from ..reports.verify import VERIFICATION
 
@@ -26,7 +34,7 @@ def verify(
     cost: CostColumn = None,
     family: Annotated[Family, Without("max_depth", "max_points", "bins")],
     reading: ReadOptions,
-    risk: RiskOptions,
+    risk: Annotated[RiskOptions, Without(*OBJECTIVE_FLAGS)],
 ) -> None:
     """Check a proof against a file's rows. Give the column, risk and family flags that the solve had.
 

@@ -11,7 +11,7 @@ import typer
 
 from ...batch.task import BatchOptions
 from ...disk.outputs import FIGURE_SUFFIXES, check_outputs, check_suffix
-from ...disk.source import Source, read_source
+from ...disk.source import STANDARD_INPUT, Source, read_source
 from ...errors import InputError
 from ...families.family import Family
 from ...families.registry import DEFAULT_FAMILY, FAMILIES, family_named
@@ -58,6 +58,17 @@ CostColumn = Annotated[
         help="What calling each row positive costs, below 0 for a gain. It replaces the label.",
     ),
 ]
+Budget = Annotated[
+    str | None,
+    _risk(metavar="SHARE", help="Most recall, calling at most this share of rows positive, such as 5%."),
+]
+MinRecall = Annotated[
+    str | None, _risk(metavar="SHARE", help="The fewest rows called positive for this recall, such as 80%.")
+]
+OBJECTIVE_FLAGS = ("budget", "min_recall", "objective")
+Checkpoint = Annotated[
+    Path | None, _search(metavar="FILE", help="Save the search here, and go on from it next time.")
+]
 FAMILY_NAMES = "|".join(FAMILIES)
 FamilyName = Annotated[str, _search(metavar=FAMILY_NAMES, help="The classifiers to choose from.")]
 MaxFeatures = Annotated[int | None, _search(metavar="K", help="Use at most K columns.")]
@@ -80,8 +91,10 @@ def wrong_usage() -> Iterator[None]:
 
 
 def check_sampling(risk: RiskOptions) -> None:
-    if risk.sampling == "case-control" and risk.prior is None:
-        raise typer.BadParameter("--sampling case-control needs --prior, the share of positives.")
+    if risk.sampling == "case-control" and risk.prior is None and not risk.has_limit:
+        raise typer.BadParameter(
+            "--sampling case-control needs --prior, the share of positives, or --budget."
+        )
 
 
 def with_cost(reading: ReadOptions, risk: RiskOptions, cost: str | None) -> ReadOptions:
@@ -107,6 +120,12 @@ def read_flags_file(path: str, flag: str) -> Source:
         return read_source(path)
     except InputError as error:
         raise typer.BadParameter(f"{flag} is {path}: {error}") from None
+
+
+def read_test_file(test: str, files: list[str]) -> Source:
+    if test == STANDARD_INPUT and STANDARD_INPUT in files:
+        raise typer.BadParameter("Standard input cannot be both an instance and --test; put one in a file.")
+    return read_flags_file(test, "--test")
 
 
 def _file_options(
@@ -183,16 +202,35 @@ def _risk_options(
     miss_cost: Annotated[
         float, _risk(metavar="NUMBER", help="What a missed positive costs, where a false alarm costs 1.")
     ] = 1,
+    budget: Budget = None,
+    min_recall: MinRecall = None,
+    objective: Annotated[str, _risk(metavar="risk|f1", help="The least 0-1 risk, or the most F1.")] = "risk",
 ) -> RiskOptions:
     chance = None if propensity is None else _number_or_name(propensity)
-    return RiskOptions(chance, propensity_features, prior, sampling, sample_weight, miss_cost)
+    limits = typed_share("budget", budget), typed_share("min_recall", min_recall)
+    return RiskOptions(
+        chance, propensity_features, prior, sampling, sample_weight, miss_cost, None, *limits, objective
+    )
+
+
+def typed_share(name: str, text: str | None) -> float | None:
+    if text is None:
+        return None
+    if (share := _typed_number(text)) is None or not 0 < share <= 1:
+        raise InputError(f"{option(name)} is {text}; use a share such as 5% or 0.05.")
+    return share
+
+
+def _typed_number(text: str) -> float | None:
+    digits = text.strip().replace(",", ".")
+    try:
+        return float(f"{digits[:-1].strip()}e-2" if digits.endswith("%") else digits)
+    except ValueError:
+        return None
 
 
 def _number_or_name(propensity: str) -> float | str:
-    digits = propensity.strip().replace(",", ".")
-    try:
-        number = float(f"{digits[:-1].strip()}e-2" if digits.endswith("%") else digits)
-    except ValueError:
+    if (number := _typed_number(propensity)) is None:
         return propensity
     if not 0 < number <= 1:
         raise InputError(f"--propensity is {propensity}; use a number in (0, 1], or a column's name.")

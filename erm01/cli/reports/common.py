@@ -1,7 +1,7 @@
 """What the reports of several commands share."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...files.records import Record
@@ -26,16 +26,41 @@ def about_the_rows(record: Record) -> Iterator[str]:
 
 
 def about_the_risk(record: Record) -> Iterator[str]:
-    yield from about_the_miss_cost([record])
+    yield from about_the_objective([record])
     if estimate := record["estimated_propensity"]:  # its note has the implied prior
         yield estimate["note"]
     elif record["implied_prior"] is not None:
         yield f"The propensities imply a prior of {record['implied_prior']:.3g}."
 
 
-def about_the_miss_cost(records: Iterable[Record]) -> Iterator[str]:
-    for cost in {record["miss_cost"] for record in records if "miss_cost" in record}:
+def about_the_objective(records: list[Record]) -> Iterator[str]:
+    """The records of one command share it."""
+    record = records[0] if records else {}
+    if cost := record.get("miss_cost"):
         yield f"Each risk is a mean cost, with {cost:g} for a missed positive and 1 for a false alarm."
+    if budget := record.get("budget"):
+        yield f"The risk is 1 - recall, with at most {percent(budget)} of the training rows called positive."
+    if floor := record.get("min_recall"):
+        yield f"The risk is the share called positive, with a training recall of at least {percent(floor)}."
+    if "objective" in record:
+        yield "The risk is 1 - F1."
+    if any("assumes_constant_propensity" in one for one in records):
+        yield "With no propensity given, every positive is assumed to have had the same chance of a label."
+
+
+def what_it_does(record: Record, figures: Record) -> str:
+    """`figures` are those of a rule on the record's rows."""
+    called, caught, labelled = figures["predicted_positive"], figures["caught"], record["labelled"]
+    words = f"calls {called:,} of {record['n']:,} rows positive ({called / record['n']:.1%})"
+    return (
+        f"{words}, and catches {caught:,} of the {labelled:,} labelled ones ({caught / labelled:.1%})"
+        if labelled
+        else words
+    )
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.6g}%"
 
 
 def table_of(fields: Sequence[str], rows: list[Record]) -> Table:

@@ -6,7 +6,7 @@ from functools import partial
 from ...files.records import Record
 from ...wording import bound_in_words
 from ..render import Block, Format, Table, View, print_blocks, print_rows, rule_lines
-from .common import about_the_risk, about_the_rows, sheet_of, some_of, table_of
+from .common import about_the_risk, about_the_rows, sheet_of, some_of, table_of, what_it_does
 
 FIGURES = ("train_risk", "gap", "heldout_risk", "heldout_se", "true_error")
 TABLE_FIELDS = ("method", *FIGURES, "true_risk", "seconds", "status")
@@ -17,6 +17,7 @@ CSV_FIELDS = (
 OPTIONAL_CSV_FIELDS = (
     *("miss_cost", "true_risk", "proved", "heldout_recall", "heldout_precision"),
     *("difference", "difference_low", "difference_high", "chosen", "max_features"),
+    *("heldout_positive_share", "budget", "min_recall", "objective"),
 )
 BASELINES = {
     "naive": "naive is a baseline that treats every unlabelled row as negative.",
@@ -27,6 +28,8 @@ BASELINES = {
 def _page(record: Record) -> Iterator[Block]:
     ranked = sorted(record["methods"], key=lambda row: row["heldout_risk"])
     yield from rule_lines(f"{ranked[0]['method']}:", ranked[0]["rule"])
+    if ranked[0]["caught"] is not None:
+        yield f"On the training rows it {what_it_does(record, ranked[0])}."
     yield _verdict(ranked)
     yield ""
     # A row's `status` is its family's, and would read as a rival's own.
@@ -57,6 +60,7 @@ def _held_out(ranked: list[Record], record: Record) -> Iterator[Block]:
             "95% interval": None if row is ranked[0] else _interval(row),
             "recall": row["heldout_recall"],
             "precision": row["heldout_precision"],
+            "workload": row["heldout_positive_share"],
         }
         for row in ranked
     ]

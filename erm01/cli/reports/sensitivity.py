@@ -9,7 +9,7 @@ from .common import about_the_risk, about_the_rows, sheet_of, table_of
 
 TABLE_FIELDS = (
     *("propensity", "propensity_scale", "prior", "miss_cost", "recall", "precision"),
-    *("risk", "status", "positive_share", "changed", "rule"),
+    *("risk", "status", "positive_share", "predicted_positive", "caught", "changed", "rule"),
 )
 CSV_FIELDS = (
     *("instance", "propensity", "prior", "risk", "lower_bound", "status", "positive_share", "changed"),
@@ -22,6 +22,7 @@ def _page(record: Record) -> Iterator[Block]:
     yield table_of(TABLE_FIELDS, record["steps"])
     yield from about_the_rows(record)
     yield "changed is the share of rows that get another class than at the step before."
+    yield "predicted_positive counts the rows called positive, and caught the labelled ones among them."
     if "recall" in record["steps"][0]:
         yield "Recall and precision are estimated on the training rows, so they are optimistic."
     yield from about_the_risk(record)

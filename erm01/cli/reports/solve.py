@@ -6,13 +6,26 @@ from functools import partial
 from ...files.records import Record
 from ...wording import bound_in_words, printable
 from ..render import Block, Fact, Table, View
-from .common import about_the_miss_cost, roles, sheet_of, some_of
+from .common import about_the_objective, roles, sheet_of, some_of, what_it_does
 
 CSV_FIELDS = (
     *("instance", "status", "risk", "lower_bound", "gap", "true_error", "rule", "n", "labelled"),
     *("predicted_positive", "features", "solver", "seconds", "estimated_propensity", "error"),
 )
-OPTIONAL_CSV_FIELDS = ("miss_cost", "true_risk", "exact_risk", "certified_bound", "proof", "proof_error")
+OPTIONAL_CSV_FIELDS = (
+    "miss_cost",
+    "true_risk",
+    "exact_risk",
+    "certified_bound",
+    "proof",
+    "proof_error",
+    "budget",
+    "min_recall",
+    "objective",
+    "caught",
+    "recall",
+    "positive_share",
+)
 STATUS_MEANINGS = {
     "optimal": "no classifier of this family has a lower risk",
     "time_limit": "the best so far",
@@ -25,6 +38,10 @@ STATUS_MEANINGS = {
 NEGATIVE_RISK = (
     "A negative risk can come from chance and overfitting. "
     "Far below 0 on many rows, it points at too large a prior or too small propensities."
+)
+SLIGHT = (
+    "The rule hardly beats calling nobody positive, as is usual where positives are rare. "
+    "For the rule that catches most among the rows that you can review, give their share, as in --budget 5%."
 )
 ON_TRAINING_ROWS = "on the training rows"
 CONSTANT = "The rule gives every row the same class: no split that was found has a lower estimated risk."
@@ -46,6 +63,9 @@ def _page(record: Record) -> Iterator[Block]:
 
 def _facts(record: Record) -> Iterator[tuple[str, str]]:
     yield "rule", record["rule"]
+    yield "effect", what_it_does(record, record)
+    if record["labelled"] and abs(record["recall"] - record["caught"] / record["labelled"]) > 5e-4:
+        yield "weighted", f"recall {record['recall']:.1%}, workload {record['positive_share']:.1%}"
     yield "risk", _figure(record["risk"])
     if "exact_risk" in record:
         yield "exact risk", f"{_figure(record['exact_risk'])} (the least that the search found)"
@@ -66,8 +86,6 @@ def _facts(record: Record) -> Iterator[tuple[str, str]]:
         yield "prior", f"{record['implied_prior']:.3g} (as the propensities imply)"
     yield "time", f"{record['seconds']:.3f} s ({record['solver']})"
     yield "instance", printable(record["instance"])
-    labelled = "" if _is_of_costs(record) else f"{record['labelled']:,} labelled, "
-    yield "rows", f"{record['n']:,} ({labelled}{record['predicted_positive']:,} called positive)"
     yield "features", printable(some_of(record["features"]))
     yield "columns", printable(", ".join(roles(record)))
 
@@ -88,6 +106,8 @@ def _summary(records: list[Record]) -> Iterator[Block]:
         "lower bound",
         "true error",
         "rows",
+        "called",
+        "caught",
         "seconds",
         "rule",
         "features",
@@ -101,9 +121,15 @@ def _summary(records: list[Record]) -> Iterator[Block]:
 
 def _summary_row(record: Record) -> list[str]:
     if record["status"] == "error":
-        return [record["instance"], "error", "", "", "", "", "", record["error"], ""]
+        return [record["instance"], "error", *[""] * 7, record["error"], ""]
     figures = _figure(record["risk"]), _bound(record, "lower_bound"), _figure(record["true_error"])
-    size_and_time = f"{record['n']:,}", f"{record['seconds']:.2f}"
+    caught = f"{record['caught']:,} of {record['labelled']:,}" if record["labelled"] else ""
+    size_and_time = (
+        f"{record['n']:,}",
+        f"{record['predicted_positive']:,}",
+        caught,
+        f"{record['seconds']:.2f}",
+    )
     return [
         record["instance"],
         record["status"],
@@ -116,11 +142,14 @@ def _summary_row(record: Record) -> list[str]:
 
 def _remarks(records: list[Record]) -> Iterator[str]:
     solved = [record for record in records if record["status"] != "error"]
-    yield from about_the_miss_cost(solved)
+    yield from about_the_objective(solved)
     if any(record["risk"] < 0 and not _is_of_costs(record) for record in solved):
         yield NEGATIVE_RISK
     if any(record["predicted_positive"] in (0, record["n"]) for record in solved):
         yield CONSTANT_CONSENSUS if "spread" in solved[0] else CONSTANT
+    for record in solved:
+        if record["hardly_beats_nobody"]:
+            yield SLIGHT if len(records) == 1 else f"{record['instance']}: {SLIGHT}"
     for record in solved:
         if estimate := record["estimated_propensity"]:
             yield estimate["note"] if len(records) == 1 else f"{record['instance']}: {estimate['note']}"

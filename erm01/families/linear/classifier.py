@@ -1,7 +1,7 @@
 """A hyperplane: its rule in words, and its JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import msgspec
@@ -52,6 +52,11 @@ class LinearClassifier(LinearScorer, Classifier):
         """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
         rows = None if X is None else features_for(self, X)
         return _in_words(self.coef, self.intercept, vocabulary_of(self), rows)
+
+    def cut_at(self, threshold: float) -> Self:
+        if np.isinf(threshold):
+            return replace(self, coef=0 * self.coef, intercept=-float(np.sign(threshold)))
+        return replace(self, intercept=self.intercept - threshold)
 
     def to_document(self) -> dict[str, Any]:
         return msgspec.to_builtins(_Document(self.coef.tolist(), float(self.intercept)))

@@ -38,6 +38,9 @@ class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
         solution = best_hyperplane(problem.X, cost, control, solver, self.max_features, signs)
         return Found(LinearClassifier.along(solution.classifier, problem.names), solution)
 
+    def constant(self, problem: Problem, positive: bool) -> LinearClassifier:
+        return LinearClassifier(np.zeros(problem.X.shape[1]), 1.0 if positive else -1.0, problem.names)
+
     def near_optima(self, problem: Problem, best: Floats, seed: int, control: Control) -> Floats:
         from .near_optima import drawn_near
 

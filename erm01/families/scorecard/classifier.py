@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -135,6 +135,11 @@ class Scorecard(Classifier):
         needed = f"{math.floor(self.threshold) + 1} or more" if whole else f"above {written(self.threshold)}"
         verdict = words.rule(f"the total is {needed}", dict.fromkeys(item.feature for item, _ in scored))
         return "\n".join([*(f"{name:{width}}  {points}" for name, points in lines), verdict])
+
+    def cut_at(self, threshold: float) -> Self:
+        if np.isinf(threshold):
+            return replace(self, coef=0 * self.coef, threshold=math.copysign(0.5, threshold))
+        return replace(self, threshold=self.threshold + threshold)
 
     def to_document(self) -> dict[str, Any]:
         cuts = None if self.cuts is None else list(map(list, self.cuts))

@@ -38,6 +38,9 @@ class Scorecards(SignedFamily):
         self._check_count("bins", least=2, most=MOST_BINS)
         super().__post_init__()
 
+    def constant(self, problem: Problem, positive: bool) -> Scorecard:
+        return Scorecard(np.zeros(problem.X.shape[1], np.int64), -0.5 if positive else 0.5, problem.names)
+
     def search(
         self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
     ) -> Found:

@@ -75,6 +75,9 @@ class Tree(Classifier):
         used = dict.fromkeys(split.feature for split in splits_of(self.root))
         return "\n".join([*_lines(self.root, words, rows, reaching), *words.notes(used)])
 
+    def cut_at(self, threshold: float) -> Self:
+        return replace(self, root=_shifted(self.root, float(np.clip(threshold, -2, 2))))
+
     def to_document(self) -> dict[str, Any]:
         root = msgspec.to_builtins(asdict(self.root), enc_hook=np.generic.item)
         return msgspec.to_builtins(_Document(root))
@@ -139,6 +142,13 @@ def _fitted(node: Node, X: Floats, cost: Floats, rows: Indices) -> Node:
 def _disagree(one: Leaf, other: Leaf) -> bool:
     """A leaf of score 0 does as well in either class."""
     return min(one.score, other.score) < 0 < max(one.score, other.score)
+
+
+def _shifted(node: Node, by: float) -> Node:
+    """Its scores keep their order, and their range."""
+    if isinstance(node, Leaf):
+        return Leaf((node.score - by) / (1 + abs(by)))
+    return replace(node, below=_shifted(node.below, by), above=_shifted(node.above, by))
 
 
 def _depth(node: Node) -> int:

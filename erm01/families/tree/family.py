@@ -34,6 +34,9 @@ class Trees(Family):
             )
         self._check_count("max_depth", most=DEEPEST)
 
+    def constant(self, problem: Problem, positive: bool) -> Tree:
+        return Tree(Leaf(1.0 if positive else -1.0), problem.X.shape[1], problem.names)
+
     def search(
         self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
     ) -> Found:

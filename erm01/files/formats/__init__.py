@@ -3,12 +3,13 @@
 import io
 from collections.abc import Sequence
 
+from ...columns.cells import loose
 from ...disk.limits import check_size
 from ...disk.source import Source, decompressed
 from ...errors import InputError
 from ...wording import option
 from ..options import FileOptions
-from ..table import Table, loose
+from ..table import Table
 from . import arff, delimited, foreign, npz, parquet, stata, svmlight
 from .damage import refusing_damage
 

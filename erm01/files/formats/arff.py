@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...columns.cells import TEXT
 from ...disk.limits import check_shape
 from ...errors import InputError
 from ...wording import shown
-from ..table import TEXT, Column, Table
+from ..table import Column, Table
 from .text import encoding_of, not_encoded_as
 
 START = r"(?i)(\s*%[^\n]*\n)*+\s*@relation\b"

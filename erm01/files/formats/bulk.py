@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ...columns.cells import TEXT
 from ...columns.spelling import BLANKS, is_missing, number
 from ...disk.limits import check_shape
-from ..table import TEXT, Column
+from ..table import Column
 from .grid import Head
 from .margins import may_be_footer
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...columns.cells import TEXT, loose
 from ...columns.spelling import is_number
 from ...disk.limits import check_shape
 from ...errors import InputError, warn
 from ...wording import option
-from ..table import TEXT, Column, loose
+from ..table import Column
 from .header import HEAD_ROWS, Row, find_header, has_names, is_blank, looks_like_data, recurs_below, trimmed
 from .margins import without_notes, without_totals, without_units
 

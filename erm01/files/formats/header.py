@@ -3,8 +3,8 @@
 import unicodedata
 from dataclasses import dataclass
 
+from ...columns.cells import loose
 from ...columns.spelling import is_missing, is_number
-from ..table import loose
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 HEAD_ROWS = 200

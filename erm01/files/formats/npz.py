@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...columns.cells import TEXT
 from ...disk.limits import check_shape
 from ...errors import InputError
-from ..table import TEXT, Column, Table
+from ..table import Column, Table
 
 NAMES = "feature_names"
 

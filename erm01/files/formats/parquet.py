@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ...columns.cells import TEXT
 from ...disk import limits
 from ...errors import InputError
 from ...wording import option
-from ..table import TEXT, Column, Table
+from ..table import Column, Table
 from .damage import refusing_damage
 
 BATCH_BYTES = 2**27

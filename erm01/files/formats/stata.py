@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...columns.cells import TEXT
 from ...columns.spelling import number_text
 from ...disk.limits import check_shape
-from ..table import TEXT, Column, Table
+from ..table import Column, Table
 
 START = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
 

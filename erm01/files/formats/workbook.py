@@ -7,11 +7,12 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from ...columns.cells import loose
 from ...columns.spelling import is_number, number_text
 from ...errors import InputError
 from ...wording import listed, option
 from ..options import FileOptions
-from ..table import Column, Table, loose
+from ..table import Column, Table
 from . import xlsx
 from .grid import StoredNumber, filled_rows, grid_columns, read_head
 from .header import HEAD_ROWS, Row, find_header, trimmed

@@ -6,16 +6,21 @@ import warnings
 from dataclasses import fields, replace
 from typing import Any
 
+from erm01_solvers.exact_data.change import Change
+
 from ...disk.source import Source
+from ...families.registry import family_class
 from ...families.signs import implies_signs
 from ...problem.checked import Problem
+from ...problem.effect import Effect
 from ...problem.options import UNSTATED_PROPENSITY, RiskOptions
+from ...problem.scorer import called_positive
 from ...solving.result import Result, Status
 from ..instance import Instance
 from ..models import model_from_document
 from ..options import FileOptions, ReadOptions
 from ..reading import load_problem
-from ..records import Record, record_of, result_record
+from ..records import Record, effect_fields, record_of, result_record
 from .keys import Options
 
 # What a record of each command may lack, and what the rows of a comparison may.
@@ -24,7 +29,14 @@ LATER_FIELDS: dict[str, Record] = {
     "compare": {"implied_prior": None, "repeats": None},
     "sensitivity": {"implied_prior": None, "estimated_propensity": None},
 }
-LATER_FIGURES = ("heldout_recall", "heldout_precision", "difference_low", "difference_high")
+LATER_FIGURES = (
+    "heldout_recall",
+    "heldout_precision",
+    "heldout_positive_share",
+    "difference_low",
+    "difference_high",
+)
+EFFECT = ("caught", "recall", "positive_share", "hardly_beats_nobody")
 FIRST_FIGURES = {
     "methods": {
         "method",
@@ -68,16 +80,40 @@ def upgraded(
                 return None  # the file is now read another way, as without an identifier
             if is_first_version and not _recounts(record, options, instance, problem):
                 return None
-            return record if _keeps_signs(record, options) else None
+            if not _keeps_signs(record, options) or _may_be_false(record, problem):
+                return None
+            return _with_effects(record, problem)
         except Exception:  # a damaged record can fail in any way, and solving again tells of other errors
             return None
+
+
+def _with_effects(record: Record, problem: Problem) -> Record:
+    for row in _rules(record):
+        effect = dict.fromkeys(("predicted_positive", "caught"))
+        if row["classifier"]:
+            called = called_positive(model_from_document(row["classifier"]), problem.X)
+            every = effect_fields(Effect.of(problem.terms, called, record.get("risk", 0)))
+            effect = every if row is record else {name: every[name] for name in effect}
+        row.update(effect)
+    return record
+
+
+def _rules(record: Record) -> list[Record]:
+    return record.get("methods") or record.get("steps") or [record]
+
+
+def _may_be_false(record: Record, problem: Problem) -> bool:
+    """Its search could miss rules on exact columns with a large offset, and misstate large costs."""
+    kinds = (family_class(row["classifier"]["family"]) for row in _rules(record) if row["classifier"])
+    has_offsets = any(kind.changes_columns for kind in kinds) and Change.of(problem.X)
+    return bool(has_offsets or problem.terms.has_large_costs)
 
 
 def _keeps_signs(record: Record, options: Options) -> bool:
     """A rule could get round the sign of a category through the other values of its column."""
     if not options.get("signs"):
         return True
-    for row in record.get("methods") or record.get("steps") or [record]:
+    for row in _rules(record):
         encoding = row["classifier"] and model_from_document(row["classifier"]).encoding
         if encoding and implies_signs(encoding.features, encoding, options["signs"]):
             return False
@@ -132,7 +168,9 @@ def _solve_recounts(record: Record, instance: Instance, problem: Problem) -> boo
     counted = json.loads(json.dumps(result_record(result, instance, problem)))
     if estimate := counted["estimated_propensity"]:  # its wording is no figure, and was once shorter
         estimate["note"] = str(record["estimated_propensity"]["note"])
-    return all(_agree(record[name], counted[name]) for name in counted.keys() - LATER_FIELDS["solve"])
+    return all(
+        _agree(record[name], counted[name]) for name in counted.keys() - {*LATER_FIELDS["solve"], *EFFECT}
+    )
 
 
 def _step(step: Record, counted: Problem) -> Problem:

@@ -10,8 +10,8 @@ from erm01_solvers.arrays import Floats, Indices
 
 from ...columns.inputs import as_features
 from ..options import RiskOptions
-from ..risk import risk_terms
 from ..scorer import LinearScorer
+from ..terms import risk_terms
 from .surrogate import Surrogate
 
 

@@ -1,0 +1,1 @@
+"""The objectives that take several searches: a budget, a recall floor and F1, and the hull behind them."""

@@ -1,0 +1,97 @@
+"""The best rule under a budget or above a recall floor.
+
+The hull's edge at the limit gives a first rule and a bound. The family's own search then closes the gap.
+"""
+
+from math import ceil, floor
+
+from erm01_solvers.goals.bar import clears
+from erm01_solvers.runtime.control import WORK_PER_SECOND, Control
+from erm01_solvers.runtime.stage import Stage
+from erm01_solvers.solution import Solution
+
+from ...families.family import Family, Found, Guide
+from ...problem.checked import Problem
+from .hull import Corner, Edge, Hull
+
+# Of what the limits allow: for the hull, and for each of its searches.
+HULL_SHARE, SEARCH_SHARE = 1 / 3, 1 / 12
+
+
+def best_within_limit(problem: Problem, family: Family, solver: str, control: Control) -> Found:
+    hull = Hull(problem, family, solver, control)
+    goal = hull.goal
+    hull.on_step = lambda: control.report(_risk(hull, _best(hull)), _risk_at(hull, _hull_bound(hull)))
+    with control.catching_ctrl_c():
+        if family.is_guided:
+            _find_edge(hull, control)
+        stage = Stage(control, hull.work)
+        stage.journal, stage.on_bounds = control.journal, lambda *_: hull.on_step()
+        reached = family.search_for(problem, goal, stage, _guide(hull))
+        stage.end()
+    found = hull.corner_of(reached.classifier)
+    if not goal.allows(found.sums):
+        raise RuntimeError("The search returned a rule that breaks its limit. Please report this bug.")
+    corner = _best(hull)
+    best = corner if clears(goal.bar(found.sums), *corner.sums) else found
+    bound = (min if goal.caps_load else max)(reached.bound, _hull_bound(hull))
+    return Found(
+        best.classifier, Solution(best.classifier, _risk_at(hull, bound), reached.solver, reached.obstacle)
+    )
+
+
+def _find_edge(hull: Hull, control: Control) -> None:
+    """Work is counted, so the same options give the same corners on any machine."""
+    allowed = control.allowed_work / WORK_PER_SECOND
+    while (edge := _edge_at_limit(hull)) and not (control.is_stopped or hull.work >= HULL_SHARE * allowed):
+        if hull.is_final(edge.slope) or hull.attempts(edge.slope):
+            return
+        hull.search(edge.slope, edge.low.classifier, SEARCH_SHARE * allowed)
+
+
+def _edge_at_limit(hull: Hull) -> Edge | None:
+    """From a corner that keeps to the limit to one that does not. With none, the last or the first edge."""
+    edges, allows = hull.edges, hull.goal.allows
+    crossing = [edge for edge in edges if allows(edge.low.sums) != allows(edge.high.sums)]
+    return next(iter(crossing or (edges[-1:] if hull.goal.caps_load else edges[:1])), None)
+
+
+def _guide(hull: Hull) -> Guide:
+    def distance(corner: Corner) -> int:
+        return abs((corner.sums.load if hull.goal.caps_load else corner.sums.gain) - hull.goal.limit)
+
+    corners = tuple(corner.classifier for corner in sorted(hull.corners, key=distance))
+    if (edge := _edge_at_limit(hull)) and (slope := edge.slope) in hull.least_costs:
+        least = hull.least_costs[slope] / slope.rise
+        # Less the rounding of these quotients.
+        return Guide(
+            corners,
+            slope.run / slope.rise,
+            least - 1e-15 * (abs(least) + slope.run / slope.rise * hull.goal.gain.total),
+        )
+    return Guide(corners)
+
+
+def _best(hull: Hull) -> Corner:
+    allowed = [corner for corner in hull.corners if hull.goal.allows(corner.sums)]
+    if not allowed:  # rounding tied the constant that catches all to a corner that falls just short
+        return hull.corner_of(hull.family.constant(hull.problem, hull.goal.constant_is_positive))
+    return allowed[-1] if hull.goal.caps_load else allowed[0]
+
+
+def _hull_bound(hull: Hull) -> int:
+    limit = hull.goal.limit
+    return floor(hull.most_gain(limit)) if hull.goal.caps_load else ceil(hull.least_load(limit))
+
+
+def _risk(hull: Hull, corner: Corner) -> float:
+    goal = hull.goal
+    return 1 - corner.sums.gain / goal.gain.total if goal.caps_load else corner.sums.load / goal.load.total
+
+
+def _risk_at(hull: Hull, bound: int) -> float:
+    """A bound in ticks as one on the risk, less what rounding to ticks may hide."""
+    gain, load = hull.goal.gain, hull.goal.load
+    return max(
+        1 - (bound + gain.tie) / gain.total if hull.goal.caps_load else (bound - load.tie) / load.total, 0
+    )
