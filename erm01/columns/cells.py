@@ -93,5 +93,9 @@ def joined(columns: Sequence[Column]) -> Column:
     )
 
 
+def containing(cells: np.ndarray, character: str) -> Flags:
+    return np.strings.find(cells, character) >= 0
+
+
 def loose(name: str) -> str:
     return re.sub(r"[\s_\ufeff\u200b]+", " ", unicodedata.normalize("NFC", name)).strip().casefold()

@@ -1,7 +1,7 @@
 """A table before its encoding, the encoding, and the two together."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +10,13 @@ import numpy as np
 from erm01_solvers.arrays import Floats
 
 from ..disk.limits import check_shape
-from ..errors import InputError, warn
+from ..errors import InputError
 from .codes import Cells, Code, Numbers, OneHot
 from .frames import require_distinct
 from .inputs import NamedMatrix
+from .label import PositiveLabel
 from .missing_codes import MissingCodes
+from .scales import Scale
 from .words import Words
 
 
@@ -22,12 +24,22 @@ from .words import Words
 class RawTable:
     cells: Mapping[str, Cells]
     unpooled: Collection[str] = ()  # the columns in which every category gets a feature
+    scales: Mapping[str, Scale] = field(default_factory=dict)  # of the ordered columns
+    missing: MissingCodes = MissingCodes()  # those that were read as gaps  # noqa: RUF009
 
     def __len__(self) -> int:
         return len(next(iter(self.cells.values())))
 
     def __getitem__(self, rows: Any) -> "RawTable":
         return replace(self, cells={name: cells[rows] for name, cells in self.cells.items()})
+
+    def without(self, missing: MissingCodes) -> "RawTable":
+        """With gaps for these codes too."""
+        cells = {
+            name: own.without(missing.of(name)) if isinstance(own, Words) else missing.of(name).blanked(own)
+            for name, own in self.cells.items()
+        }
+        return replace(self, cells=cells)
 
 
 @dataclass(frozen=True)
@@ -59,8 +71,12 @@ class Encoding:
     def one_hot(self) -> dict[str, tuple[str, ...]] | None:
         """The categories of each one-hot column, if it does nothing else to the table."""
         levels = {code.name: code.levels for code in self.codes if isinstance(code, OneHot)}
-        is_plain = all(code.name in levels or code == Numbers(code.name) for code in self.codes)
+        is_plain = all(code.name in levels or not code.takes_gaps for code in self.codes)
         return levels if is_plain and not self.missing else None
+
+    @property
+    def scales(self) -> dict[str, Scale]:
+        return {code.name: code.scale for code in self.codes if isinstance(code, Numbers)}
 
     @property
     def statements(self) -> dict[str, str]:
@@ -84,15 +100,7 @@ class Encoding:
             columns += code.apply(cells)
         return np.stack(columns, axis=1, dtype=np.float64)
 
-    def apply_to_new(self, raw: RawTable) -> "EncodedMatrix":
-        """Tells of categories that it has not seen."""
-        for code in self.codes:
-            cells = raw.cells[code.name]
-            if isinstance(cells, Words) and (unseen := code.unseen(cells)).any():
-                warn(
-                    f"Column {code.name!r} holds {cells.at(unseen.argmax())!r}, a category that the model "
-                    f"has not seen. Such rows ({unseen.sum()}) count as being in none of its categories."
-                )
+    def applied(self, raw: RawTable) -> "EncodedMatrix":
         return EncodedMatrix(self.apply(raw), self.features, self, raw)
 
 
@@ -102,3 +110,4 @@ class EncodedMatrix(NamedMatrix):
 
     encoding: Encoding
     raw: RawTable
+    label: PositiveLabel | None = None  # of the file that the rows are from

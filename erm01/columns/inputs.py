@@ -8,12 +8,11 @@ import numpy as np
 
 from erm01_solvers.arrays import Flags, Floats
 
-from ..errors import InputError, warn
+from ..errors import InputError
 from ..wording import listed, option
-from .frames import FrameColumn, as_frame, column_names, frame_columns, is_unordered, require_distinct
+from .frames import FrameColumn, as_float, as_frame, column_names, frame_columns, require_distinct
 from .label_words import near_spelling, unknown_outcomes, unpaired_initial
 from .long_integers import may_be_merged, require_unmerged
-from .missing_codes import warn_of_missing_codes
 from .spelling import NOT_POSITIVE, POSITIVE, label_value
 
 NO_ROWS = "X has no rows; give at least one."
@@ -42,10 +41,7 @@ def is_frame(X: Any) -> bool:
 
 
 def as_features(X: Any, *, to_fit: bool = False) -> tuple[Floats, tuple[str, ...] | None]:
-    """A finite (n, d) matrix, and its column names where it has any.
-
-    A frame that is `to_fit` draws warnings for numbers that are probably no measurements.
-    """
+    """A finite (n, d) matrix, and its column names where it has any. No spelling of a number is read."""
     names = column_names(X)
     frame = _frame(X, names) if names else None
     if frame is None or all(kind.is_numeric() for kind in frame.schema.dtypes()):
@@ -57,8 +53,6 @@ def as_features(X: Any, *, to_fit: bool = False) -> tuple[Floats, tuple[str, ...
         raise _not_finite(matrix, as_columns(X), names, to_fit)
     if to_fit:
         require_unmerged_columns(X, matrix)
-    if to_fit and frame is not None:
-        _warn_of_codes(frame, matrix)
     return matrix, names
 
 
@@ -173,7 +167,7 @@ def as_floats(cells: np.ndarray) -> Floats:
         return np.asarray(cells, dtype=np.float64, order="C")
     if cells.dtype.kind in "cmM":  # a cast would drop the imaginary part, or pick a unit of time
         return np.full(cells.shape, np.nan)
-    return np.array([_as_float(cell) for cell in cells.flat]).reshape(cells.shape)
+    return np.array([as_float(cell) for cell in cells.flat]).reshape(cells.shape)
 
 
 def _frame(X: Any, names: tuple[str, ...]) -> Any:
@@ -216,19 +210,6 @@ def _not_finite(
     return InputError(message + f" {option('encode', True)} encodes text and fills gaps." * to_fit)
 
 
-def _warn_of_codes(frame: Any, matrix: Floats) -> None:
-    for j, (name, kind) in enumerate(frame.schema.items()):
-        if kind.is_boolean():
-            continue
-        if not kind.is_numeric() and is_unordered(frame[:, j]) and len(np.unique(matrix[:, j])) > 2:
-            warn(
-                f"Column {str(name)!r} holds unordered categories, but their codes are used as measurements. "
-                f"Give {option('encode', True)}, or convert the column to numbers if they are."
-            )
-        else:
-            warn_of_missing_codes(str(name), matrix[:, j])
-
-
 def _named_label(cells: np.ndarray, name: str, pos_label: Any) -> Flags:
     values = cells.tolist()
     if gaps := [value for value in dict.fromkeys(values) if _is_missing(value) and value != ""]:
@@ -256,21 +237,12 @@ def _require_pairs(cells: np.ndarray, name: str) -> None:
 def _read_words(cells: np.ndarray) -> Floats:
     def reading(cell: Any) -> float:
         if not isinstance(cell, str) or isinstance(word := label_value(cell), float):
-            return _as_float(cell)
+            return as_float(cell)
         return 1.0 if word in POSITIVE else 0.0 if word in NOT_POSITIVE else np.nan
 
     values = cells.tolist()
     words = {cell: reading(cell) for cell in {cell for cell in values if isinstance(cell, str)}}
-    return np.array([words[cell] if isinstance(cell, str) else _as_float(cell) for cell in values])
-
-
-def _as_float(cell: Any) -> float:
-    try:
-        return float(cell)
-    except OverflowError:
-        return np.inf
-    except (TypeError, ValueError):
-        return np.nan
+    return np.array([words[cell] if isinstance(cell, str) else as_float(cell) for cell in values])
 
 
 def _is_missing(cell: Any) -> bool:

@@ -1,41 +1,46 @@
 """Learn an encoding from the training rows. A row of weight 2 counts as two, and one of 0 not at all."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from erm01_solvers.arrays import Floats
 
 from ..errors import warn
-from .codes import Categories, Code, Numbers, OneHot, YesOrNo
+from .codes import Categories, Code, Numbers, OneHot, Seen, YesOrNo
 from .encoding import EncodedMatrix, Encoding, RawTable
-from .missing_codes import MissingCodes
+from .scales import Quantity, Scale
 from .spelling import YES_AND_NO, is_number
-from .words import Words, folded, gaps_among, spells_a_gap
+from .words import Words, digest, folded, gaps_among, spells_a_gap
 
 MAX_CATEGORIES = 20
 FEW_NUMBERS = 10
+MAX_DIGESTS = 2000
+WIDEST_CODE = 30
 
 
-def learnt(raw: RawTable, weight: Floats | None, missing: MissingCodes) -> EncodedMatrix:
+def learnt(raw: RawTable, weight: Floats | None) -> EncodedMatrix:
     weight = np.ones(len(raw)) if weight is None else weight
-    codes = tuple(
+    codes = [
         _words_code(name, cells, weight, name in raw.unpooled)
         if isinstance(cells, Words)
-        else _numbers_code(name, cells, weight)
+        else _numbers_code(name, cells, weight, raw.scales.get(name, Quantity()))
         for name, cells in raw.cells.items()
-    )
-    return _applied(Encoding(codes, missing), raw)
+    ]
+    return _applied(codes, raw, weight)
 
 
-def one_hot_only(raw: RawTable, missing: MissingCodes) -> EncodedMatrix:
-    """For a table without gaps."""
-    codes = tuple(
-        OneHot(name, tuple(sorted(cells.totals()))) if isinstance(cells, Words) else Numbers(name)
+def taken_as_it_stands(raw: RawTable, weight: Floats | None) -> EncodedMatrix:
+    """For a table without gaps, whose only words are in one-hot columns."""
+    codes = [
+        OneHot(name, tuple(sorted(cells.totals())), _width(cells.totals()))
+        if isinstance(cells, Words)
+        else Numbers(name, scale=raw.scales[name])
         for name, cells in raw.cells.items()
-    )
-    return _applied(Encoding(codes, missing), raw)
+    ]
+    return _applied(codes, raw, weight)
 
 
 def words_among_numbers(words: Words) -> list[str]:
@@ -53,24 +58,53 @@ def warn_of_categories(matrix: EncodedMatrix) -> None:
                 warn(f"Column {code.name!r} {doubt}.")
 
 
-def _applied(encoding: Encoding, raw: RawTable) -> EncodedMatrix:
-    return EncodedMatrix(encoding.apply(raw), encoding.features, encoding, raw)
+def _applied(codes: Sequence[Code], raw: RawTable, weight: Floats | None) -> EncodedMatrix:
+    counted = raw if weight is None or weight.all() else raw[weight > 0]
+    return Encoding(tuple(_having_seen(code, counted) for code in codes), raw.missing).applied(raw)
 
 
-def _numbers_code(name: str, values: Floats, weight: Floats) -> Code:
+def _having_seen(code: Code, raw: RawTable) -> Code:
+    cells = raw.cells[code.name]
+    gaps = int(np.count_nonzero(code.gaps(cells)))
+    if not isinstance(cells, Words):
+        ends = (np.fmin.reduce(cells), np.fmax.reduce(cells)) if gaps < len(cells) else (0, 0)
+        return replace(code, seen=Seen(len(cells), gaps, 0, *map(float, ends)))
+    totals = {word: int(count) for word, count in cells.totals().items() if not spells_a_gap(word)}
+    forgotten: list[str] = []
+    if isinstance(code, Categories) and code.pooled:
+        rare = sorted(totals.keys() - set(code.levels), key=lambda word: (-totals[word], word))
+        code, forgotten = (
+            replace(code, rare=tuple(sorted(map(digest, rare[:MAX_DIGESTS])))),
+            rare[MAX_DIGESTS:],
+        )
+    # Good and Turing: new rows bring new words about as often as a word occurs only once.
+    novel = list(totals.values()).count(1) + sum(totals[word] for word in forgotten if totals[word] > 1)
+    return replace(code, seen=Seen(len(cells), gaps, novel))
+
+
+def _numbers_code(name: str, values: Floats, weight: Floats, scale: Scale) -> Code:
     gaps = np.isnan(values)
     known = ~gaps & (weight > 0)
-    return Numbers(name, _median(values[known], weight[known]), bool(weight[gaps].any()))
+    fill = _median(values[known], weight[known], halfway=isinstance(scale, Quantity))
+    return Numbers(name, fill, bool(weight[gaps].any()), scale)
 
 
-def _median(values: Floats, weight: Floats) -> float:
+def _width(words: Collection[str]) -> int:
+    codes = [word for word in words if word.isdigit()]
+    widths = set(map(len, codes))
+    is_padded = len(widths) == 1 and any(code.startswith("0") for code in codes)
+    return max(widths) if is_padded and 1 < max(widths) <= WIDEST_CODE else 0
+
+
+def _median(values: Floats, weight: Floats, halfway: bool) -> float:
+    """Nothing lies halfway between two days, or two ranks."""
     if not len(values):
         return 0.0
     order = np.argsort(values)
     below = np.cumsum(weight[order] / weight.max())
     half, rounding = below[-1] / 2, 1e-12 * below[-1]
     low, high = values[order[np.searchsorted(below, [half - rounding, half + rounding])]].tolist()
-    return low if low == high else low / 2 + high / 2
+    return low if low == high or not halfway else low / 2 + high / 2
 
 
 def _words_code(name: str, words: Words, weight: Floats, unpooled: bool) -> Code:
@@ -81,11 +115,11 @@ def _words_code(name: str, words: Words, weight: Floats, unpooled: bool) -> Code
         return YesOrNo(name, bool(gaps))
     totals = totals if unpooled else _by_commonest_spelling(totals)
     if unpooled or len(totals) <= MAX_CATEGORIES:
-        return Categories(name, tuple(totals), flagged=bool(gaps))
+        return Categories(name, tuple(totals), flagged=bool(gaps), width=_width(totals))
     one_row = min(1.0, weight.max())
     ranked = sorted(totals, key=lambda level: -totals[level])
     common = sorted(level for level in ranked[:MAX_CATEGORIES] if totals[level] > one_row)  # names occur once
-    return Categories(name, tuple(common), pooled=True, flagged=bool(gaps))
+    return Categories(name, tuple(common), pooled=True, flagged=bool(gaps), width=_width(totals))
 
 
 def _by_commonest_spelling(totals: dict[str, float]) -> dict[str, float]:

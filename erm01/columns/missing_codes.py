@@ -1,7 +1,7 @@
 """Values that stand for a gap, such as -9999: those that the caller names, and those that look like one."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -11,7 +11,7 @@ import numpy as np
 
 from erm01_solvers.arrays import Floats
 
-from ..errors import warn
+from .missing_options import split_entry
 from .spelling import number, number_text
 
 # Runs of nines, as in surveys, and the ends of the integer and float types, as in rasters.
@@ -22,13 +22,31 @@ CODES_AT_ONE_END = 4
 # How many times the range of the other values lies between them and a code.
 USUAL_DISTANCE, OTHER_DISTANCE = 1, 10
 OTHER_VALUES = 5
+OTHER_ROWS = 5  # beside fewer, a single value is never far
 
 
 @dataclass(frozen=True)
 class MissingCodes:
     """A number matches however it is written, and a word in any letter case."""
 
-    codes: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()  # each for all columns, or as COLUMN=CODE
+
+    def of(self, column: str) -> "MissingCodes":
+        """Those that hold in one column."""
+        entries = map(split_entry, self.codes)
+        return MissingCodes(tuple(code for name, code in entries if name in (None, column)))
+
+    def adding(self, entries: Iterable[str]) -> "MissingCodes":
+        return MissingCodes(tuple(dict.fromkeys((*self.codes, *entries))))
+
+    def renamed(self, name_of: Callable[[str], str]) -> "MissingCodes":
+        entries = map(split_entry, self.codes)
+        return MissingCodes(tuple(f"{name_of(name)}={code}" if name else code for name, code in entries))
+
+    @property
+    def takes_all_as_measured(self) -> bool:
+        """Of one column's: `COLUMN=` says that it has no codes but those named."""
+        return "" in self.codes
 
     def __bool__(self) -> bool:
         return bool(self.codes)
@@ -55,16 +73,18 @@ class MissingCodes:
         return [value for code in self.codes if (value := number(code, ".")) is not None]
 
 
-def warn_of_missing_codes(
-    name: str, values: Floats, cure: Callable[[list[str]], str] = lambda _: "replace it with NaN"
-) -> None:
-    """Of repeated values that lie far outside the rest of a column."""
+def far_codes(values: Floats) -> tuple[list[float], list[float]]:
+    """The values that lie far outside the rest of a column: the usual codes, and others that repeat."""
     ends = (np.fmin.reduce(values), -1), (np.fmax.reduce(values), 1)
-    if codes := [number_text(code) for end, side in ends for code in _codes_beyond(values, float(end), side)]:
-        warn(
-            f"Column {name!r} repeats {' and '.join(codes)}, far outside its other values. "
-            f"If that stands for a missing value, {cure(codes)}."
-        )
+    codes = [code for end, side in ends for code in _codes_beyond(values, float(end), side)]
+    return [code for code in codes if _is_usual(code)], [code for code in codes if not _is_usual(code)]
+
+
+def new_codes(values: Floats, low: float, high: float) -> list[float]:
+    """The usual codes in new rows that are far from the range of the training rows."""
+    reach = USUAL_DISTANCE * (high - low) if high > low else np.inf
+    far = values[(values > high + reach) | (values < (0 if low >= 0 else low - reach))]
+    return [value for value in dict.fromkeys(far.tolist()) if _is_plainly_a_code(value)]
 
 
 def _codes_beyond(values: Floats, end: float, side: int) -> list[float]:
@@ -75,8 +95,15 @@ def _codes_beyond(values: Floats, end: float, side: int) -> list[float]:
     usual = len(list(takewhile(_is_usual, distinct[:CODES_AT_ONE_END])))
     for count in range(max(usual, 1), 0, -1):
         if _is_far(distinct[count - 1], distinct[count:]):
-            return [code for code in distinct[:count] if np.count_nonzero(values == code) > 1]
+            codes = distinct[:count]
+            repeats = np.count_nonzero(np.isin(values, codes, kind="sort")) > 1
+            return codes if repeats or (_is_plainly_a_code(end) and len(ordered) > OTHER_ROWS) else []
     return []
+
+
+def _is_plainly_a_code(value: float) -> bool:
+    """Even in a single row, where 97 or 99.9 is as likely to be an outlier."""
+    return (value < 0 or value == 99 or value >= 999) and _is_usual(value)
 
 
 def _is_far(code: float, rest: list[float]) -> bool:

@@ -1,127 +1,225 @@
-"""From the caller's data frame, array or lists to a raw table."""
+"""The one reader of cells. It finds each column's type in training rows, and holds new rows to it."""
 
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Flags
 
-from ..errors import InputError
-from .codes import Cells
+from ..errors import InputError, warn
+from ..wording import option
+from .codes import Cells, Numbers
+from .decisions import Decision, for_codes, for_gaps, for_strays, for_text, refusal, refusal_of_frame
 from .encoding import EncodedMatrix, Encoding, RawTable
-from .frames import FrameColumn, column_names, selected
-from .inputs import NamedMatrix, as_columns, default_names, given_cells
+from .feature import Feature
 from .learning import words_among_numbers
 from .long_integers import require_unmerged
-from .missing_codes import MissingCodes, warn_of_missing_codes
-from .spelling import NO, YES, is_missing, is_number, plain_number
-from .words import Words
+from .missing_codes import MissingCodes, far_codes, new_codes
+from .numbers import NotANumberError
+from .scales import Quantity, Ranks, Scale
+from .spelling import is_missing, number_text
+from .words import Words, gaps_among
 
 
-def raw_table(X: Any) -> RawTable:
-    """For training: each column's type and cells say whether it holds numbers or categories."""
-    columns = as_columns(X)
-    names = column_names(X) or default_names(len(columns))
-    cells = {name: _training_cells(name, column) for name, column in zip(names, columns, strict=True)}
-    for j, (name, values) in enumerate(cells.items()):
-        if not isinstance(values, Words):
-            require_unmerged(name, values, partial(given_cells, X, j))
-            warn_of_missing_codes(name, values)
-    return RawTable(cells)
+class Typed(NamedTuple):
+    cells: Cells
+    scale: Scale | None = None  # which words lack
+    codes: Sequence[str] = ()  # for a gap, which the caller did not name
 
 
-def encoded(X: Any, encoding: Encoding) -> Any:
-    """New rows as the features of the encoding. Rows that are already encoded come back as they are."""
-    if isinstance(X, EncodedMatrix):
-        if X.encoding == encoding or not _fits(X.raw, encoding):
-            return X
-        return encoding.apply_to_new(X.raw)
-    if names := column_names(X):
-        if not set(encoding.columns) <= set(names) and set(encoding.features) <= set(names):
-            return X
-        if isinstance(X, NamedMatrix) and set(encoding.features) <= set(names):
-            return X
-        columns = as_columns(selected(X, encoding.columns))
-    elif _are_features(columns := as_columns(X), encoding):
-        return X
-    cells: dict[str, Cells] = {
-        code.name: Words.of(column.cells.tolist(), encoding.missing)
-        if code.takes_words
-        else _numbers(code.name, column.cells, encoding.missing)
-        for code, column in zip(encoding.codes, columns, strict=True)
-    }
-    return encoding.apply_to_new(RawTable(cells))
-
-
-def _fits(raw: RawTable, encoding: Encoding) -> bool:
-    return all(
-        code.name in raw.cells and isinstance(raw.cells[code.name], Words) == code.takes_words
-        for code in encoding.codes
+def read_to_learn(
+    features: Mapping[str, Feature],
+    missing: MissingCodes,
+    encode: bool,
+    one_hot: Sequence[str] = (),
+    drop_missing: bool = False,
+) -> tuple[RawTable, Flags]:
+    """The table, and which of the given rows are in it. One error tells of every column that stops it."""
+    typed, decisions = {}, []
+    for name, feature in features.items():
+        try:
+            outcome = Typed(feature.words()) if name in one_hot else _typed(feature, encode)
+        except InputError as error:
+            outcome = Decision(name, str(error))
+        if isinstance(outcome, Typed) and isinstance(outcome.scale, Quantity):
+            outcome = _without_far_codes(feature, outcome, encode)
+        if isinstance(outcome, Decision):
+            decisions.append(outcome)
+        else:
+            typed[name] = outcome
+    gaps = {name: _gaps(own.cells, encode) for name, own in typed.items() if drop_missing or not encode}
+    kept = _complete_rows(features, gaps, drop_missing, decisions, True)
+    raw = RawTable(
+        {name: own.cells for name, own in typed.items()},
+        tuple(one_hot),
+        _with_common_mark({name: own.scale for name, own in typed.items() if own.scale}),
+        missing.adding(f"{name}={code}" for name, own in typed.items() for code in own.codes),
     )
+    return raw if kept.all() else raw[kept], kept
 
 
-def _are_features(columns: list[FrameColumn], encoding: Encoding) -> bool:
-    """For rows without names, which their number of columns usually tells."""
-    counts = len(encoding.columns), len(encoding.features)
-    if len(columns) not in counts:
-        raise InputError(
-            f"X has {len(columns)} columns, but the classifier was fitted on {counts[0]}, encoded as "
-            f"{counts[1]}; give the same columns in the same order."
-        )
-    numeric = all(column.cells.dtype.kind in "biuf" for column in columns)
-    return len(columns) != counts[0] or (
-        counts[0] == counts[1] and numeric and any(code.takes_words for code in encoding.codes)
-    )
-
-
-def _training_cells(name: str, column: FrameColumn) -> Cells:
-    cells = column.cells
-    if column.unordered:
-        return Words.of(cells.tolist())
-    if cells.dtype.kind not in "OUT":
-        return _numbers(name, cells, MissingCodes())
-    words = Words.of(cells.tolist())
-    has_text = any(isinstance(cell, str) for cell in cells.tolist())
-    filled = [word for word in words.distinct if not is_missing(word)]
-    # pandas would have read digits alone as numbers, so as text they are codes.
-    are_codes = all(word.isdigit() for word in words.distinct if word) and all(
-        cell is None or isinstance(cell, str) for cell in cells.tolist()
-    )
-    if not has_text or (not are_codes and all(map(is_number, filled))):
-        return _numbers(name, cells, MissingCodes())
-    if strays := words_among_numbers(words):
-        raise InputError(
-            f"X, row {words.among({strays[0]}).argmax()}, column {name!r} holds {strays[0]!r} among numbers; "
-            "correct it, replace it with NaN, or give the column a category type."
-        )
-    return words
-
-
-def _numbers(name: str, cells: np.ndarray, missing: MissingCodes) -> Floats:
-    if cells.dtype.kind in "biuf":
-        values = cells.astype(np.float64)
-    else:
-        texts = [
-            "" if cell is None else str(cell).strip()
-            for cell in (cells if cells.dtype.kind in "mM" else cells.tolist())
-        ]
-        readings = {text: _number(text, missing) for text in dict.fromkeys(texts)}
-        if unread := [text for text, value in readings.items() if value is None]:
-            raise InputError(
-                f"X, row {texts.index(unread[0])}, column {name!r} holds {unread[0]!r}, which is not plainly "
-                "a number; convert the column to numbers, or leave it out."
+def read_as_learnt(
+    features: Mapping[str, Feature], encoding: Encoding, drop_missing: bool = False, lenient: bool = False
+) -> tuple[EncodedMatrix, Flags]:
+    cells: dict[str, Cells] = {}
+    for code in encoding.codes:
+        feature = features[code.name]
+        try:
+            cells[code.name] = (
+                _new_values(feature, code, drop_missing, lenient)
+                if isinstance(code, Numbers)
+                else feature.words()
             )
-        values = np.array([readings[text] for text in texts], dtype=np.float64)
-    values = missing.blanked(values)
-    if len(rows := np.flatnonzero(np.isinf(values))):
-        raise InputError(f"X, row {rows[0]}, column {name!r} is infinite; replace the value or drop the row.")
+        except NotANumberError as error:
+            as_gap = f"name it in {option('missing')}" if feature.column.in_file else "replace it with NaN"
+            raise InputError(f"{error}; correct it, or {as_gap} if it is a gap.") from None
+    gaps = {
+        code.name: code.gaps(cells[code.name])
+        for code in encoding.codes
+        if drop_missing or not code.takes_gaps
+    }
+    kept = _complete_rows(features, gaps, drop_missing, [], False)
+    raw = RawTable(cells, scales=encoding.scales, missing=encoding.missing)
+    return encoding.applied(raw if kept.all() else raw[kept]), kept
+
+
+def _typed(feature: Feature, encode: bool) -> Typed | Decision:
+    column = feature.column
+    if feature.categorical and encode:
+        return Typed(feature.words())
+    if encode and (ranks := feature.declared_ranks()):
+        return Typed(feature.ranks(ranks), ranks)
+    if encode and feature.holds_moments:
+        return Typed(*feature.dates())
+    try:
+        values, scale = feature.numbers(yes_is_one=not encode)
+    except NotANumberError as error:
+        return _typed_text(feature, str(error), encode)
+    if (row := feature.padded_code(values)) is not None:
+        finding = f"{column.holding(row)}, a code and not a number"
+        return Typed(feature.words()) if encode else for_text(column, finding)
+    require_unmerged(column.name, values, column.text)
+    if feature.categorical and len(np.unique(values[~np.isnan(values)])) > 2:
+        warn(
+            f"Column {column.name!r} is declared to hold unordered categories, but their codes are "
+            f"used as measurements; {option('encode', True)} gives each a feature."
+        )
+    return Typed(values, scale)
+
+
+def _typed_text(feature: Feature, finding: str, encode: bool) -> Typed | Decision:
+    from .dates import look_like_dates  # these two here, to keep their patterns out of every start-up
+    from .units import bands_in_order, unit_among
+
+    column, words = feature.column, feature.words()
+    totals = {word: count for word, count in words.totals().items() if not is_missing(word)}
+    try:
+        if look_like_dates(totals):
+            return Typed(*feature.dates()) if encode else for_text(column, finding)
+        if encode and (bands := bands_in_order(totals)):
+            return Typed(feature.ranks(Ranks(bands)), Ranks(bands))
+        if unit := unit_among(column.name, list(totals)):
+            return Typed(*feature.numbers(unit=unit)) if encode else for_text(column, finding)
+    except NotANumberError as error:
+        return for_strays(column, str(error), [word for word in totals if not any(map(str.isdigit, word))])
+    if strays := words_among_numbers(words):
+        finding = f"{column.holding(words.among(strays[:1]).argmax())}, not a number, among numbers"
+        return for_strays(column, finding, strays)
+    return Typed(words) if encode else for_text(column, finding)
+
+
+def _without_far_codes(feature: Feature, typed: Typed, encode: bool) -> Typed | Decision:
+    values, column = typed.cells, feature.column
+    assert not isinstance(values, Words)
+    if feature.missing.takes_all_as_measured:
+        return typed
+    usual, others = far_codes(values)
+    if others:
+        as_gaps = option("missing", [f"{column.name}={number_text(code)}" for code in others])
+        warn(
+            f"Column {column.name!r} repeats {' and '.join(map(number_text, others))}, far outside its other "
+            f"values. If that stands for a missing value, give {as_gaps}."
+        )
+    if not usual:
+        return typed
+    codes, coded = list(map(number_text, usual)), np.isin(values, usual)
+    if not encode:
+        return for_codes(column, coded.argmax(), codes)
+    warn(
+        f"Column {column.name!r} holds {' and '.join(codes)}, far outside its other values, which is read as "
+        f"a gap. If it is a measurement, give {option('missing', [f'{column.name}='])}."
+    )
+    return Typed(np.where(coded, np.nan, values), typed.scale, codes)
+
+
+def _new_values(feature: Feature, code: Numbers, drop_missing: bool, lenient: bool) -> Cells:
+    values = feature.values_like(code)
+    if not (code.seen and isinstance(code.scale, Quantity)) or feature.missing.takes_all_as_measured:
+        return values
+    if not (codes := new_codes(values, code.seen.low, code.seen.high)):
+        return values
+    coded = np.isin(values, codes)
+    finding = (
+        f"{feature.column.holding(coded.argmax())}, a usual code for a gap, far from the training values"
+    )
+    if code.takes_gaps or drop_missing:
+        warn(f"{finding}, and is read as a gap.")
+        return np.where(coded, np.nan, values)
+    if not lenient:
+        cure = f"drop such rows with {option('drop_missing', True)}, " * feature.column.in_file
+        raise InputError(f"{finding}; correct it, {cure}or score it as it is with {option('lenient', True)}.")
     return values
 
 
-def _number(text: str, missing: MissingCodes) -> float | None:
-    if is_missing(text) or text in missing or text == "NaT":
-        return np.nan
-    if (word := text.casefold()) in YES | NO:
-        return float(word in YES)
-    return plain_number(text)
+def _with_common_mark(scales: dict[str, Scale]) -> dict[str, Scale]:
+    """A column of small whole numbers shows no mark, but may one day hold 1.200."""
+    marks = {scale.decimal for scale in scales.values() if isinstance(scale, Quantity)} - {None}
+    if len(marks) != 1:
+        return scales
+    (mark,) = marks
+    return {
+        name: replace(scale, decimal=mark) if isinstance(scale, Quantity) else scale
+        for name, scale in scales.items()
+    }
+
+
+def _gaps(cells: Cells, encode: bool) -> Flags:
+    if isinstance(cells, Words):
+        return cells.among(gaps_among(cells.distinct) if encode else {""})
+    return np.isnan(cells)
+
+
+def _complete_rows(
+    features: Mapping[str, Feature],
+    gaps: Mapping[str, Flags],
+    drop: bool,
+    decisions: list[Decision],
+    can_encode: bool,
+) -> Flags:
+    """Raises the decisions that are open, with those about gaps."""
+    any_column = next(iter(features.values())).column
+    rows = len(any_column.rows)
+    gaps = {name: gap for name, gap in gaps.items() if gap.any()}
+    incomplete = np.logical_or.reduce([np.zeros(rows, dtype=bool), *gaps.values()])
+    if not drop or incomplete.all():
+        decisions = decisions + [
+            for_gaps(features[name].column, gap, incomplete, can_encode and not drop)
+            for name, gap in gaps.items()
+        ]
+    if decisions:
+        raise refusal(decisions) if any_column.in_file else refusal_of_frame(_in_order(decisions, features))
+    if gaps:
+        row = incomplete.argmax()
+        first = next(features[name].column for name, gap in gaps.items() if gap[row])
+        warn(
+            f"Dropped {incomplete.sum():,} of {rows:,} rows for a missing value, the first at "
+            f"row {first.row(row)}, column {first.name!r}."
+        )
+    return ~incomplete
+
+
+def _in_order(decisions: list[Decision], names: Iterable[str]) -> list[Decision]:
+    by_name = {decision.column: decision for decision in decisions}
+    return [by_name[name] for name in names if name in by_name]

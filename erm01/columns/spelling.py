@@ -81,6 +81,9 @@ def starts_with_currency(cell: str) -> bool:
 
 
 def number_text(number: float) -> str:
+    """Beyond 2**53, the shortest digits would name another whole number than the float holds."""
+    if 2**53 <= abs(number) < 2**64:
+        return str(int(number))
     return "" if number != number else repr(number).removesuffix(".0")
 
 

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Container, Iterable, Sequence
+import zlib
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from .spelling import is_missing
 
 NO_CATEGORY = ("nan", "<NA>", "NaT")  # what Python prints for a gap
 WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+FLOAT_PRINTED = re.compile(r"-?\d+\.0")
 INITIALS = re.compile(r"[A-Z]{2,5}")
 
 
@@ -25,10 +27,11 @@ class Words:
     codes: Indices
 
     @classmethod
-    def of(cls, cells: Iterable[Any], missing: Container[str] = ()) -> "Words":
-        """Spacing, 3 or 3.0, and TRUE or True make no difference."""
-        texts = ["" if cell is None else str(cell) for cell in cells]
-        words = {text: _category(text) for text in dict.fromkeys(texts)}
+    def of(cls, texts: Sequence[str], missing: Container[str] = ()) -> "Words":
+        """Spacing, and TRUE or True, make no difference. Nor does .0, where all numbers end in it."""
+        words = {text: category(text) for text in dict.fromkeys(texts)}
+        if all(FLOAT_PRINTED.fullmatch(word) or is_missing(word) for word in words.values()):
+            words = {text: whole(word) for text, word in words.items()}
         position: dict[str, int] = {}
         codes = {
             text: position.setdefault("" if word in missing else word, len(position))
@@ -50,6 +53,9 @@ class Words:
 
     def among(self, words: Container[str]) -> Flags:
         return self.mapped(words.__contains__)
+
+    def without(self, missing: Container[str]) -> "Words":
+        return Words(tuple("" if word in missing else word for word in self.distinct), self.codes)
 
     def totals(self, weight: np.ndarray | None = None) -> dict[str, float]:
         """The weight of each word that has any."""
@@ -79,10 +85,17 @@ def gaps_among(words: Sequence[str]) -> set[str]:
     return gaps - {"-"} if "+" in others else gaps
 
 
-def _category(text: str) -> str:
+def whole(word: str) -> str:
+    return match[1] if (match := WHOLE_NUMBER.fullmatch(word)) else word
+
+
+def digest(word: str) -> int:
+    """By which a model knows a rare word again without holding it, since it may be a person's name."""
+    return zlib.crc32(folded(word).encode(errors="backslashreplace"))
+
+
+def category(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if text in NO_CATEGORY:
         return ""
-    if match := WHOLE_NUMBER.fullmatch(text):
-        return match[1]
     return text.upper() if text.upper() in ("TRUE", "FALSE") else text

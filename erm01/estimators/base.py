@@ -11,8 +11,12 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from erm01_solvers.arrays import Flags, Floats
 
+from ..checks import check_switch
+from ..columns.encoding import Encoding
 from ..columns.frames import require_same_order
 from ..columns.inputs import is_frame, require_unmerged_columns, unmasked
+from ..columns.label import PositiveLabel
+from ..columns.spelling import POSITIVE, label_value
 from ..errors import InputError
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
@@ -30,6 +34,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     miss_cost: float
     pos_label: Any
     encode: bool
+    missing: Any
+    lenient: bool
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         from ..files.migrations.pickles import estimator_state
@@ -79,10 +85,16 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         """What `save_model` writes."""
         if not hasattr(self, "classes_"):
             raise InputError(f"This {type(self).__name__} is not fitted; call fit before saving it.")
-        return self._as_rule()
+        is_usual = label_value(str(self.pos_label_)) in POSITIVE
+        return replace(self._as_rule(), label=None if is_usual else PositiveLabel(str(self.pos_label_)))
 
     def _as_rule(self) -> Classifier:
         raise NotImplementedError
+
+    def _takes_plain_arrays(self, encoding: Encoding | None) -> bool:
+        """As after a fit on pandas' numbered columns, whose names scikit-learn does not keep."""
+        is_plain = encoding is None or encoding.one_hot == {}
+        return is_plain and not hasattr(self, "feature_names_in_")
 
     def _labelled(self, y: np.ndarray) -> Flags:
         """Sets `classes_`."""
@@ -188,9 +200,10 @@ class RuleClassifier(RiskClassifier):
         X, y = self._validated(X, y, dtype=np.float64, accept_sparse="csr")
         labelled = self._labelled(y)
         risk = replace(self._risk_options(propensity), sample_weight=sample_weight)
-        problem = Problem.checked(X, labelled, risk, self.encode)
-        if not (problem.encoding or hasattr(self, "feature_names_in_")):  # as for pandas' numbered columns
-            problem = replace(problem, names=None)
+        problem = Problem.checked(X, labelled, risk, self.encode, self.missing)
+        check_switch("lenient", self.lenient)
+        if self._takes_plain_arrays(problem.encoding):
+            problem = replace(problem, names=None, encoding=None, raw=None)
         problem.warn_of_doubts()
         self.estimated_propensity_, self._had_propensities = problem.estimate, propensity is not None
         self.classifier_ = problem.for_raw_rows(self._fit_rule(problem))
@@ -205,7 +218,7 @@ class RuleClassifier(RiskClassifier):
 
     def _positive_scores(self, X: Any) -> Floats:
         rows = self._rows(X)
-        return self.classifier_.decision_function(rows)
+        return self.classifier_.decision_function(rows, lenient=self.lenient)
 
     def _fit_rule(self, problem: Problem) -> Classifier:
         raise NotImplementedError

@@ -32,7 +32,8 @@ class ConsensusPUClassifier(RuleClassifier):
         solver, time_limit, work_limit, threads, checkpoint, scheduler: For the exact search, which gives
             the bound. The averaging does a fixed amount of work after it.
         random_state: A whole number, a `RandomState`, or None for numpy's own.
-        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, signs:
+        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, missing,
+        lenient, signs:
             As for `ExactPUClassifier`.
 
     Attributes:
@@ -54,6 +55,8 @@ class ConsensusPUClassifier(RuleClassifier):
         objective: str = "risk",
         pos_label: Any = None,
         encode: bool = False,
+        missing: Any = None,
+        lenient: bool = False,
         max_features: int | None = None,
         signs: Mapping[Any, int] | None = None,
         solver: str = "auto",
@@ -74,6 +77,8 @@ class ConsensusPUClassifier(RuleClassifier):
         self.objective = objective
         self.pos_label = pos_label
         self.encode = encode
+        self.missing = missing
+        self.lenient = lenient
         self.max_features = max_features
         self.signs = signs
         self.solver = solver

@@ -13,7 +13,7 @@ from erm01_solvers.arrays import Floats
 from ..checks import check_switch
 from ..columns.frames import require_same_order
 from ..columns.inputs import as_features, require_length
-from ..columns.reading import encoded
+from ..columns.tables import encoded
 from ..errors import InputError
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
@@ -37,8 +37,8 @@ class CorrectedPUClassifier(RiskClassifier):
             resampled by their weights.
         cv: The folds that choose the threshold: a number, a splitter or a list of splits. With None,
             the estimator is fitted once, and its own `predict` decides.
-        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode: As for
-            `ExactPUClassifier`.
+        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, missing, lenient:
+            As for `ExactPUClassifier`.
 
     Attributes:
         estimator_: A copy of the estimator, fitted on all rows, with the labelled ones as class 1.
@@ -61,6 +61,8 @@ class CorrectedPUClassifier(RiskClassifier):
         cv: Any = 5,
         pos_label: Any = None,
         encode: bool = False,
+        missing: Any = None,
+        lenient: bool = False,
     ) -> None:
         self.estimator = estimator
         self.propensity = propensity
@@ -74,6 +76,8 @@ class CorrectedPUClassifier(RiskClassifier):
         self.cv = cv
         self.pos_label = pos_label
         self.encode = encode
+        self.missing = missing
+        self.lenient = lenient
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -87,17 +91,19 @@ class CorrectedPUClassifier(RiskClassifier):
         if isinstance(self.estimator, type | RegressorMixin) or not hasattr(self.estimator, "fit"):
             raise InputError(f"{self.estimator!r} cannot be corrected; give a classifier, such as SVC().")
         check_switch("encode", self.encode)
+        check_switch("lenient", self.lenient)
         risk = replace(self._risk_options(self._one_propensity(propensity)), sample_weight=sample_weight)
         require_same_order(X=X, y=y, propensity=propensity, sample_weight=sample_weight)
         X, y = self._validated(X, y, **ANY_CELLS)
         # Unless erm01 has to read them, the columns are the estimator's business, and may hold anything.
-        columns = X if self.encode or risk.estimator else np.zeros((len(y), 1))
-        problem = Problem.checked(columns, self._labelled(y), risk, self.encode)
+        is_read = self.encode or self.missing is not None
+        columns = X if is_read or risk.estimator else np.zeros((len(y), 1))
+        problem = Problem.checked(columns, self._labelled(y), risk, self.encode, self.missing)
         if not problem.rarer_count:
             raise InputError("sample_weight leaves one class only; weigh both labelled and unlabelled rows.")
         problem.warn_of_doubts()
-        self.estimated_propensity_, self._encoding = problem.estimate, problem.encoding
-        X = problem.given.X if problem.encoding else X
+        self.estimated_propensity_, self._encoding = problem.estimate, problem.encoding if is_read else None
+        X = problem.given.X if is_read else X
         require_length(len(y), X.shape[0], "y", "X")
         X = take_rows(X, problem.given.kept)
         self._had_propensities = risk.propensity is not None
@@ -132,7 +138,7 @@ class CorrectedPUClassifier(RiskClassifier):
     def _positive_scores(self, X: Any) -> Floats:
         rows = self._rows(X)
         if self._encoding:
-            rows = as_features(encoded(rows, self._encoding))[0]
+            rows = as_features(encoded(rows, self._encoding, self._encoding.features, self.lenient))[0]
         if self.threshold_ is None:
             return np.where(np.asarray(self.estimator_.predict(rows)) == 1, 1.0, -1.0)
         return scores_of(self.estimator_, rows) - self.threshold_

@@ -16,11 +16,11 @@ from ..checks import check_switch
 from ..columns.encoding import Encoding
 from ..columns.frames import require_same_order
 from ..columns.inputs import as_features, is_frame, require_length
-from ..columns.reading import encoded
+from ..columns.tables import encoded, encoded_to_fit
 from ..errors import InputError
 from ..families.classifier import Classifier
 from ..families.linear.classifier import LinearClassifier
-from ..problem.checked import Problem, encoded_to_fit
+from ..problem.checked import Problem
 from ..problem.fitting.calibrated_logistic import CalibratedLogistic
 from ..problem.options import RiskOptions, checked_miss_cost
 from ..problem.propensity.elkan_noto import label_frequency, take_rows
@@ -37,7 +37,7 @@ class ElkanNotoClassifier(PUClassifier):
             on standardised columns, with isotonic calibration.
         cv: The folds that hold out labelled rows: a number, a splitter or a list of splits.
         miss_cost: A row is called positive where its chance exceeds 1 / (1 + miss_cost).
-        pos_label, encode: As for `ExactPUClassifier`.
+        pos_label, encode, missing, lenient: As for `ExactPUClassifier`.
 
     Attributes:
         label_frequency_: c, the mean of g over held-out labelled rows.
@@ -54,12 +54,16 @@ class ElkanNotoClassifier(PUClassifier):
         miss_cost: float = 1,
         pos_label: Any = None,
         encode: bool = False,
+        missing: Any = None,
+        lenient: bool = False,
     ) -> None:
         self.estimator = estimator
         self.cv = cv
         self.miss_cost = miss_cost
         self.pos_label = pos_label
         self.encode = encode
+        self.missing = missing
+        self.lenient = lenient
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -73,6 +77,7 @@ class ElkanNotoClassifier(PUClassifier):
         if self.estimator is not None and not hasattr(self.estimator, "predict_proba"):
             raise InputError(f"{self.estimator!r} has no predict_proba; wrap it in CalibratedClassifierCV.")
         check_switch("encode", self.encode)
+        check_switch("lenient", self.lenient)
         checked_miss_cost(self.miss_cost)
         require_same_order(X=X, y=y, sample_weight=sample_weight)
         X, y = self._validated(X, y, **self._input_checks())
@@ -81,11 +86,13 @@ class ElkanNotoClassifier(PUClassifier):
         problem = Problem.checked(np.zeros((len(y), 1)), self._labelled(y), counted)
         if not problem.rarer_count:
             raise InputError("sample_weight leaves one class only; weigh both labelled and unlabelled rows.")
-        if self.encode:
+        self._encoding = None
+        if self.encode or self.missing is not None or (is_frame(X) and self.estimator is None):
             weight = np.zeros(len(y))
             weight[problem.given.kept] = problem.terms.weight
-            X = encoded_to_fit(X, weight)
-        self._encoding = X.encoding if self.encode else None
+            X = encoded_to_fit(X, weight, self.encode, self.missing, "y")
+            is_plain = self.estimator is None and self._takes_plain_arrays(X.encoding)
+            X, self._encoding = (X.values, None) if is_plain else (X, X.encoding)
         X = self._for_estimator(X, to_fit=True)
         require_length(len(y), X.shape[0], "y", "X")
         X = take_rows(X, problem.given.kept)
@@ -106,7 +113,9 @@ class ElkanNotoClassifier(PUClassifier):
     def _chances(self, X: Any) -> Floats:
         check_is_fitted(self, "label_frequency_")
         X = self._validated_rows(X, **self._input_checks())
-        X = self._for_estimator(encoded(X, self._encoding) if self._encoding else X)
+        if self._encoding:
+            X = encoded(X, self._encoding, self._encoding.features, self.lenient)
+        X = self._for_estimator(X)
         return np.clip(self.estimator_.predict_proba(X)[:, 1] / self.label_frequency_, 0, 1)
 
     def _score_options(self, X: Any) -> RiskOptions:

@@ -21,6 +21,7 @@ class ExactPUClassifier(RuleClassifier):
     """The classifier of provably least unbiased 0-1 risk.
 
     The parameters are the options of `erm01.solve`, but per-row propensities go to `fit`.
+    With `lenient`, it scores rows that have far more gaps or unseen values than the training rows had.
     A fit that ends unproved gives a `ConvergenceWarning`.
 
     Attributes:
@@ -46,6 +47,8 @@ class ExactPUClassifier(RuleClassifier):
         objective: str = "risk",
         pos_label: Any = None,
         encode: bool = False,
+        missing: Any = None,
+        lenient: bool = False,
         family: str = "linear",
         max_features: int | None = None,
         signs: Mapping[Any, int] | None = None,
@@ -70,6 +73,8 @@ class ExactPUClassifier(RuleClassifier):
         self.objective = objective
         self.pos_label = pos_label
         self.encode = encode
+        self.missing = missing
+        self.lenient = lenient
         self.family = family
         self.max_features = max_features
         self.signs = signs

@@ -36,6 +36,8 @@ class ImpurityStumpClassifier(RuleClassifier):
         objective: str = "risk",
         pos_label: Any = None,
         encode: bool = False,
+        missing: Any = None,
+        lenient: bool = False,
         signs: Mapping[Any, int] | None = None,
     ) -> None:
         self.propensity = propensity
@@ -48,6 +50,8 @@ class ImpurityStumpClassifier(RuleClassifier):
         self.objective = objective
         self.pos_label = pos_label
         self.encode = encode
+        self.missing = missing
+        self.lenient = lenient
         self.signs = signs
 
     def _fit_rule(self, problem: Problem) -> Classifier:

@@ -38,7 +38,8 @@ class SurrogatePUClassifier(RuleClassifier):
         cv: The folds for that choice: a number, a splitter or a list of splits.
         max_features: The most columns to use. They are chosen by the same penalised risk, one at a time
             and then by exchanges.
-        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, signs:
+        propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, missing,
+        lenient, signs:
             As for `ExactPUClassifier`.
 
     Attributes:
@@ -64,6 +65,8 @@ class SurrogatePUClassifier(RuleClassifier):
         objective: str = "risk",
         pos_label: Any = None,
         encode: bool = False,
+        missing: Any = None,
+        lenient: bool = False,
         max_features: int | None = None,
         signs: Mapping[Any, int] | None = None,
     ) -> None:
@@ -81,6 +84,8 @@ class SurrogatePUClassifier(RuleClassifier):
         self.objective = objective
         self.pos_label = pos_label
         self.encode = encode
+        self.missing = missing
+        self.lenient = lenient
         self.max_features = max_features
         self.signs = signs
 

@@ -5,18 +5,32 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from erm01_solvers.arrays import Floats
 
 from ..columns.encoding import Encoding
 from ..problem.checked import Problem
 from ..problem.objectives import ObjectiveTerms
-from ..problem.scorer import Scorer, names_of
+from ..problem.scorer import Scorer, features_for, names_of
 
 Fitted = TypeVar("Fitted", bound="Classifier")
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier(Scorer):
+    def decision_function(self, X: Any, *, lenient: bool = False) -> Floats:
+        """Above 0 exactly where the row is positive."""
+        return self._scores(features_for(self, X, self.used_features, lenient))
+
+    def predict(self, X: Any, *, lenient: bool = False) -> NDArray[np.int64]:
+        """0 or 1 for each row. A DataFrame's columns are matched by name.
+
+        Rows with far more gaps or unseen values than the training rows had are refused, unless `lenient`.
+        """
+        return (self.decision_function(X, lenient=lenient) > 0).astype(np.int64)
+
     @abstractmethod
     def rule(self, X: Any = None) -> str:
         """The rule in words."""

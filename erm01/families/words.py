@@ -8,10 +8,9 @@ import numpy as np
 from erm01_solvers.arrays import Floats
 
 from ..columns.codes import Numbers
-from ..columns.spelling import is_number
+from ..columns.scales import Quantity, Scale
+from ..columns.spelling import is_number, number_text
 from ..problem.scorer import Scorer, names_of
-
-DIGITS = range(3, 17)
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,10 @@ class Vocabulary:
     names: Sequence[str]
     statements: Mapping[str, str] = field(default_factory=dict)  # features of 0 and 1, with their denials
     fills: Mapping[str, float | None] = field(default_factory=dict)
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+
+    def scale(self, feature: int) -> Scale:
+        return self.scales.get(self.names[feature], Quantity())
 
     def is_statement(self, feature: int) -> bool:
         return self.names[feature] in self.statements
@@ -29,6 +32,10 @@ class Vocabulary:
         return _on_one_line(self.names[feature] if holds else self.statements[self.names[feature]])
 
     def term(self, feature: int) -> str:
+        """As a number in a sum."""
+        return _on_one_line(self.scale(feature).term(self.name(feature)))
+
+    def name(self, feature: int) -> str:
         """A name that is a number would read as a constant."""
         name = self.names[feature]
         return _on_one_line(
@@ -36,8 +43,12 @@ class Vocabulary:
         )
 
     def notes(self, used: Iterable[int]) -> list[str]:
-        fills = ((self.term(j), self.fills.get(self.names[j])) for j in used)
-        return [f"a missing {term} counts as {written(fill)}" for term, fill in fills if fill is not None]
+        fills = ((j, self.fills.get(self.names[j])) for j in used)
+        return [
+            _on_one_line(f"a missing {self.name(j)} counts as {self.scale(j).text(fill)}")
+            for j, fill in fills
+            if fill is not None
+        ]
 
     def rule(self, condition: str, used: Iterable[int]) -> str:
         return "; ".join([f"positive if {condition}", *self.notes(used)])
@@ -47,7 +58,7 @@ def vocabulary_of(classifier: Scorer) -> Vocabulary:
     if not (encoding := classifier.encoding):
         return Vocabulary(names_of(classifier))
     fills = {code.name: code.fill for code in encoding.codes if isinstance(code, Numbers) and code.flagged}
-    return Vocabulary(names_of(classifier), encoding.statements, fills)
+    return Vocabulary(names_of(classifier), encoding.statements, fills, encoding.scales)
 
 
 def split_condition(
@@ -55,10 +66,11 @@ def split_condition(
 ) -> str:
     if words.is_statement(feature) and 0 <= threshold < 1:
         return words.statement(feature, above)
+    scale, threshold = words.scale(feature), float(threshold)
     if values is not None:
-        shorter = (rounded(threshold, digits) for digits in DIGITS)
+        shorter = scale.thresholds(threshold)
         threshold = next((t for t in shorter if np.array_equal(values > t, values > threshold)), threshold)
-    return f"{words.term(feature)} {'>' if above else '<='} {written(threshold)}"
+    return _on_one_line(scale.condition(words.name(feature), threshold, above))
 
 
 def constant_rule(positive: bool) -> str:
@@ -75,7 +87,4 @@ def rounded(value: float, digits: int) -> float:
 
 
 def written(value: float) -> str:
-    """Beyond 2**53, the shortest digits would name another whole number than the float holds."""
-    if 2**53 <= abs(value) < 2**64:
-        return str(int(value))
-    return repr(float(value) + 0.0).removesuffix(".0")
+    return number_text(float(value) + 0.0)

@@ -7,6 +7,7 @@ from ..disk.source import read_source
 from ..errors import InputError
 from ..problem.options import RiskOptions
 from ..wording import option
+from .conventions import with_all_codes
 from .formats import read_table
 from .instance import Instance
 from .labels import is_blank_label
@@ -18,7 +19,8 @@ from .roles import assign_roles
 def read_classified(path: str, reading: ReadOptions) -> Instance:
     table = read_table(read_source(path), reading.file, [reading.label, *reading.features])
     classes = table.require(reading.label, f"name the class column with {option('truth', ...)}")
-    missing = MissingCodes(reading.file.missing)
+    reading = replace(reading, file=with_all_codes(reading.file, table))
+    missing = MissingCodes(reading.file.missing).of(classes.name)
     for row, cell in enumerate(classes.text().tolist()):
         if is_blank_label(cell, missing):  # as a PU label it would pass for unlabelled, and so negative
             raise InputError(

@@ -25,7 +25,7 @@ class Instance:
     one_hot: dict[str, tuple[str, ...]]  # the categories of each encoded column
     cost: Floats | None = None  # where a column of costs was named, which `columns` then has as "cost"
     identifiers: tuple[str, ...] = ()  # the columns that were left out as such
-    _encoded: EncodedMatrix | None = field(default=None, repr=False)  # where X is not the file's own columns
+    _encoded: EncodedMatrix | None = field(default=None, repr=False)  # X, with how it was read
 
     @property
     def named_X(self) -> NamedMatrix:

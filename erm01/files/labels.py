@@ -34,8 +34,10 @@ class _Values:
 
     @classmethod
     def of(cls, column: Column, missing: MissingCodes) -> "_Values":
+        own = missing.of(column.name)
+
         def value(cell: str) -> Label:
-            return "" if is_blank_label(cell, missing) else label_value(cell)
+            return "" if is_blank_label(cell, own) else label_value(cell)
 
         first_rows: dict[Label, int] = {}
         if column.numbers is not None and (masks := _few_values(column.numbers)):

@@ -1,38 +1,20 @@
-"""Classifiers as plain JSON. Every float is written with the digits that restore it exactly."""
+"""Model files, saved and loaded."""
 
 import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
-import msgspec
-
-from ..columns.document import EncodingDocument, encoding_document, encoding_from
 from ..columns.encoding import Encoding
-from ..disk.documents import DamagedDocument, require_fit, validated
+from ..disk.documents import DamagedDocument, require_fit
 from ..disk.outputs import FilePath, write_json
 from ..disk.source import read_source
 from ..errors import InputError
 from ..families.classifier import Classifier
-from ..families.registry import FAMILIES, family_class
-from ..problem.scorer import names_of
 from ..solving.result import Result
-
-FORMAT = "erm01-model"
-PLAIN_VERSION, ENCODED_VERSION = 1, 2  # only a model that encodes more than one-hot columns needs the later
-
-
-class _Document(msgspec.Struct, omit_defaults=True):
-    """The fields of every family."""
-
-    format: str
-    version: int
-    family: str
-    n_features: Annotated[int, msgspec.Meta(ge=1)]
-    features: tuple[str, ...] | None
-    one_hot: dict[str, Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]]
-    encoding: EncodingDocument | None = None
+from .migrations.models import as_version_3
+from .model_documents import FORMAT, VERSION, classifier_from, model_document
 
 
 def save_model(model: Any, path: FilePath, *, one_hot: Mapping[str, Sequence[str]] | None = None) -> None:
@@ -42,7 +24,7 @@ def save_model(model: Any, path: FilePath, *, one_hot: Mapping[str, Sequence[str
     its own keeps that, and needs no `one_hot`.
     """
     classifier = _classifier_of(model)
-    if one_hot and not classifier.encoding:
+    if one_hot and not (classifier.encoding and classifier.encoding.one_hot != {}):
         classifier = replace(classifier, encoding=_one_hot_encoding(classifier, one_hot))
     document = model_document(classifier)
     model_from_document(document)  # never write what could not be read back
@@ -81,43 +63,15 @@ def load_model(path: FilePath) -> Classifier:
     raise InputError(f"{os.fspath(path)}: {problem}")
 
 
-def model_document(classifier: Classifier) -> dict[str, Any]:
-    own, encoding = classifier.to_document(), classifier.encoding
-    one_hot = encoding.one_hot if encoding else {}
-    document = _Document(
-        format=FORMAT,
-        version=ENCODED_VERSION if one_hot is None else PLAIN_VERSION,
-        family=own["family"],
-        n_features=int(classifier.n_features),
-        features=tuple(map(str, classifier.feature_names)) if classifier.feature_names else None,
-        one_hot=one_hot or {},
-        encoding=encoding_document(encoding) if encoding and one_hot is None else None,
-    )
-    return msgspec.to_builtins(document) | own
-
-
 def model_from_document(document: Any) -> Classifier:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(
             "This is not an erm01 model; give a saved model, or the .model.json of a stored result."
         )
-    if (version := document.get("version")) not in (PLAIN_VERSION, ENCODED_VERSION):
-        raise InputError(
-            f"Its version is {version!r}, and this erm01 reads up to {ENCODED_VERSION}; upgrade erm01."
-        )
-    fields = validated(document, _Document)
-    names = fields.features
-    require_fit(names is None or len(set(names)) == len(names) == fields.n_features, "features")
-    require_fit(fields.family in FAMILIES, "family")
-    require_fit((fields.encoding is not None) == (version == ENCODED_VERSION), "encoding")
-    classifier = family_class(fields.family).classifier.from_document(document, fields.n_features, names)
-    if fields.encoding:
-        encoding = encoding_from(fields.encoding)
-        require_fit(encoding.features == names_of(classifier), "encoding")
-        return replace(classifier, encoding=encoding)
-    if fields.one_hot:
-        return replace(classifier, encoding=_one_hot_encoding(classifier, fields.one_hot))
-    return classifier
+    document = as_version_3(document)
+    if (version := document.get("version")) != VERSION:
+        raise InputError(f"Its version is {version!r}, and this erm01 reads up to {VERSION}; upgrade erm01.")
+    return classifier_from(document)
 
 
 def _one_hot_encoding(classifier: Classifier, one_hot: Mapping[str, Sequence[str]]) -> Encoding:

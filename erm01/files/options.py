@@ -1,9 +1,8 @@
 """How to read a file, and which of its columns play which part."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..checks import check_switch
+from ..checks import check_choice, check_switch
 from ..disk.source import Source
 from ..errors import InputError
 from ..problem.options import RiskOptions, beside_cost
@@ -18,12 +17,15 @@ class FileOptions:
     decimal: str | None = None
     encoding: str | None = None
     no_header: bool = False
-    missing: tuple[str, ...] = ()  # the codes that stand for a gap
+    missing: tuple[str, ...] = ()  # the codes that stand for a gap, each perhaps as COLUMN=CODE
+    date_order: str | None = None
 
     def __post_init__(self) -> None:
         check_switch("no_header", self.no_header)
         if self.decimal not in (None, ".", ","):
             raise InputError(f"{option('decimal')} is {self.decimal!r}; use '.' or ','.")
+        if self.date_order is not None:
+            check_choice("date_order", self.date_order, ("dmy", "mdy", "ymd"))
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
@@ -59,7 +61,3 @@ class ReadOptions:
     def other_files(self) -> list[str]:
         """Those that are read beside each instance."""
         return [self.unlabelled.name] if self.unlabelled else []
-
-
-def listed_codes(lists: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(code.strip() for codes in lists for code in codes.split(",") if code.strip()))

@@ -8,13 +8,16 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..columns.encoding import Encoding
+from ..columns.familiarity import notice
+from ..columns.feature import features_of
 from ..columns.identifiers import has_id_name
 from ..columns.missing_codes import MissingCodes
+from ..columns.reading import read_as_learnt
 from ..disk.source import read_source
 from ..families.classifier import Classifier, with_encoding
 from ..problem.scorer import called_positive, names_of
 from ..wording import option
-from .features import features_of, read_as_learnt
+from .conventions import conventions_of, with_all_codes
 from .formats import read_table
 from .naming import naming_file
 from .options import FileOptions
@@ -23,14 +26,20 @@ from .table import Column, Table, require_sound
 
 
 def predict_file(
-    model: Classifier, path: str, options: FileOptions, id_name: str | None, drop_missing: bool, score: bool
+    model: Classifier,
+    path: str,
+    options: FileOptions,
+    id_name: str | None,
+    drop_missing: bool,
+    score: bool,
+    lenient: bool,
 ) -> dict[str, list[Any]]:
     """The file's id, or else its row numbers, then the predictions and perhaps the scores."""
     classifier = with_encoding(model)
     assert classifier.encoding
     with naming_file(path):
         table = read_table(read_source(path), options, classifier.encoding.columns)
-        X, kept = _model_matrix(classifier, classifier.encoding, table, options, drop_missing)
+        X, kept = _model_matrix(classifier, classifier.encoding, table, options, drop_missing, lenient)
         ids = table.require(id_name, f"check {option('id')}") if id_name else _usual_id(table)
         require_sound(ids)
     columns: dict[str, list[Any]] = {"prediction": called_positive(classifier, X).astype(int).tolist()}
@@ -44,7 +53,12 @@ def predict_file(
 
 
 def _model_matrix(
-    classifier: Classifier, encoding: Encoding, table: Table, options: FileOptions, drop_missing: bool
+    classifier: Classifier,
+    encoding: Encoding,
+    table: Table,
+    options: FileOptions,
+    drop_missing: bool,
+    lenient: bool,
 ) -> tuple[Floats, Flags]:
     """The columns that the rule does not use need not be in the file, and are 0 here."""
     names = names_of(classifier)
@@ -52,15 +66,16 @@ def _model_matrix(
         encoding.columns if table.numbered else ()
     ):  # without names, one that is absent shifts the rest
         table.require(name, "without a header, give the columns in the places that they had when solving")
+    missing = MissingCodes(with_all_codes(options, table, encoding).missing)
     needed = encoding.needed_for([names[j] for j in classifier.used_features])
     if not needed.codes:
         rows = len(table.columns[0].rows)
         return np.zeros((rows, classifier.n_features)), np.ones(rows, dtype=bool)
     columns = [table.require(name, "the model needs it") for name in needed.columns]
     require_sound(*columns)
-    missing = MissingCodes((*encoding.missing.codes, *options.missing))
-    features = features_of(needed.columns, [(table, columns)], options.decimal, missing)
-    matrix, kept = read_as_learnt(features, needed, drop_missing)
+    features = features_of(needed.columns, [(conventions_of(table, options), columns)], missing)
+    matrix, kept = read_as_learnt(features, needed, drop_missing, lenient)
+    notice(matrix, needed.features, lenient, every_gap=True)
     position = {name: j for j, name in enumerate(names)}
     X = np.zeros((len(matrix.values), classifier.n_features))
     X[:, [position[name] for name in matrix.columns]] = matrix.values

@@ -1,7 +1,7 @@
 """From a file to a checked instance."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,22 +10,27 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..columns.codes import Categories, OneHot
+from ..columns.conventions import Conventions
 from ..columns.encoding import Encoding
-from ..columns.learning import learnt, one_hot_only, warn_of_categories
+from ..columns.familiarity import notice
+from ..columns.feature import features_of
+from ..columns.label import PositiveLabel
+from ..columns.learning import learnt, taken_as_it_stands, warn_of_categories
 from ..columns.missing_codes import MissingCodes
+from ..columns.missing_options import listed_codes
+from ..columns.reading import read_as_learnt, read_to_learn
 from ..disk.source import Source, read_source
 from ..errors import InputError, warn
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
 from ..wording import option
+from .conventions import conventions_of, with_all_codes, with_kept_label
 from .copies import refuse_copies
-from .features import features_of, read_as_learnt, read_to_learn
 from .formats import read_table
 from .instance import Instance, encoding_of, problem_of
 from .labels import class_codes, read_label, read_truth
 from .naming import naming_file, read_named
-from .numbers import NumberReader
-from .options import FileOptions, ReadOptions, listed_codes
+from .options import FileOptions, ReadOptions
 from .outcomes import with_known_outcomes
 from .roles import Roles, assign_roles
 from .row_values import read_costs, read_propensities, read_weights
@@ -49,12 +54,13 @@ def read_instance(
     one_hot: Iterable[str] = (),
     drop_missing: bool = False,
     encode: bool = False,
-    missing: Iterable[str | float] | str | float = (),
+    missing: Mapping[str, Any] | Iterable[str | float] | str | float = (),
     unlabelled: str | os.PathLike[str] | None = None,
     no_header: bool = False,
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    date_order: str | None = None,
 ) -> Instance:
     """Read a CSV, Excel, Parquet, NPZ, ARFF, Stata or svmlight file, gzipped or not, as `erm01 solve` does.
 
@@ -72,12 +78,13 @@ def read_instance(
         drop_missing: Drop the rows that lack a feature, or with a propensity of 1 an outcome.
         encode: Encode every text column, and fill and flag gaps. A classifier that is fitted on
             `named_X` then scores raw rows.
-        missing: Values that stand for a gap, such as -9999.
+        missing: Values that stand for a gap, such as -9999, or by column, as in `{"children": 99}`.
         unlabelled: A file of unlabelled rows. The first file then needs no label column.
         no_header: The first row is data. The columns are "column_1", "column_2" and so on.
         sheet: The sheet of a workbook, where several hold a table.
         decimal: "." or ",", where the numbers do not show it.
         encoding: That of a text file that is neither Unicode nor Windows-1252.
+        date_order: "dmy", "mdy" or "ymd", where dates such as 03/04/2023 do not show it.
 
     Raises:
         InputError: The file cannot be read without guessing. The message gives the row and column.
@@ -98,7 +105,8 @@ def read_instance(
             decimal=decimal,
             encoding=encoding,
             no_header=no_header,
-            missing=listed_codes(_names(missing)),
+            missing=listed_codes(missing),
+            date_order=date_order,
         ),
     )
     with naming_file(path):
@@ -107,17 +115,25 @@ def read_instance(
         )
 
 
+class Training(NamedTuple):
+    """What rows that are held out must follow."""
+
+    encoding: Encoding
+    label: PositiveLabel | None = None
+    lenient: bool = False
+
+
 def load_problem(
-    source: Source, reading: ReadOptions, risk: RiskOptions, like: Encoding | None = None
+    source: Source, reading: ReadOptions, risk: RiskOptions, training: Training | None = None
 ) -> tuple[Instance, Problem]:
-    instance = load_instance(source, reading, risk, like)
+    instance = load_instance(source, reading, risk, training)
     return instance, problem_of(instance, risk)
 
 
 def load_instance(
-    source: Source, reading: ReadOptions, risk: RiskOptions, like: Encoding | None = None
+    source: Source, reading: ReadOptions, risk: RiskOptions, training: Training | None = None
 ) -> Instance:
-    """`like` is the encoding of the training rows, for rows that are held out."""
+    like = training.encoding if training else None
     reading.check_beside(risk)
     if like:
         reading = replace(reading, features=like.columns)
@@ -130,13 +146,16 @@ def load_instance(
     table = read_table(source, reading.file, [reading.cost or reading.label, "propensity", *reading.features])
     for name in like.columns if like else ():
         table.require(name, "the training rows had it")
+    if training and training.label:
+        reading = with_kept_label(reading, table, training.label)
+    reading = replace(reading, file=with_all_codes(reading.file, table, like))
     if like:  # held-out rows need not have what the training rows left out
         reading = replace(reading, exclude=tuple(filter(table.find_all, table.split_names(reading.exclude))))
     if reading.unlabelled:
         first, second = roles_in_both(table, reading.unlabelled, reading, risk)
-        return instance_of([with_known_outcomes(first, reading, risk), second], reading, risk, like)
+        return instance_of([with_known_outcomes(first, reading, risk), second], reading, risk, training)
     roles = with_known_outcomes(assign_roles(table, reading, risk), reading, risk)
-    instance = instance_of([roles], reading, risk, like)
+    instance = instance_of([roles], reading, risk, training)
     if instance.s.all() and len(instance.s) > LABELLED_BY_CHANCE and not like:
         warn(
             "Every row is labelled, so nothing sets the positives apart. If the unlabelled rows are in "
@@ -146,9 +165,10 @@ def load_instance(
 
 
 def instance_of(
-    files: Sequence[Roles], reading: ReadOptions, risk: RiskOptions, like: Encoding | None = None
+    files: Sequence[Roles], reading: ReadOptions, risk: RiskOptions, training: Training | None = None
 ) -> Instance:
     """A second file holds unlabelled rows."""
+    like = training.encoding if training else None
     first, missing = files[0], MissingCodes(reading.file.missing)
     labels = [
         read_label(file.label, reading.positive, missing)
@@ -157,25 +177,24 @@ def instance_of(
         for file in files
     ]
     names = like.columns if like else [column.name for column in first.features]
-    features = features_of(
-        names, [(file.table, file.features) for file in files], reading.file.decimal, missing
-    )
-    if like:
-        matrix, kept = read_as_learnt(features, like, reading.drop_missing)
+    tables = [(conventions_of(file.table, reading.file), file.features) for file in files]
+    features = features_of(names, tables, missing)
+    if training:
+        matrix, kept = read_as_learnt(features, training.encoding, reading.drop_missing, training.lenient)
     else:
-        raw, kept = read_to_learn(
-            features, [c.name for c in first.one_hot], reading.encode, reading.drop_missing
-        )
+        one_hot = [column.name for column in first.one_hot]
+        raw, kept = read_to_learn(features, missing, reading.encode, one_hot, reading.drop_missing)
     shares = np.split(kept, np.cumsum([len(s) for s in labels[:-1]], dtype=int))
     parts = [_Part(file, rows, s[rows], reading) for file, rows, s in zip(files, shares, labels, strict=True)]
     weight = np.concatenate([part.weights() for part in parts]) if first.sample_weight else None
     if not like:
-        matrix = learnt(raw, weight, missing) if reading.encode else one_hot_only(raw, missing)
+        matrix = learnt(raw, weight) if reading.encode else taken_as_it_stands(raw, weight)
         warn_of_categories(matrix)
     s, truth = np.concatenate([part.s for part in parts]), _truth(parts)
     if not reading.features:
         _refuse_copies(parts, s, truth)
     warn_of_suspects(matrix, {"label": s} | ({} if truth is None else {"true class": truth}))
+    label = PositiveLabel(reading.positive, first.label.name) if reading.positive and first.label else None
     return Instance(
         X=matrix.values,
         s=s,
@@ -191,7 +210,7 @@ def instance_of(
         one_hot={
             code.name: code.levels for code in matrix.encoding.codes if isinstance(code, OneHot | Categories)
         },
-        _encoded=matrix if reading.encode or missing or first.one_hot else None,
+        _encoded=replace(matrix, label=label),
     )
 
 
@@ -205,20 +224,20 @@ class _Part(NamedTuple):
 
     def weights(self) -> Floats:
         assert self.roles.sample_weight
-        return read_weights(self.roles.sample_weight.keeping(self.kept), self._numbers())
+        return read_weights(self.roles.sample_weight.keeping(self.kept), self._conventions())
 
     def propensities(self) -> Floats:
         if not self.roles.propensity:
             return np.full(len(self.s), np.nan)
-        return read_propensities(self.roles.propensity.keeping(self.kept), self.s, self._numbers())
+        return read_propensities(self.roles.propensity.keeping(self.kept), self.s, self._conventions())
 
     def costs(self) -> Floats | None:
         if not self.roles.cost:
             return None
-        numbers = NumberReader(
-            self.roles.table, self.reading.file.decimal, MissingCodes(self.reading.file.missing)
+        column = self.roles.cost.keeping(self.kept)
+        return read_costs(
+            column, self._conventions(), MissingCodes(self.reading.file.missing).of(column.name)
         )
-        return read_costs(self.roles.cost.keeping(self.kept), numbers)
 
     def truth(self) -> Flags | None:
         if not self.roles.truth:
@@ -226,8 +245,8 @@ class _Part(NamedTuple):
         missing = MissingCodes(self.reading.file.missing)
         return read_truth(self.roles.truth.keeping(self.kept), self.s, self.reading.positive, missing)
 
-    def _numbers(self) -> NumberReader:
-        return NumberReader(self.roles.table, self.reading.file.decimal, MissingCodes())
+    def _conventions(self) -> Conventions:
+        return conventions_of(self.roles.table, self.reading.file)
 
 
 def _truth(parts: list[_Part]) -> Flags | None:
@@ -273,7 +292,8 @@ def load_test_rows(
 ) -> dict[str, Any]:
     """Held-out rows, read as the training rows were, in the form that the studies take."""
     with naming_file(source.name):
-        test = load_instance(source, replace(reading, unlabelled=None), risk, like=encoding_of(train))
+        test = load_instance(source, replace(reading, unlabelled=None), risk, Training(encoding_of(train)))
+        notice(test.named_X, test.features, lenient=True)
     return {
         "X": test.named_X,
         "s": test.s,

@@ -37,7 +37,7 @@ def record_of(instance: "Instance", problem: "Problem", **found: Any) -> Record:
 def result_record(result: "Result", instance: "Instance", problem: "Problem", **more: Any) -> Record:
     from ..problem.effect import Effect
     from ..problem.scorer import called_positive
-    from .models import model_document
+    from .model_documents import model_document
 
     terms, called = problem.terms, called_positive(result.classifier, problem.X)
     truth = None if instance.truth is None else instance.truth[problem.given.kept]
@@ -85,7 +85,7 @@ def proof_fields(result: "Result") -> Record:
 def study_fields(table: "pd.DataFrame", name: str) -> Record:
     """A study's table under `name`. The status is that of its first unproved row."""
     from ..studies.fitted_estimator import FittedEstimator
-    from .models import model_document
+    from .model_documents import model_document
 
     rows = table.to_dict("records")
     for row in rows:

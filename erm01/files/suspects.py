@@ -8,9 +8,7 @@ from erm01_solvers.arrays import Flags, Floats
 
 from ..columns.encoding import EncodedMatrix
 from ..columns.identifiers import FEW_CATEGORIES, is_identifier, may_be_identifier
-from ..columns.missing_codes import warn_of_missing_codes
 from ..columns.spelling import is_number
-from ..columns.words import Words
 from ..errors import warn
 from ..wording import option
 from .table import Column
@@ -44,9 +42,6 @@ def is_row_index(column: Column) -> bool:
 
 
 def warn_of_suspects(matrix: EncodedMatrix, classes: dict[str, Flags]) -> None:
-    for name, cells in matrix.raw.cells.items():
-        if not isinstance(cells, Words):
-            warn_of_missing_codes(name, cells, lambda codes: f"give {option('missing', codes)}")
     for name, values in zip(matrix.columns, matrix.values.T, strict=True):
         used = f"but is used as a feature; {option('exclude')} leaves it out"
         counts_rows = (

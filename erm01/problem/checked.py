@@ -10,11 +10,10 @@ from erm01_solvers.arrays import Flags, Floats, Indices
 from ..checks import check_switch
 from ..columns.encoding import EncodedMatrix, Encoding, RawTable
 from ..columns.frames import require_same_order
-from ..columns.identifiers import without_identifiers
-from ..columns.inputs import as_features, default_names, require_length
-from ..columns.learning import learnt, warn_of_categories
-from ..columns.missing_codes import MissingCodes
-from ..columns.reading import raw_table
+from ..columns.inputs import as_features, default_names, is_frame, require_length
+from ..columns.label import PositiveLabel
+from ..columns.learning import learnt
+from ..columns.tables import encoded_to_fit
 from ..errors import warn
 from .objectives import ObjectiveTerms
 from .options import UNSTATED_PROPENSITY, RiskOptions
@@ -49,33 +48,46 @@ class Problem:
     estimate: PropensityEstimate | None = None
     encoding: Encoding | None = None
     raw: RawTable | None = None  # the rows that the encoding made X from
+    label: PositiveLabel | None = None
 
     @classmethod
-    def checked(cls, X: Any, s: Any, risk: RiskOptions, encode: bool = False) -> "Problem":
+    def checked(
+        cls, X: Any, s: Any, risk: RiskOptions, encode: bool = False, missing: Any = None
+    ) -> "Problem":
         """Propensities are estimated here, where `risk` names a method."""
         if risk.estimator:
             counted = cls.checked(
-                X, s, replace(risk, propensity=UNSTATED_PROPENSITY, propensity_features=None), encode
+                X, s, replace(risk, propensity=UNSTATED_PROPENSITY, propensity_features=None), encode, missing
             )
             estimate = counted.estimated_propensity(risk.estimator, risk.propensity_features)
             return replace(counted.under(propensity=estimate.values[counted.given.kept]), estimate=estimate)
         if type(X) is not np.ndarray or type(s) is not np.ndarray:
             require_same_order(X=X, s=s, propensity=risk.propensity, sample_weight=risk.sample_weight)
-        return cls._of_terms(X, risk_terms(s, risk), "s", risk.sample_weight is not None, encode)
+        problem = cls._of_terms(X, risk_terms(s, risk), "s", risk.sample_weight is not None, encode, missing)
+        if risk.pos_label is not None:
+            return replace(problem, label=PositiveLabel(str(risk.pos_label)))
+        return replace(problem, label=X.label) if isinstance(X, EncodedMatrix) else problem
 
     @classmethod
-    def of_costs(cls, X: Any, cost: Any, sample_weight: Any = None, encode: bool = False) -> "Problem":
+    def of_costs(
+        cls, X: Any, cost: Any, sample_weight: Any = None, encode: bool = False, missing: Any = None
+    ) -> "Problem":
         from .costs import cost_terms  # here, to keep it out of every start-up
 
         require_same_order(X=X, cost=cost, sample_weight=sample_weight)
-        return cls._of_terms(X, cost_terms(cost, sample_weight), "cost", sample_weight is not None, encode)
+        return cls._of_terms(
+            X, cost_terms(cost, sample_weight), "cost", sample_weight is not None, encode, missing
+        )
 
     @classmethod
-    def _of_terms(cls, X: Any, terms: RiskTerms, source: str, weighted: bool, encode: bool) -> "Problem":
+    def _of_terms(
+        cls, X: Any, terms: RiskTerms, source: str, weighted: bool, encode: bool, missing: Any
+    ) -> "Problem":
         """`source` names the argument that the terms came from."""
         if encode is not False:
             check_switch("encode", encode)
-            X = encoded_to_fit(X, terms.weight, source) if encode else X
+        if encode or missing is not None or (is_frame(X) and len(X.columns)):
+            X = encoded_to_fit(X, terms.weight, encode, missing, source)
         matrix, names = as_features(X, to_fit=True)
         require_length(len(terms.labelled), len(matrix), source, "X")
         encoding, raw = (X.encoding, X.raw) if isinstance(X, EncodedMatrix) else (None, None)
@@ -106,7 +118,7 @@ class Problem:
         if self.raw is None or self.encoding is None or not self.encoding.fills_gaps:
             X, names, encoding, held_out = self.X[kept], self.names, self.encoding, self.X[held]
         else:
-            own = learnt(self.raw[kept], terms.weight, self.encoding.missing)
+            own = learnt(self.raw[kept], terms.weight)
             X, names, encoding, held_out = (
                 own.values,
                 own.columns,
@@ -118,7 +130,7 @@ class Problem:
 
     def for_raw_rows(self, classifier: Fitted) -> Fitted:
         """A classifier that was fitted on X, made to take rows as the caller gave them."""
-        return replace(classifier, encoding=self.encoding) if self.encoding else classifier
+        return replace(classifier, encoding=self.encoding or classifier.encoding, label=self.label)
 
     def under(self, **changes: Any) -> "Problem":
         """The same rows with other risk options."""
@@ -152,13 +164,3 @@ class Problem:
             risk, self.terms, lambda: called_positive(classifier, self.X), self.X.shape[1] + 1
         ):
             warn(doubt)
-
-
-def encoded_to_fit(X: Any, weight: Floats, source: str = "s") -> EncodedMatrix:
-    if isinstance(X, EncodedMatrix):
-        return X
-    raw = raw_table(without_identifiers(X))
-    require_length(len(weight), len(raw), source, "X")
-    matrix = learnt(raw, weight, MissingCodes())
-    warn_of_categories(matrix)
-    return matrix

@@ -1,6 +1,7 @@
 """What the rows of a problem are scored by: a classifier of any family, or a smooth fit."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,8 @@ from erm01_solvers.arrays import Flags, Floats
 from ..columns.encoding import Encoding
 from ..columns.frames import column_names, selected
 from ..columns.inputs import as_features, default_names
-from ..columns.reading import encoded
+from ..columns.label import PositiveLabel
+from ..columns.tables import encoded
 from ..errors import InputError
 
 
@@ -20,6 +22,8 @@ from ..errors import InputError
 class Scorer(ABC):
     # From a table's columns to the features. With one, the scorer takes raw rows too.
     encoding: Encoding | None = field(default=None, kw_only=True, repr=False)
+    # What meant positive in its training rows, where that had to be named.
+    label: PositiveLabel | None = field(default=None, kw_only=True, repr=False, compare=False)
 
     if TYPE_CHECKING:  # a subclass has these as fields or as properties
 
@@ -38,7 +42,7 @@ class Scorer(ABC):
         return self._scores(features_for(self, X))
 
     def predict(self, X: Any) -> NDArray[np.int64]:
-        """0 or 1 for each row. A DataFrame's columns are matched by name."""
+        """0 or 1 for each row."""
         return (self.decision_function(X) > 0).astype(np.int64)
 
 
@@ -71,10 +75,10 @@ def names_of(scorer: Scorer) -> tuple[str, ...]:
     return scorer.feature_names or default_names(scorer.n_features)
 
 
-def features_for(scorer: Scorer, X: Any) -> Floats:
-    """The caller's rows as the checked matrix that is scored."""
+def features_for(scorer: Scorer, X: Any, used: Iterable[int] = (), lenient: bool = False) -> Floats:
+    """The caller's rows as the checked matrix that is scored. They must look sound in the features `used`."""
     if scorer.encoding:
-        X = encoded(X, scorer.encoding)
+        X = encoded(X, scorer.encoding, {names_of(scorer)[j] for j in used}, lenient)
     given = column_names(X)
     if given and scorer.feature_names and given != scorer.feature_names:
         X = selected(X, scorer.feature_names)

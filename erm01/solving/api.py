@@ -28,6 +28,7 @@ def solve(
     objective: str = "risk",
     pos_label: Any = None,
     encode: bool = False,
+    missing: Any = None,
     family: str = "linear",
     max_features: int | None = None,
     signs: Mapping[Any, int] | None = None,
@@ -63,8 +64,10 @@ def solve(
             It needs no propensity. The risk is then the share of those rows.
         objective: "f1" finds the rule of most F1, and the risk is then 1 - F1.
         pos_label: The value of `s` on labelled rows, where it is none of the usual ones.
-        encode: Give each category of a text column a feature, and fill and flag gaps.
+        encode: Give each category of a text column a feature, read dates and units, and fill and flag gaps.
             The classifier then scores raw rows.
+        missing: Codes for a gap: a list for all columns, or by column, as in `{"children": 99}`.
+            `{"dose": []}` says that a value such as 999 is a measurement there.
         family: "linear", "stump", "tree" or "scorecard".
         max_features: The most columns that a hyperplane or a scorecard may use; 5 for the latter by default.
         signs: By a column's name or position: +1 holds its coefficient to at least 0, and -1 to at most 0.
@@ -104,7 +107,7 @@ def solve(
         min_recall,
         objective,
     )
-    problem = Problem.checked(X, s, risk, encode)
+    problem = Problem.checked(X, s, risk, encode, missing)
     # Checking millions of rows takes a while, which counts. Estimating propensities does not.
     return solve_and_warn(problem, search, on_progress, None if problem.estimate else began)
 
@@ -115,6 +118,7 @@ def solve_costs(
     *,
     sample_weight: Any = None,
     encode: bool = False,
+    missing: Any = None,
     family: str = "linear",
     max_features: int | None = None,
     signs: Mapping[Any, int] | None = None,
@@ -140,4 +144,6 @@ def solve_costs(
         family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
     )
     search = SearchOptions(chosen, solver, time_limit, work_limit, threads, checkpoint, scheduler, proof)
-    return solve_problem(Problem.of_costs(X, cost, sample_weight, encode), search, on_progress, began)
+    return solve_problem(
+        Problem.of_costs(X, cost, sample_weight, encode, missing), search, on_progress, began
+    )

@@ -32,6 +32,7 @@ def export(
     miss_cost: float = 1,
     pos_label: Any = None,
     encode: bool = False,
+    missing: Any = None,
     family: str = "linear",
     margin: float = 1e-4,
 ) -> str:
@@ -42,7 +43,7 @@ def export(
     """
     chosen = exportable(path, family, margin)
     risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
-    return export_problem(Problem.checked(X, s, risk, encode), path, chosen, margin)
+    return export_problem(Problem.checked(X, s, risk, encode, missing), path, chosen, margin)
 
 
 def exportable(path: FilePath, family: str, margin: Any) -> Exportable:

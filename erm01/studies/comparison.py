@@ -36,6 +36,7 @@ def compare(
     objective: str = "risk",
     pos_label: Any = None,
     encode: bool = False,
+    missing: Any = None,
     truth: Any = None,
     test: Mapping[str, Any] | None = None,
     folds: int = 5,
@@ -100,7 +101,7 @@ def compare(
     for contest in plan.contests:
         contest.search.check_beside(risk)
     check_repeats(repeats, test)
-    problem = Problem.checked(X, s, risk, encode)
+    problem = Problem.checked(X, s, risk, encode, missing)
     require_both_kinds(problem)
     problem.warn_of_doubts()
     if test is None:

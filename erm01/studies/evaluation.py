@@ -9,6 +9,7 @@ from erm01_solvers.arrays import Flags
 
 from ..columns.frames import require_same_order
 from ..columns.inputs import as_classes, as_column, require_length
+from ..columns.spelling import label_value
 from ..errors import InputError, warn
 from ..estimators.classes import fitted_label, labelled_class
 from ..families.classifier import Classifier
@@ -38,14 +39,16 @@ def evaluate(
     miss_cost: float = 1,
     pos_label: Any = None,
     truth: Any = None,
+    lenient: bool = False,
 ) -> "pd.DataFrame":
     """Estimate a model's risk, recall, precision and F1 from PU rows that it was not fitted on.
 
     Args:
         model: A result, a classifier, a loaded model or any fitted binary scikit-learn classifier.
         X: The rows, as the model's `predict` takes them.
-        truth: The true classes, where they are known. The other options are those of `solve`,
-            and none is taken from the model.
+        pos_label: As for `solve`. By default the one that the model was fitted with, if `s` holds it.
+        truth: The true classes, where they are known.
+        lenient: As for `predict`. The other options are those of `solve`, and none is taken from the model.
 
     Returns:
         The rows `risk`, `recall`, `precision`, `f1` and `positive_share`. The columns are `estimate`, its
@@ -56,7 +59,9 @@ def evaluate(
     import pandas as pd  # slow to load, and the command does without
 
     require_same_order(X=X, s=s, propensity=propensity, sample_weight=sample_weight, truth=truth)
-    called = _called_positive(model, X, pos_label)
+    called = _called_positive(model, X, pos_label, lenient)
+    if pos_label is None and (kept_label := _kept_label(model, s)) is not None:
+        risk = replace(risk, pos_label=kept_label)
     if pos_label is None and (fitted := fitted_label(model)) is not None and _spelled_as_fitted(s, model):
         risk = replace(risk, pos_label=fitted)
     estimate = None
@@ -103,11 +108,22 @@ def evaluated(
     return figures
 
 
-def _called_positive(model: Any, X: Any, pos_label: Any) -> Flags:
+def _kept_label(model: Any, s: Any) -> Any:
+    """The value in `s` that a rule was told is positive. Booleans already say which rows are labelled."""
+    classifier = model.classifier if isinstance(model, Result) else model
+    if not (isinstance(classifier, Classifier) and classifier.label):
+        return None
+    wanted, values = label_value(classifier.label.value), dict.fromkeys(as_column(s, "s").tolist())
+    return next((value for value in values if label_value(str(value)) == wanted), None)
+
+
+def _called_positive(model: Any, X: Any, pos_label: Any, lenient: bool) -> Flags:
     if isinstance(model, Result):
         model = model.classifier
     if isinstance(model, Classifier):
-        return model.predict(X) == 1
+        return model.predict(X, lenient=lenient) == 1
+    if lenient:
+        raise InputError("lenient is for a rule; set it on the erm01 estimator itself, with set_params.")
     if not (hasattr(model, "predict") and hasattr(model, "classes_")):
         raise InputError(
             f"This {type(model).__name__} is not a fitted classifier; "

@@ -13,7 +13,7 @@ from erm01_solvers.arrays import Flags, Floats
 from ..checks import check_count
 from ..columns.frames import column_names, require_same_order, selected
 from ..columns.inputs import as_classes, as_features, require_length
-from ..columns.reading import encoded
+from ..columns.tables import encoded
 from ..errors import InputError, PUWarning
 from ..families.classifier import Classifier
 from ..problem.checked import Problem

@@ -111,7 +111,7 @@ def _is_pu_aware(estimator: Any) -> bool:
 
 def _tell_of_risk(estimator: Any, terms: RiskTerms) -> None:
     """One of erm01's takes from the comparison what it was not given itself."""
-    estimator.set_params(pos_label=None, encode=False)  # its rows and labels come encoded
+    estimator.set_params(pos_label=None, encode=False, missing=None)  # its rows and labels come encoded
     if estimator.miss_cost == 1:
         estimator.set_params(miss_cost=terms.options.miss_cost)
     if not isinstance(estimator, RiskClassifier):

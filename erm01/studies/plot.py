@@ -13,7 +13,7 @@ from erm01_solvers.arrays import Flags, Floats
 
 from ..columns.frames import require_same_order
 from ..columns.inputs import as_features, as_labels, require_length
-from ..columns.reading import encoded
+from ..columns.tables import encoded
 from ..errors import InputError
 from ..families.classifier import Classifier
 from ..problem.scorer import called_positive

@@ -19,6 +19,7 @@ def estimate_propensity(
     sample_weight: Any = None,
     pos_label: Any = None,
     encode: bool = False,
+    missing: Any = None,
     max_iter: int = MAX_ROUNDS,
 ) -> PropensityEstimate:
     """Estimate each row's chance of a label, were it positive.
@@ -27,7 +28,7 @@ def estimate_propensity(
         method: "elkan-noto" gives a constant, and "sar-em" a logistic function of some columns.
         propensity_features: For "sar-em", the names or positions of those columns. All by default.
         max_iter: For "sar-em", the most rounds. If they do not suffice, it gives a `ConvergenceWarning`.
-        sample_weight, pos_label, encode: As for `solve`.
+        sample_weight, pos_label, encode, missing: As for `solve`.
     """
     check_choice("method", method, PROPENSITY_ESTIMATORS)
     if propensity_features is not None and method != "sar-em":
@@ -38,5 +39,6 @@ def estimate_propensity(
         s,
         RiskOptions(propensity=UNSTATED_PROPENSITY, sample_weight=sample_weight, pos_label=pos_label),
         encode,
+        missing,
     )
     return problem.estimated_propensity(method, propensity_features, max_iter)

@@ -36,6 +36,7 @@ def sensitivity(
     objective: str = "risk",
     pos_label: Any = None,
     encode: bool = False,
+    missing: Any = None,
     family: str = "linear",
     max_features: int | None = None,
     signs: Mapping[Any, int] | None = None,
@@ -79,7 +80,7 @@ def sensitivity(
     )
     lists = dict(zip(SWEEPS, (propensities, priors, propensity_scales, miss_costs), strict=True))
     sweep = planned_sweep(lists, risk)
-    return sweep_table(Problem.checked(X, s, sweep.start(risk), encode), search, sweep)
+    return sweep_table(Problem.checked(X, s, sweep.start(risk), encode, missing), search, sweep)
 
 
 def sweep_table(start: Problem, search: SearchOptions, sweep: Sweep) -> pd.DataFrame:

@@ -34,6 +34,7 @@ def trade_off(
     sample_weight: Any = None,
     pos_label: Any = None,
     encode: bool = False,
+    missing: Any = None,
     test: Mapping[str, Any] | None = None,
     family: str = "linear",
     max_features: int | None = None,
@@ -71,7 +72,7 @@ def trade_off(
     risk = RiskOptions(
         propensity, propensity_features, prior, sampling, sample_weight, 1, pos_label, NO_LIMIT
     )
-    problem = Problem.checked(X, s, risk, encode)
+    problem = Problem.checked(X, s, risk, encode, missing)
     held_out = None if test is None else separate_rows(test, problem, risk).problem
     return trade_off_table(problem, search, held_out, on_progress)
 

@@ -54,6 +54,6 @@ def test_one_csv_loads_only_what_it_needs(tmp_path, family, unneeded):
 
 
 def test_a_long_csv_loads_arrow_but_not_pandas(tmp_path):
-    (tmp_path / "a.csv").write_text("x,kind,s\n" + "0.123456789,oak,1\n,elm,0\n2,oak,0\n" * 70_000)
+    (tmp_path / "a.csv").write_text("x,kind,s\n" + "0.123456789,oak,1\n,elm,0\n2,oak,0\n2,elm,1\n" * 55_000)
     modules = imported("solve", str(tmp_path / "a.csv"), "--family=stump", "--propensity=1", "--encode")
     assert modules & HEAVY == {"pyarrow"}

@@ -83,7 +83,6 @@ def test_a_rule_reads_as_words(family, s, rule):
         (["Yes", "no", "NA"], ["yes", "missing"]),
         (["AA", "Aa", "aa"], ["AA", "Aa", "aa"]),
         (["010", "020", "010"], ["010", "020"]),
-        (pd.cut([1, 7, 8], [0, 5, 9]), ["(0, 5]", "(5, 9]"]),
         (pd.Categorical([11, 42, 90]), ["11", "42", "90"]),
     ],
 )
@@ -102,16 +101,16 @@ def test_rare_categories_are_pooled_and_unseen_ones_join_them():
     with pytest.warns(PUWarning, match="30 different values. The 20 commonest"):
         result = erm01.solve(pd.DataFrame({"town": towns}), np.arange(len(towns)) >= 60, **STUMP)
     assert (result.classifier.n_features, result.classifier.rule()) == (21, "positive if town is rare")
-    assert result.classifier.predict(pd.DataFrame({"town": ["t3", "t27", "new"]})).tolist() == [0, 1, 1]
+    with pytest.warns(PUWarning, match="'new', a category that the model has not seen.* 1 of 3 rows"):
+        assert result.classifier.predict(pd.DataFrame({"town": ["t3", "t27", "new"]})).tolist() == [0, 1, 1]
 
 
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([*map(str, range(11)), "1O"], "row 11, column 'c' holds '1O' among numbers"),
-        (["1,250", "3"], "row 0, column 'c' holds '1,250', which is not plainly a number"),
-        (pd.to_datetime(["2024-01-02"]), "row 0, column 'c' holds '2024-01-02"),
-        ([1, np.inf], "row 1, column 'c' is infinite"),
+        ([*map(str, range(11)), "1O"], "row 11, column 'c' holds '1O', not a number, among numbers"),
+        (["1,250", "3"], "row 0, column 'c' holds '1,250', which is 1250 or 1.25"),
+        ([1, np.inf], "row 1, column 'c' holds 'inf', which is infinite"),
     ],
 )
 def test_what_is_neither_numbers_nor_categories_is_refused(cells, message):
@@ -157,7 +156,7 @@ def test_a_damaged_encoding_is_refused(tmp_path, change):
     document = json.loads(path.read_text())
     document["encoding"]["columns"][0] |= change
     path.write_text(json.dumps(document))
-    with pytest.raises(InputError, match="'encoding'"):
+    with pytest.raises(InputError, match=r"damaged.*encoding"):
         erm01.load_model(path)
 
 
@@ -182,7 +181,7 @@ def test_every_estimator_encodes(model):
     assert cross_val_score(model, X, S, cv=2, error_score="raise").min() > 0.7
     encoded = problem(X).X
     assert model.set_params(encode=False).fit(encoded, S).predict(encoded).tolist() == predictions.tolist()
-    with pytest.raises(InputError, match=r"'vibration', 'fluid', 'site', 'serviced'\. encode=True"):
+    with pytest.raises(InputError, match=r"'vibration', 'fluid', 'site'\. encode=True"):
         model.fit(X, S)
 
 

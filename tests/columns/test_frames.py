@@ -74,12 +74,15 @@ def test_unrelated_indexes_are_paired_by_position():
 
 @pytest.mark.parametrize(
     ("column", "message"),
-    [(pd.Categorical([11, 42, 90] * 2), "unordered categories"), ([3, 4, 5, 6, -999, -999], "repeats -999")],
+    [
+        (pd.Categorical([11, 42, 90] * 2), "unordered categories"),
+        ([3, 4, 5, 6, 7, -500, -500], "repeats -500"),
+    ],
 )
 def test_codes_that_are_used_as_measurements_are_told(column, message):
     for fit in (lambda X, s: erm01.solve(X, s, **STUMP), estimators()[0].fit):
         with pytest.warns(PUWarning, match=message):
-            fit(FRAME.assign(cover=column), S)
+            fit(pd.DataFrame({"cover": column}), np.arange(len(column)) % 2)
 
 
 def test_ordered_codes_are_measurements():

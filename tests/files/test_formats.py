@@ -298,7 +298,7 @@ def test_codes_that_a_file_declares_to_be_categories_are_no_measurements(tmp_pat
     FRAME.astype({"x2": "category"}).to_parquet(tmp_path / "data.parquet")
     for path in tmp_path.iterdir():
         assert read_instance(path, encode=True).features == ("x1", "x2 is 0", "x2 is 3", "x2 is 7")
-        with pytest.warns(PUWarning, match="declares column 'x2' to hold categories"):
+        with pytest.warns(PUWarning, match="'x2' is declared to hold unordered categories"):
             assert_sample(read_instance(path))
 
 

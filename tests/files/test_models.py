@@ -18,7 +18,7 @@ MODELS = [
 def test_a_model_comes_back_exactly_from_strict_json(tmp_path, model):
     save_model(model, tmp_path / "model.json")
     assert load_model(tmp_path / "model.json") == model
-    assert json.loads((tmp_path / "model.json").read_text(), parse_constant=pytest.fail)["version"] == 1
+    assert json.loads((tmp_path / "model.json").read_text(), parse_constant=pytest.fail)["version"] == 3
 
 
 @pytest.mark.parametrize("family", ["stump", "linear"])
@@ -48,7 +48,7 @@ def test_a_saved_model_encodes_a_dataframe_as_the_file_was(tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not an erm01 model"),
-        ({"version": 3}, "version is 3"),
+        ({"version": 4}, "version is 4"),
         ({"version": 2}, "`encoding`"),
         ({"family": "forest"}, "family"),
         ({"coef": [1, 2]}, "coef"),

@@ -175,17 +175,19 @@ def test_a_code_of_0_leaves_the_classes_alone(read):
         ([0, 52_000, 910_000, -99, -99], ["-99"]),
         ([1, 2, 5, 98, 98, 99, 99], ["99", "98"]),
         ([3.5, 7, -9999, -9999, 9999, 9999], ["-9999", "9999"]),
-        ([11, 12, 13, 14, 15, 5000, 5000], ["5000"]),
+        ([31, 34, 51, 60, 78, 999], ["999"]),
+        ([31, 34, 51, 60, 78, 997], None),
         ([34, 51, 78, 999], None),
         ([18, 45, 90, 99, 99], None),
         ([0, 0, 0, 1001, 1002, 1003, 1004, 1005], None),
         ([0, 0, 999, 999], None),
     ],
 )
-def test_a_repeated_value_far_from_the_rest_is_told(read, values, codes):
+def test_a_usual_code_far_from_the_rest_is_a_gap(read, values, codes):
     with warnings.catch_warnings(record=True, action="always") as told:
-        read("x,s", *(f"{value},0" for value in values))
-    assert [str(each.message).split("give ")[1] for each in told] == [f"missing={codes}."] * bool(codes)
+        instance = read("x,s", *(f"{value},0" for value in values), encode=True)
+    assert len(told) == bool(codes)
+    assert instance.X[:, 1:].any(axis=1).tolist() == [str(value) in (codes or ()) for value in values]
 
 
 @pytest.mark.parametrize("options", [{"label": "Diagnosd"}, {"one_hot": "diagnose"}, {"truth": "DIAGNOSIS"}])

@@ -10,7 +10,7 @@ from ...files.options import ReadOptions
 from ...files.records import Record, record_of
 from ...problem.options import RiskOptions
 from ..flags.groups import Without
-from ..flags.shared import OBJECTIVE_FLAGS, ModelFile, OneFile, OutputFormat, check_sampling
+from ..flags.shared import OBJECTIVE_FLAGS, Lenient, ModelFile, OneFile, OutputFormat, check_sampling
 from ..render import Format
 from ..reports.evaluate import EVALUATION
 
@@ -20,26 +20,34 @@ def evaluate(
     file: OneFile,
     *,
     output: OutputFormat = Format.TABLE,
+    lenient: Lenient = False,
     reading: Annotated[ReadOptions, Without("features", "exclude", "one_hot", "encode")],
     risk: Annotated[RiskOptions, Without(*OBJECTIVE_FLAGS)],
 ) -> None:
     """Estimate a saved model's risk, recall, precision and F1 on a file's PU rows, with 95% intervals."""
     check_sampling(risk)
-    EVALUATION.render({"instance": file} | _record(model, file, reading, risk), output)
+    EVALUATION.render({"instance": file} | _record(model, file, reading, risk, lenient), output)
 
 
-def _record(model: Path, file: str, reading: ReadOptions, risk: RiskOptions) -> Record:
+def _record(model: Path, file: str, reading: ReadOptions, risk: RiskOptions, lenient: bool) -> Record:
+    from ...columns.familiarity import notice
     from ...families.classifier import with_encoding
     from ...files.models import load_model
-    from ...files.reading import load_problem
+    from ...files.reading import Training, load_problem
+    from ...problem.scorer import names_of
     from ...studies.evaluation import evaluated
 
     classifier = with_encoding(load_model(model))
     assert classifier.encoding
-    missing = (*classifier.encoding.missing.codes, *reading.file.missing)
-    reading = replace(reading, encode=True, file=replace(reading.file, missing=missing))
+    training = Training(classifier.encoding, classifier.label, lenient)
     with naming_file(file):
-        instance, problem = load_problem(read_source(file), reading, risk, like=classifier.encoding)
+        instance, problem = load_problem(read_source(file), reading, risk, training)
+        notice(
+            instance.named_X,
+            [names_of(classifier)[j] for j in classifier.used_features],
+            lenient,
+            every_gap=True,
+        )
         kept = problem.given.kept
         called = replace(classifier, encoding=None).predict(instance.named_X)[kept] == 1
         truth = None if instance.truth is None else instance.truth[kept]

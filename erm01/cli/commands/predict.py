@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ...files.options import FileOptions
-from ..flags.shared import ModelFile, OneFile, OutputFormat
+from ..flags.shared import Lenient, ModelFile, OneFile, OutputFormat
 from ..render import Format, Table, print_rows
 
 
@@ -24,11 +24,12 @@ def predict(
     score: Annotated[
         bool, typer.Option("--score", help="Add each row's score, for ranking. It is above 0 for a positive.")
     ] = False,
+    lenient: Lenient = False,
     file_options: FileOptions,
 ) -> None:
     """Classify a file's rows with a saved model. Columns are matched by name."""
     from ...files.models import load_model
     from ...files.predicting import predict_file
 
-    columns = predict_file(load_model(model), file, file_options, id_column, drop_missing, score)
+    columns = predict_file(load_model(model), file, file_options, id_column, drop_missing, score, lenient)
     print_rows(Table(list(columns), zip(*columns.values(), strict=True)), output)

@@ -10,12 +10,13 @@ from typing import Annotated, Any
 import typer
 
 from ...batch.task import BatchOptions
+from ...columns.missing_options import listed_codes
 from ...disk.outputs import FIGURE_SUFFIXES, check_outputs, check_suffix
 from ...disk.source import STANDARD_INPUT, Source, read_source
 from ...errors import InputError
 from ...families.family import Family
 from ...families.registry import DEFAULT_FAMILY, FAMILIES, family_named
-from ...files.options import FileOptions, ReadOptions, listed_codes
+from ...files.options import FileOptions, ReadOptions
 from ...problem.options import RiskOptions
 from ...solving.options import SearchOptions
 from ...wording import option
@@ -31,6 +32,9 @@ _batch = partial(typer.Option, rich_help_panel="Batch")
 
 Paths = Annotated[list[str], typer.Argument(help="Files, folders or globs; - is standard input.")]
 OneFile = Annotated[str, typer.Argument(help="A table; - is standard input.")]
+Lenient = Annotated[
+    bool, typer.Option("--lenient", help="Go on despite far more gaps or unseen values than in training.")
+]
 ModelFile = Annotated[Path, typer.Argument(help="A model saved by solve --save or --out.")]
 OutputFormat = Annotated[Format, typer.Option("--format", help="json prints one object a line.")]
 Solver = Annotated[
@@ -138,11 +142,24 @@ def _file_options(
         bool, _file("--no-header", help="The first row is data; name columns by their number.")
     ] = False,
     missing: Annotated[
-        list[str] | None, _file(metavar="CODE,CODE", help="Values that stand for a gap, such as -9999.")
+        list[str] | None,
+        _file(
+            metavar="[COLUMN=]CODE,CODE", help="Values that stand for a gap, such as -9999 or children=99."
+        ),
+    ] = None,
+    date_order: Annotated[
+        str | None, _file(metavar="dmy|mdy|ymd", help="Of dates such as 03/04/2023, where it is ambiguous.")
     ] = None,
 ) -> FileOptions:
     codes = listed_codes(missing or ())
-    return FileOptions(sheet=sheet, decimal=decimal, encoding=encoding, no_header=no_header, missing=codes)
+    return FileOptions(
+        sheet=sheet,
+        decimal=decimal,
+        encoding=encoding,
+        no_header=no_header,
+        missing=codes,
+        date_order=date_order,
+    )
 
 
 def _read_options(
@@ -158,7 +175,9 @@ def _read_options(
         list[str] | None, _column(metavar="A,B", help="Encode as one column a category.")
     ] = None,
     drop_missing: Annotated[bool, _column("--drop-missing", help="Drop rows that lack a feature.")] = False,
-    encode: Annotated[bool, _column("--encode", help="Encode all text, and fill and flag gaps.")] = False,
+    encode: Annotated[
+        bool, _column("--encode", help="Encode text and dates, and fill and flag gaps.")
+    ] = False,
     unlabelled: Annotated[
         str | None,
         _column(metavar="FILE", help="The unlabelled rows, where the positives have a file of their own."),

@@ -1,5 +1,6 @@
 """A hyperplane: its rule in words, and its JSON."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,10 +10,11 @@ import numpy as np
 
 from erm01_solvers.arrays import Floats
 
+from ...columns.scales import DIGITS, Quantity
 from ...disk.documents import Finite, require_fit, validated
 from ...problem.scorer import LinearScorer, features_for
 from ..classifier import Classifier
-from ..words import DIGITS, Vocabulary, constant_rule, rounded, vocabulary_of, written
+from ..words import Vocabulary, constant_rule, rounded, split_condition, vocabulary_of, written
 
 
 class _Document(msgspec.Struct, tag_field="family", tag="linear"):
@@ -74,16 +76,27 @@ def _in_words(coef: Floats, intercept: float, words: Vocabulary, X: Floats | Non
         return constant_rule(intercept > 0)
     if len(used) == 1 and words.is_statement(used[0]) and (coef[used[0]] + intercept > 0) != (intercept > 0):
         return words.rule(words.statement(used[0], not intercept > 0), [])
+    scale = words.scale(used[0])
+    if len(used) == 1 and not isinstance(scale, Quantity):
+        slope, values = float(coef[used[0]]), None if X is None else X[:, used[0]]
+        return words.rule(split_condition(used[0], _edge(slope, intercept), slope > 0, words, values), used)
     if X is not None:
         coef, intercept = _shortened(coef, intercept, X)
     if len(used) == 1 and abs(coef[used[0]]) == 1:
         sign = coef[used[0]]
         return words.rule(
-            f"{words.term(used[0])} {'>' if sign > 0 else '<'} {written(-sign * intercept)}", used
+            f"{words.name(used[0])} {'>' if sign > 0 else '<'} {scale.text(float(-sign * intercept))}", used
         )
     terms = " ".join(f"{'-' if coef[j] < 0 else '+'} {written(abs(coef[j]))} * {words.term(j)}" for j in used)
     terms = terms[2:] if terms[0] == "+" else f"-{terms[2:]}"
     return words.rule(f"{terms} > {written(-intercept)}", used)
+
+
+def _edge(slope: float, intercept: float) -> float:
+    """The greatest value on the lower side of `slope * x + intercept > 0`, as floats compute that."""
+    root = -intercept / slope
+    near = (root + steps * math.ulp(root) for steps in range(4, -5, -1))
+    return next((x for x in near if (slope * x + intercept > 0) != (slope > 0)), root)
 
 
 def _shortened(coef: Floats, intercept: float, X: Floats) -> tuple[Floats, float]:

@@ -4,11 +4,11 @@ import numpy as np
 
 from erm01_solvers.arrays import Floats
 
+from ...columns.scales import DIGITS
 from ...disk.limits import MAX_CELLS
 from ...errors import InputError, warn
 from ...problem.checked import Problem
 from ...wording import listed, option, shown
-from ..words import DIGITS
 from .classifier import Cuts, items_of
 
 SUGGESTED_BINS = 4

@@ -18,7 +18,10 @@ from .margins import may_be_footer
 LINE_END = re.compile(rb"\r\n?|\n")
 GAPS = sorted({spelled for word in (*BLANKS, "NaN") for spelled in (word, word.upper(), word.title())})
 WHOLE = re.compile(r"-?\d+")
-PLAIN = {mark: re.compile(rf"-?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][+-]?\d+)?", re.ASCII) for mark in ".,"}
+# Not a code such as 01007, which stays text.
+PLAIN = {
+    mark: re.compile(rf"(?!0\d\d)-?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][+-]?\d+)?", re.ASCII) for mark in ".,"
+}
 
 
 def columns(data: bytes, separator: str, head: Head, decimal: str | None) -> list[Column] | None:
@@ -54,7 +57,12 @@ def columns(data: bytes, separator: str, head: Head, decimal: str | None) -> lis
     def text(j: int) -> np.ndarray:
         return _text(parse({j: "string"})[0] if j in plain else table[j])
 
-    return [Column(name, partial(text, j), rows, plain=plain.get(j)) for j, name in enumerate(head.names)]
+    return [
+        Column(
+            name, partial(text, j), rows, plain=plain.get(j), mark=mark if types.get(j) == "float64" else None
+        )
+        for j, name in enumerate(head.names)
+    ]
 
 
 def _last_cells(data: bytes, end: int, separator: str) -> list[str]:

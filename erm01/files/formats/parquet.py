@@ -59,6 +59,13 @@ class _Unpacker:
             self._unpacked += size
             return pa.chunked_array(self._batches(name))
 
+    def levels(self, name: str) -> tuple[str, ...]:
+        """Of an ordered dictionary, which comes whole with any of its rows."""
+        with refusing_damage():
+            self._check(name, self._coded[name])
+            first = next(self._file.iter_batches(1, columns=[name], use_threads=False), None)
+            return tuple(_text(first.column(name).dictionary).tolist()) if first else ()
+
     def _batches(self, name: str) -> Iterator[Any]:
         from pyarrow import types
 
@@ -87,6 +94,7 @@ def _column(field: Any, unpacker: _Unpacker, rows: np.ndarray, categorical: bool
         rows,
         stored=np.broadcast_to(True, rows.shape) if types.is_decimal(kind) else None,
         categorical=categorical,
+        levels=unpacker.levels(field.name) if types.is_dictionary(field.type) and field.type.ordered else (),
         may_be_numbers=types.is_floating(kind) or types.is_integer(kind),
     )
 

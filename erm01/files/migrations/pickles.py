@@ -13,7 +13,7 @@ MOVED = {
     "consensus": ("files.migrations.reshaped",),
     "encoding": (),
     "encoding.codes": ("columns.codes",),
-    "encoding.table": ("columns.encoding",),
+    "encoding.table": ("columns.encoding", "files.migrations.reshaped"),
     "encoding.words": ("columns.words",),
     "estimators.calibrated_logistic": ("problem.fitting.calibrated_logistic",),
     "fitting": (),

@@ -4,6 +4,7 @@ from abc import ABC
 from dataclasses import replace
 from typing import Any
 
+from ...columns import encoding as encodings
 from ...columns.encoding import Encoding
 from ...problem.scorer import names_of
 from ...solving import consensus
@@ -17,6 +18,11 @@ def _become(stand_in: Any, today: Any) -> None:
 class Consensus:
     def __setstate__(self, state: dict[str, Any]) -> None:
         _become(self, consensus.Consensus(**state))
+
+
+class RawTable:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _become(self, encodings.RawTable(**state))
 
 
 class OneHotClassifier(ABC):  # noqa: B024 (an object can change its class only to one of the same base)

@@ -8,6 +8,7 @@ from typing import Any
 
 from erm01_solvers.exact_data.change import Change
 
+from ...columns.missing_options import split_entry
 from ...disk.source import Source
 from ...families.registry import family_class
 from ...families.signs import implies_signs
@@ -16,12 +17,13 @@ from ...problem.effect import Effect
 from ...problem.options import UNSTATED_PROPENSITY, RiskOptions
 from ...problem.scorer import called_positive
 from ...solving.result import Result, Status
-from ..instance import Instance
-from ..models import model_from_document
+from ..instance import Instance, encoding_of
+from ..model_documents import classifier_from, model_document
 from ..options import FileOptions, ReadOptions
 from ..reading import load_problem
 from ..records import Record, effect_fields, record_of, result_record
 from .keys import Options
+from .models import as_version_3
 
 # What a record of each command may lack, and what the rows of a comparison may.
 LATER_FIELDS: dict[str, Record] = {
@@ -78,6 +80,10 @@ def upgraded(
             today = record_of(instance, problem)
             if any(record[name] != today[name] for name in ("n", "labelled", "features", "columns")):
                 return None  # the file is now read another way, as without an identifier
+            if _has_codes_of_its_own(instance):
+                return None
+            for row in _rules(record):
+                _learn_todays_columns(row, problem)
             if is_first_version and not _recounts(record, options, instance, problem):
                 return None
             if not _keeps_signs(record, options) or _may_be_false(record, problem):
@@ -91,7 +97,7 @@ def _with_effects(record: Record, problem: Problem) -> Record:
     for row in _rules(record):
         effect = dict.fromkeys(("predicted_positive", "caught"))
         if row["classifier"]:
-            called = called_positive(model_from_document(row["classifier"]), problem.X)
+            called = called_positive(classifier_from(row["classifier"]), problem.X)
             every = effect_fields(Effect.of(problem.terms, called, record.get("risk", 0)))
             effect = every if row is record else {name: every[name] for name in effect}
         row.update(effect)
@@ -109,12 +115,28 @@ def _may_be_false(record: Record, problem: Problem) -> bool:
     return bool(has_offsets or problem.terms.has_large_costs)
 
 
+def _has_codes_of_its_own(instance: Instance) -> bool:
+    """Such a column had its codes used as measurements, even where it had the features that it has now."""
+    entries = map(split_entry, encoding_of(instance).missing.codes)
+    return any(column for column, _ in entries)
+
+
+def _learn_todays_columns(row: Record, problem: Problem) -> None:
+    """So that a model that is saved from it keeps how the file is written."""
+    if row["classifier"]:
+        earlier = classifier_from(as_version_3(row["classifier"]))
+        today = problem.for_raw_rows(earlier)
+        if row["rule"] == earlier.rule(problem.X):  # any other is left for the recount to judge
+            row["rule"] = today.rule(problem.X)
+        row["classifier"] = json.loads(json.dumps(model_document(today)))
+
+
 def _keeps_signs(record: Record, options: Options) -> bool:
     """A rule could get round the sign of a category through the other values of its column."""
     if not options.get("signs"):
         return True
     for row in _rules(record):
-        encoding = row["classifier"] and model_from_document(row["classifier"]).encoding
+        encoding = row["classifier"] and classifier_from(row["classifier"]).encoding
         if encoding and implies_signs(encoding.features, encoding, options["signs"]):
             return False
     return True
@@ -143,7 +165,7 @@ def _recounts(record: Record, options: Options, instance: Instance, problem: Pro
     if key == "methods" and "folds" not in record:
         return False
     for row in record[key]:
-        classifier = model_from_document(row["classifier"])
+        classifier = classifier_from(row["classifier"])
         risk = row["train_risk"] if key == "methods" else row["risk"]
         counted = (problem if key == "methods" else _step(row, problem)).risk_of(classifier)
         if not (
@@ -156,7 +178,7 @@ def _recounts(record: Record, options: Options, instance: Instance, problem: Pro
 
 
 def _solve_recounts(record: Record, instance: Instance, problem: Problem) -> bool:
-    classifier = model_from_document(record["classifier"])
+    classifier = classifier_from(record["classifier"])
     result = Result(
         classifier=classifier,
         risk=problem.risk_of(classifier),

@@ -77,6 +77,7 @@ def verify(
     pos_label: Any = None,
     cost: Any = None,
     encode: bool = False,
+    missing: Any = None,
     family: str = "linear",
     max_features: int | None = None,
     signs: Mapping[Any, int] | None = None,
@@ -95,10 +96,10 @@ def verify(
     if (s is None) == (cost is None):
         raise InputError("Give the labels s, or the cost of each row, as the solve had; not both.")
     if cost is None:
-        problem = Problem.checked(X, s, risk, encode)
+        problem = Problem.checked(X, s, risk, encode, missing)
     else:
         risk.check_beside_cost()
-        problem = Problem.of_costs(X, cost, sample_weight, encode)
+        problem = Problem.of_costs(X, cost, sample_weight, encode, missing)
     return verify_problem(proof, problem, _provable(family, max_features, signs))
 
 

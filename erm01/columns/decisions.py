@@ -9,7 +9,7 @@ from erm01_solvers.arrays import Flags
 
 from ..errors import InputError
 from ..wording import again_with, listed, option
-from .table import Column
+from .cells import Column
 
 MOST_CODES = 3  # more words than these among numbers are no codes for a gap
 
@@ -22,29 +22,45 @@ class Decision(NamedTuple):
     encodable: bool = False
 
 
-def for_text(name: str, finding: str) -> Decision:
+def for_text(column: Column, finding: str) -> Decision:
+    name = column.name
     exclude, one_hot = option("exclude", [name]), option("one_hot", [name])
+    cure = f"correct it, leave the column out with {exclude}, or encode it with {one_hot}"
     return Decision(
         name,
-        f"{finding}; correct it, leave the column out with {exclude}, or encode it with {one_hot}.",
+        f"{finding}; {cure if column.in_file else 'encode the column or leave it out'}.",
         f"Text, to encode with {option('one_hot')} or leave out with {option('exclude')}",
         encodable=True,
     )
 
 
-def for_strays(column: Column, row: int | np.integer, strays: Sequence[str]) -> Decision:
-    are_codes = len(strays) <= MOST_CODES and not any("," in stray for stray in strays)
+def for_strays(column: Column, finding: str, strays: Sequence[str]) -> Decision:
+    are_codes = 0 < len(strays) <= MOST_CODES and not any("," in stray for stray in strays)
     as_gaps = f", read it as a gap with {option('missing', list(strays))}" * are_codes
-    message = (
-        f"{column.holding(row)}, not a number, among numbers; correct it{as_gaps}, leave the column out with "
-        f"{option('exclude', [column.name])}, or encode it with {option('one_hot', [column.name])}."
+    others = (
+        f"leave the column out with {option('exclude', [column.name])}, or encode it with "
+        f"{option('one_hot', [column.name])}"
+        if column.in_file
+        else "or give the column a category type"
     )
-    return Decision(column.name, message)
+    return Decision(column.name, f"{finding}; correct it{as_gaps}, {others}.")
+
+
+def for_codes(column: Column, row: int | np.integer, codes: Sequence[str]) -> Decision:
+    as_gaps = option("missing", [f"{column.name}={code}" for code in codes])
+    return Decision(
+        column.name,
+        f"{column.holding(row)}, a usual code for a gap, far from its other values; read it as a gap with "
+        f"{as_gaps}, or as a measurement with {option('missing', [f'{column.name}='])}.",
+        encodable=True,
+    )
 
 
 def for_gaps(column: Column, gaps: Flags, incomplete: Flags, encodable: bool) -> Decision:
     """`incomplete` has the rows with a gap in any column."""
-    if incomplete.all():
+    if not column.in_file:
+        finding, cure, heading = "", "fill in the value or drop the row", ""
+    elif incomplete.all():
         finding, cure = ", and every row lacks a value", "fill them in or use fewer columns"
         heading = "Missing values, which leave no row complete"
     else:
@@ -71,6 +87,15 @@ def refusal(decisions: Sequence[Decision]) -> InputError:
         without = f", without {listed(others)}" if others else ""
         cures = [option("encode", True), *([option("exclude", others)] if others else [])]
         sentences.append(f"To encode text and fill gaps{without}, {again_with(*cures)}")
+    return InputError(" ".join(sentences))
+
+
+def refusal_of_frame(decisions: Sequence[Decision]) -> InputError:
+    sentences = [decisions[0].message]
+    if len(decisions) > 1:
+        sentences.append(f"Text or gaps are in {listed([decision.column for decision in decisions])}.")
+    if any(decision.encodable for decision in decisions):
+        sentences.append(f"{option('encode', True)} encodes text and fills gaps.")
     return InputError(" ".join(sentences))
 
 

@@ -1,0 +1,64 @@
+"""A classifier as plain JSON. Every float is written with the digits that restore it exactly."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import msgspec
+
+from ..columns.codes import OneHot
+from ..columns.document import EncodingDocument, encoding_document, encoding_from
+from ..columns.encoding import Encoding
+from ..columns.label import PositiveLabel
+from ..disk.documents import require_fit, validated
+from ..families.classifier import Classifier
+from ..families.registry import FAMILIES, family_class
+from ..problem.scorer import names_of
+
+FORMAT = "erm01-model"
+VERSION = 3
+
+
+class _Document(msgspec.Struct):
+    """The fields of every family."""
+
+    format: str
+    version: int
+    family: str
+    n_features: Annotated[int, msgspec.Meta(ge=1)]
+    features: tuple[str, ...] | None
+    one_hot: dict[str, Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]]  # repeats the encoding's
+    encoding: EncodingDocument | None
+    label: PositiveLabel | None
+
+
+def model_document(classifier: Classifier) -> dict[str, Any]:
+    own, encoding = classifier.to_document(), classifier.encoding
+    document = _Document(
+        format=FORMAT,
+        version=VERSION,
+        family=own["family"],
+        n_features=int(classifier.n_features),
+        features=tuple(map(str, classifier.feature_names)) if classifier.feature_names else None,
+        one_hot=_one_hot_levels(encoding),
+        encoding=encoding_document(encoding) if encoding else None,
+        label=classifier.label,
+    )
+    return msgspec.to_builtins(document) | own
+
+
+def classifier_from(document: dict[str, Any]) -> Classifier:
+    """For a document of today's version."""
+    fields = validated(document, _Document)
+    names = fields.features
+    require_fit(names is None or len(set(names)) == len(names) == fields.n_features, "features")
+    require_fit(fields.family in FAMILIES, "family")
+    classifier = family_class(fields.family).classifier.from_document(document, fields.n_features, names)
+    encoding = encoding_from(fields.encoding) if fields.encoding else None
+    require_fit(encoding is None or sorted(encoding.features) == sorted(names_of(classifier)), "encoding")
+    require_fit(fields.one_hot == _one_hot_levels(encoding), "one_hot")
+    return replace(classifier, encoding=encoding, label=fields.label)
+
+
+def _one_hot_levels(encoding: Encoding | None) -> dict[str, tuple[str, ...]]:
+    codes = encoding.codes if encoding else ()
+    return {code.name: code.levels for code in codes if isinstance(code, OneHot)}
