@@ -37,7 +37,7 @@ def test_the_report_is_of_the_returned_rule():
     assert result.risk == erm01.sar_risk(model.predict(X), S, propensity=E)
     assert result.lower_bound == pytest.approx(erm01.solve(X, S, propensity=E).risk)
     assert result.gap > 0
-    assert not hasattr(result, "status")
+    assert result.status == "consensus"
     assert np.append(model.coef_, model.intercept_) == pytest.approx(planes.mean(axis=0))
     assert np.append(model.coef_spread_, model.intercept_spread_) == pytest.approx(planes.std(axis=0))
     assert (np.abs(model.coef_) > 3 * model.coef_spread_).tolist() == [[True, False, False]]

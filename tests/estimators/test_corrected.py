@@ -111,7 +111,7 @@ def test_it_reads_raw_rows_and_words_and_pickles(encode):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (CorrectedPUClassifier(LinearSVC()), "a propensity"),
+        (CorrectedPUClassifier(LinearSVC()), "budget=0.05 .* propensity="),
         (CorrectedPUClassifier(LinearRegression(), prior=0.4), "give a classifier"),
         (CorrectedPUClassifier(LinearSVC, prior=0.4), "give a classifier"),
         (CorrectedPUClassifier(LinearSVC(), prior=0.4, cv=1), "cv"),

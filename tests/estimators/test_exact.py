@@ -79,7 +79,7 @@ def test_a_single_labelled_row_is_enough():
 @pytest.mark.parametrize(
     ("options", "fit_options", "message"),
     [
-        ({}, {}, "a propensity .* or a prior"),
+        ({}, {}, "budget=0.05 .* propensity=.* or prior"),
         ({"propensity": 0.5}, {"propensity": [0.5] * 4}, "give only one"),
         ({"prior": 0.5}, {"propensity": [0.5] * 4}, "give only one"),
         ({"propensity": [0.5] * 4}, {}, r"fit\(X, y, propensity=e\)"),

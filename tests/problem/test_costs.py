@@ -76,7 +76,7 @@ def test_the_command(cli):
     flags = "a.csv", "--cost", "net", "--sample-weight", "w", "--family", "stump"
     run = cli("solve", *flags, "--save", "m.json", "--out", "results")
     assert (run.code, "warning" in run.err, "negative risk" in run.out) == (0, False, False)
-    assert "positive if age > 45" in run.out and "4 (1 called positive)" in run.out
+    assert "positive if age > 45" in run.out and "calls 1 of 4 rows positive" in run.out
     (record,) = cli("solve", *flags, "--format", "json", "--out", "results").records
     assert (record["risk"], record["features"], record["columns"]["cost"]) == (-1.5, ["age"], "net")
     assert cli("predict", "m.json", "a.csv").out.endswith("4,0\n5,1\n6,1\n")

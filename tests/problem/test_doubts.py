@@ -90,7 +90,7 @@ def test_a_sweep_scales_estimated_propensities():
     ("options", "message"),
     [
         ({"propensity_scales": [1], "prior": 0.4}, "needs propensities"),
-        ({"propensity_scales": [1]}, "Give a propensity"),
+        ({"propensity_scales": [1]}, "give propensity='auto'"),
         ({"propensity_scales": [0], "propensity": 0.5}, "above 0"),
     ],
 )

@@ -133,7 +133,7 @@ def test_a_sweep_of_priors_keeps_one_miss_cost():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"miss_costs": [1, 2]}, "Give a propensity"),
+        ({"miss_costs": [1, 2]}, "give propensity='auto'"),
         ({"miss_costs": [1, 0], "prior": 0.4}, "miss_cost is 0"),
         ({"miss_costs": [1], "miss_cost": 2, "prior": 0.4}, "only one"),
         ({"miss_costs": [1], "priors": [0.4]}, "only one"),

@@ -57,7 +57,7 @@ def test_progress_brackets_the_optimum():
         ({"propensity": [1, 1, 1, 1.01]}, "row 3 is 1.01"),
         ({"propensity": [1, 1]}, "propensity has 2 rows"),
         ({"propensity": 0}, r"in \(0, 1\]"),
-        ({"propensity": None}, "Give a propensity"),
+        ({"propensity": None}, "give propensity='auto'"),
         ({"prior": 0.5}, "only one"),
         ({"propensity": None, "prior": 1.5}, "prior is 1.5"),
         ({"propensity": None, "prior": 0.5, "s": [0, 0, 0, 0]}, "needs a labelled row"),

@@ -36,7 +36,7 @@ def test_no_rival_has_a_training_risk_below_the_proved_optimum_of_its_family(see
     test = as_test(draw(columns=3), propensity=None if risk else 0.5)
     risk = (risk or {"propensity": e}) | {"sample_weight": np.arange(len(s)) % 3 if seed % 2 else None}
     table = erm01.compare(X, s, test=test, **risk)
-    rivals = [name for name, rival in RIVALS.items() if rival.family in ("linear", "stump")]
+    rivals = [name for name, rival in RIVALS.items() if rival.family.name in ("linear", "stump")]
     assert {"exact-linear", "exact-stump", *rivals} - set(table["method"]) == (
         {"elkan-noto"} if "sampling" in risk else set()
     )

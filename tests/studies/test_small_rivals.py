@@ -5,9 +5,10 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import erm01
+from erm01.families.scorecard.family import Scorecards
+from erm01.families.tree.family import Trees
 from erm01.problem.checked import Problem
 from erm01.problem.options import RiskOptions
-from erm01.solving.options import SearchOptions
 from erm01.studies.greedy_tree import greedy_tree
 from erm01.studies.rounded_logistic import rounded_logistic, roundings
 from pu_samples import draw
@@ -23,14 +24,14 @@ def test_the_greedy_tree_predicts_as_scikit_learns(depth):
     problem = problem_of(X, s, e, miss_cost=2)
     cost = problem.terms.cost
     theirs = DecisionTreeClassifier(max_depth=depth, random_state=0).fit(X, cost < 0, np.abs(cost))
-    ours, new = greedy_tree(problem, SearchOptions(family="tree", max_depth=depth)), draw(500, 3, seed=1).X
+    ours, new = greedy_tree(problem, Trees(max_depth=depth)), draw(500, 3, seed=1).X
     assert ours.depth <= depth and (ours.predict(new) == theirs.predict(new)).all()
 
 
 @pytest.mark.parametrize("values", [1e-12 * np.arange(6), 1e300 * np.arange(6), 1 + 2.0**-52 * np.arange(6)])
 def test_the_greedy_tree_splits_what_float32_cannot(values):
     s = [0, 0, 1, 1, 0, 0]
-    tree = greedy_tree(problem_of(values[:, None], s, 1), SearchOptions(family="tree"))
+    tree = greedy_tree(problem_of(values[:, None], s, 1), Trees())
     assert tree.predict(values[:, None]).tolist() == s
 
 
@@ -45,12 +46,12 @@ def test_every_scale_is_tried(max_points):
 def test_the_rounded_rule_finds_a_planted_card():
     X = np.random.default_rng(0).integers(0, 2, (600, 8))
     s = X @ [2, 0, -1, 0, 1, 0, 1, 0] > 1.5
-    card = rounded_logistic(problem_of(X, s, 1), SearchOptions(family="scorecard", max_features=4))
+    card = rounded_logistic(problem_of(X, s, 1), Scorecards(max_features=4))
     assert (card.predict(X) == s).all() and np.flatnonzero(card.coef).tolist() == [0, 2, 4, 6]
 
 
 def test_the_rounded_rule_may_be_constant():
-    card = rounded_logistic(problem_of([[1.0]] * 6, [1, 1, 1, 1, 0, 0], 1), SearchOptions(family="scorecard"))
+    card = rounded_logistic(problem_of([[1.0]] * 6, [1, 1, 1, 1, 0, 0], 1), Scorecards())
     assert str(card) == "always positive"
 
 

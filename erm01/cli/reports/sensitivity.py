@@ -15,7 +15,16 @@ CSV_FIELDS = (
     *("instance", "propensity", "prior", "risk", "lower_bound", "status", "positive_share", "changed"),
     *("rule", "features", "error"),
 )
-OPTIONAL_CSV_FIELDS = ("propensity_scale", "miss_cost", "recall", "precision", "estimated_propensity")
+OPTIONAL_CSV_FIELDS = (
+    "propensity_scale",
+    "miss_cost",
+    "recall",
+    "precision",
+    "estimated_propensity",
+    "predicted_positive",
+    "caught",
+    "objective",
+)
 
 
 def _page(record: Record) -> Iterator[Block]:

@@ -6,6 +6,8 @@ from typing import Any
 from .control import WORK_PER_SECOND, Control
 from .journal import Journal, Stored
 
+SETTING_UP = 0.001  # the work of a search before it counts any
+
 
 def _shared(name: str) -> Any:
     return property(
@@ -22,7 +24,6 @@ class Stage(Control):
         self.solve = solve
         vars(self).update(vars(solve))
         self._work_before, self._work = work_before, 0.0
-        self._has_the_rest = solve.work_limit - work_before <= work_limit
         self.work_limit = max(min(work_limit, solve.work_limit - work_before), 0)
         self.journal = solve.journal and _InnerJournal(solve.journal, earlier)
 
@@ -35,8 +36,9 @@ class Stage(Control):
 
     def end(self) -> float:
         """Returns the work of the solve so far."""
-        self.solve.out_of_work |= self.out_of_work and self._has_the_rest
-        return self._work_before + self._work
+        work = self._work_before + SETTING_UP + self._work
+        self.solve.out_of_work |= work >= self.solve.work_limit
+        return work
 
 
 class _InnerJournal(Journal):
