@@ -20,8 +20,8 @@ from distributed import LocalCluster
 import erm01
 from erm01.solving.cluster.search import PARTS_PER_THREAD, DaskCluster
 from erm01_solvers.linear.driver import best_hyperplane
-from erm01_solvers.runtime.cluster import LONGEST_BATCH, Batch, WorkOn
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.cluster import LONGEST_BATCH, Batch, WorkOn
+from erm01_solvers.search.control import Control
 
 from .common import gaussians, warm_up
 

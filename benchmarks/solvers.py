@@ -17,10 +17,10 @@ import erm01
 from erm01.problem.options import RiskOptions
 from erm01.problem.terms import risk_terms
 from erm01_solvers.arrays import Floats
-from erm01_solvers.milp.big_m import big_m_model
-from erm01_solvers.milp.model import Request
-from erm01_solvers.milp.worker import borrowed
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.linear.milp.big_m import big_m_model
+from erm01_solvers.linear.milp.model import Request
+from erm01_solvers.linear.milp.worker import borrowed
+from erm01_solvers.search.control import Control
 
 from .common import gaussians, timed, warm_up
 

@@ -8,7 +8,7 @@ import pytest
 import erm01
 from awkward import overlapping
 from erm01.solving.checkpoint_file import VERSION
-from erm01_solvers.runtime.control import WORK_PER_SECOND, Control
+from erm01_solvers.search.control import WORK_PER_SECOND, Control
 
 STORED = Path(__file__).parent / "stored" / f"checkpoints-{VERSION}"
 SEARCHES = {

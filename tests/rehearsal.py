@@ -5,7 +5,7 @@ from collections import deque
 
 import cloudpickle
 
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 
 
 class Rehearsal:

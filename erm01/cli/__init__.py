@@ -7,7 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 
-from erm01_solvers.runtime import process
+from erm01_solvers.compiling import process
 
 from .console import ExitCode
 
@@ -35,7 +35,7 @@ def program() -> None:
     except SystemExit as stop:
         if threading.active_count() == 1:  # as after --help, which then need not load the solvers' runtime
             raise
-        from erm01_solvers.runtime.control import long_task_is_running
+        from erm01_solvers.search.control import long_task_is_running
 
         if not long_task_is_running():
             raise

@@ -13,8 +13,8 @@ from ..wording import option
 if TYPE_CHECKING:
     from erm01_solvers.arrays import Floats
     from erm01_solvers.goals.goal import Goal, Reached
-    from erm01_solvers.milp.model import Model
-    from erm01_solvers.runtime.control import Control
+    from erm01_solvers.linear.milp.model import Model
+    from erm01_solvers.search.control import Control
     from erm01_solvers.solution import Solution
 
     from ..problem.checked import Problem

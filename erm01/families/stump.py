@@ -10,9 +10,9 @@ import numpy as np
 
 from erm01_solvers.arrays import Floats
 from erm01_solvers.goals.goal import Goal, Reached
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 from erm01_solvers.solution import AxisSplit
-from erm01_solvers.stumps import best_stump, best_stump_for
+from erm01_solvers.stump import best_stump, best_stump_for
 
 from ..disk.documents import Finite, Position, require_fit, validated
 from ..problem.checked import Problem
@@ -125,7 +125,7 @@ class Stumps(SignedFamily, Exportable, Provable):
 
     def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
         """It needs no margin."""
-        from erm01_solvers.milp.stump import stump_model
+        from erm01_solvers.linear.milp.stump import stump_model
 
         model, chains = stump_model(X, cost)
         variables = []

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from erm01_solvers.exact_data.change import Change
-from erm01_solvers.runtime.control import Control
-from erm01_solvers.runtime.journal import Journal, digest
+from erm01_solvers.search.control import Control
+from erm01_solvers.search.journal import Journal, digest
 from erm01_solvers.solution import Solution
 
 from ..errors import InputError, warn

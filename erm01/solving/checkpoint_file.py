@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 
-from erm01_solvers.runtime.journal import Stored
+from erm01_solvers.search.journal import Stored
 
 from ..disk.documents import validated
 from ..disk.limits import MAX_BYTES

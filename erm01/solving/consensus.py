@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from erm01_solvers.arrays import Floats
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 
 from ..families.classifier import held_to_objective
 from ..families.family import Averageable

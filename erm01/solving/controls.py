@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from math import inf
 
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 
 from ..problem.risk import RiskTerms
 from .cores import available_cores

@@ -6,7 +6,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from erm01_solvers.milp.writers import lp_lines, mps_lines
+from erm01_solvers.linear.milp.writers import lp_lines, mps_lines
 
 from ..disk.outputs import FilePath, atomic_writer
 from ..errors import InputError

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 from erm01_solvers.solution import SolverUnavailableError
 
 from ..errors import InputError

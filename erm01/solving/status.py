@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 from erm01_solvers.solution import Solution
 
 from ..wording import option

@@ -3,7 +3,7 @@
 import numpy as np
 
 from erm01_solvers.arrays import Floats, Indices
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 from erm01_solvers.sweep import sweep
 
 from ..estimators.surrogate import choose_C

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from .arrays import Floats, Indices
-from .runtime.control import Control
-from .runtime.pipeline import Pipeline
+from .search.control import Control
+from .search.pipeline import Pipeline
 from .solution import AxisSplit, Solution
 
 ROWS_WORTH_A_THREAD = 20_000

@@ -16,7 +16,7 @@ from erm01.batch import BatchOptions, Task, run_batch
 from erm01.batch.job import Job
 from erm01.batch.runner import share_cores
 from erm01.solving.cores import available_cores
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 
 
 def resumed(tasks, out):

@@ -75,7 +75,7 @@ def test_the_program_does_not_wait_for_abandoned_work():
     script = """
 import threading
 from erm01.cli import program
-from erm01_solvers.runtime.control import LONG_TASK
+from erm01_solvers.search.control import LONG_TASK
 threading.Thread(target=threading.Event().wait, name=LONG_TASK).start()
 program()
 """

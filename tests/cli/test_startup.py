@@ -39,7 +39,7 @@ def test_help_loads_no_solver(arguments):
     modules = imported(*arguments)
     assert "erm01.cli.commands.solve" in modules
     assert not modules & (
-        HEAVY | {"chardet", "loky", "numpy", "numba", "scipy", "erm01_solvers.runtime.control"}
+        HEAVY | {"chardet", "loky", "numpy", "numba", "scipy", "erm01_solvers.search.control"}
     )
 
 

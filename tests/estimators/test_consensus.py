@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 import erm01
 from awkward import overlapping
 from erm01 import ConsensusPUClassifier
-from erm01_solvers.near_optima.population import Population
+from erm01_solvers.linear.near_optima.population import Population
 from pu_samples import draw
 
 X, S, E, Y = draw(200, 3)

@@ -1,4 +1,4 @@
-"""The tree family as users meet it. `solvers/test_tree_search.py` checks its optima."""
+"""The tree family as users meet it. `solvers/trees/test_search.py` checks its optima."""
 
 import csv
 import io

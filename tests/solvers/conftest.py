@@ -1,12 +1,12 @@
 import pytest
 
 import erm01_solvers.linear.driver
-import erm01_solvers.subsets.search  # noqa: F401
-from erm01_solvers.bnb import anytime, flats, lemma_pool, pool, search
-from erm01_solvers.bnb.explore import SETTINGS
-from erm01_solvers.geometry import separation
-from erm01_solvers.runtime.control import Control
-from erm01_solvers.runtime.jit import load_kernels
+import erm01_solvers.linear.subsets.search  # noqa: F401
+from erm01_solvers.compiling.jit import load_kernels
+from erm01_solvers.linear.boxes import anytime, flats, lemma_pool, pool, search
+from erm01_solvers.linear.boxes.explore import SETTINGS
+from erm01_solvers.linear.geometry import separation
+from erm01_solvers.search.control import Control
 
 EVERYWHERE = [1 << 30] * 17
 SHORT_TASKS = {(search, "FIRST_BUDGET"): 0, (search, "FULL_BUDGET"): 3000}

@@ -13,8 +13,8 @@ import pytest
 import erm01
 from awkward import KINDS, draw, overlapping
 from brute_force import linear_risk, stump_risk
-from erm01_solvers.milp.backend import Backend
-from erm01_solvers.milp.cover import CoverSearch
+from erm01_solvers.linear.milp.backend import Backend
+from erm01_solvers.linear.milp.cover import CoverSearch
 from vertices import least_risk
 
 pytestmark = pytest.mark.filterwarnings("ignore::erm01.PUWarning")

@@ -12,7 +12,7 @@ from cli_support import running, wait_until, write_instance
 from erm01.solving.cluster import search as dask_cluster
 from erm01.solving.cluster import worker
 from erm01.solving.cluster.search import DaskCluster
-from erm01_solvers.runtime import cluster as dealing
+from erm01_solvers.search import cluster as dealing
 from long_searches import SEARCHES, solve, unbroken
 from loopback import executing, local_cluster
 

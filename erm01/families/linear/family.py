@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from erm01_solvers.arrays import Floats
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 
 from ...problem.checked import Problem
 from ..classifier import Classifier
@@ -62,7 +62,7 @@ class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
         return f"stump, and no hyperplane of clearance above 1e-12{size},"
 
     def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
-        from erm01_solvers.milp.big_m import big_m_model
+        from erm01_solvers.linear.milp.big_m import big_m_model
 
         model, centre, spread = big_m_model(X, cost, margin)
         width = len(columns)

@@ -6,7 +6,7 @@ import numpy as np
 
 from erm01_solvers.arrays import Floats, Indices
 from erm01_solvers.exact_data.change import Change
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 
 from ...problem.checked import Problem
 from ...problem.fitting.evidence import evidence
@@ -21,9 +21,9 @@ def drawn_near(
 ) -> Floats:
     """`best` is the exact search's hyperplane. It stands alone where there is nothing to average."""
     with control.off_the_clock():  # these kernels are compiled only for those who need them
-        from erm01_solvers.geometry.sampling import seeded
-        from erm01_solvers.near_optima.drawing import near_optima
-        from erm01_solvers.runtime.blas import single_threaded_blas
+        from erm01_solvers.linear.near_optima.drawing import near_optima
+        from erm01_solvers.sampling import seeded
+        from erm01_solvers.search.blas import single_threaded_blas
 
     (count, width), terms = problem.X.shape, problem.terms
     if not terms.cost.min() < 0 < terms.cost.max() or _rests_on_last_digits(problem.X, best):

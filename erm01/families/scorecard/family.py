@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from erm01_solvers.arrays import Floats
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 from erm01_solvers.tolerances import LARGEST_TOTAL, LONGEST_CARD, TIE
 
 from ...errors import InputError

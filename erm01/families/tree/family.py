@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 
 from ...checks import is_whole
 from ...errors import InputError

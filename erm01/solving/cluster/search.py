@@ -13,8 +13,8 @@ from io import BytesIO
 from itertools import count, islice
 from typing import Any, TypeVar
 
-from erm01_solvers.runtime.cluster import Batch, WorkOn
-from erm01_solvers.runtime.control import Control, Stopped
+from erm01_solvers.search.cluster import Batch, WorkOn
+from erm01_solvers.search.control import Control, Stopped
 
 from ...errors import InputError, warn
 from ...wording import option

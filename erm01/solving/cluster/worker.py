@@ -7,8 +7,8 @@ from io import BytesIO
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from erm01_solvers.runtime.cluster import WorkOn
-from erm01_solvers.runtime.control import Control, Stopped
+from erm01_solvers.search.cluster import WorkOn
+from erm01_solvers.search.control import Control, Stopped
 
 _opening, _listing = threading.Lock(), threading.Lock()
 _sessions: WeakKeyDictionary[Control, str] = WeakKeyDictionary()
@@ -50,7 +50,7 @@ def open_parcel(parcel: BytesIO) -> None:
     """
     with _opening:
         if parcel not in _opened:
-            from erm01_solvers.runtime.jit import load_kernels
+            from erm01_solvers.compiling.jit import load_kernels
 
             work_on = pickle.loads(parcel.getvalue())
             load_kernels(Control())
@@ -59,7 +59,7 @@ def open_parcel(parcel: BytesIO) -> None:
 
 def run_part(parcel: BytesIO, session: str, part: bytes, budget: int) -> bytes | None:
     """None after a stop."""
-    from erm01_solvers.runtime.blas import single_threaded_blas
+    from erm01_solvers.search.blas import single_threaded_blas
 
     open_parcel(parcel)
     register_for_cancellation(session, control := Control())

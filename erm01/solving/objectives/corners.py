@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from erm01_solvers.runtime.control import WORK_PER_SECOND, Control
+from erm01_solvers.search.control import WORK_PER_SECOND, Control
 from erm01_solvers.solution import SolverUnavailableError
 
 from ...errors import InputError

@@ -6,7 +6,7 @@ of the best rule's line finds a better rule or proves that there is none.
 
 from fractions import Fraction
 
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 from erm01_solvers.solution import Solution
 
 from ...families.family import Family, Found

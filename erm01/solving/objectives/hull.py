@@ -16,8 +16,8 @@ import numpy as np
 
 from erm01_solvers.arrays import Floats, are_whole
 from erm01_solvers.goals.goal import Sums
-from erm01_solvers.runtime.control import Control
-from erm01_solvers.runtime.stage import Stage
+from erm01_solvers.search.control import Control
+from erm01_solvers.search.stage import Stage
 from erm01_solvers.solution import Solution
 from erm01_solvers.tolerances import ROUNDOFF
 

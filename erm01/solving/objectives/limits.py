@@ -6,8 +6,8 @@ The hull's edge at the limit gives a first rule and a bound. The family's own se
 from math import ceil, floor
 
 from erm01_solvers.goals.bar import clears
-from erm01_solvers.runtime.control import WORK_PER_SECOND, Control
-from erm01_solvers.runtime.stage import Stage
+from erm01_solvers.search.control import WORK_PER_SECOND, Control
+from erm01_solvers.search.stage import Stage
 from erm01_solvers.solution import Solution
 
 from ...families.family import Family, Found, Guide

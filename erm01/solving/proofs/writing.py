@@ -10,7 +10,7 @@ import numpy as np
 from erm01_checker import ProofError
 from erm01_checker.claim import OPTIMAL_GAP
 from erm01_solvers.exact_data import TOO_FINE
-from erm01_solvers.proofs.certificate import Statement, write_proof
+from erm01_solvers.linear.proofs.certificate import Statement, write_proof
 
 from ...disk.outputs import FilePath, write_bytes
 from ...errors import InputError, ProofNotWrittenError, warn

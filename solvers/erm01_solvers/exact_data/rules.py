@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..runtime.control import Control
+from ..search.control import Control
 from ..sweep import as_ticks, between, constant_split
 from ..tolerances import COST_ROUNDING, RETURNED_CLEARANCE, ROUNDOFF
 from .columns import LongColumn

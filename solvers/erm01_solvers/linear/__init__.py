@@ -1,1 +1,1 @@
-"""The way in to the linear family: the driver, above the heuristics and the exact methods."""
+"""The best hyperplane. `driver` is the way in, above the heuristics and the exact methods."""

@@ -4,8 +4,8 @@ from math import comb
 
 import numpy as np
 
-from ..geometry.rows import Rows
-from ..geometry.sampling import seeded
+from ..sampling import seeded
+from .geometry.rows import Rows
 
 # By the number of columns, for overlapping classes with PU labels, on one core of the machine in
 # docs/performance.md: the seconds a row to rule out a subset, and the rows proved in a second.

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..geometry.frame import Frame
-from ..geometry.incumbent import Incumbent
-from ..geometry.prover import MakeProver, Prover, resume_and_follow
-from ..geometry.rows import Rows
-from ..geometry.sampling import seeded, weighted_sample
-from ..geometry.separation import Separator
-from ..runtime.control import Control
-from ..runtime.journal import SavedSearches, Stored
-from ..runtime.pipeline import Pipeline
+from ..sampling import seeded, weighted_sample
+from ..search.control import Control
+from ..search.journal import SavedSearches, Stored
+from ..search.pipeline import Pipeline
+from .geometry.frame import Frame
+from .geometry.incumbent import Incumbent
+from .geometry.prover import MakeProver, Prover, resume_and_follow
+from .geometry.rows import Rows
+from .geometry.separation import Separator
 
 ZERO = 1e-7
 SAMPLE_ROWS = 100

@@ -12,7 +12,7 @@ from ..arrays import Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
 from ..exact_data.rules import BestRule, aside, reporting_at_most
-from ..runtime.control import Control, Stopped
+from ..search.control import Control, Stopped
 from ..solution import Solution
 from ..sweep import sweep
 

@@ -10,30 +10,30 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Floats, Indices, are_whole
+from ..compiling.jit import load_kernels
 from ..exact_data.change import Change
-from ..geometry.incumbent import Incumbent
-from ..geometry.margin import widened
-from ..geometry.prover import Method, Prover, resume_and_follow
-from ..geometry.rows import signed_rows
-from ..geometry.separation import Separator
-from ..heuristics.background import BackgroundSearch
-from ..heuristics.descent import interpolating
-from ..heuristics.restarts import DenseRestarts, Restarts, RestartsState, SparseRestarts
-from ..runtime.blas import single_threaded_blas
-from ..runtime.control import WORK_PER_SECOND, Control
-from ..runtime.jit import load_kernels
-from ..runtime.journal import SavedSearches, Stored
-from ..runtime.pipeline import Pipeline
+from ..search.blas import single_threaded_blas
+from ..search.control import WORK_PER_SECOND, Control
+from ..search.journal import SavedSearches, Stored
+from ..search.pipeline import Pipeline
 from ..solution import Solution
-from ..subsets.subset import drop_needless_columns
 from ..sweep import constant_split, sweep
 from ..tolerances import COST_ROUNDING, SUM_ROUNDING
 from .advice import feasible_columns, single_precision_obstacle
 from .changed_columns import best_on_changed_columns
+from .geometry.incumbent import Incumbent
+from .geometry.margin import widened
+from .geometry.prover import Method, Prover, resume_and_follow
+from .geometry.rows import signed_rows
+from .geometry.separation import Separator
+from .heuristics.background import BackgroundSearch
+from .heuristics.descent import interpolating
+from .heuristics.restarts import DenseRestarts, Restarts, RestartsState, SparseRestarts
 from .methods import method_named
+from .subsets.subset import drop_needless_columns
 
 if TYPE_CHECKING:
-    from ..subsets.search import SubsetSearch
+    from .subsets.search import SubsetSearch
 
 LARGE_TABLE = 1_000_000
 SMALL_TABLE = 1000  # entries, on which BLAS starts no threads
@@ -84,7 +84,7 @@ def _as_it_stands(
     method = method_named(solver)
     if max_features and max_features < X.shape[1]:
         with control.off_the_clock():  # these kernels are compiled only for those who need them
-            import_module("..subsets.search", __package__)
+            import_module(".subsets.search", __package__)
     load_kernels(control)
     with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         run = None
@@ -206,7 +206,7 @@ class Run:
     def _make_prover(self, pipeline: Pipeline) -> Prover:
         if not self.max_features:
             return self.method.prover(self.incumbent.rows.weighty(), self.incumbent, self.control, pipeline)
-        from ..subsets.search import SubsetSearch
+        from .subsets.search import SubsetSearch
 
         self._subsets = SubsetSearch(self.incumbent, self.max_features, self.method, self.control, pipeline)
         return self._subsets

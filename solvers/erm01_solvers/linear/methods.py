@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from ..bnb.anytime import AnytimeSearch
-from ..bnb.circuits import CircuitSearch
-from ..geometry.incumbent import Incumbent
-from ..geometry.prover import MakeProver, Method, Prover, resume_and_follow
-from ..geometry.rows import MOST_AXES, Rows
-from ..geometry.separation import Separator
-from ..milp.backend import Backend
-from ..milp.cover import CoverSearch
-from ..runtime.control import Control
-from ..runtime.journal import SavedSearches, Stored
-from ..runtime.pipeline import Pipeline
+from ..search.control import Control
+from ..search.journal import SavedSearches, Stored
+from ..search.pipeline import Pipeline
 from .blocks import BLOCK_COLUMNS, BlockSearch, find_blocks
+from .boxes.anytime import AnytimeSearch
+from .boxes.circuits import CircuitSearch
+from .geometry.incumbent import Incumbent
+from .geometry.prover import MakeProver, Method, Prover, resume_and_follow
+from .geometry.rows import MOST_AXES, Rows
+from .geometry.separation import Separator
+from .milp.backend import Backend
+from .milp.cover import CoverSearch
 
 # By the number of independent columns: with up to this many lost rows, the cover model beats the boxes.
 # Below these widths it never does; above them, always.

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..runtime.jit import kernel, subroutine
+from ..compiling.jit import kernel, subroutine
 from .cards import COUNT, HEAD, ceiling, cheapest_threshold, grains, offer, sorting_work
-from .table import TABLE, Table
+from .merged_table import TABLE, Table
 
 BUCKETS = 251
 CHANCES_PER_STEP = 6

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices
-from ..runtime.jit import allocator, subroutine
+from ..compiling.jit import allocator, subroutine
 from ..tolerances import BUCKET_MARGIN, CARD_ROUNDING, FINEST_BUCKETS, SMALLEST_TOTAL
 from .cards import NEVER, ceiling, cheapest_threshold, grains, offer, sorting_work
-from .table import Table
+from .merged_table import Table
 
 FEWEST_BUCKETS, MOST_BUCKETS, ROWS_PER_BUCKET = 24, 2048, 4
 BOUND, OPEN_ROWS, SETTLED = 0, 1, 2

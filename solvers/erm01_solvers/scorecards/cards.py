@@ -7,7 +7,7 @@ sizes, its columns in rising order, and their points. The least such array wins.
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..runtime.jit import allocator, kernel, subroutine
+from ..compiling.jit import allocator, kernel, subroutine
 from ..tolerances import CARD_MARGIN
 
 COST, COUNT, POINTS, HEAD = 0, 1, 2, 3

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Indices
-from ..runtime.jit import subroutine
+from ..compiling.jit import subroutine
 from .boxes import Boxes
-from .table import Table
+from .merged_table import Table
 
 
 class Cells(NamedTuple):

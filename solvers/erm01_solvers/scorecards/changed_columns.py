@@ -9,11 +9,11 @@ from ..arrays import Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
 from ..exact_data.rules import BestRule, aside, reporting_at_most
-from ..runtime.control import Control
+from ..search.control import Control
 from ..solution import Solution
 from ..sweep import sweep
 from ..tolerances import CARD_MARGIN, LARGEST
-from .table import decimal_step
+from .merged_table import decimal_step
 from .thresholds import Card, plain_threshold
 
 MOST_MARGIN = 1e-3  # of the long columns' unit, where other columns add fractions of it to their difference

@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..compiling.jit import load_kernels
 from ..exact_data.change import Change
-from ..runtime.blas import single_threaded_blas
-from ..runtime.candidates import Candidate, best_candidate
-from ..runtime.control import Control
-from ..runtime.jit import load_kernels
+from ..search.blas import single_threaded_blas
+from ..search.candidates import Candidate, best_candidate
+from ..search.control import Control
 from ..solution import Solution
 from ..sweep import as_ticks
 from .changed_columns import best_on_changed_columns
 from .explorer import PASSES_PER_CALL, CardExplorer
+from .merged_table import prepared
 from .rounding import rounded_fits
-from .table import prepared
 from .thresholds import Card, card_of, constant_card
 
 SAMPLED_ROWS = 10_000

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Indices
-from ..runtime.candidates import Candidate, Explored, Part
+from ..search.candidates import Candidate, Explored, Part
 from .annealing import CHANCES_PER_STEP, anneal
 from .boxes import BOUND, Boxes, empty_boxes
 from .cards import COST, COUNT, HEAD, cheapest_threshold
 from .cells import one_cell
-from .table import Table
+from .merged_table import Table
 from .walk import walk
 
 ANNEALING_WORK, FEWEST_STEPS = 3_000_000, 16

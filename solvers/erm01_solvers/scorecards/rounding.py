@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Indices
-from .table import Table
+from .merged_table import Table
 
 FEW_COLUMNS, MOST_COLUMNS, MOST_ROWS = 5, 200, 20_000
 SCALES = 1, 2, 3, 5, 10, 30, 100, 1000

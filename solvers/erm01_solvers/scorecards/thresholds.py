@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..sweep import between
 from .cards import cheapest_threshold
-from .table import decimal_step
+from .merged_table import decimal_step
 
 
 @dataclass(frozen=True)

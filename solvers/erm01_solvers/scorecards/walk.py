@@ -1,11 +1,11 @@
 """A walk through the subsets of one size, in the order of their columns' places."""
 
 from ..arrays import Indices
-from ..runtime.jit import int64, kernel, subroutine
+from ..compiling.jit import int64, kernel, subroutine
 from .boxes import BOXES, Boxes, search_boxes
 from .cards import ceiling, grains
 from .cells import CELLS, Cells, cell_bound, divide, merge_rows, rejoin, superset_bound
-from .table import TABLE, Table
+from .merged_table import TABLE, Table
 
 
 @kernel(f"({TABLE}, {CELLS}, {BOXES}, i8[::1], i8[::1], i8, i8[::1], i8)")

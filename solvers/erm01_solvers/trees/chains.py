@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Indices
-from ..runtime.jit import kernel, subroutine
+from ..compiling.jit import kernel, subroutine
 
 Shorts = NDArray[np.int32]
 

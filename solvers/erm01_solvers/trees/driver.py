@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from ..geometry.sampling import seeded
-from ..runtime.candidates import Outcome, best_candidate
-from ..runtime.control import WORK_PER_SECOND, Control
-from ..runtime.jit import load_kernels
+from ..compiling.jit import load_kernels
+from ..sampling import seeded
+from ..search.candidates import Outcome, best_candidate
+from ..search.control import WORK_PER_SECOND, Control
 from ..solution import Solution
 from ..tolerances import TIE
 from .explorer import TreeExplorer
 from .forks import Fork, cost_of, fork_of
-from .table import Table, prepared
+from .sorted_table import Table, prepared
 
 SOLVER = "bnb"
 # In one pass for each root. On less, threads mostly wait for Python; at depth 2, also for their own start.

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime.candidates import Candidate, Explored, Part
+from ..search.candidates import Candidate, Explored, Part
 from .chains import NO_CUT, Chains, one_side
-from .table import Table
+from .sorted_table import Table
 from .two_levels import CHAIN, FLOOR, SPAN_FIELDS, TREE_FIELDS, narrow
 
 Numbers = tuple[int, ...]

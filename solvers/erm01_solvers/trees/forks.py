@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..sweep import between
 from .chains import NO_CUT
-from .table import Table
+from .sorted_table import Table
 
 
 class Fork(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Indices
-from ..runtime.jit import kernel
+from ..compiling.jit import kernel
 from .chains import Shorts
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..runtime.jit import kernel
+from ..compiling.jit import kernel
 from .chains import Shorts
 
 PIVOT_SHARE = 8  # a value rarer than one in so many saves too little to pay for a second chain

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Indices
-from ..runtime.jit import kernel, subroutine
-from ..runtime.simd_ticks import at_bits, greater, lesser, load, minus, plus, splat, store
+from ..compiling.jit import kernel, subroutine
+from ..compiling.simd_ticks import at_bits, greater, lesser, load, minus, plus, splat, store
 from .chains import CHAINS, Chains, Shorts, row_index, unsigned
 
 INSIDE, OUTSIDE = 0, 1

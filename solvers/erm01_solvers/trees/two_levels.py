@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Indices
-from ..runtime.jit import allocator, int64, kernel, subroutine
-from ..runtime.simd import WIDTH
+from ..compiling.jit import allocator, int64, kernel, subroutine
+from ..compiling.simd import WIDTH
 from .chains import CHAINS, NO_CUT, Chains, Shorts, level_around, row_index, unsigned
 from .stumps import CHUNK, INSIDE, OUTSIDE, Lanes, best_level, scan
 

@@ -12,8 +12,8 @@ from awkward import table
 from erm01_checker import ProofError
 from erm01_checker.claim import check
 from erm01_checker.risk import risk_of_costs, risk_of_labels
-from erm01_solvers.proofs.certificate import Statement, write_proof
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.linear.proofs.certificate import Statement, write_proof
+from erm01_solvers.search.control import Control
 from proof_fields import HEAD, STATED, fields_of, proof_of, uncompressed
 from vertices import least_cost
 

@@ -13,9 +13,9 @@ import pytest
 import erm01
 from awkward import KINDS, TABLES, draw, overlapping, table
 from brute_force import linear_risk, stump_risk
-from erm01_solvers.bnb import pool
-from erm01_solvers.bnb.explore import SETTINGS
-from erm01_solvers.proofs import boxes, certificate
+from erm01_solvers.linear.boxes import pool
+from erm01_solvers.linear.boxes.explore import SETTINGS
+from erm01_solvers.linear.proofs import boxes, certificate
 from vertices import least_cost
 
 pytestmark = pytest.mark.filterwarnings("ignore::erm01.PUWarning")
@@ -191,7 +191,7 @@ def test_a_proof_of_version_1_verifies_without_the_solvers():
         "import sys, erm01; rows = erm01.read_instance('tests/stored/proof-1/rows.csv');"
         "claim = {'propensity': 0.8, 'max_features': 4, 'signs': {2: 1}};"
         "assert erm01.verify('tests/stored/proof-1/run.proof', rows.X, rows.s, **claim).optimal;"
-        "assert not {'numba', 'erm01_solvers.proofs', 'erm01_solvers.linear'} & set(sys.modules)"
+        "assert not {'numba', 'erm01_solvers.linear.proofs', 'erm01_solvers.linear'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=TOP, check=False).returncode == 0
 

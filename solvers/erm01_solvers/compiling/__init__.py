@@ -1,0 +1,1 @@
+"""numba, its cache, and vector instructions."""

@@ -1,0 +1,83 @@
+"""Choose the frame and the order of the rows for a box search. Only the speed depends on either."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Indices
+from ...tolerances import BOX_ROUNDING
+from ..geometry.dependence import Dependence
+from ..geometry.frame import Frame, View, locate
+from ..geometry.relations import Relations
+from ..geometry.rows import MOST_AXES, Rows
+from .conflicts import BLOCK
+from .explore import SETTINGS
+from .mixing import choose_mixing
+from .records import Geometry
+
+
+@dataclass(frozen=True)
+class LayoutState:
+    """A box means something only in its frame, and another machine might choose another."""
+
+    columns: Indices
+    perturbation: float
+    relations: Relations | None
+    anchors: Floats | None
+    axes: tuple[Floats, Floats, Floats]  # the frame's centre, scale and mixing
+    order: Indices | None
+
+
+@dataclass(frozen=True)
+class Layout:
+    rows: Rows
+    view: View
+    geometry: tuple  # a `Geometry`, as a plain tuple, which numba dispatches on far sooner
+    order: Indices | None  # of the rows, if not as they were given
+
+    def state(self) -> LayoutState:
+        frame, own = self.view.frame, self.view.frame.dependence
+        axes = frame.centre, frame.scale, frame.mixing
+        return LayoutState(own.columns, own.perturbation, own.relations, own.anchors, axes, self.order)
+
+    def resumed(self, state: LayoutState) -> "Layout":
+        """The same rows in that frame. The bounds on their rounding are worked out afresh."""
+        rows = self.rows if self.order is None else self.rows.take(np.argsort(self.order))
+        dependence = Dependence(state.columns, state.perturbation, state.relations, state.anchors)
+        return _ordered(rows, Frame(rows.z.shape[1], dependence, *state.axes).view(rows.z), state.order)
+
+
+def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:
+    """`within` is that of a search over more rows. Its relations hold for these rows too."""
+    dependence = rows.dependence
+    if within and len(dependence.columns) > len(within.columns):
+        dependence = within
+    columns = dependence.columns
+    if len(columns) > MOST_AXES:
+        raise ValueError(f"The box kernels take at most {MOST_AXES} axes.")
+    centre, scale = locate(rows.z, columns)
+    mixing = choose_mixing(rows.z, columns, centre, scale)
+    view = Frame(rows.z.shape[1], dependence, centre, scale, mixing).view(rows.z)
+    in_blocks = min(len(rows), SETTINGS["conflict_rows"][len(columns)]) > BLOCK and len(columns) > 1
+    return _ordered(rows, view, neighbours_together(view.unit * rows.z[:, -1:]) if in_blocks else None)
+
+
+def _ordered(rows: Rows, view: View, order: Indices | None) -> Layout:
+    if order is not None:
+        rows, view = rows.take(order), View(view.frame, view.unit[order], view.length[order], view.noise)
+    slack, noise = view.slack(rows.z), view.noise + BOX_ROUNDING
+    return Layout(
+        rows, view, tuple(Geometry(view.unit, rows.weight, rows.z, view.length, slack, noise)), order
+    )
+
+
+def neighbours_together(points: Floats) -> Indices:
+    """Z-order over all axes but the first, so that the rows of a conflict fall in one block."""
+    axes = points.shape[1] - 1
+    bits = 16 // axes
+    key = np.zeros(len(points), np.uint16)
+    places = np.arange(bits)
+    spread = ((np.arange(1 << bits)[:, None] >> places & 1) @ (1 << places * axes)).astype(np.uint16)
+    for k in range(axes):
+        key |= spread[((points[:, k + 1] + 1) * (0.499 * (1 << bits))).astype(np.intp)] << k
+    return np.argsort(key, kind="stable")

@@ -1,0 +1,57 @@
+"""Of the hyperplanes that split the rows as a given one does, find one of wide margin."""
+
+from functools import partial
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Indices
+from ...search.control import Control
+from .rows import Rows
+from .separation import Separator
+
+GRACE = 0.15  # seconds that this may run past the time limit or Ctrl-C
+MOST_WORK = 400_000_000
+
+
+def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
+    """The margin is measured on the centred and scaled columns that the direction uses."""
+    used = direction[:-1].nonzero()[0]
+    if len(used) == 1 and abs(direction[used[0]]) == 1:
+        return direction  # a stump from the sweep, which cuts halfway
+    if not len(used) or len(used) >= len(rows):
+        return direction  # a constant; or a fit that gives every row the same margin
+    clock = control.extended(GRACE)
+    with clock.until_stopped():
+        return clock.run_interruptibly(partial(_widened, rows, direction, used, clock), 10 * rows.z.size)
+    return direction
+
+
+def _widened(rows: Rows, direction: Floats, used: Indices, control: Control) -> Floats:
+    """A coefficient that would cross 0 against its sign stays at 0 if it can, and else on its own side."""
+    right, signs, kept = rows.right(direction), rows.signs, used
+    is_point = rows.z[:, -1] != 0
+    while (wide := _widest(rows, right, is_point, kept, control)) is not None:
+        if not (crossed := signs[kept] * wide[kept] < 0).any():
+            break
+        kept = kept[~crossed]
+    if wide is None and len(kept) < len(used):
+        wide = _widest(rows, right, is_point | rows.z[:, used].any(axis=1), used, control)
+    if wide is not None and rows.loss(wide)[1] and (rows.right(wide) == right).all():
+        return wide
+    return direction
+
+
+def _widest(rows: Rows, right: Flags, counted: Flags, used: Indices, control: Control) -> Floats | None:
+    if not len(used):
+        return None
+    z = rows.z if len(used) == rows.z.shape[1] - 1 else np.ascontiguousarray(rows.z[:, [*used, -1]])
+    z = z * np.where(right, 1.0, -1.0)[:, None]
+    z = z if counted.all() else z[counted]
+    found = Separator(z, control, None, MOST_WORK).decide(np.ones(len(z), bool)).direction
+    return None if found is None else _with_unit_coefficient(rows.embedded(found, used))
+
+
+def _with_unit_coefficient(direction: Floats) -> Floats:
+    """A largest coefficient of 1 reads best."""
+    with np.errstate(all="ignore"):
+        return direction / np.abs(direction[:-1]).max()

@@ -1,0 +1,195 @@
+"""Settle each subset: by the screen, or else by ever longer searches of its own."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...arrays import Floats, Indices
+from ...search.control import Control
+from ...search.distributed import DistributedSearch
+from ...search.parts import Task
+from ...search.pipeline import Pipeline
+from ..geometry.incumbent import Incumbent
+from ..geometry.prover import Method
+from ..geometry.rows import MOST_AXES, Rows
+from .columns import Columns
+from .queues import Run, Single, Stage, SubsetQueue
+from .screener import SUBSET_WORK, Screened, Screener, subset_numbered
+from .subset import Searched, Subset
+
+GLANCE_WORK, GLANCE_ROW_WORK = 200_000, 400
+SHORT_WORK, THREAD_WORK = 15_000_000, 400_000_000
+MOST_POSTPONED = 1000
+
+
+class Briefing(NamedTuple):
+    loss: float
+    tie: float
+    is_young: bool
+    run_length: int
+
+
+class Findings(NamedTuple):
+    direction: Floats | None
+    unresolved: float
+    screened: int
+    run_length: int
+
+
+class Attempt(NamedTuple):
+    """Of one thread, on one subset."""
+
+    searched: Searched | None  # None where the screen ruled it out
+    finished: bool
+    work: int
+
+
+class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
+    """The postponed subsets are the hard parts. A cluster gets the others, and then the hard ones' boxes."""
+
+    def __init__(
+        self,
+        incumbent: Incumbent,
+        table: Columns,
+        positions: Indices,
+        size: int,
+        method: Method,
+        control: Control,
+        pipeline: Pipeline,
+    ) -> None:
+        self.uses_screen = method.by_boxes and 0 < size < MOST_AXES
+        self.queue = SubsetQueue(self.uses_screen)
+        super().__init__(self.queue, control, pipeline)
+        self.incumbent, self.positions, self.method = incumbent, positions, method
+        self.screener = Screener(table, size, incumbent.tie / 2)
+        self.unresolved = np.inf  # the least bound of the subsets that nothing could close
+        self._add(Run(0, self.screener.count))
+
+    @property
+    def count(self) -> int:
+        return self.queue.pieces + len(self._hard) + sum(part.size for part in self._running_parts())
+
+    @property
+    def postponed(self) -> list[int]:
+        return [part.first for part in self._hard]
+
+    @property
+    def running(self) -> list[Run | Single]:
+        return list(self._running_parts())
+
+    def _task(self, part: Run | Single) -> Task:
+        if isinstance(part, Single):
+            return Task(partial(self._attempt, part, self.incumbent.loss), partial(self._merge_attempt, part))
+        cutoff, is_glance, budget = self.incumbent.cutoff, self.queue.is_young, SUBSET_WORK
+        if is_glance:
+            budget = min(GLANCE_WORK + GLANCE_ROW_WORK * len(self.screener.table.cost), budget)
+        screen = partial(self.screener.screen, *part, cutoff, cutoff, budget)
+        return Task(screen, partial(self._merge_run, part, is_glance))
+
+    def _merge_run(self, run: Run, was_glance: bool, screened: Screened) -> None:
+        self.queue.screened, self.work = self.queue.screened + screened.seen, self.work + screened.work
+        self.queue.runs.add_rest(run, screened)
+        if screened.stopped:
+            later = Stage.GLANCED_AT if was_glance else Stage.DEFERRED
+            self._add(Single(run.first + screened.passed, Stage.PROMISING if screened.promising else later))
+
+    def _attempt(self, part: Single, ceiling: float) -> Attempt:
+        work = 0
+        if part.stage is Stage.GLANCED_AT:
+            screened = self._screen(part.first, ceiling * (1 - self.incumbent.tie))
+            if screened.passed:
+                return Attempt(None, True, screened.work)
+            work = screened.work
+        subset = self._subset(part.first, ceiling)
+        for _ in subset.steps(self.method.prover, self.control, Pipeline(1)):
+            if subset.work > (SHORT_WORK if part.stage is Stage.PROMISING else THREAD_WORK):
+                return Attempt(subset.searched(finished=False), False, work + subset.work)
+        return Attempt(subset.searched(), True, work + subset.work)
+
+    def _merge_attempt(self, part: Single, attempt: Attempt) -> None:
+        self.work += attempt.work
+        if attempt.searched:
+            self._take(attempt.searched, attempt.finished)
+        if attempt.finished:
+            return
+        if part.stage is Stage.PROMISING:
+            self.queue.deferred.appendleft(Single(part.first, Stage.GLANCED_AT))
+        else:
+            self._add(Single(part.first, Stage.POSTPONED))
+
+    def _is_hard(self, part: Run | Single) -> bool:
+        return isinstance(part, Single) and part.stage in (Stage.POSTPONED, Stage.CUT_SHORT)
+
+    def _hard_part_is_due(self) -> bool:
+        return len(self._hard) > (MOST_POSTPONED if self.queue else 0)
+
+    def _solve_hard_part(self, part: Run | Single) -> Iterator[None]:
+        is_untried = self.uses_screen and part == Single(part.first, Stage.CUT_SHORT)
+        if is_untried and self._screen(part.first, self.incumbent.cutoff).passed:
+            return
+        prepare, counted = partial(self._subset, part.first, self.incumbent.loss), 0
+        subset = self.control.run_interruptibly(prepare, 50 * len(self.incumbent.rows) * self.screener.size)
+        for _ in subset.steps(self.method.prover, self.control, self.pipeline, self.nested):
+            self._take(subset.searched(finished=False), finished=False)
+            self.work, counted = self.work + subset.work - counted, subset.work
+            yield
+        self._take(subset.searched(), finished=True)
+
+    def _screen(self, number: int, cutoff: float) -> Screened:
+        return self.screener.screen(number, number + 1, cutoff, cutoff, SUBSET_WORK)
+
+    def _subset(self, number: int, ceiling: float) -> Subset:
+        columns = self.positions[subset_numbered(number, self.screener.size, len(self.positions))]
+        return Subset(self.incumbent, columns, ceiling)
+
+    def _take(self, searched: Searched, finished: bool) -> None:
+        if searched.loss < self.incumbent.cutoff and searched.direction is not None:
+            self.incumbent.offer(searched.direction)
+            self.queue.screened_at_last_gain = self.queue.screened
+        if finished:
+            self.unresolved = min(self.unresolved, searched.bound)
+
+    def _worker_factory(self) -> Callable[[Briefing, Control], Self]:
+        shared = self.incumbent.rows, self.screener.table, self.positions, self.screener.size, self.method
+        return partial(type(self)._on_worker, *shared)
+
+    @classmethod
+    def _on_worker(
+        cls,
+        rows: Rows,
+        table: Columns,
+        positions: Indices,
+        size: int,
+        method: Method,
+        briefing: Briefing,
+        control: Control,
+    ) -> Self:
+        best = Incumbent(rows, briefing.loss, None, briefing.tie)
+        search = cls(best, table, positions, size, method, control, Pipeline(1))
+        search.queue.is_young_on_worker, search.queue.runs.run_length = briefing.is_young, briefing.run_length
+        return search
+
+    def _has_done_enough(self, work: int, budget: int) -> bool:
+        """A worker hands the postponed subsets back."""
+        return work >= budget or not self.queue
+
+    def _briefing(self, parts: list[Run | Single]) -> Briefing:
+        has_deferred = any(isinstance(part, Single) and part.stage is not Stage.PROMISING for part in parts)
+        is_young = self.queue.is_young and not has_deferred
+        return Briefing(self.incumbent.loss, self.incumbent.tie, is_young, self.queue.runs.run_length)
+
+    def _findings(self) -> Findings:
+        best, queue = self.incumbent, self.queue
+        return Findings(
+            best.direction, min(self.unresolved, best.cutoff), queue.screened, queue.runs.run_length
+        )
+
+    def _learn(self, findings: Findings, sent: list[Run | Single], work: int) -> None:
+        queue, before = self.queue, self.incumbent.loss
+        queue.screened, queue.runs.run_length = queue.screened + findings.screened, findings.run_length
+        self.unresolved = min(self.unresolved, findings.unresolved)
+        self.incumbent.adopt(findings.direction)
+        if self.incumbent.loss < before:
+            queue.screened_at_last_gain = queue.screened

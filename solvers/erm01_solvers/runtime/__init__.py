@@ -1,1 +1,0 @@
-"""What runs a solve, whatever the method: the clock, threads, and compiling."""

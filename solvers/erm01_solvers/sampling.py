@@ -1,0 +1,42 @@
+"""Samples of rows. Each is drawn at random, so that no order of the rows can bias it, and is seeded."""
+
+import numpy as np
+
+from .arrays import Floats, Indices
+from .compiling.jit import allocator
+
+
+def seeded(number: int = 0) -> np.random.Generator:
+    """A stream of our own. Simulated rows often come from the seed 0, and samples from it follow them."""
+    return np.random.default_rng([int.from_bytes(b"erm01"), number])
+
+
+CHANCES = seeded().random(1021)
+
+
+@allocator
+def spread_sample(z: Floats, size: int) -> Floats:
+    """One row from each of `size` equal stretches. For the rows' shape, in which weights play no part."""
+    if len(z) <= size:
+        return z
+    sample = np.empty((size, z.shape[1]))
+    for i in range(size):
+        row = min(int((i + CHANCES[i % len(CHANCES)]) * len(z) / size), len(z) - 1)
+        for k in range(z.shape[1]):
+            sample[i, k] = z[row, k]
+    return sample
+
+
+def weighted_sample(weight: Floats, size: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
+    """About `size` rows, drawn by weight, and weights for them under which every loss is unbiased."""
+    if len(weight) <= size:
+        return np.arange(len(weight)), weight
+    threshold = weight.sum() / size
+    for _ in range(8):  # rows above the threshold are certain, and leave their spare chance to the others
+        heavy = weight >= threshold
+        lower = np.sum(weight, where=~heavy) / max(size - int(heavy.sum()), 1)
+        if not 0 < lower < 0.95 * threshold:
+            break
+        threshold = lower
+    chosen = np.flatnonzero(rng.random(len(weight)) * threshold < weight)
+    return chosen, np.maximum(weight[chosen], threshold)

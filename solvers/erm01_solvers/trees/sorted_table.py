@@ -1,0 +1,63 @@
+"""All that a search for a tree reads, prepared once from X and the costs."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..search.control import Control
+from ..search.pipeline import Pipeline
+from ..sweep import as_ticks
+from ..tolerances import COST_ROUNDING
+from .chains import Chains, restricted
+from .merging import merged_ticks
+from .sorting import Sorted, sorted_columns
+from .stumps import best_stumps
+
+BLOCK_ENTRIES = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    chains: Chains
+    origins: Indices  # for each chain, twice its column, plus 1 if it falls
+    stumps: Indices  # for each chain, the cost and the level of its best stump
+    roots: Indices  # the chains, with the best stumps first
+    rows: int  # those that are left once equal ones are merged
+    tick: float
+    gain: int  # the cost of calling every row rightly; a tree costs this plus its loss
+    # Added to the loss for each split. It is more than rounding can put between two equal trees, so the
+    # one with fewer leaves wins; and far less than the gap that `optimal` allows.
+    split_cost: int
+
+
+def prepared(X: Floats, cost: Floats, control: Control) -> Table:
+    blocks: list[Sorted] = []
+    step = max(BLOCK_ENTRIES // len(X), 1)
+    with Pipeline(control.threads if X.size > 2 * BLOCK_ENTRIES else 1, control, X.size) as pipeline:
+        for first in range(0, X.shape[1], step):
+            control.check()
+            if not pipeline.has_capacity:
+                pipeline.merge_oldest()
+            pipeline.submit(partial(sorted_columns, X[:, first : first + step]), blocks.append)
+        while pipeline.busy:
+            pipeline.merge_oldest()
+    return control.run_interruptibly(partial(_joined, blocks, cost), 10 * X.size)
+
+
+def _joined(blocks: list[Sorted], cost: Floats) -> Table:
+    lengths, rows, levels = map(np.concatenate, zip(*blocks, strict=True))
+    blocks.clear()
+    origins = lengths.nonzero()[0]
+    starts = np.append(0, lengths[origins].cumsum())
+    ticks, tick = as_ticks(cost)
+    merged = merged_ticks(starts, rows, levels, ticks)
+    chains = restricted(starts, rows, levels, merged)
+    stumps = best_stumps(*chains)
+    # A tree worth having loses no more than a constant does, and each row's ticks err by less than 1.
+    negative = int(np.minimum(ticks, 0).sum())
+    constant_loss = min(int(ticks.sum()) - negative, -negative)
+    split_cost = 1 + int(COST_ROUNDING * constant_loss) + int(np.count_nonzero(ticks * tick != cost))
+    roots, gain = stumps[:, 0].argsort(kind="stable"), int(np.minimum(merged, 0).sum())
+    return Table(chains, origins, stumps, roots, int(np.count_nonzero(merged)), tick, gain, split_cost)
