@@ -49,11 +49,9 @@ def best_stump_for(X: Floats, goal: Goal, control: Control, signs: Indices) -> R
     threads = control.threads if len(X) >= ROWS_WORTH_A_THREAD else 1
     with control.catching_ctrl_c(), control.until_stopped(), Pipeline(threads, control, X.size) as pipeline:
         for column in range(X.shape[1]):
-            if not pipeline.has_capacity:
-                pipeline.merge_oldest()
+            pipeline.make_room()
             control.check_work(ROW_WORK * len(X) * column)
             pipeline.submit(partial(best_cuts, X[:, column], goal), partial(merge, column))
-        while pipeline.busy:
-            pipeline.merge_oldest()
+        pipeline.merge_all()
         bound = settled_bound(bar)
     return Reached(best, bound, "sweep")

@@ -30,13 +30,11 @@ def sweep(X: Floats, cost: Floats, control: Control, signs: Indices | None = Non
                 least, best = found[0], found[1]
 
         for column in range(X.shape[1]):
-            if not pipeline.has_capacity:
-                pipeline.merge_oldest()
+            pipeline.make_room()
             control.check_work(ROW_WORK * len(X) * column)
             sign = 0 if signs is None else signs[column]
             pipeline.submit(partial(_scan, X, ticks, control, column, sign), merge)
-        while pipeline.busy:
-            pipeline.merge_oldest()
+        pipeline.merge_all()
         bound = least * tick
     return Solution(best, bound, "sweep")
 

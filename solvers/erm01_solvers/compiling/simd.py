@@ -26,17 +26,18 @@ _ORDERS = np.argsort(~np.arange(1 << WIDTH)[:, None] >> np.arange(WIDTH) & 1, ax
 
 
 class VectorType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="erm01_vector")
+    def __init__(self, name: str, lanes: Any) -> None:
+        super().__init__(name=name)
+        self.lanes = lanes
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, front_type: Any) -> None:
-        super().__init__(manager, front_type, _FLOATS)
+        super().__init__(manager, front_type, front_type.lanes)
 
 
-_VECTOR, _SINGLES = VectorType(), types.float32[::1]
+_VECTOR, _SINGLES = VectorType("erm01_vector", _FLOATS), types.float32[::1]
 
 
 def compiled_as(signature: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -68,12 +69,14 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _address(context: Any, builder: Any, array: Any, index: Any) -> Any:
-    array = context.make_array(_SINGLES)(context, builder, array)
+def emit_address(
+    context: Any, builder: Any, array: Any, index: Any, kind: Any = _SINGLES, lanes: Any = _FLOATS
+) -> Any:
+    array = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         for end in (index, builder.add(index, index.type(WIDTH - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [index]), _FLOATS.as_pointer())
+    return builder.bitcast(builder.gep(array.data, [index]), lanes.as_pointer())
 
 
 def emit_spread(builder: Any, value: Any) -> Any:
@@ -82,7 +85,7 @@ def emit_spread(builder: Any, value: Any) -> Any:
 
 
 def _emit_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
-    return builder.load(_address(context, builder, array, index), align=4, typ=_FLOATS)
+    return builder.load(emit_address(context, builder, array, index), align=4, typ=_FLOATS)
 
 
 @compiled_as(_VECTOR(_SINGLES, types.intp), _emit_load)
@@ -91,7 +94,7 @@ def load(array: np.ndarray, index: int) -> Vector:
 
 
 def _emit_store(context: Any, builder: Any, array: Any, index: Any, vector: Any) -> Any:
-    builder.store(vector, _address(context, builder, array, index), align=4)
+    builder.store(vector, emit_address(context, builder, array, index), align=4)
     return context.get_dummy_value()
 
 

@@ -6,34 +6,18 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import models, register_model
 
-from .simd import WIDTH, Vector, compiled_as, emit_spread
+from .simd import WIDTH, Vector, VectorType, compiled_as, emit_address, emit_spread
 
 _LONGS = ir.VectorType(ir.IntType(64), WIDTH)
 _MASKS = -(np.arange(1 << WIDTH, dtype=np.int64)[:, None] >> np.arange(WIDTH) & 1)
 
 
-class TicksType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="erm01_ticks")
-
-
-@register_model(TicksType)
-class _TicksModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, front_type: Any) -> None:
-        super().__init__(manager, front_type, _LONGS)
-
-
-_TICKS, _ARRAY = TicksType(), types.int64[::1]
+_TICKS, _ARRAY = VectorType("erm01_ticks", _LONGS), types.int64[::1]
 
 
 def _address(context: Any, builder: Any, array: Any, place: Any) -> Any:
-    array, first = context.make_array(_ARRAY)(context, builder, array), builder.mul(place, place.type(WIDTH))
-    if context.enable_boundscheck:
-        for end in (first, builder.add(first, first.type(WIDTH - 1))):
-            cgutils.do_boundscheck(context, builder, end, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [first]), _LONGS.as_pointer())
+    return emit_address(context, builder, array, builder.mul(place, place.type(WIDTH)), _ARRAY, _LONGS)
 
 
 def _emit_load(context: Any, builder: Any, array: Any, place: Any) -> Any:

@@ -4,6 +4,7 @@ from math import comb
 
 import numpy as np
 
+from ..preparing.ranks import Ranked
 from ..sampling import seeded
 from .geometry.rows import Rows
 
@@ -34,12 +35,11 @@ def feasible_columns(rows: int, columns: int, tried: int, seconds: float) -> int
 
 def single_precision_obstacle(rows: Rows) -> str | None:
     """Tied values that were scaled in float32 lie almost, but not quite, on common hyperplanes."""
-    sample = rows.z[seeded().choice(len(rows), min(len(rows), 1000), replace=False)]
-    ordered = np.sort(sample[:, :-1] * sample[:, -1:], axis=0)
+    sample = rows.take(seeded().choice(len(rows), min(len(rows), 1000), replace=False)).features
     with np.errstate(all="ignore"):
-        single = (ordered.astype(np.float32) == ordered).all(axis=0)
-        rounded = (np.ldexp(np.frexp(ordered)[0], 20) % 1 != 0).any(axis=0) & (ordered % 1 != 0).any(axis=0)
-    values = (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
+        single = (sample.astype(np.float32) == sample).all(axis=0)
+        rounded = (np.ldexp(np.frexp(sample)[0], 20) % 1 != 0).any(axis=0) & (sample % 1 != 0).any(axis=0)
+    values = Ranked.of(sample).levels
     if np.count_nonzero(single & rounded & (values > 2) & (values < len(sample) / 5)) < 2:
         return None
     return (

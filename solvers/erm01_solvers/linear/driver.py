@@ -225,7 +225,7 @@ class Run:
         X, cost, rows, incumbent = self.X, self.cost, self.rows, self.incumbent
         if 2 * len(rows) < len(X):
             points = rows.points
-            X, cost = points.z[:, :-1] * points.z[:, -1:], -points.z[:, -1] * points.weight
+            X, cost = points.features, points.cost
         best = sweep(X, cost, self.control, self.signs)
         stump, self._stump_bound = best.classifier.as_direction(self.columns), best.bound
         if (loss := rows.loss(stump)[0]) <= incumbent.loss * (1 + incumbent.tie):
@@ -281,8 +281,7 @@ class Run:
         ):
             restarts.guess()
         while restarts.work < share * prover.work + min(EARLY_SHARE * prover.work, EARLY_WORK):
-            if not pipeline.has_capacity:
-                pipeline.merge_oldest()
+            pipeline.make_room()
             restarts.send(pipeline)
             self._watch_for_stalls(idle)
             self._report()

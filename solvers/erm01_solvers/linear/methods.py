@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..preparing.ranks import Ranked
 from ..search.control import Control
 from ..search.journal import SavedSearches, Stored
 from ..search.pipeline import Pipeline
@@ -25,7 +27,7 @@ LOST_ROWS_FOR_MILP = {9: 5, 10: 10, 11: 14}
 # Above them, branching on circuits beats the cover model, and the boxes, with up to this many.
 LOST_ROWS_FOR_CIRCUITS = {"milp": 8, "boxes": 14}
 # Two-valued columns make circuits short and many, so on few distinct rows the cover model wins sooner.
-DISCRETE_COLUMNS, DISCRETE_ROWS = 7, 1000
+DISCRETE_COLUMNS, DISCRETE_ROWS, DISCRETE_LEVELS = 7, 1000, 2.3
 TRIAL_WORK = 250_000_000
 
 
@@ -62,7 +64,7 @@ def _branch_and_bound(rows: Rows, incumbent: Incumbent, control: Control, pipeli
 
 def _automatic(rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline) -> Prover:
     columns = _columns(rows, control)
-    discrete = columns >= DISCRETE_COLUMNS and len(rows) <= DISCRETE_ROWS and _mostly_flags(rows)
+    discrete = is_discrete(columns, len(rows), lambda: Ranked.of(rows.features).levels)
     if columns < min(LOST_ROWS_FOR_MILP) and not discrete:
         return AnytimeSearch(rows, incumbent, control, pipeline)
     cover = partial(CoverSearch, rows, incumbent, control, Backend.named("milp"))
@@ -78,9 +80,11 @@ def _circuits(rows: Rows, incumbent: Incumbent, control: Control) -> Prover:
     return CircuitSearch(Separator(rows.z, control), rows.weight, incumbent, nothing, everything, 0.0)
 
 
-def _mostly_flags(rows: Rows) -> bool:
-    ordered = np.sort(rows.z[:, :-1] * rows.z[:, -1:], axis=0)
-    return bool((ordered[1:] > ordered[:-1]).sum() <= 1.3 * ordered.shape[1])
+def is_discrete(columns: int, rows: int, levels: Callable[[], ArrayLike]) -> bool:
+    """Whether a table is mostly flags, on few rows. `levels` counts each column's distinct values."""
+    return (
+        columns >= DISCRETE_COLUMNS and rows <= DISCRETE_ROWS and bool(np.mean(levels()) <= DISCRETE_LEVELS)
+    )
 
 
 def _columns(rows: Rows, control: Control) -> int:

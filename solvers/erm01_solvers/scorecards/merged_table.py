@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices
+from ..preparing.ranks import balanced, in_blocks
 from ..sweep import as_ticks
 from ..tolerances import DECIMAL_ERROR
 
@@ -20,7 +21,7 @@ class Table(NamedTuple):
 
     values: Floats  # (columns, rows)
     ticks: Indices  # what calling each row positive costs
-    order: Indices  # the columns that vary, the most telling first
+    order: Indices  # the columns that vary, those that part the classes best first
     # The last place at which each row differs from the one before. The rows are sorted so that those
     # which agree from any place on are neighbours.
     parted: Indices
@@ -52,17 +53,18 @@ def prepared(
     shift = min(max(math.frexp(tie)[1] - math.frexp(tick)[1], 0), MOST_SHIFT)
     # Equal costs can differ in their last ticks. Half a grain keeps round figures far from a grain's edge.
     offset = (1 << shift) // 2 if (ticks & ((1 << shift) - 1)).any() else 0
-    codes, telling, (centre, spread, step) = [], np.zeros(X.shape[1]), np.zeros((3, X.shape[1]))
-    balanced = _balanced(cost)
-    for column in range(X.shape[1]):
-        check()
-        distinct, code = _coded(np.ascontiguousarray(X[:, column]))
-        codes.append(code)
-        telling[column] = np.abs(np.bincount(code, balanced).cumsum()).max() if len(distinct) > 1 else -1
-        weight = np.bincount(code, np.abs(balanced))
-        centre[column] = distinct[weight.cumsum().searchsorted(weight.sum() / 2)]
-        spread[column], step[column] = weight @ np.abs(distinct - centre[column]), decimal_step(distinct)
-    order = np.argsort(-telling, kind="stable")[: np.count_nonzero(telling >= 0)]
+    codes, (separation, centre, spread, step) = [], np.zeros((4, X.shape[1]))
+    shares = balanced(cost)
+    for block, ranked in in_blocks(X):
+        separation[block] = np.where(ranked.levels > 1, ranked.separations(shares), -1)
+        for place, column in enumerate(range(X.shape[1])[block]):
+            check()
+            distinct, code = ranked.distinct(place), ranked.ranks[place]
+            codes.append(code.astype(np.min_scalar_type(len(distinct))))
+            weight = np.bincount(code, np.abs(shares))
+            centre[column] = distinct[weight.cumsum().searchsorted(weight.sum() / 2)]
+            spread[column], step[column] = weight @ np.abs(distinct - centre[column]), decimal_step(distinct)
+    order = np.argsort(-separation, kind="stable")[: np.count_nonzero(separation >= 0)]
     by_value, parted = _sorted_rows([codes[column] for column in order], len(X), check)
     firsts = np.flatnonzero(parted >= 0)
     kept = by_value[firsts]
@@ -87,15 +89,6 @@ def prepared(
     return table, math.ldexp(tick, shift)
 
 
-def _coded(values: Floats) -> tuple[Floats, np.ndarray]:
-    """The distinct values, and each row's position among them. Two values need no sort."""
-    low, high = values.min(), values.max()
-    if low < high and ((is_high := values == high) | (values == low)).all():
-        return np.array([low, high]), is_high.view(np.uint8)
-    distinct, code = np.unique(values, return_inverse=True)
-    return distinct, code.astype(np.min_scalar_type(len(distinct)))
-
-
 def decimal_step(values: Floats) -> float:
     """1 for whole numbers, 0.1 for those of one decimal place, and so on; or 0."""
     with np.errstate(over="ignore", invalid="ignore"):
@@ -107,12 +100,6 @@ def decimal_step(values: Floats) -> float:
 
 def _nearly_whole(values: Floats) -> bool:
     return bool((np.abs(values - np.rint(values)) <= DECIMAL_ERROR * np.abs(values)).all())
-
-
-def _balanced(cost: Floats) -> Floats:
-    """The costs, scaled so that the gains sum to -1 and the losses to 1."""
-    gains, losses = -cost[cost < 0].sum(), cost[cost > 0].sum()
-    return cost / np.where(cost < 0, gains or 1, losses or 1)
 
 
 def _sorted_rows(codes: list[np.ndarray], count: int, check: Callable[[], None]) -> tuple[Indices, Indices]:

@@ -54,6 +54,15 @@ class Pipeline:
             task = partial(self._watched.wait_for, future) if self._watched else future.result
         self._pending.append((task, merge))
 
+    def make_room(self) -> None:
+        """For one more task."""
+        if not self.has_capacity:
+            self.merge_oldest()
+
+    def merge_all(self) -> None:
+        while self.busy:
+            self.merge_oldest()
+
     def merge_oldest(self) -> None:
         outcome, merge = self._pending.popleft()
         merge(outcome())

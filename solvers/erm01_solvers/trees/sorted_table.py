@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..preparing.equal_rows import first_equal_rows
 from ..search.control import Control
 from ..search.pipeline import Pipeline
 from ..sweep import as_ticks
 from ..tolerances import COST_ROUNDING
 from .chains import Chains, restricted
-from .merging import merged_ticks
 from .sorting import Sorted, sorted_columns
 from .stumps import best_stumps
 
@@ -38,21 +38,20 @@ def prepared(X: Floats, cost: Floats, control: Control) -> Table:
     with Pipeline(control.threads if X.size > 2 * BLOCK_ENTRIES else 1, control, X.size) as pipeline:
         for first in range(0, X.shape[1], step):
             control.check()
-            if not pipeline.has_capacity:
-                pipeline.merge_oldest()
+            pipeline.make_room()
             pipeline.submit(partial(sorted_columns, X[:, first : first + step]), blocks.append)
-        while pipeline.busy:
-            pipeline.merge_oldest()
-    return control.run_interruptibly(partial(_joined, blocks, cost), 10 * X.size)
+        pipeline.merge_all()
+    return control.run_interruptibly(partial(_joined, blocks, X, cost), 10 * X.size)
 
 
-def _joined(blocks: list[Sorted], cost: Floats) -> Table:
+def _joined(blocks: list[Sorted], X: Floats, cost: Floats) -> Table:
     lengths, rows, levels = map(np.concatenate, zip(*blocks, strict=True))
     blocks.clear()
     origins = lengths.nonzero()[0]
     starts = np.append(0, lengths[origins].cumsum())
     ticks, tick = as_ticks(cost)
-    merged = merged_ticks(starts, rows, levels, ticks)
+    merged = np.zeros_like(ticks)
+    np.add.at(merged, first_equal_rows(X), ticks)  # no tree parts equal rows, so the first stands for all
     chains = restricted(starts, rows, levels, merged)
     stumps = best_stumps(*chains)
     # A tree worth having loses no more than a constant does, and each row's ticks err by less than 1.

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Indices
+from ..arrays import Floats, Indices
 from ..compiling.jit import kernel
+from ..preparing.orders import column_orders
 from .chains import Shorts
 
 PIVOT_SHARE = 8  # a value rarer than one in so many saves too little to pay for a second chain
@@ -21,35 +22,11 @@ class Sorted(NamedTuple):
 
 def sorted_columns(X: Floats) -> Sorted:
     columns = np.array(X.T, order="C")
-    orders, unsorted = np.empty(columns.shape, np.int64), np.empty(len(columns), bool)
-    _order_binary(columns, orders, unsorted)
-    if unsorted.all():
-        orders = columns.argsort()
-    elif unsorted.any():
-        orders[unsorted] = columns[unsorted].argsort()
+    orders = column_orders(columns)
     lengths = np.empty(2 * len(columns), np.int64)
     rows, levels = np.empty(X.size, np.int32), np.empty(X.size, np.int32)
     size = _write_chains(columns, orders, lengths, rows, levels)
     return Sorted(lengths, rows[:size].copy(), levels[:size].copy())
-
-
-@kernel("void(float64[:, ::1], int64[:, ::1], boolean[::1])")
-def _order_binary(columns: Floats, orders: Indices, unsorted: Flags) -> None:
-    """A column of two values needs no sort, and numpy's is at its slowest there."""
-    for column in range(len(columns)):
-        values, order = columns[column], orders[column]
-        other = 0
-        while other < len(values) - 1 and values[other] == values[0]:
-            other += 1
-        low, high = min(values[0], values[other]), max(values[0], values[other])
-        front, back = 0, len(values) - 1
-        for row in range(len(values)):
-            if (values[row] != low) & (values[row] != high):
-                break
-            order[front] = order[back] = row
-            front += values[row] == low
-            back -= values[row] != low
-        unsorted[column] = front <= back
 
 
 @kernel("int64(float64[:, ::1], int64[:, ::1], int64[::1], int32[::1], int32[::1])")

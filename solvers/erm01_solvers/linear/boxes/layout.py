@@ -55,11 +55,21 @@ def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:
     columns = dependence.columns
     if len(columns) > MOST_AXES:
         raise ValueError(f"The box kernels take at most {MOST_AXES} axes.")
-    centre, scale = locate(rows.z, columns)
-    mixing = choose_mixing(rows.z, columns, centre, scale)
-    view = Frame(rows.z.shape[1], dependence, centre, scale, mixing).view(rows.z)
-    in_blocks = min(len(rows), SETTINGS["conflict_rows"][len(columns)]) > BLOCK and len(columns) > 1
-    return _ordered(rows, view, neighbours_together(view.unit * rows.z[:, -1:]) if in_blocks else None)
+    view = Frame(rows.z.shape[1], dependence, *choose_axes(rows.z, columns)).view(rows.z)
+    return _ordered(rows, view, order_for_conflicts(view.unit, rows.z[:, -1]))
+
+
+def choose_axes(z: Floats, columns: Indices) -> tuple[Floats, Floats, Floats]:
+    """A frame's centre, scale and mixing."""
+    centre, scale = locate(z, columns)
+    return centre, scale, choose_mixing(z, columns, centre, scale)
+
+
+def order_for_conflicts(unit: Floats, signs: Floats) -> Indices | None:
+    """None where the search for conflicts takes all the rows in one block."""
+    rows, rank = unit.shape
+    in_blocks = min(rows, SETTINGS["conflict_rows"][rank]) > BLOCK and rank > 1
+    return _z_order(unit * signs[:, None]) if in_blocks else None
 
 
 def _ordered(rows: Rows, view: View, order: Indices | None) -> Layout:
@@ -71,7 +81,7 @@ def _ordered(rows: Rows, view: View, order: Indices | None) -> Layout:
     )
 
 
-def neighbours_together(points: Floats) -> Indices:
+def _z_order(points: Floats) -> Indices:
     """Z-order over all axes but the first, so that the rows of a conflict fall in one block."""
     axes = points.shape[1] - 1
     bits = 16 // axes

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...arrays import Flags, Floats, Indices
 from ...compiling.jit import int64, kernel, subroutine
+from ...preparing.equal_rows import empty_slots, find_or_add
 from ...tolerances import RETURNED_CLEARANCE, ROUNDOFF
 from .dependence import Dependence, find_dependence
 
@@ -38,7 +39,7 @@ class Rows:
     def on_columns(self, columns: Indices) -> tuple["Rows", float]:
         """The rows as the given columns and the intercept see them, and what merging them loses for good."""
         points = self.points
-        merged, floor = _merged(points.z[:, columns] * points.z[:, -1:], -points.z[:, -1] * points.weight)
+        merged, floor = _merged(points.z[:, columns] * points.z[:, -1:], points.cost)
         if points is self:
             return merged, floor
         held = np.flatnonzero(self.z[:, -1] == 0)
@@ -62,6 +63,16 @@ class Rows:
     def points(self) -> "Rows":
         """All but the sign rows."""
         return self if self.z[:, -1].all() else self.take(np.flatnonzero(self.z[:, -1]))
+
+    @property
+    def features(self) -> Floats:
+        """Each row's x; all 0 for a sign row."""
+        return self.z[:, :-1] * self.z[:, -1:]
+
+    @property
+    def cost(self) -> Floats:
+        """Of calling each row positive."""
+        return -self.z[:, -1] * self.weight
 
     @property
     def signs(self) -> Indices:
@@ -110,31 +121,15 @@ def merge_rows(z: Floats, cost: Floats) -> tuple[Floats, float]:
     Returns the weights, and the weight that equal rows of opposite signs lose in every direction. Each
     side's costs are summed apart and with compensation, so every loss keeps its relative precision.
     """
-    (rows, width), bits, count, size = z.shape, z.view(np.uint64), 0, 4
-    while size < 2 * rows:
-        size *= 2
-    slots, sums = np.empty(size, np.int32), np.empty((rows, 4))
-    for slot in range(size):
-        slots[slot] = -1
+    (rows, width), count = z.shape, int64(0)
+    slots, sums = empty_slots(rows), np.empty((rows, 4))
     for i in range(rows):
-        key = np.uint64(0)
         for k in range(width - 1):
-            z[count, k] = z[i, k] + 0.0  # -0.0 becomes 0.0, so equal rows have equal bits
-            key ^= bits[count, k]
-            key = (key ^ key >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
-        slot = int64(key >> np.uint64(32)) & size - 1
-        while slots[slot] >= 0:
-            k = 0
-            while k < width - 1 and z[slots[slot], k] == z[count, k]:
-                k += 1
-            if k == width - 1:
-                break
-            slot = (slot + 1) & size - 1
-        if slots[slot] < 0:
-            slots[slot] = count
+            z[count, k] = z[i, k] + 0.0  # -0.0 becomes 0.0
+        row, side = find_or_add(slots, z, count, width - 1), int64(cost[i] > 0)
+        if row == count:
             sums[count, 0] = sums[count, 1] = sums[count, 2] = sums[count, 3] = 0.0
             count += 1
-        row, side = slots[slot], int64(cost[i] > 0)
         sums[row, side], sums[row, side + 2] = _add(sums[row, side], sums[row, side + 2], abs(cost[i]))
     weight, floor, carry = np.empty(count), 0.0, 0.0
     for i in range(count):

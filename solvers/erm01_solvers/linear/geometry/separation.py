@@ -107,13 +107,15 @@ class Separator:
         return clearance
 
 
-def _is_circuit(z: Floats) -> bool:
-    """Try a mix fitted in the rows' own units, where the check is made."""
+def fitted_mix(z: Floats) -> Floats:
+    """Multipliers under which the rows may cancel, fitted in their own units, where the check is made."""
     sizes = np.abs(z).max(axis=0)
-    mix = np.abs(
-        np.linalg.svd(z / np.where(sizes > 0, sizes, 1), full_matrices=len(z) > len(sizes))[0][:, -1]
-    )
-    return _vanishes(z, np.arange(len(z)), np.ascontiguousarray(mix))
+    scaled = z / np.where(sizes > 0, sizes, 1)
+    return np.abs(np.linalg.svd(scaled, full_matrices=len(z) > len(sizes))[0][:, -1])
+
+
+def _is_circuit(z: Floats) -> bool:
+    return _vanishes(z, np.arange(len(z)), fitted_mix(z))
 
 
 @subroutine

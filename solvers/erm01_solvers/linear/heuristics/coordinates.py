@@ -4,7 +4,8 @@ import numpy as np
 
 from ...arrays import Floats
 from ...sampling import seeded, weighted_sample
-from ..geometry.frame import locate
+from ..geometry.dependence import Dependence
+from ..geometry.frame import Frame, locate
 from ..geometry.rows import Rows
 
 SHAPE_ROWS = 1000
@@ -20,6 +21,7 @@ class Coordinates:
         self._mixing = _whitening(sample)
         if len(sample) > 2 * width:
             self._mixing = self._mixing @ _whitening(sample @ self._mixing)
+        self._frame = Frame(width, Dependence(np.arange(width)), self._centre, self._scale, self._mixing)
         self.unit, self.length = _normalised(self._located(z) @ self._mixing)
         self.length /= np.median(rng.choice(self.length, 101))
         self.rank = self.unit.shape[1]
@@ -33,11 +35,7 @@ class Coordinates:
 
     def direction(self, point: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            # Any multiple will do: this one neither overflows nor underflows on columns of extreme size.
-            balance = np.sqrt(self._scale.max()) * np.sqrt(self._scale.min())
-            direction = self._mixing @ point * (self._scale / balance)
-            direction[-1] -= direction @ self._centre
-        return np.asarray(direction)
+            return self._frame.direction(point)
 
     def point(self, direction: Floats) -> Floats:
         """Unit coordinates near a direction's."""

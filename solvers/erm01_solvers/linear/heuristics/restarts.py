@@ -137,7 +137,7 @@ class SparseRestarts(Restarts):
         draw = partial(weighted_sample, rows.weight, wanted, seeded())
         chosen, weight = control.run_interruptibly(draw, 20 * len(rows))
         self.sample = Rows(rows.z[chosen], weight)
-        points = self.sample.z[:, :-1] * self.sample.z[:, -1:]
+        points = self.sample.features
         ordered, count = np.sort(points, axis=0), len(points)
         low, high = ordered[count // 3], ordered[2 * count // 3]
         thirds = (points > high) * 1.0 - (points < low) + 0.5 * ((points > low) & (points >= high))

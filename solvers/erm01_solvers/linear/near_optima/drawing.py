@@ -4,6 +4,7 @@ import numpy as np
 
 from ...arrays import Floats, Indices
 from ...compiling.jit import load_kernels
+from ...preparing.equal_rows import first_equal_rows
 from ...sampling import seeded, weighted_sample
 from ...search.control import Control
 from .population import Population
@@ -43,10 +44,10 @@ def near_optima(
 
 def _merged(rows: Floats, cost: Floats) -> tuple[Floats, Floats]:
     """Equal rows as one, in an order that does not depend on the caller's."""
-    order = np.argsort(np.einsum("ij,j->i", rows, seeded().normal(size=rows.shape[1])))
-    rows = rows[order]
-    firsts = np.flatnonzero(np.append(True, (rows[1:] != rows[:-1]).any(axis=1)))
-    return rows if len(firsts) == len(rows) else rows[firsts], np.add.reduceat(cost[order], firsts)
+    firsts = first_equal_rows(rows)
+    kept = np.flatnonzero(firsts == np.arange(len(rows)))
+    kept = kept[np.einsum("ij,j->i", rows, seeded().normal(size=rows.shape[1]))[kept].argsort()]
+    return rows[kept], np.bincount(firsts, cost)[kept]
 
 
 def _sample(

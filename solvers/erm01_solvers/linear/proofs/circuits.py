@@ -14,7 +14,7 @@ from ...arrays import Flags, Floats, Indices
 from ...search.control import Control, Stopped
 from ...tolerances import PERTURBATION, TIE
 from ..geometry.rational import vanishing_mix
-from ..geometry.separation import Separator
+from ..geometry.separation import Separator, fitted_mix
 from ..milp.circuit_pool import CircuitPool
 from .steps import Conflicts, Regions, Write, sheet, trees
 
@@ -154,10 +154,7 @@ class CircuitProof:
 
 def _multipliers(z: Floats) -> Floats:
     """By floats, if they leave room for the checker's own rounding; else by exact arithmetic."""
-    sizes = np.abs(z).max(axis=0)
-    mix = np.abs(
-        np.linalg.svd(z / np.where(sizes > 0, sizes, 1), full_matrices=len(z) > len(sizes))[0][:, -1]
-    )
+    mix = fitted_mix(z)
     if not (np.abs(mix @ z) <= PERTURBATION * (mix @ np.abs(z))).all():
         mix = vanishing_mix(z, Control())
     mix *= mix >= SMALLEST

@@ -11,12 +11,8 @@ from erm01_checker.frame import mapped
 
 from ...arrays import Flags, Floats, Indices
 from ...tolerances import BOX_ROUNDING
-from ..boxes.conflicts import BLOCK
-from ..boxes.explore import SETTINGS
-from ..boxes.layout import neighbours_together
-from ..boxes.mixing import choose_mixing
+from ..boxes.layout import choose_axes, order_for_conflicts
 from ..boxes.records import Box, Geometry
-from ..geometry.frame import locate
 from ..geometry.relations import NOISE, Relations
 from .steps import floats, subset, whole
 
@@ -30,9 +26,8 @@ class Layout:
     step: bytes
     a: Floats  # the checker's rows in the frame, and their noise
     noise: Floats
-    names: (
-        Indices  # the checker's number for each row of the geometry, which leaves out those of no known side
-    )
+    # The checker's number for each row of the geometry, which leaves out those of no known side.
+    names: Indices
     geometry: Geometry
 
     def sides(self, box: Box) -> tuple[Flags, Flags]:
@@ -47,8 +42,8 @@ class Layout:
 
 def lay_out(z: Floats, weight: Indices, relations: Relations) -> Layout:
     kept = relations.basis
-    centre, scale = locate(z, kept)
-    mixing = scale[:, None] * choose_mixing(z, kept, centre, scale)
+    centre, scale, mixing = choose_axes(z, kept)
+    mixing = scale[:, None] * mixing
     centre, mixing, factors = (_flushed(values) for values in (centre[:-1], mixing, _factors(relations)))
     with np.errstate(all="ignore"):
         a, noise = mapped(z, kept, centre, mixing, factors)
@@ -58,8 +53,7 @@ def lay_out(z: Floats, weight: Indices, relations: Relations) -> Layout:
         length = np.sqrt(np.einsum("ij,ij->i", a, a))
         names = (noise < length).nonzero()[0]
     unit = a.take(names, axis=0) / length[names, None]
-    if min(len(names), SETTINGS["conflict_rows"][len(kept)]) > BLOCK and len(kept) > 1:
-        order = neighbours_together(unit * z[names, -1:])
+    if (order := order_for_conflicts(unit, z[names, -1])) is not None:
         names, unit = names[order], unit[order]
     loudest = LEEWAY * float((noise[names] / length[names]).max(initial=0)) + BOX_ROUNDING
     geometry = Geometry(

@@ -7,7 +7,7 @@ from erm01_checker.table import Table
 from ..blocks import find_blocks
 from ..geometry.relations import Relations, propose_relations
 from ..geometry.rows import MOST_AXES, Rows
-from ..methods import DISCRETE_COLUMNS, DISCRETE_ROWS, LOST_ROWS_FOR_MILP
+from ..methods import LOST_ROWS_FOR_MILP, is_discrete
 from .boxes import BoxProof, Workshop
 from .circuits import CircuitProof
 from .steps import Regions, Write, whole
@@ -40,9 +40,8 @@ def prove_table(
 
 def _suits_circuits(table: Table, columns: int, lost_rows: float) -> bool:
     """Where the solver's `auto` would turn from the boxes."""
-    if columns < DISCRETE_COLUMNS:
-        return False
-    flags = len(table.cost) <= DISCRETE_ROWS and sum(len(values) - 1 for values in table.values) <= 1.3 * len(
-        table.values
+    return (
+        is_discrete(columns, len(table.cost), lambda: [len(values) for values in table.values])
+        or columns > max(LOST_ROWS_FOR_MILP)
+        or lost_rows <= LOST_ROWS_FOR_MILP.get(columns, -np.inf)
     )
-    return flags or columns > max(LOST_ROWS_FOR_MILP) or lost_rows <= LOST_ROWS_FOR_MILP.get(columns, 0)

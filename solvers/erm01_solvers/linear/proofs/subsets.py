@@ -10,13 +10,12 @@ from erm01_checker.table import Table
 
 from ...arrays import Indices
 from ...tolerances import TIE
+from ..subsets.cells import EXCESS
 from ..subsets.columns import DOMINANT_SHARE, FEW_VALUES
 from .boxes import Workshop
 from .methods import prove_table
 from .screen import as_columns, rows_at_medians, swept_bounds
 from .steps import Write, whole, wholes
-
-EXCESS = 1.1  # a small cell is cheap, so it is asked for more than its share
 
 
 def prove_all_columns(table: Table, target: float, shop: Workshop, write: Write) -> float:
@@ -40,13 +39,11 @@ class SubsetProof:
             bounds = self.shop.control.run_interruptibly(screen, 3 * len(run) * len(table.cost))
             methods, steps = np.full(len(run), SWEEP), list[bytes]()
             for place in np.flatnonzero((bounds < 0) | (table.floor + bounds < self.bound)).tolist():
-                if not pipeline.has_capacity:
-                    pipeline.merge_oldest()
+                pipeline.make_room()
                 pipeline.submit(
                     partial(self._prove, run[place], self.bound), partial(self._merge, methods, steps, place)
                 )
-            while pipeline.busy:
-                pipeline.merge_oldest()
+            pipeline.merge_all()
             for step in [wholes(methods), *steps]:
                 write(step)
         return self.bound

@@ -15,6 +15,7 @@ from .columns import MOSTLY_ONE_VALUE, Columns
 
 Cells = NDArray[np.uint16]
 MOST_CELLS = 1024
+EXCESS = 1.1  # a small cell is cheap, so it is asked for more than its share of a bound
 
 
 @subroutine

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Floats, Indices
+from ...preparing.ranks import balanced, in_blocks
 from ..geometry.rows import Rows
 
 FEW_VALUES, DOMINANT_SHARE = 4, 0.6
 MOSTLY_ONE_VALUE = -1
-ENTRIES_AT_ONCE = 1_000_000
 
 
 class Columns(NamedTuple):
@@ -33,32 +33,18 @@ def by_columns(rows: Rows, favoured: Indices) -> tuple[Columns, Indices]:
     After the `favoured` come those on which the two classes' distributions are furthest apart.
     """
     signs, rows = rows.signs, rows.points
-    sign = rows.z[:, -1]
-    values, cost = np.ascontiguousarray(rows.z[:, :-1].T * sign), -sign * rows.weight
-    shares = cost / np.where(cost > 0, cost[cost > 0].sum(), 1e-300 - cost[cost < 0].sum())
-    order, codes = np.empty(values.shape, np.int32), np.empty(values.shape, np.uint8)
-    levels, distance, step = (
-        np.empty(len(values), np.int64),
-        np.empty(len(values)),
-        ENTRIES_AT_ONCE // len(cost) + 1,
-    )
-    for first in range(0, len(values), step):
-        part = slice(first, first + step)
-        order[part] = ranked = np.argsort(values[part], axis=1)
-        ordered = np.take_along_axis(values[part], ranked, axis=1)
-        rises = np.c_[ordered[:, 1:] > ordered[:, :-1], np.ones(len(ranked), bool)]
-        np.put_along_axis(codes[part], ranked, np.cumsum(rises, axis=1) - rises, axis=1)
-        levels[part], distance[part] = (
-            rises.sum(axis=1),
-            np.abs(np.cumsum(shares[ranked], axis=1) * rises).max(axis=1),
-        )
-        usual = values[part] == ordered[:, len(cost) // 2, None]
-        dominated = (levels[part] > FEW_VALUES) & (usual.mean(axis=1) >= DOMINANT_SHARE)
-        codes[part][dominated], levels[part][dominated] = ~usual[dominated], MOSTLY_ONE_VALUE
+    X, cost = rows.features, rows.cost
+    order, codes = np.empty(X.T.shape, np.int32), np.empty(X.T.shape, np.uint8)
+    levels, distance, shares = np.empty(X.shape[1], np.int64), np.empty(X.shape[1]), balanced(cost)
+    for block, ranked in in_blocks(X):
+        order[block], codes[block], levels[block] = ranked.order, ranked.ranks, ranked.levels
+        distance[block] = ranked.separations(shares)
+        usual = ranked.ranks == np.take_along_axis(ranked.ranks, ranked.order[:, len(X) // 2, None], axis=1)
+        dominated = (ranked.levels > FEW_VALUES) & (usual.mean(axis=1) >= DOMINANT_SHARE)
+        codes[block][dominated], levels[block][dominated] = ~usual[dominated], MOSTLY_ONE_VALUE
     distance[favoured] += 2
     positions = np.argsort(-distance, kind="stable")
     positions = positions[levels[positions] != 1]
     few = np.where(levels <= FEW_VALUES, levels, 0)[positions]
-    return Columns(
-        values[positions], order[positions], codes[positions], few, cost, signs[positions]
-    ), positions
+    values = X.T.take(positions, axis=0)
+    return Columns(values, order[positions], codes[positions], few, cost, signs[positions]), positions

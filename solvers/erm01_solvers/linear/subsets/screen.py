@@ -10,10 +10,17 @@ from ..boxes.records import CALL, Call, Members
 from ..geometry.dense import copy
 from ..geometry.relations import propose_relations
 from ..geometry.rows import merge_rows
-from .cells import MOST_CELLS, Cells, assign_cells, constant_bound, rows_by_cell, split_at_modes, sweep_bound
+from .cells import (
+    EXCESS,
+    MOST_CELLS,
+    Cells,
+    assign_cells,
+    constant_bound,
+    rows_by_cell,
+    split_at_modes,
+    sweep_bound,
+)
 from .columns import COLUMNS, Columns
-
-EXCESS = 1.1  # a small cell is cheap, so it is asked for more than its share
 
 
 @kernel(f"({COLUMNS}, f8, i8[::1], i8, i8, call[::1])", call=CALL)
