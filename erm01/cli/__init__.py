@@ -29,7 +29,7 @@ def main() -> None:
 
 def program() -> None:
     """`main` in a process of its own, which need not wait for the work that a stop abandoned."""
-    process.claim()
+    process.declare_owned()
     try:
         main()
     except SystemExit as stop:

@@ -40,7 +40,7 @@ def fit_all(plan: Plan, problem: Problem) -> dict[str, Fit]:
 
 def fit_in_fold(plan: Plan, whole: Problem, part: Problem) -> dict[str, Classifier]:
     if plan.signs:
-        plan = plan.held_to(_signs_in_fold(plan.signs, whole, part))
+        plan = plan.with_sign_rows(_signs_in_fold(plan.signs, whole, part))
     fits = fit_all(plan, part)
     for contest in plan.contests:
         if (exact := fits[contest.exact].exact) and exact.status != Status.OPTIMAL:

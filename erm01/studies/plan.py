@@ -61,7 +61,7 @@ class Plan:
             self, contests=[replace(c, search=replace(c.search, **changes)) for c in self.contests]
         )
 
-    def held_to(self, signs: Signs | None) -> "Plan":
+    def with_sign_rows(self, signs: Signs | None) -> "Plan":
         def held(search: SearchOptions) -> SearchOptions:
             return replace(search, family=replace(cast(SignedFamily, search.family), signs=signs))
 

@@ -66,10 +66,10 @@ def _scan(
     if not len(steps):
         return 0, None
     below = running[steps]
-    cheapest, dearest = below.argmin(), below.argmax()
-    cost_below, cost_above = int(below[cheapest]), int(running[-1] - below[dearest])
+    cheapest, costliest = below.argmin(), below.argmax()
+    cost_below, cost_above = int(below[cheapest]), int(running[-1] - below[costliest])
     positive_above = bool(sign > 0) if sign else cost_above <= cost_below
-    step = steps[dearest if positive_above else cheapest]
+    step = steps[costliest if positive_above else cheapest]
     return cost_above if positive_above else cost_below, AxisSplit(
         column, between(values[step], values[step + 1]), positive_above
     )

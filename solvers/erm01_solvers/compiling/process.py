@@ -7,7 +7,7 @@ _BLAS = "scipy.linalg.cython_blas"
 _owned = False
 
 
-def claim() -> None:
+def declare_owned() -> None:
     global _owned
     _owned = True
 

@@ -84,7 +84,7 @@ def _are_exact(values: Floats, coef: Floats) -> Flags:
 
 
 @contextmanager
-def aside(control: Control) -> Iterator[None]:
+def as_side_search(control: Control) -> Iterator[None]:
     """For a search beside the main one. It keeps no checkpoint, and its bound is not the solve's."""
     kept = control.journal, control.on_bounds
     control.journal = control.on_bounds = None

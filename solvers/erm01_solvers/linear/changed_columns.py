@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
-from ..exact_data.rules import BestRule, aside, reporting_at_most
+from ..exact_data.rules import BestRule, as_side_search, reporting_at_most
 from ..search.control import Control, Stopped
 from ..solution import Solution
 from ..sweep import sweep
@@ -44,7 +44,7 @@ def best_on_changed_columns(
         with reporting_at_most(control, stump.bound if is_whole else bound):
             solved = cover.solve(main, np.arange(X.shape[1]), change.is_too_fine)
         if in_subsets and max_features:
-            with aside(control):
+            with as_side_search(control):
                 cover.solve_subsets(change, max_features)
         bound = max(min(cover.bound, stump.bound), bound)
     obstacle = TOO_FINE if cover.falls_short else solved.obstacle
@@ -68,12 +68,12 @@ class _Cover:
         found = best.cost_of(change.table @ solution.classifier[:-1] + solution.classifier[-1] > 0)
         self._offer(change.coefficients(solution.classifier[:-1]), change, columns, found)
         goal = best.least_cost if is_too_fine else found  # another search may then do better than this one
-        with aside(self.control):
+        with as_side_search(self.control):
             if not best.reaches(goal):
                 self._leave_out_sources(change, columns, kept, goal)
             must_cover = not (change.keeps_clearance or best.reaches(best.least_cost))
             if must_cover or not best.reaches(goal):
-                with nullcontext() if must_cover else _briefly(self.control):
+                with nullcontext() if must_cover else _with_little_work(self.control):
                     plain = self._searched(change.X, signs)
                 self._offer(plain.classifier[:-1], change, columns, plain.bound)
                 self.bound = min(self.bound, plain.bound if must_cover else np.inf)
@@ -123,7 +123,7 @@ class _Cover:
 
 
 @contextmanager
-def _briefly(control: Control) -> Iterator[None]:
+def _with_little_work(control: Control) -> Iterator[None]:
     kept = control.work_limit, control.out_of_work
     control.work_limit = min(control.work_limit, WORK_ON_GIVEN_COLUMNS)
     try:

@@ -22,7 +22,7 @@ from ..tolerances import COST_ROUNDING, SUM_ROUNDING
 from .advice import feasible_columns, single_precision_obstacle
 from .changed_columns import best_on_changed_columns
 from .geometry.incumbent import Incumbent
-from .geometry.margin import widened
+from .geometry.margin import with_wide_margin
 from .geometry.prover import Method, Prover, resume_and_follow
 from .geometry.rows import signed_rows
 from .geometry.separation import Separator
@@ -40,7 +40,7 @@ SMALL_TABLE = 1000  # entries, on which BLAS starts no threads
 FEW_COLUMNS = 6  # with no more, the boxes start at once: they find good directions as quickly as heuristics
 EARLY_SHARE, EARLY_WORK = 0.1, 6_000_000  # extra, while a better incumbent saves the most
 # The logistic regression on all rows is fitted after so much of a proof, or this share of the time limit.
-GUESS_WORK, GUESS_ENTRY_WORK, GUESS_DEADLINE = 200_000_000, 3000, 0.1
+FULL_FIT_WORK, FULL_FIT_ENTRY_WORK, FULL_FIT_DEADLINE = 200_000_000, 3000, 0.1
 # The longer a proof has taken, the less likely it is to end, so the heuristics' share grows to this.
 LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
 # Of their usual time, on a cluster: they run here, between the merges, and often on the workers' cores.
@@ -63,7 +63,7 @@ def best_hyperplane(
     `signs` has +1, -1 or 0 for each column.
     Tests switch `heuristics` off, since a good first incumbent would hide a wrong pruning rule.
     """
-    search = partial(_as_it_stands, cost=cost, control=control, solver=solver, heuristics=heuristics)
+    search = partial(_on_given_columns, cost=cost, control=control, solver=solver, heuristics=heuristics)
     if max_features == 1 or not (change := Change.of(X, signs)):
         return search(X, max_features=max_features, signs=signs)
     held = np.zeros(X.shape[1], np.int64) if signs is None else signs
@@ -72,7 +72,7 @@ def best_hyperplane(
         return best_on_changed_columns(search, change, cost, control, max_features, held)
 
 
-def _as_it_stands(
+def _on_given_columns(
     X: Floats,
     cost: Floats,
     control: Control,
@@ -89,7 +89,7 @@ def _as_it_stands(
     with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         run = None
         with control.until_stopped():
-            set_up = partial(Run, X, cost, method, control, max_features, signs)
+            set_up = partial(LinearSolve, X, cost, method, control, max_features, signs)
             # What a checkpoint holds is worth reporting, however little time there is.
             is_resumed = control.journal and control.journal.is_resumed
             run = set_up() if is_resumed else control.run_interruptibly(set_up, 20 * X.size)
@@ -99,14 +99,14 @@ def _as_it_stands(
         with control.until_stopped(), Pipeline(control.threads, control, X.size) as pipeline:
             run.prove(pipeline, heuristics)
             if max_features:
-                if control.journal:  # a tied direction may lose a shade more than the proof allowed for
+                if control.journal:  # a tied direction may lose slightly more than the proof allowed for
                     control.journal.freeze()
                 drop_needless_columns(run.incumbent, method.prover, control, pipeline)
         return run.solution()
 
 
 @dataclass(frozen=True)
-class RunState:
+class SolveState:
     direction: Floats | None
     proved: float
     stump_bound: float
@@ -114,7 +114,7 @@ class RunState:
     search: Stored
 
 
-class Run:
+class LinearSolve:
     def __init__(
         self,
         X: Floats,
@@ -126,8 +126,8 @@ class Run:
     ) -> None:
         self.X, self.cost, self.method, self.control = X, cost, method, control
         self.signs, rows = signs, signed_rows(X, cost)
-        self.rows = rows = rows if signs is None else rows.held_to(signs)
-        self.weighty, self.columns = rows.weighty(), X.shape[1]
+        self.rows = rows = rows if signs is None else rows.with_sign_rows(signs)
+        self.weighted_rows, self.columns = rows.nonzero_weight(), X.shape[1]
         self.max_features = max_features if max_features and max_features < self.columns else None
         constant = constant_split(cost).as_direction(self.columns)
         self.incumbent = Incumbent(rows, rows.loss(constant)[0], constant)
@@ -143,12 +143,12 @@ class Run:
     def prove(self, pipeline: Pipeline, heuristics: bool) -> None:
         incumbent, control = self.incumbent, self.control
         journal = control.journal
-        if earlier := journal.earlier(JOURNAL_KEY, RunState) if journal else None:
+        if earlier := journal.earlier(JOURNAL_KEY, SolveState) if journal else None:
             self._resume(earlier)
         restarts = self._restarts(incumbent, control) if heuristics and incumbent.loss > 0 else None
         if not earlier:
             if restarts and self.X.size > LARGE_TABLE:  # sorting the columns may take all the time there is
-                restarts.glance()
+                restarts.quick_fit()
             self._take_best_stump()
         elif restarts and earlier.restarts:
             restarts.resume(earlier.restarts)
@@ -167,7 +167,7 @@ class Run:
                 resume_and_follow(self._saved, self.prover, incumbent, control, self.rows.z, self.rows.weight)
                 for step, _ in enumerate(self.prover.steps()):
                     if restarts and not step:
-                        restarts.glance()
+                        restarts.quick_fit()
                     if incumbent.loss == 0:
                         break
                     control.check_work(self.prover.work + (restarts.work if restarts else 0))
@@ -190,7 +190,7 @@ class Run:
         if cut_short and self.background and self.background.best.direction is not None:
             self.incumbent.offer(self.background.best.direction)
         assert self.incumbent.direction is not None
-        direction = widened(self.rows, self.incumbent.direction, self.control)
+        direction = with_wide_margin(self.rows, self.incumbent.direction, self.control)
         solver = self.prover.name if self.prover else self._solver
         solution = Solution(direction, self._cost_bound(self._proved), solver)
         if not cut_short:
@@ -199,23 +199,25 @@ class Run:
         limited = self.control.timed_out or self.control.out_of_work
         seconds = self.control.allowed_work / WORK_PER_SECOND if limited else 0
         feasible = feasible_columns(
-            len(self.weighty), self.columns, self.max_features or self.columns, seconds
+            len(self.weighted_rows), self.columns, self.max_features or self.columns, seconds
         )
         return replace(solution, obstacle=obstacle, feasible_columns=feasible)
 
     def _make_prover(self, pipeline: Pipeline) -> Prover:
         if not self.max_features:
-            return self.method.prover(self.incumbent.rows.weighty(), self.incumbent, self.control, pipeline)
+            return self.method.prover(
+                self.incumbent.rows.nonzero_weight(), self.incumbent, self.control, pipeline
+            )
         from .subsets.search import SubsetSearch
 
         self._subsets = SubsetSearch(self.incumbent, self.max_features, self.method, self.control, pipeline)
         return self._subsets
 
-    def _state(self, restarts: Restarts | None) -> RunState:
+    def _state(self, restarts: Restarts | None) -> SolveState:
         direction, attempts = self.incumbent.direction, restarts.state() if restarts else None
-        return RunState(direction, self._loss_bound(), self._stump_bound, attempts, self._saved.state())
+        return SolveState(direction, self._loss_bound(), self._stump_bound, attempts, self._saved.state())
 
-    def _resume(self, state: RunState) -> None:
+    def _resume(self, state: SolveState) -> None:
         self.incumbent.adopt(state.direction)
         self._proved, self._stump_bound = state.proved, state.stump_bound
         self._saved = SavedSearches(state.search)
@@ -233,12 +235,12 @@ class Run:
 
     def _first_incumbents(self, restarts: Restarts) -> None:
         """Separable rows end here, however wide."""
-        rows, incumbent, control = self.weighty, self.incumbent, self.control
+        rows, incumbent, control = self.weighted_rows, self.incumbent, self.control
         wide = not self.max_features and self.columns > FEW_COLUMNS
         if wide and len(rows) <= self.columns + 1:
             incumbent.offer(control.run_interruptibly(lambda: interpolating(rows), rows.z.size * len(rows)))
         if incumbent.loss > 0:
-            restarts.guess()
+            restarts.full_fit()
         if incumbent.loss > 0:
             self._report()
             self._watch_for_stalls()
@@ -248,12 +250,12 @@ class Run:
                 is not None
             ):
                 incumbent.offer(found)
-            restarts.open()
+            restarts.opening_attempts()
 
     def _restarts(self, incumbent: Incumbent, control: Control) -> Restarts:
         if self.max_features:
-            return SparseRestarts(self.weighty, incumbent, control, self.max_features)
-        return DenseRestarts(self.weighty, incumbent, control)
+            return SparseRestarts(self.weighted_rows, incumbent, control, self.max_features)
+        return DenseRestarts(self.weighted_rows, incumbent, control)
 
     def _watch_for_stalls(self, core_is_idle: bool = False) -> None:
         """Not under a work limit, whose runs repeat even when they are cut short.
@@ -277,9 +279,9 @@ class Run:
         if self.control.cluster and not by_milp:
             share *= CLUSTER_SHARE / self.control.cluster.threads
         if prover.work > min(
-            GUESS_WORK + GUESS_ENTRY_WORK * self.X.size, GUESS_DEADLINE * self.control.allowed_work
+            FULL_FIT_WORK + FULL_FIT_ENTRY_WORK * self.X.size, FULL_FIT_DEADLINE * self.control.allowed_work
         ):
-            restarts.guess()
+            restarts.full_fit()
         while restarts.work < share * prover.work + min(EARLY_SHARE * prover.work, EARLY_WORK):
             pipeline.make_room()
             restarts.send(pipeline)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from ..arrays import Indices
 from ..preparing.ranks import Ranked
 from ..search.control import Control
 from ..search.journal import SavedSearches, Stored
@@ -80,7 +80,7 @@ def _circuits(rows: Rows, incumbent: Incumbent, control: Control) -> Prover:
     return CircuitSearch(Separator(rows.z, control), rows.weight, incumbent, nothing, everything, 0.0)
 
 
-def is_discrete(columns: int, rows: int, levels: Callable[[], ArrayLike]) -> bool:
+def is_discrete(columns: int, rows: int, levels: Callable[[], Indices | list[int]]) -> bool:
     """Whether a table is mostly flags, on few rows. `levels` counts each column's distinct values."""
     return (
         columns >= DISCRETE_COLUMNS and rows <= DISCRETE_ROWS and bool(np.mean(levels()) <= DISCRETE_LEVELS)

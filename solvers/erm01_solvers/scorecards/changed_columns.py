@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
-from ..exact_data.rules import BestRule, aside, reporting_at_most
+from ..exact_data.rules import BestRule, as_side_search, reporting_at_most
 from ..search.control import Control
 from ..solution import Solution
 from ..sweep import sweep
@@ -41,7 +41,7 @@ def best_on_changed_columns(
         found = best.cost_of(table @ points > solution.classifier.threshold)
         # In the caller's units, totals of whole columns may be exact, and those of short ones are clear.
         is_long = np.isin(np.arange(X.shape[1]), change.columns)
-        with aside(control):
+        with as_side_search(control):
             for kept in (is_long | (X % 1 == 0).all(axis=0), is_long, ~is_long):
                 if kept.any() and not kept.all() and not best.reaches(bound if is_too_fine else found):
                     best.offer(search(table * kept).classifier.points.astype(float))

@@ -32,7 +32,7 @@ def best_card(
     load_kernels(control)
 
     def search(table: Floats) -> Solution[Card]:
-        return _as_it_stands(table, cost, control, signs, max_features, max_points, tie)
+        return _on_given_columns(table, cost, control, signs, max_features, max_points, tie)
 
     if max_features == 1 or not (change := Change.of(X)):
         return search(X)
@@ -40,7 +40,7 @@ def best_card(
         return best_on_changed_columns(search, change, cost, control, signs, max_features, max_points)
 
 
-def _as_it_stands(
+def _on_given_columns(
     X: Floats, cost: Floats, control: Control, signs: Indices, max_features: int, max_points: int, tie: float
 ) -> Solution[Card]:
     def explorer_on(rows: slice) -> CardExplorer:

@@ -30,7 +30,7 @@ def test_the_first_guess_is_no_worse_than_logistic_regression(order, propensity)
     X, s = X[ordered(order, s)], s[ordered(order, s)]
     cost = 1 - 2 * s / propensity
     rows = signed_rows(X, cost)
-    DenseRestarts(rows, best := Incumbent(rows, np.inf), Control()).guess()
+    DenseRestarts(rows, best := Incumbent(rows, np.inf), Control()).full_fit()
     logistic = LogisticRegression().fit(X, s, sample_weight=np.abs(cost)).predict(X)
     assert best.loss + rows.perfect_cost <= cost[logistic].sum()
 
@@ -48,7 +48,7 @@ def test_the_sparse_heuristic_finds_the_telling_columns_in_any_order(order):
 def test_a_sample_does_not_follow_labels_that_were_drawn_with_the_seed_0():
     X, s = overlapping(50_000, 8, seed=0, distance=2)
     rows = signed_rows(X, np.where(s, -1.0, 1.0))
-    DenseRestarts(rows, best := Incumbent(rows, np.inf), Control()).glance()
+    DenseRestarts(rows, best := Incumbent(rows, np.inf), Control()).quick_fit()
     assert best.loss < 0.165 * len(X)  # the best hyperplane errs on 15.9%
 
 

@@ -36,7 +36,7 @@ class Refusing(Incumbent):
 def solved(seed, max_features=None):
     """The rows, and their least loss."""
     X, cost = table("continuous", seed, 40, 3)
-    rows = signed_rows(X, cost).weighty()
+    rows = signed_rows(X, cost).nonzero_weight()
     return rows, least_cost(X, cost, max_features) - rows.perfect_cost
 
 

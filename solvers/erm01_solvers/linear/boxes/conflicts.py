@@ -53,7 +53,7 @@ class ConflictBlock(NamedTuple):
     seeds: Indices
     counts: Indices
     members: Indices
-    parked: Singles  # the members' offsets, while they are out of the running
+    parked: Singles  # the members' offsets, while they cannot be chosen again
     stretches: Singles  # of the mix, before each member joined it
     mix: Singles
     against: Singles  # the mix, negated
@@ -201,7 +201,7 @@ def _pack_block(
         waiting -= block.left[seed]
         block.offsets[seed] = SPENT
         while block.left[seed] > 0:
-            count, found = _pursue(block, seed, offset, size, axes)
+            count, found = _grow_conflict(block, seed, offset, size, axes)
             steps += count
             if not found:
                 block.offsets[seed] = offset
@@ -222,7 +222,9 @@ def _pack_block(
 
 
 @subroutine
-def _pursue(block: ConflictBlock, seed: int, offset: np.float32, size: int, axes: int) -> tuple[int, bool]:
+def _grow_conflict(
+    block: ConflictBlock, seed: int, offset: np.float32, size: int, axes: int
+) -> tuple[int, bool]:
     """Add to the seed, one at a time, the row that most lowers the mix's highest value in the box.
 
     Returns how many partners it put in `block.members`, and whether they make a conflict with the seed.

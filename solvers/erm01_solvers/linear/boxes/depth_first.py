@@ -22,7 +22,7 @@ from .tiles import (
     stride_for,
     summed_weight,
 )
-from .transcript import Transcript, node_of_part, wind_up_if_full
+from .transcript import Transcript, node_of_part, stop_if_full
 from .workspace import MOST_HANDED_BACK, Workspace, hand_back
 
 FINEST_REACH = 2.0**-7  # of a tile: past it, the margin for float32 keeps too many rows open
@@ -55,7 +55,7 @@ def descend(
         if box.bound < call.cutoff and not box.splits:
             kind = examine(geometry, space, lemmas, call, box, tile, transcript)
             if transcript is not None:
-                wind_up_if_full(transcript, call)
+                stop_if_full(transcript, call)
             if kind == NEEDS_LEMMA:
                 return depth
             box.kind = kind
@@ -94,9 +94,11 @@ def descend(
 @subroutine
 def _should_stop(call: Call, depth: int, count: int) -> bool:
     """Past the budget, finish the deepest boxes: handing them back would cost more."""
-    tired = call.work > call.budget and depth > 0 and (depth < 3 or call.work > 2 * call.budget)
+    is_spent = call.work > call.budget and depth > 0 and (depth < 3 or call.work > 2 * call.budget)
     return (
-        tired or (depth == 0 and call.work > call.budget + 40 * count) or call.handed_back >= MOST_HANDED_BACK
+        is_spent
+        or (depth == 0 and call.work > call.budget + 40 * count)
+        or call.handed_back >= MOST_HANDED_BACK
     )
 
 

@@ -68,7 +68,7 @@ def examine(
     kind = _handle_stall(geometry, space, lemmas, call, box, rows, transcript) if box.stalled else OPEN
     if kind != OPEN or box.bound >= call.cutoff:
         return kind
-    # Conflicts are dear, so where they may soon close the parts, make few of those.
+    # Conflicts are costly, so where they may soon close the parts, make few of those.
     soon = size_class and call.cutoff - box.lost < SOON * call.yields[size_class] * (
         box.centre_loss - box.lost
     )

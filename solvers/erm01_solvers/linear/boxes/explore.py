@@ -48,7 +48,7 @@ SETTINGS: dict[str, Any] = {
     "conflict_rows": [0, 0, 0, 0, 0, 32, 400, 2000, *[1 << 30] * 9],
 }
 FIRST_YIELD = 0.6
-FINEST_TIE = 1e-14  # which limits the nesting
+FINEST_TIE = 1e-14  # each nested search halves the tie tolerance; stop here
 LEMMA_EXCESS = 0.25  # of the lost weight: a lemma aims higher than its box needs, to serve larger boxes too
 
 

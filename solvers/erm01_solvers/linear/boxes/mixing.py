@@ -42,7 +42,7 @@ def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats) ->
             break
         mixing = product(mixing, step)
         second, done = mixing if done < 2 else second, done + 1
-    mixing = product(mixing, _aimed(unit))
+    mixing = product(mixing, _aligned_with_mean(unit))
     # The cube's faces reach every direction only if the mixing is invertible.
     return mixing if distance_from_identity(inverse(mixing), mixing) < 0.5 else plain
 
@@ -85,7 +85,7 @@ def _mean_direction(unit: Floats) -> Floats:
 
 
 @allocator
-def _aimed(unit: Floats) -> Floats:
+def _aligned_with_mean(unit: Floats) -> Floats:
     """Reflect the first axis onto the mean, and even out the rows near its hyperplane over the others."""
     point = _mean_direction(unit)
     rank, side = len(point), 1.0 if point[0] >= 0 else -1.0

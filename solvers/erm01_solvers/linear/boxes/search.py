@@ -36,7 +36,7 @@ STALLED_WORK = 400_000_000  # that a worker spends past its budget on stalled bo
 NO_SCRATCH = np.empty(0, np.float32)
 
 
-def _promise(node: Node) -> float:
+def _priority(node: Node) -> float:
     return node.bound + float(node.boxes["centre_loss"][0])
 
 
@@ -78,7 +78,7 @@ class BoxSearch(DistributedSearch[Node, Briefing, Findings]):
     ) -> None:
         """A search `beside` this one has the same layout, and shares its lemmas."""
         rows, rank = layout.view.unit.shape
-        self._pool = BoxPool(rows, _promise, min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL))
+        self._pool = BoxPool(rows, _priority, min(max(POOL_ROWS // rows, SMALLEST_POOL), LARGEST_POOL))
         super().__init__(self._pool, control, pipeline)
         self.layout, self.incumbent, self._beside = layout, incumbent, beside
         self.lemmas: LemmaPool = beside.lemmas if beside else LemmaPool(rows)
@@ -140,7 +140,7 @@ class BoxSearch(DistributedSearch[Node, Briefing, Findings]):
     @classmethod
     def _on_worker(cls, layout: Layout, rows: Rows, briefing: Briefing, control: Control) -> Self:
         search = cls(layout, Incumbent(rows, briefing.loss, None, briefing.tie), control, Pipeline(1))
-        search._pool.limit = min(search._pool.limit, SMALLEST_POOL)  # which leaves few boxes to send back
+        search._pool.limit = min(search._pool.limit, SMALLEST_POOL)  # so that few boxes are sent back
         search._take_up(briefing)
         search._lemmas_from_briefing = search.lemmas.listed
         return search
@@ -230,7 +230,7 @@ class BoxSearch(DistributedSearch[Node, Briefing, Findings]):
         if node.boxes["kind"][0] == ON_FLAT:
             open_rows = node.members.astype(np.int64)
             closed = yield from self._flats.close(
-                open_rows, lost, lambda: self._passed(node)[0], self._search_within
+                open_rows, lost, lambda: self._safe_and_doubtful_rows(node)[0], self._search_within
             )
             self.work += self._separator.work - before + 20_000
             if not closed:
@@ -239,11 +239,11 @@ class BoxSearch(DistributedSearch[Node, Briefing, Findings]):
                 self._pool.add(replace(node, boxes=halving))
             return
         # Every point of the box gets its safe rows right, so all directions that do so cover the box.
-        safe, doubtful = self._passed(node)
+        safe, doubtful = self._safe_and_doubtful_rows(node)
         free = np.concatenate([node.members, doubtful])
         search = CircuitSearch(self._separator, self.layout.rows.weight, self.incumbent, safe, free, lost)
         resume_and_follow(self.nested, search, self.incumbent, self.control, safe, free, lost)
-        yield from self._counting(search)
+        yield from self._steps_counting_work(search)
         self._unresolved = min(self._unresolved, max(search.bound, node.bound))
 
     def _search_within(self, best: Incumbent) -> Generator[None, None, bool]:
@@ -253,17 +253,17 @@ class BoxSearch(DistributedSearch[Node, Briefing, Findings]):
         inner = BoxSearch(layout, best, self.control, self.pipeline)
         resume_and_follow(self.nested, inner, best, self.control, best.rows.z, best.rows.weight)
         self.work += inner.work
-        yield from self._counting(inner)
+        yield from self._steps_counting_work(inner)
         return inner.bound >= best.cutoff
 
-    def _counting(self, search: Prover) -> Iterator[None]:
+    def _steps_counting_work(self, search: Prover) -> Iterator[None]:
         counted = search.work
         for _ in search.steps():
             self.work, counted = self.work + search.work - counted, search.work
             yield
         self.work += search.work - counted
 
-    def _passed(self, node: Node) -> tuple[Flags, Indices]:
+    def _safe_and_doubtful_rows(self, node: Node) -> tuple[Flags, Indices]:
         """The rows neither open nor lost: those that are safe, and strays that passed only by their slack."""
         geometry, rank = Geometry(*self.layout.geometry), self.layout.view.frame.rank
         values = geometry.unit @ node.boxes["centre"][0, :rank]

@@ -89,7 +89,9 @@ def load_tile(
         shrink = splat(1.0) / radius
         value, weight = load(floats, at) * shrink, load(floats, at + WEIGHT * stride)
         wrong = wrong + _wrong_weight(value, limit, weight)
-        order, kept, gone = _sort_out(floats, value, limit, weight, at + ROW * stride, place, stride, lost)
+        order, kept, gone = _split_lost_from_open(
+            floats, value, limit, weight, at + ROW * stride, place, stride, lost
+        )
         for field in range(SLOPES, SLOPES + rank - 1):
             slopes = load(floats, at + field * stride) * shrink
             slopes = where_below(magnitude(slopes), splat(NEGLIGIBLE), zero, slopes)
@@ -131,7 +133,7 @@ def _wrong_weight(value: Vector, radius: Vector, weight: Vector) -> Vector:
 
 
 @subroutine
-def _sort_out(
+def _split_lost_from_open(
     floats: Singles,
     value: Vector,
     radius: Vector,
@@ -194,7 +196,9 @@ def narrow(
         radius = load(floats, at + wide) - magnitude(along_a) - magnitude(along_b) - magnitude(along_c)
         weight = load(floats, at + WEIGHT * wide)
         wrong = wrong + _wrong_weight(value, radius, weight)
-        order, kept, gone = _sort_out(floats, value, radius, weight, at + ROW * wide, place, stride, lost)
+        order, kept, gone = _split_lost_from_open(
+            floats, value, radius, weight, at + ROW * wide, place, stride, lost
+        )
         for field in range(SLOPES, SLOPES + rank - 1):
             store(floats, place + field * stride, permuted(load(floats, at + field * wide), order))
         place, lost = place + kept, lost + gone

@@ -27,7 +27,7 @@ NODE = np.dtype(
     align=True,
 )
 NODES, CONFLICTS, LEARNT = range(3)
-# A call winds up once it has this many nodes or members. One more box adds at most 850,000 of either.
+# A call stops once it has this many nodes or members. One more box adds at most 850,000 of either.
 FULL, CAPACITY = 1 << 18, 1 << 21
 
 
@@ -105,6 +105,6 @@ def note_member(transcript: Transcript, row: int, multiplier: float) -> None:
 
 
 @subroutine
-def wind_up_if_full(transcript: Transcript, call: Call) -> None:
+def stop_if_full(transcript: Transcript, call: Call) -> None:
     if max(transcript.counts[NODES], transcript.starts[transcript.counts[CONFLICTS]]) > FULL:
         call.budget = -int64(1 << 60)

@@ -13,7 +13,7 @@ GRACE = 0.15  # seconds that this may run past the time limit or Ctrl-C
 MOST_WORK = 400_000_000
 
 
-def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
+def with_wide_margin(rows: Rows, direction: Floats, control: Control) -> Floats:
     """The margin is measured on the centred and scaled columns that the direction uses."""
     used = direction[:-1].nonzero()[0]
     if len(used) == 1 and abs(direction[used[0]]) == 1:
@@ -22,11 +22,13 @@ def widened(rows: Rows, direction: Floats, control: Control) -> Floats:
         return direction  # a constant; or a fit that gives every row the same margin
     clock = control.extended(GRACE)
     with clock.until_stopped():
-        return clock.run_interruptibly(partial(_widened, rows, direction, used, clock), 10 * rows.z.size)
+        return clock.run_interruptibly(
+            partial(_with_wide_margin, rows, direction, used, clock), 10 * rows.z.size
+        )
     return direction
 
 
-def _widened(rows: Rows, direction: Floats, used: Indices, control: Control) -> Floats:
+def _with_wide_margin(rows: Rows, direction: Floats, used: Indices, control: Control) -> Floats:
     """A coefficient that would cross 0 against its sign stays at 0 if it can, and else on its own side."""
     right, signs, kept = rows.right(direction), rows.signs, used
     is_point = rows.z[:, -1] != 0

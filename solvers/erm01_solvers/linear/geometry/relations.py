@@ -151,15 +151,15 @@ def _fitted(
             k = basis[t]
             # Terms that are only noise would spoil the rows on which all the true ones are zero.
             matters = abs(fit[k]) * math.sqrt(dot(centred[k], centred[k])) > NOISE * sizes[own]
-            mixes[j, t] = _tidied(fit[k]) if matters else 0.0
+            mixes[j, t] = _snapped_to_few_bits(fit[k]) if matters else 0.0
             term = mixes[j, t] * origin[k] * scale[k]
             shift, size = shift - term, size + abs(term)
-        mixes[j, rank] = _tidied(shift * origin[-1]) if abs(shift) > NOISE * size else 0.0
+        mixes[j, rank] = _snapped_to_few_bits(shift * origin[-1]) if abs(shift) > NOISE * size else 0.0
     return basis, dropped, mixes, scale
 
 
 @subroutine
-def _tidied(value: float) -> float:
+def _snapped_to_few_bits(value: float) -> float:
     """A number of few bits, if one is within noise: relations between whole numbers then hold exactly."""
     unit = reciprocal_power(abs(value)) * 2.0**16
     short = np.rint(value * unit) / unit

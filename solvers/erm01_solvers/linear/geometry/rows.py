@@ -33,7 +33,7 @@ class Rows:
     def take(self, chosen: Indices) -> "Rows":
         return Rows(self.z.take(chosen, axis=0), self.weight[chosen])
 
-    def weighty(self) -> "Rows":
+    def nonzero_weight(self) -> "Rows":
         return self if self.weight.all() else self.take(np.flatnonzero(self.weight))
 
     def on_columns(self, columns: Indices) -> tuple["Rows", float]:
@@ -49,7 +49,7 @@ class Rows:
     def joined(self, other: "Rows") -> "Rows":
         return Rows(np.ascontiguousarray(np.r_[self.z, other.z]), np.r_[self.weight, other.weight])
 
-    def held_to(self, signs: Indices) -> "Rows":
+    def with_sign_rows(self, signs: Indices) -> "Rows":
         """With a sign row for each sign that is not 0. It outweighs a constant classifier's loss."""
         if not len(columns := np.flatnonzero(signs)):
             return self

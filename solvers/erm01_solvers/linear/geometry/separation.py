@@ -70,12 +70,14 @@ class Separator:
             if pivots < PIVOTS_PER_VARIABLE * (rank + 10) and lp.point[-1] > ZERO_DEPTH:
                 if taken == most:
                     continue
-                if len(working) < len(candidates) and len(fresh := self._shallow(candidates, working, lp)):
+                if len(working) < len(candidates) and len(
+                    fresh := self._worst_other_rows(candidates, working, lp)
+                ):
                     working = np.concatenate([working, fresh])
                     continue
             return lp.point[:-1], np.sort(working[support[:count]]), confirmed
 
-    def _shallow(self, candidates: Indices, working: Indices, lp: Simplex) -> Indices:
+    def _worst_other_rows(self, candidates: Indices, working: Indices, lp: Simplex) -> Indices:
         """Rows outside the working set that fall furthest short of its depth."""
         values = (self.view.unit @ lp.point[:-1])[candidates]
         self.work += self.view.unit.size

@@ -50,6 +50,6 @@ class BackgroundSearch:
                 if restarts is None:
                     restarts = make_restarts(self.best, self._control)
                     restarts.attempts = FIRST_ATTEMPT
-                restarts.guess()
+                restarts.full_fit()
                 restarts.attempt_now(1)
                 pause = 0 if self._core_is_idle else REST * (time.perf_counter() - began)

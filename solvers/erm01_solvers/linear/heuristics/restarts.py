@@ -18,16 +18,16 @@ from .coordinates import Coordinates, set_up_work
 from .descent import logistic_path, resampled_descent, signed_logistic_path
 
 LONGEST_WALK = 4000
-GLANCE_ROWS, MOST_GLANCED = 2500, 500_000  # rows at the least, and entries at the most
-GLANCE_STEPS, GLANCE_WALK_RANK = 130, 5  # a short walk, for each axis, pays from this rank on
+QUICK_FIT_ROWS, QUICK_FIT_ENTRIES = 2500, 500_000  # rows at the least, and entries at the most
+QUICK_FIT_STEPS, QUICK_FIT_WALK_RANK = 130, 5  # a short walk, for each axis, pays from this rank on
 SPARSE_ROWS, SPARSE_ENTRIES = 5000, 1_000_000
 
 
 @dataclass(frozen=True)
 class RestartsState:
     attempts: int
-    guessed: bool
-    glanced: bool
+    guessed: bool  # whether the full fit was made
+    glanced: bool  # and the quick one
 
 
 class Restarts(ABC):
@@ -35,17 +35,17 @@ class Restarts(ABC):
         self.rows, self.incumbent, self.control = rows, incumbent, control
         self.attempts = 0
         self.work = 500_000 + 60 * rows.z.size  # their coordinates are charged in advance
-        self._guessed = self._glanced = False
+        self._has_full_fit = self._has_quick_fit = False
 
-    def guess(self) -> None:
-        """The attempt that comes first, whatever else there is time for."""
-        if not self._guessed:
-            self._guessed = True
-            self._guess()
+    def full_fit(self) -> None:
+        """The first fit, on all the rows. It is made once, before any other attempt that takes long."""
+        if not self._has_full_fit:
+            self._has_full_fit = True
+            self._full_fit()
 
-    def glance(self) -> None:
-        """As much of the first attempt as even a short proof gains by."""
-        self.guess()
+    def quick_fit(self) -> None:
+        """A cheaper form of the full fit, which saves time even in a short proof."""
+        self.full_fit()
 
     def attempt_now(self, attempts: int) -> None:
         with Pipeline(1, self.control, self.rows.z.size) as inline:
@@ -55,20 +55,20 @@ class Restarts(ABC):
                     inline.merge_oldest()
 
     def state(self) -> RestartsState:
-        return RestartsState(self.attempts, self._guessed, self._glanced)
+        return RestartsState(self.attempts, self._has_full_fit, self._has_quick_fit)
 
     def resume(self, state: RestartsState) -> None:
-        self.attempts, self._guessed, self._glanced = state.attempts, state.guessed, state.glanced
+        self.attempts, self._has_full_fit, self._has_quick_fit = state.attempts, state.guessed, state.glanced
 
     @abstractmethod
-    def open(self) -> None:
+    def opening_attempts(self) -> None:
         """The further attempts worth making before a proof starts."""
 
     @abstractmethod
     def send(self, pipeline: Pipeline) -> None: ...
 
     @abstractmethod
-    def _guess(self) -> None: ...
+    def _full_fit(self) -> None: ...
 
     def _merge(self, direction: Floats | None) -> None:
         if direction is not None:
@@ -80,11 +80,11 @@ class DenseRestarts(Restarts):
     def space(self) -> Coordinates:
         return self.control.run_interruptibly(partial(Coordinates, self.rows), set_up_work(self.rows))
 
-    def glance(self) -> None:
-        if self._guessed or self._glanced:
+    def quick_fit(self) -> None:
+        if self._has_full_fit or self._has_quick_fit:
             return
-        self._glanced = True
-        size = min(GLANCE_ROWS + len(self.rows) // 200, MOST_GLANCED // self.rows.z.shape[1] + 1)
+        self._has_quick_fit = True
+        size = min(QUICK_FIT_ROWS + len(self.rows) // 200, QUICK_FIT_ENTRIES // self.rows.z.shape[1] + 1)
         sample = self.rows
         if len(self.rows) > 2 * size:
             draw = partial(weighted_sample, self.rows.weight, size, seeded())
@@ -93,26 +93,26 @@ class DenseRestarts(Restarts):
         self._merge(min(self._logistic_path(sample, rough=True), key=sample.loss, default=None))
         if (
             sample is self.rows
-            and self.space.rank >= GLANCE_WALK_RANK
+            and self.space.rank >= QUICK_FIT_WALK_RANK
             and self.incumbent.direction is not None
         ):
-            self._merge(self._attempt(0, GLANCE_STEPS * self.space.rank, self.incumbent.direction))
+            self._merge(self._attempt(0, QUICK_FIT_STEPS * self.space.rank, self.incumbent.direction))
 
-    def open(self) -> None:
+    def opening_attempts(self) -> None:
         self.attempt_now(min(self.space.rank // 3 - 1, 4))
 
     def send(self, pipeline: Pipeline) -> None:
-        """Attempts start from the incumbent. After the first guess, the even ones start afresh."""
+        """Attempts start from the incumbent. After the full fit, the even ones start afresh."""
         self.attempts += 1
         rank = self.space.rank
         steps = min(
             10 * rank * (2 + self.attempts), LONGEST_WALK + 100 * rank, 10 * len(self.rows) * self.attempts
         )
         self.work += steps * step_work(self.space) + 3 * self.rows.z.size + 40 * len(self.rows) + 700_000
-        start = self.incumbent.direction if self.attempts % 2 or not self._guessed else None
+        start = self.incumbent.direction if self.attempts % 2 or not self._has_full_fit else None
         pipeline.submit(partial(self._attempt, self.attempts, steps, start), self._merge)
 
-    def _guess(self) -> None:
+    def _full_fit(self) -> None:
         for direction in self._logistic_path(self.rows, rough=False):
             self.incumbent.offer(direction)
 
@@ -143,7 +143,7 @@ class SparseRestarts(Restarts):
         thirds = (points > high) * 1.0 - (points < low) + 0.5 * ((points > low) & (points >= high))
         self.signed_thirds = (thirds - thirds.mean(axis=0)) * (self.sample.z[:, -1] * weight)[:, None]
 
-    def open(self) -> None:
+    def opening_attempts(self) -> None:
         self.attempt_now(2 * self.size)
 
     def send(self, pipeline: Pipeline) -> None:
@@ -151,7 +151,7 @@ class SparseRestarts(Restarts):
         self.work += 3_000_000 + (200_000 + 200 * len(self.sample)) * self.size + 3 * self.rows.z.size
         pipeline.submit(partial(self._attempt, self.attempts, self._columns()), self._merge)
 
-    def _guess(self) -> None:
+    def _full_fit(self) -> None:
         self.attempt_now(self.size)
 
     def _columns(self) -> Indices:
@@ -166,7 +166,7 @@ class SparseRestarts(Restarts):
         return np.sort(np.argsort(-appeal, kind="stable")[: self.size])
 
     def _attempt(self, attempt: int, columns: Indices) -> Floats | None:
-        rows = self.sample.on_columns(columns)[0].weighty()
+        rows = self.sample.on_columns(columns)[0].nonzero_weight()
         if not len(rows.points):
             return None
         space, rng = Coordinates(rows), seeded(attempt)

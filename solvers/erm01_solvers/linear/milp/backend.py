@@ -21,7 +21,7 @@ LARGEST_WHOLE_COST = 100_000
 class Backend:
     def __init__(self, solver: str) -> None:
         self.solver, self.name = solver, f"milp:{solver}"
-        self.obstacle: str | None = None  # why its word has fallen short of a proof, if it has
+        self.obstacle: str | None = None  # why its answer was no proof, if it was not
 
     @classmethod
     def named(cls, name: str) -> "Backend":
@@ -69,7 +69,7 @@ class Backend:
         vetting = VETTED.get(reply.engine)
         if vetting is None:
             self.obstacle = (
-                f"The back end {self.solver} is not one that erm01 has vetted, so its word raises no bound; "
+                f"The back end {self.solver} is not one that erm01 has vetted, so its bound is not used; "
                 f"milp:{DEFAULT} can prove."
             )
         if vetting is None or reply.status not in vetting.finished:

@@ -50,15 +50,15 @@ def _exchange(unit: Floats, lost: Floats, active: Flags, lp: Simplex) -> int:
     """The program weighs a row by its part in the mix, but a cover counts it whole: swap in cheaper rows."""
     rank, swaps = unit.shape[1], 0
     while swaps < 2 * rank:
-        covered, dearest = 0.0, 0.0
+        covered, costliest = 0.0, 0.0
         for j in range(rank + 1):
             if lp.basis[j] >= 0 and lp.mix[j] > 1e-13:
-                covered, dearest = covered + lost[lp.basis[j]], max(dearest, lost[lp.basis[j]])
+                covered, costliest = covered + lost[lp.basis[j]], max(costliest, lost[lp.basis[j]])
         if covered < 0.5:
             break
         best, gain = -1, 1e-3
         for i in range(len(lost)):
-            if active[i] and dearest - lost[i] > gain:
+            if active[i] and costliest - lost[i] > gain:
                 place = leaving_place(unit, i, np.float64(1), lp)
                 if (
                     place >= 0

@@ -70,7 +70,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
-    """A back end's word, yet to be checked."""
+    """A back end's answer, yet to be checked."""
 
     values: Floats | None = None
     bound: float = -np.inf

@@ -53,7 +53,7 @@ def stump_model(X: Floats, cost: Floats, signs: Indices | None = None) -> tuple[
 def best_stump_by_milp(
     X: Floats, cost: Floats, control: Control, backend: Backend, signs: Indices | None
 ) -> Solution[AxisSplit]:
-    """The sweep lends a stump in case time runs out, but never a bound."""
+    """The sweep's stump is returned if time runs out. Its bound is not used."""
     best, bound = sweep(X, cost, control, signs).classifier, float(np.minimum(cost, 0).sum())
     with control.until_stopped():
         backend.check(control)

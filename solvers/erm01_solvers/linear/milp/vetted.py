@@ -1,4 +1,4 @@
-"""The back ends whose word may raise a bound. Any other still runs, and supplies only classifiers.
+"""The back ends whose bounds are trusted. Any other still runs, and supplies only classifiers.
 
 To vet one, find settings that close its gap, how it reports a finished search, and how far its bound can
 then exceed the optimum. Add it here, and to `BACKENDS` in the conformance suite.

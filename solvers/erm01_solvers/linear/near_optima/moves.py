@@ -1,4 +1,4 @@
-"""Metropolis steps along lines whose effect on every row is known, so that a step cost one pass."""
+"""Metropolis steps along lines whose effect on every row is known, so that a step costs one pass."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -26,35 +26,35 @@ from .circuits import CircuitProof
 from .layout import lay_out
 from .recording import WANTS_LEMMA
 from .steps import Regions, Write, lemma_heading
-from .tasks import Memories, Recorded, Waiting, name_of, run_task
+from .tasks import NamedBoxes, Recorded, TaskMemoryPool, name_of, run_task
 
 BUDGET = 20_000_000
 ONE_TASK_ROWS = 2000  # with more, each face starts on a thread of its own
-MOST_REMEMBERED, LONGEST_REMEMBERED = 5000, 50_000  # lemmas, and the bytes of each
+MOST_CACHED, LONGEST_CACHED = 5000, 50_000  # lemmas, and the bytes of each
 INLINE_LEMMA_ROWS = 300  # with more, a lemma gets all the threads
 
 
 @dataclass(frozen=True)
-class Workshop:
+class ProofContext:
     """What a search hands on to those within it."""
 
     control: Control
     pipeline: Pipeline
-    memories: Memories
+    memory_pool: TaskMemoryPool
     cap: int  # no share may exceed it, and so no target
     depth: int = 0
     # Searches within one another meet the same small flats again and again.
-    remembered: dict[bytes, tuple[float, bool, bytes]] = field(default_factory=dict)
+    lemma_cache: dict[bytes, tuple[float, bool, bytes]] = field(default_factory=dict)
 
-    def on_this_thread(self) -> "Workshop":
+    def on_this_thread(self) -> "ProofContext":
         return replace(self, pipeline=Pipeline(1))
 
 
-def _promise(waiting: Waiting) -> tuple[float, int]:
+def _priority(waiting: NamedBoxes) -> tuple[float, int]:
     return float(waiting.boxes["bound"].min() + waiting.boxes["centre_loss"][0]), waiting.names[0]
 
 
-class BoxProof(PartSearch[Waiting]):
+class BoxProof(PartSearch[NamedBoxes]):
     """Writes the steps for `bound_rows`. Where `exact`, it insists on the target, with circuits if need be.
 
     Otherwise its bound falls to each loss that it meets, and to any box that it cannot close.
@@ -67,25 +67,25 @@ class BoxProof(PartSearch[Waiting]):
         relations: Relations,
         target: float,
         exact: bool,
-        shop: Workshop,
+        context: ProofContext,
         write: Write,
     ) -> None:
         self.z, self.weight, self.relations = z, weight, relations
-        self.bound, self.shop, self.write = target, shop, write
+        self.bound, self.context, self.write = target, context, write
         self.layout = lay_out(z, weight, relations)
         rows, rank = self.layout.geometry.unit.shape
-        self._lemmas, self._regions = LemmaPool(rows), Regions(rank, shop.depth)
+        self._lemmas, self._regions = LemmaPool(rows), Regions(rank, context.depth)
         self._lemma_targets: dict[bytes, float] = {}  # of those that had all the threads
-        self._call = new_call(TIE / 2 ** (shop.depth + 1))
+        self._call = new_call(TIE / 2 ** (context.depth + 1))
         self._call["mode"] = FIXED if exact else UPDATING
-        self._pool = BoxPool(rows, _promise, np.inf)
-        super().__init__(self._pool, shop.control, shop.pipeline)
+        self._pool = BoxPool(rows, _priority, np.inf)
+        super().__init__(self._pool, context.control, context.pipeline)
         write(self.layout.step)
         boxes, members = faces(rank, rows), self._pool.every_row
-        together = 2 * rank if rows <= ONE_TASK_ROWS or shop.pipeline.depth == 1 else 1
+        together = 2 * rank if rows <= ONE_TASK_ROWS or context.pipeline.depth == 1 else 1
         for first in range(0, 2 * rank, together):
             names = list(range(first, first + together))
-            self._pool.add(Waiting(boxes[first : first + together], members, names=names))
+            self._pool.add(NamedBoxes(boxes[first : first + together], members, names=names))
 
     def run(self) -> float:
         for _ in self.steps():
@@ -94,12 +94,12 @@ class BoxProof(PartSearch[Waiting]):
 
     def add_lemma(self, members: Members, target: float) -> None:
         """On all the threads, none of which may be busy."""
-        lemma, step = self._prove_lemma(members, target, self.shop)
+        lemma, step = self._prove_lemma(members, target, self.context)
         self.write(step)
         self._keep([lemma])
         self._lemma_targets[members.tobytes()] = np.inf if lemma.settled else lemma.value
 
-    def _is_hard(self, part: Waiting) -> bool:
+    def _is_hard(self, part: NamedBoxes) -> bool:
         return part.is_stalled
 
     def _hard_part_is_due(self) -> bool:
@@ -109,43 +109,47 @@ class BoxProof(PartSearch[Waiting]):
     def _may_start_more(self) -> bool:
         return not self._hard and has_memory_for_more(self._running_parts(), len(self.z))
 
-    def _task(self, part: Waiting) -> Task:
+    def _task(self, part: NamedBoxes) -> Task:
         call = self._call.copy()
         call["cutoff"], call["weight_scale"] = self.bound, 1 / max(self.bound, 1)
         call["budget"] = BUDGET + 40 * len(part.members)
         record = partial(self._record, part, call, LemmaList(*self._lemmas.listed))
         return Task(record, partial(self._merge, part, call))
 
-    def _record(self, waiting: Waiting, call: Call, known: LemmaList) -> Recorded:
-        with self.shop.memories.borrowed(len(waiting.members), *self.layout.geometry.unit.shape) as memory:
+    def _record(self, waiting: NamedBoxes, call: Call, known: LemmaList) -> Recorded:
+        with self.context.memory_pool.borrowed(
+            len(waiting.members), *self.layout.geometry.unit.shape
+        ) as memory:
             return run_task(self.layout, waiting, call, known, memory, self._inline_lemma)
 
     def _inline_lemma(self, members: Members, target: float) -> tuple[Lemma, bytes] | None:
-        if self.shop.depth == DEEPEST_LEMMA or (
-            len(members) > INLINE_LEMMA_ROWS and self.shop.pipeline.depth > 1
+        if self.context.depth == DEEPEST_LEMMA or (
+            len(members) > INLINE_LEMMA_ROWS and self.context.pipeline.depth > 1
         ):
             return None
-        return self._prove_lemma(members, target, self.shop.on_this_thread())
+        return self._prove_lemma(members, target, self.context.on_this_thread())
 
-    def _prove_lemma(self, members: Members, target: float, shop: Workshop) -> tuple[Lemma, bytes]:
+    def _prove_lemma(self, members: Members, target: float, context: ProofContext) -> tuple[Lemma, bytes]:
         rows = np.sort(self.layout.names[members])
         z, weight = self.z.take(rows, axis=0), self.weight[rows]
-        target = min(target * (1 + 2 * len(rows) * ROUNDOFF), shop.cap)  # the kernel takes half of that off
+        target = min(
+            target * (1 + 2 * len(rows) * ROUNDOFF), context.cap
+        )  # the kernel takes half of that off
         key = hashlib.sha256(
-            bytes([shop.depth]) + len(rows).to_bytes(8) + z.tobytes() + weight.tobytes()
+            bytes([context.depth]) + len(rows).to_bytes(8) + z.tobytes() + weight.tobytes()
         ).digest()
-        value, settled, search = shop.remembered.get(key, (-1.0, False, b""))
+        value, settled, search = context.lemma_cache.get(key, (-1.0, False, b""))
         if not settled and value < target:
             relations, steps = Relations(*propose_relations(z, MOST_AXES)), list[bytes]()
             if len(relations.basis) > len(self.relations.basis):
                 relations = self.relations
-            inner = replace(shop, depth=shop.depth + 1)
+            inner = replace(context, depth=context.depth + 1)
             value = BoxProof(z, weight, relations, target, False, inner, steps.append).run()
             settled, search = value < target, b"".join(steps)
-            if len(shop.remembered) > MOST_REMEMBERED:
-                shop.remembered.clear()
-            if len(search) < LONGEST_REMEMBERED:
-                shop.remembered[key] = value, settled, search
+            if len(context.lemma_cache) > MOST_CACHED:
+                context.lemma_cache.clear()
+            if len(search) < LONGEST_CACHED:
+                context.lemma_cache[key] = value, settled, search
         return Lemma(members, value, settled), lemma_heading(name_of(members, value), rows) + search
 
     def _keep(self, lemmas: list[Lemma]) -> None:
@@ -153,7 +157,7 @@ class BoxProof(PartSearch[Waiting]):
             self._regions.add_lemma(len(lemma.rows))
         self._lemmas.add(lemmas)
 
-    def _merge(self, waiting: Waiting, call: Call, recorded: Recorded) -> None:
+    def _merge(self, waiting: NamedBoxes, call: Call, recorded: Recorded) -> None:
         self.write(recorded.step)
         self._keep(recorded.lemmas)
         self.bound = min(self.bound, float(call["cutoff"][0]))
@@ -168,18 +172,18 @@ class BoxProof(PartSearch[Waiting]):
         ):
             places = list(parts)
             members = waiting.members if kind == UNTOUCHED else recorded.listed[start:end].copy()
-            siblings = Waiting(boxes[places], members, names=[first + place for place in places])
+            siblings = NamedBoxes(boxes[places], members, names=[first + place for place in places])
             if kind == UNTOUCHED:
                 siblings.boxes["kind"] = OPEN
             self._add(siblings)
 
-    def _solve_hard_part(self, part: Waiting) -> Iterator[None]:
+    def _solve_hard_part(self, part: NamedBoxes) -> Iterator[None]:
         self._resolve(part)
         yield
 
-    def _resolve(self, waiting: Waiting) -> None:
+    def _resolve(self, waiting: NamedBoxes) -> None:
         box, members = waiting.boxes[0], waiting.members
-        if box["kind"] == WANTS_LEMMA and self.shop.depth < DEEPEST_LEMMA:
+        if box["kind"] == WANTS_LEMMA and self.context.depth < DEEPEST_LEMMA:
             target = self.bound - (1 - LEMMA_EXCESS) * box["lost"]
             if self._lemma_targets.get(members.tobytes(), 0) < target:  # another box may have asked first
                 self.add_lemma(members, target)
@@ -198,4 +202,4 @@ class BoxProof(PartSearch[Waiting]):
 
     @cached_property
     def _circuits(self) -> CircuitProof:
-        return CircuitProof(self.z, self.weight, self.shop.control)
+        return CircuitProof(self.z, self.weight, self.context.control)

@@ -90,11 +90,11 @@ def _best_attempt(
     """The target itself; failing that, all the columns at once, and then rising targets."""
     with control.off_the_clock():  # numba is slow to load
         from ...compiling.jit import load_kernels
-        from .boxes import Workshop
+        from .boxes import ProofContext
         from .subsets import SubsetProof, prove_all_columns
-        from .tasks import Memories
+        from .tasks import TaskMemoryPool
     load_kernels(control)
-    table, memories, best = claim.table, Memories(), None
+    table, memory_pool, best = claim.table, TaskMemoryPool(), None
     reached: float = table.floor
 
     def attempt(size: int, target: float, share: float) -> bool:
@@ -106,15 +106,15 @@ def _best_attempt(
             suppress(ProofError),
             Pipeline(control.threads, clock, table.ranks.size) as pipeline,
         ):
-            shop = Workshop(clock, pipeline, memories, table.cap)
+            context = ProofContext(clock, pipeline, memory_pool, table.cap)
             with _compressing(body) as write:
                 if size == len(table.values):
-                    shown = prove_all_columns(table, target, shop, write)
+                    shown = prove_all_columns(table, target, context, write)
                 else:
-                    shown = SubsetProof(table, size, target, shop).run(write)
+                    shown = SubsetProof(table, size, target, context).run(write)
             if shown > reached:
                 best, reached = body, shown
-        clock.interrupted, stopped = True, clock.timed_out  # which ends any task that is still running
+        clock.interrupted, stopped = True, clock.timed_out  # this ends any task that is still running
         return not stopped and best is body
 
     with control.catching_ctrl_c(), single_threaded_blas():

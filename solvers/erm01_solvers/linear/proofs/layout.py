@@ -44,20 +44,22 @@ def lay_out(z: Floats, weight: Indices, relations: Relations) -> Layout:
     kept = relations.basis
     centre, scale, mixing = choose_axes(z, kept)
     mixing = scale[:, None] * mixing
-    centre, mixing, factors = (_flushed(values) for values in (centre[:-1], mixing, _factors(relations)))
+    centre, mixing, factors = (
+        _without_tiny_values(values) for values in (centre[:-1], mixing, _factors(relations))
+    )
     with np.errstate(all="ignore"):
         a, noise = mapped(z, kept, centre, mixing, factors)
         if len(factors) and np.isinf(noise).any():
-            factors = _flushed(np.array([_in_whole_numbers(relation) for relation in factors]))
+            factors = _without_tiny_values(np.array([_in_whole_numbers(relation) for relation in factors]))
             a, noise = mapped(z, kept, centre, mixing, factors)
         length = np.sqrt(np.einsum("ij,ij->i", a, a))
         names = (noise < length).nonzero()[0]
     unit = a.take(names, axis=0) / length[names, None]
     if (order := order_for_conflicts(unit, z[names, -1])) is not None:
         names, unit = names[order], unit[order]
-    loudest = LEEWAY * float((noise[names] / length[names]).max(initial=0)) + BOX_ROUNDING
+    most_noise = LEEWAY * float((noise[names] / length[names]).max(initial=0)) + BOX_ROUNDING
     geometry = Geometry(
-        unit, weight[names].astype(np.float64), z.take(names, axis=0), length[names], np.empty(0), loudest
+        unit, weight[names].astype(np.float64), z.take(names, axis=0), length[names], np.empty(0), most_noise
     )
     step = whole(1) + subset(kept[:-1]) + floats(centre) + floats(mixing) + floats(factors)
     return Layout(step, a, noise, names, geometry)
@@ -82,7 +84,7 @@ def _in_whole_numbers(factors: Floats) -> list[float]:
     return [float(ratio * common) * 2.0**power for ratio, (_, power) in zip(ratios, parts, strict=True)]
 
 
-def _flushed(values: Floats) -> Floats:
+def _without_tiny_values(values: Floats) -> Floats:
     if not in_range(values):
         values = values * (np.abs(values) >= SMALLEST)
         require(in_range(values), "the frame spans too many powers of 10")

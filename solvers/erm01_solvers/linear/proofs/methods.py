@@ -8,13 +8,13 @@ from ..blocks import find_blocks
 from ..geometry.relations import Relations, propose_relations
 from ..geometry.rows import MOST_AXES, Rows
 from ..methods import LOST_ROWS_FOR_MILP, is_discrete
-from .boxes import BoxProof, Workshop
+from .boxes import BoxProof, ProofContext
 from .circuits import CircuitProof
 from .steps import Regions, Write, whole
 
 
 def prove_table(
-    table: Table, target: float, exact: bool, shop: Workshop, write: Write, blocks: bool = False
+    table: Table, target: float, exact: bool, context: ProofContext, write: Write, blocks: bool = False
 ) -> float:
     """Writes a table's steps, and returns the bound that they show. `exact` is as in `BoxProof`."""
     if len(table.values) < 2:
@@ -27,10 +27,10 @@ def prove_table(
     if _suits_circuits(table, len(relations.basis) - 1, need / np.median(weight)):
         write(whole(0))
         unknown = np.zeros(len(z), bool)
-        return table.floor + CircuitProof(z, weight, shop.control).run(
+        return table.floor + CircuitProof(z, weight, context.control).run(
             0, unknown, unknown, need, Regions(0, 0), write
         )
-    proof = BoxProof(z, weight, relations, need, exact, shop, write)
+    proof = BoxProof(z, weight, relations, need, exact, context, write)
     if blocks and len(proof.layout.names):
         parts = find_blocks(Rows(proof.layout.geometry.z, proof.layout.geometry.weight))
         for part in parts if len(parts) > 1 else ():

@@ -12,31 +12,31 @@ from ...arrays import Indices
 from ...tolerances import TIE
 from ..subsets.cells import EXCESS
 from ..subsets.columns import DOMINANT_SHARE, FEW_VALUES
-from .boxes import Workshop
+from .boxes import ProofContext
 from .methods import prove_table
 from .screen import as_columns, rows_at_medians, swept_bounds
 from .steps import Write, whole, wholes
 
 
-def prove_all_columns(table: Table, target: float, shop: Workshop, write: Write) -> float:
+def prove_all_columns(table: Table, target: float, context: ProofContext, write: Write) -> float:
     columns = len(table.values)
     write(whole(columns) + wholes(np.zeros(columns, np.int64)) + wholes([SEARCH]))
-    return prove_table(table.varying(), target, True, shop, write, blocks=True)
+    return prove_table(table.varying(), target, True, context, write, blocks=True)
 
 
 class SubsetProof:
-    def __init__(self, table: Table, size: int, target: float, shop: Workshop) -> None:
-        self.table, self.size, self.bound, self.shop = table, size, target, shop
+    def __init__(self, table: Table, size: int, target: float, context: ProofContext) -> None:
+        self.table, self.size, self.bound, self.context = table, size, target, context
         self.cells = Cells(table, _partings(table))
 
     def run(self, write: Write) -> float:
-        table, pipeline = self.table, self.shop.pipeline
+        table, pipeline = self.table, self.context.pipeline
         write(whole(self.size) + wholes(self.cells.partings))
         columns, at_median = as_columns(table, self.cells.partings), rows_at_medians(self.cells)
         subsets = combinations(range(len(table.values)), self.size)
         while run := list(islice(subsets, RUN)):
             screen = partial(swept_bounds, columns, at_median, np.array(run))
-            bounds = self.shop.control.run_interruptibly(screen, 3 * len(run) * len(table.cost))
+            bounds = self.context.control.run_interruptibly(screen, 3 * len(run) * len(table.cost))
             methods, steps = np.full(len(run), SWEEP), list[bytes]()
             for place in np.flatnonzero((bounds < 0) | (table.floor + bounds < self.bound)).tolist():
                 pipeline.make_room()
@@ -55,24 +55,28 @@ class SubsetProof:
         steps += proved[1]
 
     def _prove(self, subset: tuple[int, ...], target: float) -> tuple[int, list[bytes], float]:
-        shop, steps = self.shop.on_this_thread(), list[bytes]()
-        shop.control.check()
+        context, steps = self.context.on_this_thread(), list[bytes]()
+        context.control.check()
         _, cells, varying = self.cells.of(subset, BY_VALUE, BY_MEDIAN)
         if (
             cells > 1
             and len(varying) > 1
-            and (by_cells := _by_cells(self.cells.tables(subset), target - self.table.floor, shop))
+            and (by_cells := _by_cells(self.cells.tables(subset), target - self.table.floor, context))
         ):
             return CELLS, by_cells, target
-        return SEARCH, steps, prove_table(self.table.on(subset).varying(), target, True, shop, steps.append)
+        return (
+            SEARCH,
+            steps,
+            prove_table(self.table.on(subset).varying(), target, True, context, steps.append),
+        )
 
 
-def _by_cells(cells: list[Table], need: float, shop: Workshop) -> list[bytes] | None:
+def _by_cells(cells: list[Table], need: float, context: ProofContext) -> list[bytes] | None:
     """Ask each cell, the lightest first, for its share of what is needed. None where they fall short."""
     steps, stakes = [[whole(0) * (len(cell.values) > 1)] for cell in cells], {}
     for place, cell in enumerate(cells):
         if len(cell.values) < 2:
-            need -= prove_table(cell, need, False, shop, len)
+            need -= prove_table(cell, need, False, context, len)
         else:
             need -= cell.floor
             stakes[place] = int(min(cell.cost[cell.cost > 0].sum(), -cell.cost[cell.cost < 0].sum()))
@@ -81,7 +85,7 @@ def _by_cells(cells: list[Table], need: float, shop: Workshop) -> list[bytes] | 
         if 0 < need <= waiting and stakes[place]:
             cell, steps[place] = cells[place], []
             target = cell.floor + min(EXCESS * stakes[place] / waiting, 1) * need * (1 + TIE)
-            need -= prove_table(cell, target, False, shop, steps[place].append) - cell.floor
+            need -= prove_table(cell, target, False, context, steps[place].append) - cell.floor
         waiting -= stakes[place]
     return [step for own in steps for step in own] if need <= 0 else None
 

@@ -27,7 +27,7 @@ from .steps import Conflicts, sheet, trees
 
 
 @dataclass(frozen=True)
-class Waiting(Node):
+class NamedBoxes(Node):
     """Boxes with their names in the proof."""
 
     names: list[int] = field(kw_only=True)
@@ -40,7 +40,7 @@ class Recorded(NamedTuple):
     listed: Members  # their open rows
 
 
-class Memory:
+class TaskMemory:
     """Fresh pages are slow to touch, so calls pass these on."""
 
     def __init__(self) -> None:
@@ -59,17 +59,17 @@ class Memory:
         self.spare = np.empty(0, np.float32)
 
 
-class Memories:
+class TaskMemoryPool:
     def __init__(self) -> None:
-        self._idle: list[Memory] = []
+        self._idle: list[TaskMemory] = []
         self._scratch = Scratch()
 
     @contextmanager
-    def borrowed(self, members: int, rows: int, rank: int) -> Iterator[Memory]:
+    def borrowed(self, members: int, rows: int, rank: int) -> Iterator[TaskMemory]:
         try:
             memory = self._idle.pop()
         except IndexError:
-            memory = Memory()
+            memory = TaskMemory()
         memory.transcript.counts[:] = 0
         with self._scratch.borrowed(members, rows, rank) as memory.spare:
             yield memory
@@ -85,10 +85,10 @@ def name_of(rows: Members, value: float) -> int:
 
 def run_task(
     layout: Layout,
-    waiting: Waiting,
+    waiting: NamedBoxes,
     call: Call,
     known: LemmaList,
-    memory: Memory,
+    memory: TaskMemory,
     prove_lemma: Callable[[Members, float], tuple[Lemma, bytes] | None],
 ) -> Recorded:
     """Unless the call's mode is FIXED, its cutoff falls to whatever it cannot rule out."""

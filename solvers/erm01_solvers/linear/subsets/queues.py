@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from .screener import Screened
 
-# While the incumbent is young, a subset gets only a glance, since a better one would soon close it cheaply.
+# The incumbent is young until it has lasted for about so many subsets. Till then the screen spends little on
+# each, and so many may wait for their search, since a better incumbent would soon close them cheaply.
 YOUNG_SUBSETS, MOST_DEFERRED = 500, 500
 
 
@@ -27,7 +28,7 @@ class Run(NamedTuple):
 class Stage(Enum):
     PROMISING = auto()  # it showed a point below the cutoff, and gets a short search at once
     DEFERRED = auto()  # it waits for a search on one thread
-    GLANCED_AT = auto()  # the same, after another try of the screen
+    RESCREEN = auto()  # the same, after another try of the screen
     POSTPONED = auto()  # it outlasted that, and waits for a search on all threads
     CUT_SHORT = auto()  # the same, after another try of the screen; an earlier run stopped in it
 

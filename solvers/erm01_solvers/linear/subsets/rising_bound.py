@@ -48,7 +48,7 @@ class RisingBound:
         self.bound, self.target, self._is_packed, self._reached = state.figures
 
     def steps(self, subsets: OpenSubsets) -> Iterator[bool]:
-        packing = CircuitPacking(self.incumbent.rows.weighty(), self.control)
+        packing = CircuitPacking(self.incumbent.rows.nonzero_weight(), self.control)
         for _ in () if self._is_packed else packing.steps():
             self.bound, self.work = max(self.bound, packing.bound), packing.work
             yield True

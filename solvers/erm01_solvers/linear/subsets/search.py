@@ -50,7 +50,7 @@ class SubsetState:
         yield from self.runs
         yield from (Single(number, Stage.PROMISING) for number in self.promising)
         for number, screen_again in self.deferred:
-            yield Single(number, Stage.GLANCED_AT if screen_again else Stage.DEFERRED)
+            yield Single(number, Stage.RESCREEN if screen_again else Stage.DEFERRED)
         yield from (Single(number, Stage.POSTPONED) for number in self.postponed)
         yield from (Single(number, Stage.CUT_SHORT) for number in self.running)
 
@@ -64,7 +64,7 @@ class SubsetSearch:
         self, incumbent: Incumbent, size: int, method: Method, control: Control, pipeline: Pipeline
     ) -> None:
         assert incumbent.direction is not None
-        self.name, self.control, rows = method.name, control, incumbent.rows.weighty()
+        self.name, self.control, rows = method.name, control, incumbent.rows.nonzero_weight()
         prepare = partial(by_columns, rows, np.flatnonzero(incumbent.direction[:-1]))
         table, positions = control.run_interruptibly(prepare, 100 * rows.z.size)
         self._subsets_of = partial(
@@ -106,7 +106,7 @@ class SubsetSearch:
         return SubsetState(
             runs=[part for part in subsets.open_parts() if isinstance(part, Run)],
             promising=[part.first for part in queue.promising],
-            deferred=[(part.first, part.stage is Stage.GLANCED_AT) for part in queue.deferred],
+            deferred=[(part.first, part.stage is Stage.RESCREEN) for part in queue.deferred],
             postponed=subsets.postponed,
             running=sorted(part.first for part in subsets.running if isinstance(part, Single)),
             settled=subsets.screener.count - subsets.count,

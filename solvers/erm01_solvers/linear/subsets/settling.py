@@ -19,7 +19,7 @@ from .queues import Run, Single, Stage, SubsetQueue
 from .screener import SUBSET_WORK, Screened, Screener, subset_numbered
 from .subset import Searched, Subset
 
-GLANCE_WORK, GLANCE_ROW_WORK = 200_000, 400
+QUICK_SCREEN_WORK, QUICK_SCREEN_ROW_WORK = 200_000, 400
 SHORT_WORK, THREAD_WORK = 15_000_000, 400_000_000
 MOST_POSTPONED = 1000
 
@@ -82,22 +82,22 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
     def _task(self, part: Run | Single) -> Task:
         if isinstance(part, Single):
             return Task(partial(self._attempt, part, self.incumbent.loss), partial(self._merge_attempt, part))
-        cutoff, is_glance, budget = self.incumbent.cutoff, self.queue.is_young, SUBSET_WORK
-        if is_glance:
-            budget = min(GLANCE_WORK + GLANCE_ROW_WORK * len(self.screener.table.cost), budget)
+        cutoff, is_quick, budget = self.incumbent.cutoff, self.queue.is_young, SUBSET_WORK
+        if is_quick:
+            budget = min(QUICK_SCREEN_WORK + QUICK_SCREEN_ROW_WORK * len(self.screener.table.cost), budget)
         screen = partial(self.screener.screen, *part, cutoff, cutoff, budget)
-        return Task(screen, partial(self._merge_run, part, is_glance))
+        return Task(screen, partial(self._merge_run, part, is_quick))
 
-    def _merge_run(self, run: Run, was_glance: bool, screened: Screened) -> None:
+    def _merge_run(self, run: Run, was_quick: bool, screened: Screened) -> None:
         self.queue.screened, self.work = self.queue.screened + screened.seen, self.work + screened.work
         self.queue.runs.add_rest(run, screened)
         if screened.stopped:
-            later = Stage.GLANCED_AT if was_glance else Stage.DEFERRED
+            later = Stage.RESCREEN if was_quick else Stage.DEFERRED
             self._add(Single(run.first + screened.passed, Stage.PROMISING if screened.promising else later))
 
     def _attempt(self, part: Single, ceiling: float) -> Attempt:
         work = 0
-        if part.stage is Stage.GLANCED_AT:
+        if part.stage is Stage.RESCREEN:
             screened = self._screen(part.first, ceiling * (1 - self.incumbent.tie))
             if screened.passed:
                 return Attempt(None, True, screened.work)
@@ -115,7 +115,7 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
         if attempt.finished:
             return
         if part.stage is Stage.PROMISING:
-            self.queue.deferred.appendleft(Single(part.first, Stage.GLANCED_AT))
+            self.queue.deferred.appendleft(Single(part.first, Stage.RESCREEN))
         else:
             self._add(Single(part.first, Stage.POSTPONED))
 

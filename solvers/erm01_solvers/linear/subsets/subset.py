@@ -27,7 +27,7 @@ class Subset:
     def __init__(self, whole: Incumbent, columns: Indices, ceiling: float) -> None:
         self.whole, self.columns = whole.rows, np.sort(columns)
         merged, self.floor = whole.rows.on_columns(self.columns)
-        self.rows, self.best = merged.weighty(), whole.nested(merged, ceiling - self.floor)
+        self.rows, self.best = merged.nonzero_weight(), whole.nested(merged, ceiling - self.floor)
         self.prover: Prover | None = None
 
     @property

@@ -28,7 +28,7 @@ def solved_table(kind, seed, shape):
     """The rows, and their least loss."""
     X, cost = table(kind, seed, *shape)
     rows = signed_rows(X, cost)
-    return rows.weighty(), least_cost(X, cost) - rows.perfect_cost
+    return rows.nonzero_weight(), least_cost(X, cost) - rows.perfect_cost
 
 
 def counting(monkeypatch, owner, *names):
@@ -147,7 +147,7 @@ def test_lemmas_hold_on_their_own_rows(monkeypatch):
 
 
 def test_lemmas_spare_most_of_the_work_on_sparse_rows(monkeypatch):
-    rows = signed_rows(*table("sparse", 2, 400, 3)).weighty()
+    rows = signed_rows(*table("sparse", 2, 400, 3)).nonzero_weight()
     calls = counting(monkeypatch, search.BoxSearch, "_solve_hard_part")
     list((prover := search.BoxSearch(lay_out(rows), Incumbent(rows, 1e9), Control(), Pipeline(1))).steps())
     assert len(prover.lemmas.listed[2]) and calls["_solve_hard_part"] < 10 and prover.work < 100_000_000
@@ -172,7 +172,7 @@ def test_groups_are_solved_one_by_one_also_after_a_scaler(seed):
     X, cost = table("groups", seed, 120, 5)
     right = sum(least_cost(X[X[:, 0] == group, 1:3], cost[X[:, 0] == group]) for group in (0, 1))
     scaled = (X - X.mean(axis=0)) / X.std(axis=0)
-    assert len(blocks.find_blocks(signed_rows(scaled, cost).weighty())) == 2
+    assert len(blocks.find_blocks(signed_rows(scaled, cost).nonzero_weight())) == 2
     assert_bare_search_is_right(scaled, cost, right)
 
 

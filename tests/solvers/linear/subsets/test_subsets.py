@@ -21,7 +21,7 @@ from vertices import least_cost
 
 REGIMES = {
     "usual": {},
-    "deferred": {"GLANCE_WORK": -(1 << 40), "MOST_DEFERRED": 1, "SHORT_WORK": 0},
+    "deferred": {"QUICK_SCREEN_WORK": -(1 << 40), "MOST_DEFERRED": 1, "SHORT_WORK": 0},
     "postponed": {"SUBSET_WORK": -(1 << 40), "SHORT_WORK": 0, "THREAD_WORK": 1, "MOST_POSTPONED": 1},
     "rising bound": {"HEAD_START": 0, "SHARE": 0.9},
 }
@@ -44,7 +44,7 @@ def test_the_screen_passes_no_subset_that_beats_the_cutoff(kind):
     tight = []
     for seed in range(3):
         X, cost, optima = solved(kind, seed)
-        rows = signed_rows(X * 0.37 - 1.1 * (kind == "binary"), cost).weighty()
+        rows = signed_rows(X * 0.37 - 1.1 * (kind == "binary"), cost).nonzero_weight()
         columns, positions = by_columns(rows, np.arange(0))
         subsets = Screener(columns, 3, 1e-10)
         for number in range(subsets.count):
@@ -62,7 +62,7 @@ def test_the_screen_passes_no_subset_that_beats_the_cutoff(kind):
 def test_cells_alone_rule_out_subsets(kind):
     """Where the cells hold a quarter more than is asked, each subset costs far less than a search of it."""
     X, cost = table(kind, 1, 3000, 4)
-    rows = signed_rows(X, cost).weighty()
+    rows = signed_rows(X, cost).nonzero_weight()
     cells = np.unique(
         X[:, [1, 3] if kind == "mixed" else slice(kind == "lines", 4)], axis=0, return_inverse=True
     )[1]
@@ -98,7 +98,7 @@ def test_the_best_three_columns_on_every_path(kind, regime, monkeypatch):
 @pytest.mark.parametrize("kind", TABLES)
 def test_circuits_on_all_columns_bound_every_subset(kind):
     X, cost = table(kind, 2, 60, 3)
-    rows = signed_rows(X, cost).weighty()
+    rows = signed_rows(X, cost).nonzero_weight()
     packing = CircuitPacking(rows, Control())
     list(packing.steps())
     right = least_cost(X, cost) - rows.perfect_cost
