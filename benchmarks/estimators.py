@@ -50,7 +50,9 @@ def propensity_errors(distance: float, seed: int) -> dict[str, float]:
     errors = {}
     for name, planted in (("0.5", np.full(len(y), 0.5)), ("logistic", expit(X[:, 2]))):
         s = y & (random.random(len(y)) < planted)
-        for method, columns in (("elkan-noto", None), ("sar-em", [2])):
+        for method, columns in (("auto", None), ("elkan-noto", None), ("sar-em", [2])):
+            if method == "auto" and np.ptp(planted):
+                continue
             estimate = erm01.estimate_propensity(X, s, method=method, propensity_features=columns)
             errors[f"{method}, {name}"] = float(np.abs(estimate.values - planted).mean())
     return errors

@@ -2,8 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -14,12 +14,14 @@ from ..batch import BatchOptions, Outcome, Task, run_batch
 from ..batch.job import describe
 from ..errors import InputError
 from ..files.records import Record, is_settled
+from ..problem.options import RiskOptions
 from ..solving.options import SearchOptions
 from ..wording import bound_in_words
 from .console import ExitCode, complain, note, warn
 from .render import Format, View
 
 if TYPE_CHECKING:
+    from ..problem.propensity.clock import Allowance
     from ..solving.result import Progress
 
 
@@ -84,6 +86,16 @@ def sharing_cluster(
             "A stump or a MILP runs whole on one worker, where --checkpoint cannot follow; use --out DIR."
         )
     return search, batch
+
+
+@contextmanager
+def estimating_aloud(risk: RiskOptions) -> Iterator["Allowance"]:
+    """For a command that has no batch and no time limit."""
+    from ..solving.estimating import allowance_to_estimate
+
+    line = LiveLine(1)
+    with line if risk.estimator else nullcontext():
+        yield allowance_to_estimate(None, line.show)
 
 
 def run_and_render(
@@ -182,6 +194,8 @@ def _tell_of_resuming(report: BatchReport, total: int, options: BatchOptions) ->
 def _in_words(progress: "Progress") -> str:
     if progress.rules_found is not None:
         return f"{progress.rules_found} rules so far"
+    if progress.estimating:
+        return f"estimating the propensities: {progress.estimating}"
     bounds = f"risk {progress.risk:.6g}, lower bound {bound_in_words(progress.risk, progress.lower_bound)}"
     if progress.subsets_done is None:
         return bounds

@@ -22,6 +22,7 @@ from ..families.classifier import Classifier
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions, no_labelling
 from ..problem.propensity.estimate import PropensityEstimate
+from ..solving.estimating import allowance_to_estimate
 from .classes import labelled_class
 from .scoring import HOW_TO_ROUTE, require_constant, sar_score
 
@@ -200,7 +201,8 @@ class RuleClassifier(RiskClassifier):
         X, y = self._validated(X, y, dtype=np.float64, accept_sparse="csr")
         labelled = self._labelled(y)
         risk = replace(self._risk_options(propensity), sample_weight=sample_weight)
-        problem = Problem.checked(X, labelled, risk, self.encode, self.missing)
+        allowance = allowance_to_estimate(getattr(self, "time_limit", None))
+        problem = Problem.checked(X, labelled, risk, self.encode, self.missing, allowance)
         check_switch("lenient", self.lenient)
         if self._takes_plain_arrays(problem.encoding):
             problem = replace(problem, names=None, encoding=None, raw=None)

@@ -10,6 +10,7 @@ from ..columns.inputs import NamedMatrix
 from ..errors import InputError
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
+from ..problem.propensity.clock import UNLIMITED, Allowance
 from ..wording import listed, nearest, option
 
 
@@ -42,7 +43,7 @@ def encoding_of(instance: Instance) -> Encoding:
     )
 
 
-def problem_of(instance: Instance, risk: RiskOptions) -> Problem:
+def problem_of(instance: Instance, risk: RiskOptions, allowance: Allowance = UNLIMITED) -> Problem:
     """`risk` has the options that the instance was read with, and so names columns."""
     if instance.cost is not None:
         return Problem.of_costs(instance.named_X, instance.cost, instance.sample_weight)
@@ -53,7 +54,7 @@ def problem_of(instance: Instance, risk: RiskOptions) -> Problem:
         sample_weight=instance.sample_weight,
     )
     values.require_labelling("There is no 'propensity' column. ")
-    return Problem.checked(instance.named_X, instance.s, values)
+    return Problem.checked(instance.named_X, instance.s, values, allowance=allowance)
 
 
 def _named_features(instance: Instance, lists: list[str] | None) -> list[str] | None:

@@ -23,6 +23,7 @@ from ..disk.source import Source, read_source
 from ..errors import InputError, warn
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
+from ..problem.propensity.clock import UNLIMITED, Allowance
 from ..wording import option
 from .conventions import conventions_of, with_all_codes, with_kept_label
 from .copies import refuse_copies
@@ -124,10 +125,14 @@ class Training(NamedTuple):
 
 
 def load_problem(
-    source: Source, reading: ReadOptions, risk: RiskOptions, training: Training | None = None
+    source: Source,
+    reading: ReadOptions,
+    risk: RiskOptions,
+    training: Training | None = None,
+    allowance: Allowance = UNLIMITED,
 ) -> tuple[Instance, Problem]:
     instance = load_instance(source, reading, risk, training)
-    return instance, problem_of(instance, risk)
+    return instance, problem_of(instance, risk, allowance)
 
 
 def load_instance(

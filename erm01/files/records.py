@@ -108,6 +108,8 @@ def _estimate_fields(estimate: "PropensityEstimate") -> Record:
         "converged": estimate.converged,
         "min": float(estimate.values.min()),
         "max": float(estimate.values.max()),
+        "prior_range": list(estimate.prior_range or ()),
+        "cut_short": estimate.cut_short,
         "note": str(estimate),
     }
 

@@ -121,7 +121,7 @@ def _propensity(table: Table, risk: RiskOptions, usual: Column | None) -> Column
     if risk.propensity is None:
         return usual if risk.prior is None else None
     if isinstance(risk.propensity, str) and not risk.estimator:
-        cure = f"{option('propensity')} takes a column, a number, elkan-noto or sar-em"
+        cure = f"{option('propensity')} takes a column, a number, auto, sar-em or elkan-noto"
         return table.require(risk.propensity, cure)
     return None
 

@@ -17,6 +17,7 @@ from ..columns.tables import encoded_to_fit
 from ..errors import warn
 from .objectives import ObjectiveTerms
 from .options import UNSTATED_PROPENSITY, RiskOptions
+from .propensity.clock import UNLIMITED, Allowance
 from .propensity.estimate import PropensityEstimate
 from .propensity.estimation import MAX_ROUNDS, estimated
 from .risk import RiskTerms
@@ -52,14 +53,20 @@ class Problem:
 
     @classmethod
     def checked(
-        cls, X: Any, s: Any, risk: RiskOptions, encode: bool = False, missing: Any = None
+        cls,
+        X: Any,
+        s: Any,
+        risk: RiskOptions,
+        encode: bool = False,
+        missing: Any = None,
+        allowance: Allowance = UNLIMITED,
     ) -> "Problem":
         """Propensities are estimated here, where `risk` names a method."""
         if risk.estimator:
             counted = cls.checked(
                 X, s, replace(risk, propensity=UNSTATED_PROPENSITY, propensity_features=None), encode, missing
             )
-            estimate = counted.estimated_propensity(risk.estimator, risk.propensity_features)
+            estimate = counted.estimated_propensity(risk.estimator, risk.propensity_features, allowance)
             return replace(counted.under(propensity=estimate.values[counted.given.kept]), estimate=estimate)
         if type(X) is not np.ndarray or type(s) is not np.ndarray:
             require_same_order(X=X, s=s, propensity=risk.propensity, sample_weight=risk.sample_weight)
@@ -142,13 +149,13 @@ class Problem:
         return self.under(**self.terms.ranking_options()) if isinstance(self.terms, ObjectiveTerms) else self
 
     def estimated_propensity(
-        self, method: str, features: Any, rounds: int = MAX_ROUNDS
+        self, method: str, features: Any, allowance: Allowance, rounds: int = MAX_ROUNDS
     ) -> PropensityEstimate:
         """Fitted on the problem's rows, with a value for each given row."""
-        estimate = estimated(self.X, self.names, self.terms, method, features, rounds, self.encoding)
-        labelled, weight = self.terms.labelled, self.terms.weight
-        prior = float((weight[labelled] / estimate.values[labelled]).sum() / weight.sum())
-        return replace(estimate, values=estimate.predict(self.given.X), prior=prior)
+        estimate = estimated(
+            self.X, self.names, self.terms.plain, method, features, rounds, self.encoding, allowance
+        )
+        return replace(estimate, values=estimate.predict(self.given.X))
 
     def warn_of_doubts(self) -> None:
         for doubt in self.terms.doubts():

@@ -10,7 +10,7 @@ from ..wording import option
 
 OBJECTIVES = ("risk", "f1")
 SAMPLINGS = ("single", "case-control")
-PROPENSITY_ESTIMATORS = ("elkan-noto", "sar-em")
+PROPENSITY_ESTIMATORS = ("auto", "elkan-noto", "sar-em")
 # Much further from 1, the rounding of the dearer errors' sum would leave a gap that no search can close.
 LEAST_MISS_COST, MOST_MISS_COST = 1e-4, 1e4
 

@@ -75,7 +75,7 @@ def _propensities(propensity: Any, labelled: Flags) -> Floats:
     if not 0 < chance[0] <= 1 and np.ndim(propensity) == 0:
         raise InputError(
             f"{option('propensity')} is {propensity!r}; use a number in (0, 1], or one for each row. "
-            "Where the features are given too, 'elkan-noto' or 'sar-em' estimates it."
+            "Where the features are given too, 'auto' estimates it."
         )
     if np.count_nonzero((given >= LEAST_PROPENSITY) & (given <= 1)) == len(given):
         return chance

@@ -8,6 +8,7 @@ from ..disk.outputs import FilePath
 from ..families.registry import family_named
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
+from .estimating import allowance_to_estimate
 from .options import SearchOptions
 from .pipeline import solve_and_warn, solve_problem
 from .result import Progress, Result
@@ -51,7 +52,7 @@ def solve(
         s: 1 or True for a labelled positive; 0, -1 or False for an unlabelled row.
         propensity: The chance that a positive is labelled: a number, or one per row.
             It is ignored on unlabelled rows. 1 is plain 0-1 classification.
-            "elkan-noto" or "sar-em" estimates it first, outside the time limit.
+            "auto", "sar-em" or "elkan-noto" estimates it first, in at most half of the time limit.
         propensity_features: For "sar-em", the names or positions of the columns that it depends on.
         prior: The share of positives, in place of a propensity.
         sampling: "single", or "case-control" where the labelled rows were drawn apart from
@@ -107,8 +108,8 @@ def solve(
         min_recall,
         objective,
     )
-    problem = Problem.checked(X, s, risk, encode, missing)
-    # Checking millions of rows takes a while, which counts. Estimating propensities does not.
+    problem = Problem.checked(X, s, risk, encode, missing, allowance_to_estimate(time_limit, on_progress))
+    # Checking millions of rows takes a while, which counts. An estimate brings its own count of seconds.
     return solve_and_warn(problem, search, on_progress, None if problem.estimate else began)
 
 

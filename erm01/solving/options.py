@@ -41,8 +41,8 @@ class SearchOptions:
         _check_solver(self.solver, self.family)
         if self.threads is not None:
             check_count("threads", self.threads)
-        object.__setattr__(self, "time_limit", _limit("time_limit", self.time_limit, "seconds"))
-        object.__setattr__(self, "work_limit", _limit("work_limit", self.work_limit, "units of work"))
+        object.__setattr__(self, "time_limit", checked_limit("time_limit", self.time_limit, "seconds"))
+        object.__setattr__(self, "work_limit", checked_limit("work_limit", self.work_limit, "units of work"))
         if self.work_limit is not None and self.solver.lower().partition(":")[2] not in ("", "cp-sat"):
             raise InputError(
                 f"The back end {self.solver} does not count its work; leave out {option('work_limit')}, "
@@ -115,7 +115,7 @@ def _check_solver(solver: Any, family: Family) -> None:
     )
 
 
-def _limit(name: str, limit: Any, unit: str) -> float | None:
+def checked_limit(name: str, limit: Any, unit: str) -> float | None:
     """In one form, which JSON can hold, since it is part of a stored result's key."""
     if limit is None:
         return None

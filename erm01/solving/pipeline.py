@@ -12,6 +12,7 @@ from ..problem.checked import Problem
 from ..problem.effect import Effect
 from ..problem.scorer import called_positive
 from .controls import OnProgress, started_control
+from .estimating import began_with_estimate, estimate_cut_short, is_cut_short, resumable_only
 from .options import SearchOptions
 from .result import Result, Status
 from .status import status_of, what_would_help
@@ -20,6 +21,7 @@ from .status import status_of, what_would_help
 def solve_problem(
     problem: Problem, search: SearchOptions, on_progress: OnProgress = None, began: float | None = None
 ) -> Result:
+    began = began_with_estimate(problem) or began
     control = started_control(search, search.time_limit, problem.terms, on_progress, began)
     result = _solved(problem, search, control)
     if search.proof is None:
@@ -53,11 +55,18 @@ def _solved(
     problem: Problem, search: SearchOptions, control: Control, start: Classifier | None = None
 ) -> Result:
     """The risk is counted again from the classifier, and the status follows from that count."""
+    search = resumable_only(problem, search)
 
     def recounted(found: Found) -> Result:
         called = called_positive(found.classifier, problem.X)
         risk, bound = problem.terms.risk(called), problem.terms.bound_at(found.solution.bound)
         status = status_of(risk, bound, problem.terms.unit, control)
+        note = None if status == Status.OPTIMAL else what_would_help(found.solution, status, search)
+        if is_cut_short(problem) and status in (
+            Status.OPTIMAL,
+            Status.TIME_LIMIT,
+        ):  # optimal runs repeat
+            status, note = Status.TIME_LIMIT, estimate_cut_short()
         return Result(
             classifier=problem.for_raw_rows(found.classifier),
             risk=risk,
@@ -67,7 +76,7 @@ def _solved(
             seconds=control.elapsed,
             estimated_propensity=problem.estimate,
             effect=Effect.of(problem.terms, called, risk),
-            note=None if status == Status.OPTIMAL else what_would_help(found.solution, status, search),
+            note=note,
         )
 
     search.check_beside(problem.terms.options)

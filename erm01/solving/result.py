@@ -52,7 +52,7 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True)
 class Progress:
-    """A running solve. While `compiling`, the risk and the bound are infinite."""
+    """A running solve. While `compiling` or `estimating`, the risk and the bound are infinite."""
 
     risk: float
     lower_bound: float
@@ -60,3 +60,4 @@ class Progress:
     compiling: bool = False
     rules_found: int | None = None  # in a trade-off, which has no one risk or bound
     subsets_done: float | None = None  # with max_features: the share of the column subsets that are settled
+    estimating: str | None = None  # the step of estimating the propensities, such as "fold 2 of 5"

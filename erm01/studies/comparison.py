@@ -13,6 +13,7 @@ from ..errors import InputError, warn
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
 from ..problem.scorer import called_positive
+from ..solving.estimating import allowance_to_estimate
 from ..solving.result import Result, Status
 from ..solving.status import OPTIMAL_GAP
 from .fits import Fit, fit_all, fit_in_fold
@@ -101,7 +102,7 @@ def compare(
     for contest in plan.contests:
         contest.search.check_beside(risk)
     check_repeats(repeats, test)
-    problem = Problem.checked(X, s, risk, encode, missing)
+    problem = Problem.checked(X, s, risk, encode, missing, allowance_to_estimate(time_limit))
     require_both_kinds(problem)
     problem.warn_of_doubts()
     if test is None:

@@ -12,6 +12,7 @@ from ..problem.metrics import Shares
 from ..problem.options import RiskOptions
 from ..problem.risk import RiskTerms
 from ..problem.scorer import called_positive
+from ..solving.estimating import allowance_to_estimate
 from ..solving.options import SearchOptions
 from ..solving.pipeline import solve_or_stop
 from .sweep import SWEEPS, Sweep, planned_sweep
@@ -80,7 +81,8 @@ def sensitivity(
     )
     lists = dict(zip(SWEEPS, (propensities, priors, propensity_scales, miss_costs), strict=True))
     sweep = planned_sweep(lists, risk)
-    return sweep_table(Problem.checked(X, s, sweep.start(risk), encode, missing), search, sweep)
+    start = Problem.checked(X, s, sweep.start(risk), encode, missing, allowance_to_estimate(time_limit))
+    return sweep_table(start, search, sweep)
 
 
 def sweep_table(start: Problem, search: SearchOptions, sweep: Sweep) -> pd.DataFrame:

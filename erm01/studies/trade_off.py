@@ -15,6 +15,7 @@ from ..problem.options import RiskOptions
 from ..problem.risk import RiskTerms
 from ..problem.scorer import called_positive
 from ..solving.controls import OnProgress
+from ..solving.estimating import allowance_to_estimate
 from ..solving.objectives.corners import all_corners
 from ..solving.options import SearchOptions
 from ..solving.result import Progress
@@ -72,7 +73,7 @@ def trade_off(
     risk = RiskOptions(
         propensity, propensity_features, prior, sampling, sample_weight, 1, pos_label, NO_LIMIT
     )
-    problem = Problem.checked(X, s, risk, encode, missing)
+    problem = Problem.checked(X, s, risk, encode, missing, allowance_to_estimate(time_limit, on_progress))
     held_out = None if test is None else separate_rows(test, problem, risk).problem
     return trade_off_table(problem, search, held_out, on_progress)
 

@@ -27,7 +27,7 @@ def rows(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "options"),
     [
-        (["--propensity", "elkan-noto"], {"propensity": "elkan-noto"}),
+        (["--propensity", "auto"], {"propensity": "auto"}),
         (
             ["--propensity", "sar-em", "--propensity-features", "AGE"],
             {"propensity": "sar-em", "propensity_features": "age"},

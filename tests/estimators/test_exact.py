@@ -83,7 +83,7 @@ def test_a_single_labelled_row_is_enough():
         ({"propensity": 0.5}, {"propensity": [0.5] * 4}, "give only one"),
         ({"prior": 0.5}, {"propensity": [0.5] * 4}, "give only one"),
         ({"propensity": [0.5] * 4}, {}, r"fit\(X, y, propensity=e\)"),
-        ({"propensity": "guess"}, {}, "'elkan-noto' or 'sar-em'"),
+        ({"propensity": "guess"}, {}, "'auto' estimates it"),
         ({"propensity": 0.5, "family": "forest"}, {}, "family is 'forest'"),
         ({}, {"propensity": [1, 1, 1, 0], "sample_weight": [0, 1, 1, 1]}, "propensity, row 3"),
     ],

@@ -20,7 +20,7 @@ from pu_samples import draw
 X, S, _, Y = draw(90)
 WEIGHT = np.random.default_rng(0).integers(0, 3, len(S)).astype(float)
 KEPT = WEIGHT > 0
-RISKS = [{"propensity": 0.7}, {"prior": 0.4, "sampling": "case-control"}, {"propensity": "elkan-noto"}]
+RISKS = [{"propensity": 0.7}, {"prior": 0.4, "sampling": "case-control"}, {"propensity": "auto"}]
 ONE_SEARCH = {"checkpoint", "scheduler", "proof"}  # a study solves many problems
 
 

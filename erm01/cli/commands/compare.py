@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ...batch.runner import runs_here
 from ...batch.task import BatchOptions, Task
 from ...disk.outputs import write_figure, write_json
 from ...disk.source import STANDARD_INPUT, read_source
@@ -16,7 +17,7 @@ from ...files.options import ReadOptions
 from ...files.paths import expand_paths
 from ...files.records import Record
 from ...problem.options import RiskOptions
-from ..batches import run_and_render
+from ..batches import LiveLine, run_and_render
 from ..console import note, warn
 from ..flags.given import stored_options
 from ..flags.shared import (
@@ -117,8 +118,17 @@ def compare(
     check_paths(files, inputs, save=save, plot=plot)
     _check_save_method(save, save_method, plan)
     held_out = None if test is None else read_test_file(test, [*files, *reading.other_files])
+    line = LiveLine(len(files))
+    on_progress = line.show if runs_here(batch, len(files)) else None
     work = partial(
-        compare_record, reading=reading, risk=risk, plan=plan, test=held_out, folds=folds, repeats=repeats
+        compare_record,
+        reading=reading,
+        risk=risk,
+        plan=plan,
+        test=held_out,
+        folds=folds,
+        repeats=repeats,
+        on_progress=on_progress,
     )
     options = stored_options(
         "compare",
@@ -139,7 +149,7 @@ def compare(
     options["time_limit"] = plan.contests[0].search.time_limit
     tasks = [Task(file, work, options, file, unlabelled=reading.unlabelled) for file in files]
     keep = partial(_save, path=save, method=save_method) if save else None
-    report = run_and_render(tasks, batch, None if summary else COMPARISON, output, keep)
+    report = run_and_render(tasks, batch, None if summary else COMPARISON, output, keep, line)
     if report.finished and (summary or (output == Format.TABLE and len(files) > 1)):
         print_summary(report.finished, output)
     if report.finished and plot:

@@ -9,6 +9,7 @@ from ...files.records import Record, record_of, study_fields
 from ...problem.options import RiskOptions
 
 if TYPE_CHECKING:
+    from ...solving.controls import OnProgress
     from ...studies.plan import Plan
 
 
@@ -21,13 +22,16 @@ def compare_record(
     test: Source | None,
     folds: int,
     repeats: int,
+    on_progress: "OnProgress",
     threads: int,
 ) -> Record:
     from ...files.reading import load_problem, load_test_rows
+    from ...solving.estimating import allowance_to_estimate
     from ...studies.comparison import comparison_table, require_both_kinds
     from ...studies.held_out import cross_validation, separate_rows
 
-    instance, problem = load_problem(source, reading, risk)
+    allowance = allowance_to_estimate(plan.contests[0].search.time_limit, on_progress)
+    instance, problem = load_problem(source, reading, risk, allowance=allowance)
     require_both_kinds(problem)
     problem.warn_of_doubts()
     if test is None:

@@ -10,6 +10,7 @@ from ...disk.source import read_source
 from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...problem.options import RiskOptions
+from ..batches import estimating_aloud
 from ..flags.groups import Without
 from ..flags.shared import (
     OBJECTIVE_FLAGS,
@@ -41,6 +42,7 @@ def export(
     with wrong_usage():
         check_suffix("to", to, tuple(WRITERS))
         chosen = exportable(to, family, margin)
+    with naming_file(file), estimating_aloud(risk) as allowance:
+        _, problem = load_problem(read_source(file), reading, risk, allowance=allowance)
     with naming_file(file):
-        _, problem = load_problem(read_source(file), reading, risk)
         print(export_problem(problem, to, chosen, margin))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ...batch.runner import runs_here
 from ...batch.task import BatchOptions, Task
 from ...disk.outputs import write_figure
 from ...disk.source import Source
@@ -15,7 +16,7 @@ from ...files.paths import expand_paths
 from ...files.records import Record, record_of, study_fields
 from ...problem.options import RiskOptions
 from ...solving.options import SearchOptions
-from ..batches import run_and_render
+from ..batches import LiveLine, run_and_render
 from ..flags.given import stored_options
 from ..flags.groups import Without
 from ..flags.shared import OutputFormat, Paths, check_paths, check_sampling, wrong_usage
@@ -23,6 +24,7 @@ from ..render import Format
 from ..reports.sensitivity import SENSITIVITY
 
 if TYPE_CHECKING:
+    from ...solving.controls import OnProgress
     from ...studies.sweep import Sweep
 
 _sweep = partial(typer.Option, rich_help_panel="Sweep")
@@ -66,13 +68,23 @@ def sensitivity(
     check_sampling(sweep.start(risk))
     files = expand_paths(paths)
     check_paths(files, reading.other_files, plot=plot)
-    work = partial(_sweep_record, reading=reading, risk=sweep.start(risk), search=search, sweep=sweep)
+    line = LiveLine(len(files))
+    on_progress = line.show if runs_here(batch, len(files)) else None
+    work = partial(
+        _sweep_record,
+        reading=reading,
+        risk=sweep.start(risk),
+        search=search,
+        sweep=sweep,
+        on_progress=on_progress,
+    )
     options = stored_options("sensitivity", reading, risk, search, **lists)
     report = run_and_render(
         [Task(file, work, options, file, unlabelled=reading.unlabelled) for file in files],
         batch,
         SENSITIVITY,
         output,
+        line=line,
     )
     if plot and report.finished:
         _draw(report.finished[0], plot)
@@ -99,12 +111,15 @@ def _sweep_record(
     risk: RiskOptions,
     search: SearchOptions,
     sweep: "Sweep",
+    on_progress: "OnProgress",
     threads: int,
 ) -> Record:
     from ...files.reading import load_problem
+    from ...solving.estimating import allowance_to_estimate
     from ...studies.sensitivity import sweep_table
 
-    instance, start = load_problem(source, reading, risk)
+    allowance = allowance_to_estimate(search.time_limit, on_progress)
+    instance, start = load_problem(source, reading, risk, allowance=allowance)
     table = sweep_table(start, replace(search, threads=threads), sweep)
     return record_of(
         instance, start, **study_fields(table, "steps"), implied_prior=None

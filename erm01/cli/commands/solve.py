@@ -119,9 +119,11 @@ class _Solve:
 
     def __call__(self, source: Source, threads: int, checkpoint: str | None = None) -> Record | BeforeProof:
         from ...files.reading import load_problem
+        from ...solving.estimating import allowance_to_estimate
         from ...solving.pipeline import solve_and_warn
 
-        instance, problem = load_problem(source, self.reading, self.risk)
+        allowance = allowance_to_estimate(self.search.time_limit, self.on_progress)
+        instance, problem = load_problem(source, self.reading, self.risk, allowance=allowance)
         kept = AutoCheckpoint(checkpoint) if checkpoint else self.search.checkpoint
         result = solve_and_warn(
             problem, replace(self.search, threads=threads, checkpoint=kept), self.on_progress

@@ -110,11 +110,13 @@ def _record(
     checkpoint: str | None = None,
 ) -> Record:
     from ...files.reading import load_problem, load_test_rows
+    from ...solving.estimating import allowance_to_estimate
     from ...studies.held_out import separate_rows
     from ...studies.trade_off import NO_LIMIT, trade_off_table
 
     risk = replace(risk, budget=NO_LIMIT)
-    instance, problem = load_problem(source, reading, risk)
+    allowance = allowance_to_estimate(search.time_limit, on_progress)
+    instance, problem = load_problem(source, reading, risk, allowance=allowance)
     held_out = None
     if test:
         given = replace(risk, propensity=instance.propensity)

@@ -11,6 +11,7 @@ from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...files.records import record_of
 from ...problem.options import RiskOptions
+from ..batches import estimating_aloud
 from ..console import ExitCode, complain
 from ..flags.groups import Without
 from ..flags.shared import (
@@ -49,8 +50,8 @@ def verify(
     check_sampling(risk)
     with wrong_usage():
         provable = require_provable(family)
-    with naming_file(file):
-        instance, problem = load_problem(read_source(file), reading, risk)
+    with naming_file(file), estimating_aloud(risk) as allowance:
+        instance, problem = load_problem(read_source(file), reading, risk, allowance=allowance)
     try:
         verified = verify_problem(proof, problem, provable)
     except ProofError as error:

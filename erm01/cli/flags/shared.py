@@ -202,8 +202,8 @@ def _risk_options(
         str | None,
         _risk(
             metavar="COLUMN|NUMBER",
-            help="The chance that a positive is labelled; 1 for fully labelled data, elkan-noto or sar-em "
-            "to estimate it. Default: the column named propensity.",
+            help="The chance that a positive is labelled; 1 for fully labelled data. auto estimates it, as "
+            "do sar-em and elkan-noto. Default: the column named propensity.",
         ),
     ] = None,
     propensity_features: Annotated[

@@ -31,6 +31,7 @@ LATER_FIELDS: dict[str, Record] = {
     "compare": {"implied_prior": None, "repeats": None},
     "sensitivity": {"implied_prior": None, "estimated_propensity": None},
 }
+LATER_OF_ESTIMATE: Record = {"prior_range": None, "cut_short": False}
 LATER_FIGURES = (
     "heldout_recall",
     "heldout_precision",
@@ -65,6 +66,8 @@ def upgraded(
     if not is_from_0_1 or (command := options.get("command")) not in LATER_FIELDS or source is None:
         return record
     record = record | {name: value for name, value in LATER_FIELDS[command].items() if name not in record}
+    if estimate := record.get("estimated_propensity"):
+        record["estimated_propensity"] = LATER_OF_ESTIMATE | estimate
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the record has them
         try:
@@ -189,7 +192,7 @@ def _solve_recounts(record: Record, instance: Instance, problem: Problem) -> boo
     )
     counted = json.loads(json.dumps(result_record(result, instance, problem)))
     if estimate := counted["estimated_propensity"]:  # its wording is no figure, and was once shorter
-        estimate["note"] = str(record["estimated_propensity"]["note"])
+        estimate |= LATER_OF_ESTIMATE | {"note": str(record["estimated_propensity"]["note"])}
     return all(
         _agree(record[name], counted[name]) for name in counted.keys() - {*LATER_FIELDS["solve"], *EFFECT}
     )

@@ -2,11 +2,14 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.runtime.control import Stopped
 
 from ...columns.frames import as_frame
 from ...columns.inputs import is_frame
@@ -14,13 +17,21 @@ from ...errors import PUWarning
 from ..fitting.calibrated_logistic import CalibratedLogistic
 from ..fitting.folds import Split, stratified_folds
 from ..risk import RiskTerms
+from .clock import Clock
 
 
-def default_label_frequency(X: Floats, terms: RiskTerms) -> float:
+def default_label_frequency(X: Floats, terms: RiskTerms, clock: Clock) -> float:
+    """At a stop, it comes from the folds that were done. With none it is 1."""
+    splits, number = stratified_folds(terms.labelled), count(1)
+
     def fit(rows: Indices) -> CalibratedLogistic:
-        return CalibratedLogistic().fit(X[rows], terms.labelled[rows], terms.weight[rows])
+        return clock.step(
+            f"fold {next(number)} of {len(splits) or 1}",
+            lambda: CalibratedLogistic().fit(X[rows], terms.labelled[rows], terms.weight[rows]),
+            work=100 * X.size,
+        )
 
-    return label_frequency(X, terms, stratified_folds(terms.labelled), fit)
+    return label_frequency(X, terms, splits, fit)
 
 
 def label_frequency(X: Any, terms: RiskTerms, splits: list[Split], fit: Callable[[Indices], Any]) -> float:
@@ -34,9 +45,13 @@ def label_frequency(X: Any, terms: RiskTerms, splits: list[Split], fit: Callable
             stacklevel=3,
         )
         splits = [(np.arange(len(terms.labelled)), np.flatnonzero(terms.labelled))]
-    chances = np.concatenate([fit(kept).predict_proba(take_rows(X, held))[:, 1] for kept, held in splits])
-    weights = np.concatenate([terms.weight[held] for _, held in splits])
-    return _at_least_labelled_share(float(np.average(chances, weights=weights)), terms)
+    chances, weights = [], []
+    with suppress(Stopped):
+        for kept, held in splits:
+            chances.append(fit(kept).predict_proba(take_rows(X, held))[:, 1])
+            weights.append(terms.weight[held])
+    mean = np.average(np.concatenate(chances), weights=np.concatenate(weights)) if chances else 1
+    return _at_least_labelled_share(float(mean), terms)
 
 
 def take_rows(X: Any, rows: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from decimal import ROUND_CEILING, Context
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...columns.inputs import default_names
 from ...errors import InputError, PUWarning
 from ...wording import nearest
 from ..risk import RiskTerms
+from .clock import Allowance, Clock
 from .estimate import PropensityEstimate, chances
 
 FEW_LABELLED = 10
@@ -28,25 +30,41 @@ def estimated(
     features: Any,
     rounds: int,
     encoding: Encoding | None,
+    allowance: Allowance,
 ) -> PropensityEstimate:
-    """Of the terms, only the labels and the weights count."""
+    """`terms` are those of a propensity of 1."""
     _check_labels(terms.labelled)
-    if method == "elkan-noto":
-        from .elkan_noto import default_label_frequency
-
-        values = np.full(len(X), default_label_frequency(X, terms))
-        return PropensityEstimate(method=method, features=(), converged=True, values=values)
+    shown = names or default_names(X.shape[1])
+    columns = _positions(features, shown, encoding) if method == "sar-em" else []
+    from .elkan_noto import default_label_frequency
+    from .plateau import plateau
+    from .prior_range import highest_prior
+    from .ranking import Ranker
     from .sar_em import fit_log_odds
 
-    shown = names or default_names(X.shape[1])
-    columns = _positions(features, shown, encoding)
-    log_odds, converged = fit_log_odds(X, names, terms, columns, rounds)
+    clock = Clock(allowance)  # after the imports, since loading is off the clock
+    ranker, share = Ranker(X, terms), terms.total_positive / terms.total
+    log_odds, converged = None, True
+    if method == "sar-em":
+        log_odds, converged = fit_log_odds(X, names, terms, columns, rounds, clock)
+        values, log_odds = chances(log_odds, X), replace(log_odds, encoding=encoding)
+    else:
+        one = plateau(ranker, clock) if method == "auto" else default_label_frequency(X, terms, clock)
+        values = np.full(len(X), one)
+    highest = highest_prior(ranker, terms, clock)
+    if method == "auto":  # with three digits, another machine's rounding gives the same number to `verify`
+        values[:] = float(Context(3, ROUND_CEILING).create_decimal(max(one, share / highest)))
+    prior = float((terms.weight[terms.labelled] / values[terms.labelled]).sum() / terms.weight.sum())
     return PropensityEstimate(
         method=method,
         features=tuple(shown[j] for j in columns),
         converged=converged,
-        values=chances(log_odds, X),
-        _log_odds=replace(log_odds, encoding=encoding),
+        values=values,
+        prior=prior,
+        prior_range=(min(share, prior), max(highest, min(prior, 1.0))),
+        cut_short=clock.timed_out,
+        seconds=clock.elapsed,
+        _log_odds=log_odds,
     )
 
 

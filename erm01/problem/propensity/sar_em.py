@@ -1,12 +1,14 @@
 """SAR-EM: p(s = 1 | x) = p(y = 1 | x) e(x), both factors logistic, with the true class y hidden."""
 
 import warnings
+from contextlib import suppress
 
 import numpy as np
 from scipy.special import expit, log_expit
 from sklearn.exceptions import ConvergenceWarning
 
 from erm01_solvers.arrays import Floats
+from erm01_solvers.runtime.control import Stopped
 
 from ...errors import PUWarning
 from ...wording import option
@@ -15,6 +17,7 @@ from ..fitting.newton import minimise_smooth
 from ..fitting.objective import SurrogateRisk
 from ..risk import RiskTerms
 from ..scorer import LinearScorer
+from .clock import Clock
 
 TOLERANCE = 1e-6  # on the largest change of a standardised coefficient in a round
 # Weak Gaussian priors keep the fit finite where the classes are separable, or every positive is labelled.
@@ -24,9 +27,17 @@ INTERCEPT_PENALTY = 0.01
 
 
 def fit_log_odds(
-    X: Floats, names: tuple[str, ...] | None, terms: RiskTerms, columns: list[int], max_iter: int
+    X: Floats,
+    names: tuple[str, ...] | None,
+    terms: RiskTerms,
+    columns: list[int],
+    max_iter: int,
+    clock: Clock,
 ) -> tuple[LinearScorer, bool]:
-    """The log odds of the propensity, as a linear score over all columns, and whether the EM converged."""
+    """The log odds of the propensity, as a linear score over all columns, and whether the EM converged.
+
+    At a stop, they are those of the last whole round.
+    """
     if len(columns) == X.shape[1]:
         warnings.warn(
             "The propensity depends on every feature, so it is easily confused with the chance of being "
@@ -34,9 +45,9 @@ def fit_log_odds(
             PUWarning,
             stacklevel=5,
         )
-    model = _Model(X, terms, columns)
+    model = _Model(X, terms, columns, clock)
     point, converged = _iterate(model, max_iter)
-    if not converged:
+    if not (converged or clock.timed_out):
         warnings.warn(
             f"SAR-EM did not converge in {max_iter} rounds, so its propensities are unreliable. Use fewer "
             "propensity features, or from Python raise max_iter in erm01.estimate_propensity.",
@@ -52,7 +63,8 @@ def fit_log_odds(
 class _Model:
     """A point holds the class model's coefficients, then the propensity model's."""
 
-    def __init__(self, X: Floats, terms: RiskTerms, columns: list[int]) -> None:
+    def __init__(self, X: Floats, terms: RiskTerms, columns: list[int], clock: Clock) -> None:
+        self.clock, self.round = clock, 0
         self.labelled, self.weight = terms.labelled, terms.weight
         self.propensity_design = Design(X[:, columns], terms.weight)
         self.class_rows, self.propensity_rows = (
@@ -66,13 +78,17 @@ class _Model:
     def halves(self, point: Floats) -> list[Floats]:
         return np.split(point, [self.class_rows.shape[1]])
 
+    def fitted(self, risk: SurrogateRisk, start: Floats) -> Floats:
+        words = f"round {self.round}"
+        return self.clock.step(words, lambda: minimise_smooth(risk, start)[0], work=50 * risk.rows.size)
+
     def start(self) -> Floats:
         """Labelled against unlabelled at equal weight, and a propensity of one half."""
         labelled, unlabelled = self.weight * self.labelled, self.weight * ~self.labelled
         classes, propensity = self.halves(np.zeros(len(self.penalty)))
         balanced = labelled * (unlabelled.sum() / labelled.sum())
         risk = SurrogateRisk(self.class_rows, balanced, unlabelled, self.halves(self.penalty)[0])
-        return np.concatenate([minimise_smooth(risk, classes)[0], propensity])
+        return np.concatenate([self.fitted(risk, classes), propensity])
 
     def step(self, point: Floats) -> Floats:
         """Expect each row's class, then fit both models to the expected rows."""
@@ -83,9 +99,7 @@ class _Model:
         propensity_risk = SurrogateRisk(
             self.propensity_rows, positive * self.labelled, positive * ~self.labelled, penalties[1]
         )
-        return np.concatenate(
-            [minimise_smooth(class_risk, classes)[0], minimise_smooth(propensity_risk, propensity)[0]]
-        )
+        return np.concatenate([self.fitted(class_risk, classes), self.fitted(propensity_risk, propensity)])
 
     def log_posterior(self, point: Floats) -> float:
         classes, propensity = self.halves(point)
@@ -100,11 +114,14 @@ def _penalty(rows: Floats, on_slopes: float) -> Floats:
 
 
 def _iterate(model: _Model, max_iter: int) -> tuple[Floats, bool]:
-    point = model.start()
-    for _ in range(max_iter):
-        previous, point = point, _round(model, point)
-        if np.abs(point - previous).max() <= TOLERANCE:
-            return point, True
+    point = np.zeros(len(model.penalty))
+    with suppress(Stopped):
+        point = model.start()
+        while model.round < max_iter:
+            model.round += 1
+            previous, point = point, _round(model, point)
+            if np.abs(point - previous).max() <= TOLERANCE:
+                return point, True
     return point, False
 
 

@@ -12,6 +12,7 @@ from erm01_solvers.solution import SolverUnavailableError
 from ...errors import InputError
 from ...problem.checked import Problem
 from ..controls import OnProgress, started_control
+from ..estimating import began_with_estimate, is_cut_short, resumable_only
 from ..options import AutoCheckpoint, SearchOptions
 from ..result import Progress, Status
 from ..status import cause_of_stop
@@ -30,7 +31,8 @@ def all_corners(problem: Problem, search: SearchOptions, on_progress: OnProgress
     """The limits are for them all together."""
     from ..checkpoint import journal_in_checkpoint
 
-    control = started_control(search, search.time_limit, problem.terms, on_progress)
+    search, began = resumable_only(problem, search), began_with_estimate(problem)
+    control = started_control(search, search.time_limit, problem.terms, on_progress, began)
     run = partial(_searched, problem, search, control, on_progress)
     if search.scheduler is not None:
         with control.off_the_clock():  # Dask is slow to load
@@ -44,6 +46,8 @@ def all_corners(problem: Problem, search: SearchOptions, on_progress: OnProgress
         proved = [True, *(hull.is_proved(edge.slope, edge.low.sums) for edge in hull.edges), True]
         if journal and not (all(proved) and isinstance(search.checkpoint, AutoCheckpoint)):
             journal.save(replace(journal.contents, search=journal.state()))
+    if is_cut_short(problem):
+        return Corners(hull, [Status.TIME_LIMIT] * (len(proved) - 1))
     return Corners(
         hull, [Status.OPTIMAL if all(pair) else cause_of_stop(control) for pair in pairwise(proved)]
     )

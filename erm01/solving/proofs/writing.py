@@ -18,6 +18,7 @@ from ...families.family import Provable
 from ...problem.checked import Problem
 from ...wording import option
 from ..controls import OnProgress, started_control
+from ..estimating import estimate_cut_short, is_cut_short
 from ..options import SearchOptions
 from ..result import ProofFile, Result, Status
 from .risk import checkers_risk
@@ -30,6 +31,9 @@ def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progr
     """The first Ctrl-C ends the search for the proof, and the file then shows what was finished."""
     family, path, direction = search.family, search.proof, result.classifier.direction
     assert isinstance(family, Provable) and path is not None and direction is not None
+    if is_cut_short(problem):
+        message = f"No proof was written, as verify would get other propensities. {estimate_cut_short()}"
+        raise ProofNotWrittenError(message, result)
     stumps_only, size, signs = family.scope(problem)
     statement = Statement(direction, stumps_only, size, np.array(signs))
     reach = result.risk if result.status == Status.OPTIMAL else result.lower_bound

@@ -92,7 +92,7 @@ WEIGHT = np.arange(60) % 4 * 0.7
         {"propensity": 0.9, "miss_cost": 0.3, "sample_weight": WEIGHT * 1e200},
         {"prior": 0.6, "sample_weight": WEIGHT},
         {"prior": 0.3, "sampling": "case-control", "miss_cost": 2},
-        {"propensity": "elkan-noto"},
+        {"propensity": "auto"},
     ],
 )
 def test_every_risk_option(risk, proof):
