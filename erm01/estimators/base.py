@@ -33,6 +33,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     __metadata_request__score: ClassVar = {"propensity": True}
 
     miss_cost: float
+    budget: float | None
+    min_recall: float | None
+    objective: str
     pos_label: Any
     encode: bool
     missing: Any
@@ -73,7 +76,12 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         return sar_score(self, X, y, risk)
 
     def _objective(self) -> dict[str, Any]:
-        return {"miss_cost": self.miss_cost}
+        return {name: getattr(self, name) for name in ("miss_cost", "budget", "min_recall", "objective")}
+
+    @property
+    def _has_objective(self) -> bool:
+        """Other than the 0-1 risk."""
+        return not (self.budget is None and self.min_recall is None and self.objective == "risk")
 
     def _positive_scores(self, X: Any) -> Floats:
         """Above 0 exactly where the row is called positive."""
@@ -150,9 +158,6 @@ class RiskClassifier(PUClassifier):
     propensity_features: Any
     prior: float | None
     sampling: str
-    budget: float | None
-    min_recall: float | None
-    objective: str
     estimated_propensity_: PropensityEstimate | None
     _had_propensities = True
 
@@ -182,13 +187,6 @@ class RiskClassifier(PUClassifier):
     def _risk_options(self, propensity: Any) -> RiskOptions:
         features = self.propensity_features
         return RiskOptions(propensity, features, self.prior, self.sampling, **self._objective())
-
-    def _objective(self) -> dict[str, Any]:
-        return super()._objective() | {
-            "budget": self.budget,
-            "min_recall": self.min_recall,
-            "objective": self.objective,
-        }
 
 
 class RuleClassifier(RiskClassifier):

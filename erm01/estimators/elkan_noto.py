@@ -1,7 +1,7 @@
 """Elkan and Noto's method: learn the chance of a label, and divide it by the label frequency."""
 
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn import get_config
@@ -22,7 +22,8 @@ from ..families.classifier import Classifier
 from ..families.linear.classifier import LinearClassifier
 from ..problem.checked import Problem
 from ..problem.fitting.calibrated_logistic import CalibratedLogistic
-from ..problem.options import RiskOptions, checked_miss_cost
+from ..problem.objectives import ObjectiveTerms
+from ..problem.options import RiskOptions
 from ..problem.propensity.elkan_noto import label_frequency, take_rows
 from ..problem.risk import RiskTerms
 from .base import ANY_CELLS, PUClassifier
@@ -52,6 +53,9 @@ class ElkanNotoClassifier(PUClassifier):
         *,
         cv: Any = 5,
         miss_cost: float = 1,
+        budget: float | None = None,
+        min_recall: float | None = None,
+        objective: str = "risk",
         pos_label: Any = None,
         encode: bool = False,
         missing: Any = None,
@@ -60,6 +64,9 @@ class ElkanNotoClassifier(PUClassifier):
         self.estimator = estimator
         self.cv = cv
         self.miss_cost = miss_cost
+        self.budget = budget
+        self.min_recall = min_recall
+        self.objective = objective
         self.pos_label = pos_label
         self.encode = encode
         self.missing = missing
@@ -78,7 +85,7 @@ class ElkanNotoClassifier(PUClassifier):
             raise InputError(f"{self.estimator!r} has no predict_proba; wrap it in CalibratedClassifierCV.")
         check_switch("encode", self.encode)
         check_switch("lenient", self.lenient)
-        checked_miss_cost(self.miss_cost)
+        risk = RiskOptions(**self._objective())
         require_same_order(X=X, y=y, sample_weight=sample_weight)
         X, y = self._validated(X, y, **self._input_checks())
         # The columns are the estimator's business, and may hold text: the folds need only labels and weights.
@@ -99,6 +106,9 @@ class ElkanNotoClassifier(PUClassifier):
         fit = partial(self._fitted, X, problem.terms, sample_weight is not None)
         self.estimator_ = fit(np.arange(len(problem.X)))
         self.label_frequency_ = label_frequency(X, problem.terms, splits_of(problem, self.cv), fit)
+        if self._has_objective:
+            terms = problem.under(propensity=self.label_frequency_, **risk.objective_options).terms
+            self._threshold = cast(ObjectiveTerms, terms).best_threshold(self._ranking(X))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -108,15 +118,27 @@ class ElkanNotoClassifier(PUClassifier):
         return np.column_stack(chances if self._labelled_comes_second else chances[::-1])
 
     def _positive_scores(self, X: Any) -> Floats:
+        if self._has_objective:
+            scores = self._ranking(self._rows(X))
+            return np.nan_to_num(scores - self._threshold)
         return self._chances(X) - 1 / (1 + self.miss_cost)
 
-    def _chances(self, X: Any) -> Floats:
+    def _ranking(self, rows: Any) -> Floats:
+        """The default model's own scores, since its calibration ties many rows."""
+        if isinstance(self.estimator_, CalibratedLogistic):
+            return self.estimator_.score_.decision_function(rows)
+        return self.estimator_.predict_proba(rows)[:, 1]
+
+    def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "label_frequency_")
         X = self._validated_rows(X, **self._input_checks())
         if self._encoding:
             X = encoded(X, self._encoding, self._encoding.features, self.lenient)
-        X = self._for_estimator(X)
-        return np.clip(self.estimator_.predict_proba(X)[:, 1] / self.label_frequency_, 0, 1)
+        return self._for_estimator(X)
+
+    def _chances(self, X: Any) -> Floats:
+        rows = self._rows(X)
+        return np.clip(self.estimator_.predict_proba(rows)[:, 1] / self.label_frequency_, 0, 1)
 
     def _score_options(self, X: Any) -> RiskOptions:
         return RiskOptions(propensity=self.label_frequency_)
@@ -128,6 +150,8 @@ class ElkanNotoClassifier(PUClassifier):
                 "use pickle for this one."
             )
         rule = self.estimator_.rule_above(self.label_frequency_ / (1 + self.miss_cost))
+        if self._has_objective:
+            rule = LinearClassifier.of(self.estimator_.score_).cut_at(self._threshold)
         names = self._encoding.features if self._encoding else tuple(getattr(self, "feature_names_in_", ()))
         return LinearClassifier(rule.coef, rule.intercept, names or None, encoding=self._encoding)
 

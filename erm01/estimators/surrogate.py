@@ -89,7 +89,7 @@ class SurrogatePUClassifier(RuleClassifier):
         self.max_features = max_features
         self.signs = signs
 
-    @available_if(lambda self: self.loss == "logistic" and self.budget is None and self.min_recall is None)
+    @available_if(lambda self: self.loss == "logistic" and not self._has_objective)
     def predict_proba(self, X: Any) -> Floats:
         """The chances that each row is negative and positive, in the order of `classes_`.
 
@@ -100,10 +100,7 @@ class SurrogatePUClassifier(RuleClassifier):
         return np.column_stack(chances if self._labelled_comes_second else chances[::-1])
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        ranked = self._ranking(problem.for_ranking())
-        held = held_to_objective(ranked, problem)
-        self._to_log_odds += ranked.intercept - held.intercept
-        return held
+        return held_to_objective(self._ranking(problem.for_ranking()), problem)
 
     def _ranking(self, problem: Problem) -> LinearClassifier:
         surrogate = Surrogate(

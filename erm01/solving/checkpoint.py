@@ -74,8 +74,10 @@ def journal_in_checkpoint(
             with control.off_the_clock():
                 held.enter_context(locked(path))
                 contents = read_checkpoint(path) or fresh
-                if search.family.changes_columns and Change.of(problem.X):
-                    contents, fresh = _on_changed_columns(contents, fresh, problem)
+                if contents.problem_sha256 != fresh.problem_sha256:
+                    from ..files.migrations.checkpoints import upgraded
+
+                    contents = upgraded(contents, fresh, problem, search.family)
                 _require_same_search(path, contents, fresh)
             journal = control.journal = Saver(path, contents)
         except InputError as error:
@@ -85,16 +87,6 @@ def journal_in_checkpoint(
             journal = None
         with _stopping_at_sigterm(control, journal, held) if journal else nullcontext():
             yield journal
-
-
-def _on_changed_columns(kept: Contents, fresh: Contents, problem: Problem) -> tuple[Contents, Contents]:
-    """A search of the columns as they stand, as in 0.1.0, may miss rules. Only its classifier is kept."""
-    changed = digest(fresh.problem_sha256, "changed columns")
-    if kept.problem_sha256 == fresh.problem_sha256:
-        least = float(np.minimum(problem.terms.cost, 0).sum())
-        best = kept.result and Best(kept.result.classifier, least, kept.result.solver)
-        kept = Contents(changed, kept.options, best)
-    return kept, replace(fresh, problem_sha256=changed)
 
 
 def _found(best: Best, problem: Problem, family: Family) -> Found:
@@ -165,13 +157,24 @@ def _stopping_at_sigterm(control: Control, journal: Saver, held: ExitStack) -> I
             signal.raise_signal(signal.SIGTERM)
 
 
-def _problem_digest(problem: Problem, family: Family, purpose: str | None) -> str:
+def problem_parts(problem: Problem) -> list[Any]:
+    """The rows and their costs."""
     terms, names = problem.terms, json.dumps(problem.names)
-    parts = [problem.X, terms.cost, terms.marginal, terms.positive, np.asarray(terms.weight), names]
+    return [problem.X, terms.cost, terms.marginal, terms.positive, np.asarray(terms.weight), names]
+
+
+def _problem_digest(problem: Problem, family: Family, purpose: str | None) -> str:
+    parts = [
+        *problem_parts(problem),
+        *problem.terms.options.objective_options.items(),
+        *filter(None, [purpose]),
+    ]
     # The options do not show the signs that a category passes on to the other values of its column.
     if isinstance(family, SignedFamily) and implies_signs(problem.features, problem.encoding, family.signs):
         parts.append(family.feature_signs(problem))
-    return digest(*parts, *terms.options.objective_options.items(), *filter(None, [purpose]))
+    if family.changes_columns and Change.of(problem.X):
+        parts.append("changed columns")
+    return digest(*parts)
 
 
 def _plain_options(family: Family, solver: str) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def fit_own(name: str, estimator: Any, problem: Problem, seed: int) -> Classifie
     fitted = FittedEstimator(model, problem.X.shape[1], problem.names)
     return (
         fitted
-        if takers or terms.options.is_plain
+        if ours or terms.options.is_plain
         else held_to_objective(replace(fitted, threshold=0.0), problem)
     )
 
@@ -114,12 +114,10 @@ def _tell_of_risk(estimator: Any, terms: RiskTerms) -> None:
     estimator.set_params(pos_label=None, encode=False, missing=None)  # its rows and labels come encoded
     if estimator.miss_cost == 1:
         estimator.set_params(miss_cost=terms.options.miss_cost)
-    if not isinstance(estimator, RiskClassifier):
-        return
     if not terms.options.is_plain:  # every method is held to the comparison's own
         estimator.set_params(budget=None, min_recall=None, objective="risk", miss_cost=1)
         estimator.set_params(**terms.options.objective_options)
-    if _lacks_risk(estimator) and terms.options.propensity is None:
+    if isinstance(estimator, RiskClassifier) and _lacks_risk(estimator) and terms.options.propensity is None:
         estimator.set_params(prior=terms.options.prior, sampling=terms.options.sampling)
 
 

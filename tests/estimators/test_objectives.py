@@ -14,6 +14,7 @@ MODELS = {
     "exact": lambda **options: erm01.ExactPUClassifier(family="stump", **options),
     "consensus": erm01.ConsensusPUClassifier,
     "surrogate": lambda **options: erm01.SurrogatePUClassifier(C=1, **options),
+    "elkan-noto": lambda prior=None, **options: erm01.ElkanNotoClassifier(**options),
     "impurity": erm01.ImpurityStumpClassifier,
     "corrected": lambda **options: erm01.CorrectedPUClassifier(LogisticRegression(), cv=None, **options),
 }
@@ -32,7 +33,8 @@ def test_each_keeps_to_its_limit_and_scores_by_its_objective(name):
         and called.mean() < 0.7
     )
     model = MODELS[name](objective="f1", prior=0.5).fit(X, S)
-    f1 = erm01.evaluate(model, X, S, prior=0.5).loc["f1", "estimate"]
+    known = {"propensity": model.label_frequency_} if name == "elkan-noto" else {"prior": 0.5}
+    f1 = erm01.evaluate(model, X, S, **known).loc["f1", "estimate"]
     assert model.score(X, S) == pytest.approx(f1) and f1 > 0.7
 
 

@@ -19,6 +19,7 @@ from ...files.records import Record
 from ...problem.options import RiskOptions
 from ..batches import LiveLine, run_and_render
 from ..console import note, warn
+from ..flags.checks import check_paths, read_test_file, wrong_usage
 from ..flags.given import stored_options
 from ..flags.shared import (
     FAMILY_NAMES,
@@ -31,11 +32,8 @@ from ..flags.shared import (
     Solver,
     TimeLimit,
     WorkLimit,
-    check_paths,
-    read_test_file,
-    wrong_usage,
 )
-from ..flags.signs import typed_signs
+from ..flags.typed import typed_signs
 from ..render import Format, rule_lines
 from ..reports.compare import COMPARISON, print_summary
 from .compare_estimators import imported_estimators

@@ -9,8 +9,9 @@ from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...files.records import Record, record_of
 from ...problem.options import RiskOptions
+from ..flags.checks import check_sampling
 from ..flags.groups import Without
-from ..flags.shared import OBJECTIVE_FLAGS, Lenient, ModelFile, OneFile, OutputFormat, check_sampling
+from ..flags.shared import OBJECTIVE_FLAGS, Lenient, ModelFile, OneFile, OutputFormat
 from ..render import Format
 from ..reports.evaluate import EVALUATION
 

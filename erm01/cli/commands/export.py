@@ -11,16 +11,9 @@ from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...problem.options import RiskOptions
 from ..batches import estimating_aloud
+from ..flags.checks import check_paths, with_cost, wrong_usage
 from ..flags.groups import Without
-from ..flags.shared import (
-    OBJECTIVE_FLAGS,
-    CostColumn,
-    FamilyName,
-    OneFile,
-    check_paths,
-    with_cost,
-    wrong_usage,
-)
+from ..flags.shared import OBJECTIVE_FLAGS, CostColumn, FamilyName, OneFile
 
 
 def export(

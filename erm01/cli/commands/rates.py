@@ -11,7 +11,8 @@ from ...disk.outputs import write_figure
 from ...errors import InputError
 from ..batches import run_with_progress
 from ..console import ExitCode, note
-from ..flags.shared import Jobs, OutputFormat, Scheduler, TimeLimit, check_paths, wrong_usage
+from ..flags.checks import check_paths, wrong_usage
+from ..flags.shared import Jobs, OutputFormat, Scheduler, TimeLimit
 from ..flags.theory import BayesFamily, DistributionName, LabellingName, Seed, Separation, Steepness
 from ..render import Format
 

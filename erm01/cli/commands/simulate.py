@@ -14,8 +14,8 @@ from ...disk.outputs import atomic_writer, check_outputs, check_suffix, write_cs
 from ...errors import InputError
 from ...files.options import ReadOptions
 from ..console import note
+from ..flags.checks import wrong_usage
 from ..flags.groups import Without
-from ..flags.shared import wrong_usage
 from ..flags.theory import (
     BayesFamily,
     DistributionName,

@@ -19,18 +19,11 @@ from ...problem.options import RiskOptions
 from ...solving.options import AutoCheckpoint, SearchOptions
 from ..batches import LiveLine, run_and_render, sharing_cluster
 from ..console import note
+from ..flags.checks import check_paths, read_test_file, wrong_usage
 from ..flags.given import stored_options
 from ..flags.groups import Without
-from ..flags.shared import (
-    OBJECTIVE_FLAGS,
-    Checkpoint,
-    OutputFormat,
-    Paths,
-    check_paths,
-    read_test_file,
-    typed_share,
-    wrong_usage,
-)
+from ..flags.shared import OBJECTIVE_FLAGS, Checkpoint, OutputFormat, Paths
+from ..flags.typed import typed_share
 from ..render import Format, rule_lines
 from ..reports.trade_off import TRADE_OFF
 

@@ -9,20 +9,13 @@ from ...disk.source import read_source
 from ...families.family import Family
 from ...files.naming import naming_file
 from ...files.options import ReadOptions
-from ...files.records import record_of
+from ...files.records import effect_fields, record_of
 from ...problem.options import RiskOptions
 from ..batches import estimating_aloud
 from ..console import ExitCode, complain
+from ..flags.checks import check_sampling, with_cost, wrong_usage
 from ..flags.groups import Without
-from ..flags.shared import (
-    OBJECTIVE_FLAGS,
-    CostColumn,
-    OneFile,
-    OutputFormat,
-    check_sampling,
-    with_cost,
-    wrong_usage,
-)
+from ..flags.shared import OBJECTIVE_FLAGS, CostColumn, OneFile, OutputFormat
 from ..render import Format
 from ..reports.verify import VERIFICATION
 
@@ -44,6 +37,8 @@ def verify(
     from erm01_checker import ProofError
 
     from ...files.reading import load_problem
+    from ...problem.effect import Effect
+    from ...problem.scorer import called_positive
     from ...solving.proofs.verifying import require_provable, verify_problem
 
     reading = with_cost(reading, risk, cost)
@@ -59,5 +54,7 @@ def verify(
         raise typer.Exit(ExitCode.FAILED) from None
     fields = ("optimal", "risk", "lower_bound", "family", "max_features", "signs", "claim")
     found = {name: getattr(verified, name) for name in fields} | {"rule": verified.classifier.rule(problem.X)}
+    called = called_positive(verified.classifier, problem.X)
+    found |= effect_fields(Effect.of(problem.terms, called, verified.risk))
     VERIFICATION.render({"instance": file} | record_of(instance, problem, **found), output)
     raise typer.Exit(0 if verified.optimal else ExitCode.UNPROVED)

@@ -16,7 +16,8 @@ from typing import Any, get_args
 import typer
 
 from ...wording import Spelling, printable, spelled
-from .shared import GROUPS, wrong_usage
+from .checks import wrong_usage
+from .shared import GROUPS
 from .spelling import as_flag, as_typed
 
 

@@ -1,8 +1,6 @@
 """The flags that several commands share. See `groups` for how a command takes them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,17 +9,15 @@ import typer
 
 from ...batch.task import BatchOptions
 from ...columns.missing_options import listed_codes
-from ...disk.outputs import FIGURE_SUFFIXES, check_outputs, check_suffix
-from ...disk.source import STANDARD_INPUT, Source, read_source
 from ...errors import InputError
 from ...families.family import Family
 from ...families.registry import DEFAULT_FAMILY, FAMILIES, family_named
 from ...files.options import FileOptions, ReadOptions
 from ...problem.options import RiskOptions
 from ...solving.options import SearchOptions
-from ...wording import option
 from ..render import Format
-from .signs import typed_signs
+from .checks import read_flags_file
+from .typed import typed_number, typed_share, typed_signs
 
 _column = partial(typer.Option, rich_help_panel="Columns")
 _file = partial(typer.Option, rich_help_panel="File")
@@ -76,60 +72,6 @@ Checkpoint = Annotated[
 FAMILY_NAMES = "|".join(FAMILIES)
 FamilyName = Annotated[str, _search(metavar=FAMILY_NAMES, help="The classifiers to choose from.")]
 MaxFeatures = Annotated[int | None, _search(metavar="K", help="Use at most K columns.")]
-FOR_SEVERAL_FILES = {
-    "save": "Run the batch with --out DIR, then save each file's model; nothing is solved twice.",
-    "plot": "Run the batch with --out DIR, then plot each file; nothing is solved twice.",
-    "shares": "Run the command for each file.",
-    "checkpoint": "With --out DIR, each file of a batch keeps its own.",
-    "proof": "With --proofs and --out DIR, each result of a batch gets its own.",
-}
-
-
-@contextmanager
-def wrong_usage() -> Iterator[None]:
-    """Where only flags are read, bad input is wrong usage."""
-    try:
-        yield
-    except InputError as error:
-        raise typer.BadParameter(str(error)) from None
-
-
-def check_sampling(risk: RiskOptions) -> None:
-    if risk.sampling == "case-control" and risk.prior is None and not risk.has_limit:
-        raise typer.BadParameter(
-            "--sampling case-control needs --prior, the share of positives, or --budget."
-        )
-
-
-def with_cost(reading: ReadOptions, risk: RiskOptions, cost: str | None) -> ReadOptions:
-    with wrong_usage():
-        reading = replace(reading, cost=cost)
-        reading.check_beside(risk)
-    return reading
-
-
-def check_paths(files: list[str], others: Iterable[str], **outputs: Path | None) -> None:
-    """The outputs of a command on `files`, by their flags. `others` are read beside each file."""
-    for name, path in outputs.items():
-        if path and len(files) > 1:
-            raise typer.BadParameter(f"{option(name)} takes one file. {FOR_SEVERAL_FILES[name]}")
-    with wrong_usage():
-        check_outputs(outputs, [*files, *others])
-        check_suffix("plot", outputs.get("plot"), FIGURE_SUFFIXES)
-
-
-def read_flags_file(path: str, flag: str) -> Source:
-    """Once, for all the instances of a batch."""
-    try:
-        return read_source(path)
-    except InputError as error:
-        raise typer.BadParameter(f"{flag} is {path}: {error}") from None
-
-
-def read_test_file(test: str, files: list[str]) -> Source:
-    if test == STANDARD_INPUT and STANDARD_INPUT in files:
-        raise typer.BadParameter("Standard input cannot be both an instance and --test; put one in a file.")
-    return read_flags_file(test, "--test")
 
 
 def _file_options(
@@ -232,24 +174,8 @@ def _risk_options(
     )
 
 
-def typed_share(name: str, text: str | None) -> float | None:
-    if text is None:
-        return None
-    if (share := _typed_number(text)) is None or not 0 < share <= 1:
-        raise InputError(f"{option(name)} is {text}; use a share such as 5% or 0.05.")
-    return share
-
-
-def _typed_number(text: str) -> float | None:
-    digits = text.strip().replace(",", ".")
-    try:
-        return float(f"{digits[:-1].strip()}e-2" if digits.endswith("%") else digits)
-    except ValueError:
-        return None
-
-
 def _number_or_name(propensity: str) -> float | str:
-    if (number := _typed_number(propensity)) is None:
+    if (number := typed_number(propensity)) is None:
         return propensity
     if not 0 < number <= 1:
         raise InputError(f"--propensity is {propensity}; use a number in (0, 1], or a column's name.")

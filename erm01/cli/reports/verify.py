@@ -3,10 +3,14 @@
 from functools import partial
 
 from ..render import View
-from .common import sheet_of
+from .common import sheet_of, what_it_does
 
 CSV_FIELDS = ("instance", "optimal", "risk", "lower_bound", "rule", "claim")
 VERIFICATION = View(
     sheet=partial(sheet_of, fields=CSV_FIELDS, optional=()),
-    page=lambda record: (f"The proof holds, for the rule: {record['rule']}", record["claim"]),
+    page=lambda record: (
+        f"The proof holds, for the rule: {record['rule']}",
+        f"It {what_it_does(record, record)}.",
+        record["claim"],
+    ),
 )

@@ -1,8 +1,9 @@
-"""`--signs` as people type it."""
+"""Signs, shares and numbers as people type them."""
 
 import re
 
 from ...errors import InputError
+from ...wording import option
 
 # A name may hold commas and equals signs, so each entry is known by how it ends.
 ENTRY = re.compile(r"\s*(.+?)\s*[=:]\s*([-+\u2212\u2013]1?|1)\s*(?:,\s*|$)")
@@ -18,3 +19,19 @@ def typed_signs(lists: list[str] | None) -> dict[str, int] | None:
             if signs.setdefault(name, sign) != sign:
                 raise InputError(f"--signs gives {name!r} both signs; give one, or neither.")
     return signs or None
+
+
+def typed_share(name: str, text: str | None) -> float | None:
+    if text is None:
+        return None
+    if (share := typed_number(text)) is None or not 0 < share <= 1:
+        raise InputError(f"{option(name)} is {text}; use a share such as 5% or 0.05.")
+    return share
+
+
+def typed_number(text: str) -> float | None:
+    digits = text.strip().replace(",", ".")
+    try:
+        return float(f"{digits[:-1].strip()}e-2" if digits.endswith("%") else digits)
+    except ValueError:
+        return None
