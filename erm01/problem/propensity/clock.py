@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 from typing import NamedTuple, TypeVar
 
-from erm01_solvers.runtime.control import Control
+from erm01_solvers.search.control import Control
 
 Outcome = TypeVar("Outcome")
 

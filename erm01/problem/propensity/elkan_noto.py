@@ -7,9 +7,9 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from erm01_solvers.runtime.control import Stopped
 
 from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.search.control import Stopped
 
 from ...columns.frames import as_frame
 from ...columns.inputs import is_frame

@@ -8,10 +8,10 @@ the best-fitting c jumps about. So the estimate is the posterior median, over a 
 from contextlib import suppress
 
 import numpy as np
-from erm01_solvers.runtime.control import Stopped
 from scipy.special import expit, ndtri, xlog1py, xlogy
 
 from erm01_solvers.arrays import Flags, Floats
+from erm01_solvers.search.control import Stopped
 
 from .clock import Clock
 from .ranking import FOLDS, Ranker

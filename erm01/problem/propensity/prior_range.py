@@ -11,9 +11,9 @@ others would tie the labels together, and void that.
 from contextlib import suppress
 
 import numpy as np
-from erm01_solvers.runtime.control import Stopped
 
 from erm01_solvers.arrays import Flags
+from erm01_solvers.search.control import Stopped
 
 from ..intervals import limits
 from ..risk import RiskTerms

@@ -4,11 +4,11 @@ import warnings
 from contextlib import suppress
 
 import numpy as np
-from erm01_solvers.runtime.control import Stopped
 from scipy.special import expit, log_expit
 from sklearn.exceptions import ConvergenceWarning
 
 from erm01_solvers.arrays import Floats
+from erm01_solvers.search.control import Stopped
 
 from ...errors import PUWarning
 from ...wording import option
