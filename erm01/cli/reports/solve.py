@@ -35,6 +35,11 @@ STATUS_MEANINGS = {
     "unproved": "the search ended, but floating point could not close the gap",
     "consensus": "the mean of the near-optima, which does not aim at the least risk",
 }
+OPTIMAL_MEANINGS = {
+    "budget": "no rule of this family catches more within the budget",
+    "min_recall": "no rule of this family reaches that recall with fewer rows",
+    "objective": "no rule of this family has a higher F1",
+}
 NEGATIVE_RISK = (
     "A negative risk can come from chance and overfitting. "
     "Far below 0 on many rows, it points at too large a prior or too small propensities."
@@ -70,7 +75,7 @@ def _facts(record: Record) -> Iterator[tuple[str, str]]:
     if "exact_risk" in record:
         yield "exact risk", f"{_figure(record['exact_risk'])} (the least that the search found)"
     yield "lower bound", _bound(record, "lower_bound")
-    yield "status", f"{record['status']} ({STATUS_MEANINGS[record['status']]})"
+    yield "status", f"{record['status']} ({_meaning(record)})"
     if record.get("proof"):
         yield (
             "proof",
@@ -88,6 +93,14 @@ def _facts(record: Record) -> Iterator[tuple[str, str]]:
     yield "instance", printable(record["instance"])
     yield "features", printable(some_of(record["features"]))
     yield "columns", printable(", ".join(roles(record)))
+
+
+def _meaning(record: Record) -> str:
+    if record["status"] == "optimal":
+        for objective, meaning in OPTIMAL_MEANINGS.items():
+            if objective in record:
+                return meaning
+    return STATUS_MEANINGS[record["status"]]
 
 
 def _coefficients(record: Record) -> Iterator[list[str]]:
