@@ -21,7 +21,10 @@ from .numbers import NotANumberError
 from .scales import DAY, EPOCH, Calendar
 from .spelling import is_missing
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
 _CLOCK = (
     r"(?P<clock>\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?|\d{1,2}(?=\s?[ap]\.?m))\s?(?P<half>[ap]\.?m\.?)?"
     r"\s?(?P<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)?"
@@ -40,6 +43,7 @@ SHAPE = re.compile(
     rf"|{_MONTH}\.?[- /](?:\d{{1,2}},?[- /])?\d{{4}}|{_MONTH}(?:[- /]\d{{1,2}},?[- /]|-)\d\d"
     r")(?:,?[ t:].*\d:\d\d.*)?"
 )
+NO_YEAR = re.compile(rf"\d{{1,2}}[- ]{_MONTH}|{_MONTH} \d{{1,2}}")
 FORMATS = (
     *("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y"),
     *("%Y %m", "%m %Y", "%b %Y", "%Y %b", "%b %y"),
@@ -166,7 +170,8 @@ def _check_century(column: Column, cells: Iterable[str], moments: np.ndarray) ->
 
 
 def _is_shaped(word: str) -> bool:
-    return bool(SHAPE.fullmatch(WEEKDAY.sub("", word).casefold()) or CLOCK.match(word))
+    text = WEEKDAY.sub("", word).casefold()
+    return bool(SHAPE.fullmatch(text) or NO_YEAR.fullmatch(text) or CLOCK.match(word))
 
 
 def _date_part(cell: str) -> str:

@@ -40,7 +40,10 @@ def taken_as_it_stands(raw: RawTable, weight: Floats | None) -> EncodedMatrix:
         else Numbers(name, scale=raw.scales[name])
         for name, cells in raw.cells.items()
     ]
-    return _applied(codes, raw, weight)
+    matrix = _applied(codes, raw, weight)
+    views = dict(zip(matrix.columns, matrix.values.T, strict=True))  # so that the numbers are held only once
+    cells = {name: own if isinstance(own, Words) else views[name] for name, own in raw.cells.items()}
+    return replace(matrix, raw=replace(raw, cells=cells))
 
 
 def words_among_numbers(words: Words) -> list[str]:

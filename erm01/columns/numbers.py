@@ -58,6 +58,7 @@ def read_numbers(
         is_shown = column.mark and (conventions.decimal or _has_fractions(values))
         mark = column.mark if is_shown else None
     else:
+        _refuse_first_word(column, missing)
         mark = conventions.decimal or _mark_of(column, conventions, missing, trained)
         stored = percent.copy() if column.stored is None else column.stored
         values = np.empty(len(column.rows))
@@ -119,6 +120,13 @@ def _is_of_one_width(values: Floats) -> bool:
 
 def _has_fractions(values: Floats) -> bool:
     return any((part > np.floor(part)).any() for part in (values[:HEAD_CELLS], values))
+
+
+def _refuse_first_word(column: Column, missing: MissingCodes) -> None:
+    """A column of words shows itself at once, and is spared the search for its decimal mark."""
+    for row, cell in enumerate(column.cells[:HEAD_CELLS].tolist()):
+        if not (is_missing(cell) or cell in missing or is_number(cell) or cell[1:].casefold() == "nan"):
+            raise NotANumberError(f"{column.holding(row)}, not a number")
 
 
 def _plain_numbers(cells: np.ndarray, mark: str) -> Floats | None:
@@ -213,6 +221,5 @@ def _are_fractions(column: Column, sizes: Floats, seen: Seen) -> bool:
     stored: Flags | bool = (
         column.stored if column.stored is not None else not column.mark and column.numbers is not None
     )
-    return bool(
-        np.all(stored | (sizes == 0)) and sizes.max() <= min(1, 2 * seen.largest) and (sizes % 1).any()
-    )
+    are_like_them = sizes.max() <= 2 * seen.largest and (seen.largest >= 1 or (sizes % 1).any())
+    return bool(np.all(stored | (sizes == 0)) and are_like_them)

@@ -27,7 +27,10 @@ NOT_POSITIVE: set[Label] = {
     *("absence", "absent", "background", *NO),
 }
 
-_CURRENCY = r"[A-Z]{0,2}\$|[\u00a2-\u00a5\u0e3f\u20a0-\u20c0\uffe5]|USD|EUR|GBP|CHF|kr\.?|z\u0142|K\u010d"
+_CURRENCY = (
+    r"[A-Z]{0,2}\$|[\u00a2-\u00a5\u0e3f\u20a0-\u20c0\uffe5]|kr\.?|Rs\.?|z\u0142|K\u010d"
+    r"|USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN|ZAR"
+)
 _AMOUNT = (
     rf"(?P<debit>\()?(?P<sign>[+-]?) ?(?:(?P<before>{_CURRENCY}) *)?(?P<digits>[-+.,\d][.,' \d]{{0,40}}?)"
     rf"(?(before)| ?(?P<after>{_CURRENCY}))(?(debit)\))"

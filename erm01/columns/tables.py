@@ -1,6 +1,7 @@
 """The caller's data frame, array or lists, taken through the reader of cells."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,9 @@ def encoded_to_fit(X: Any, weight: Floats, encode: bool, missing: Any, source: s
     if isinstance(X, EncodedMatrix):
         if entries:
             raise InputError(f"These rows are already read; give {option('missing')} to read_instance.")
+        if encode and X.encoding.one_hot == {}:  # read as plain numbers, which have no fills yet
+            require_length(len(weight), len(X.raw), source, "X")
+            return replace(learnt(X.raw, weight), label=X.label)
         return X
     columns = as_columns(X := without_identifiers(X) if encode else X)
     names = column_names(X) or default_names(len(columns))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,12 +14,12 @@ from .missing_codes import MissingCodes
 from .spelling import is_missing, is_number, plain_number
 
 _DIGITS = r"[-+\u2212]?[.,]?\d(?:[\d.,'\s]{0,40}\d)?"
-_UNIT = r"(?:[^\W\d]|[\u00b0\u2030])(?:[^\W\d]|[./ \u00b0]){0,24}(?:(?<=m)[23])?"
-WITH_UNIT = re.compile(rf"({_DIGITS})\s*({_UNIT})")
+_UNIT = r"(?:[^\W\d]|[\u00b0\u2030/\"])(?:[^\W\d]|[./ \u00b0]){0,24}(?:(?<=m)[23])?"
+WITH_UNIT = re.compile(rf"([$\u00a3\u00a5\u20ac]?)({_DIGITS})\s*({_UNIT})")
 DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):(\d\d):(\d\d(?:\.\d+)?)")  # as Python writes one
 BAND = re.compile(
     rf"(?P<side>[<>]=?|[\u2264\u2265]|under|over|less than|more than)? ?(?P<low>\d[\d.,]*)"
-    rf"(?:\+| ?(?:-|\u2013|to) ?\d[\d.,]*)? ?(?P<unit>{_UNIT})",
+    rf"(?:\+| ?(?:-|\u2013|to) ?(?P<high>\d[\d.,]*))? ?(?P<unit>{_UNIT})?",
     re.IGNORECASE,
 )
 SPELLINGS = {"yr": "year", "mo": "month", "mth": "month", "wk": "week", "hr": "hour", "h": "hour"}
@@ -36,6 +37,10 @@ def unit_key(unit: str) -> str:
     word = unit.casefold().rstrip(". ")
     word = word.removesuffix("s") if len(word) > 2 else word
     return SPELLINGS.get(word, word)
+
+
+def _is_multiple(key: str) -> bool:
+    return key.lstrip("$\u00a3\u00a5\u20ac") in MULTIPLES
 
 
 def unit_among(name: str, words: Sequence[str]) -> str | None:
@@ -56,13 +61,14 @@ def unit_among(name: str, words: Sequence[str]) -> str | None:
         and len(key) > 1
         and len(units) + sum(map(is_number, words)) == len(words)
     )
-    return unit if 2 * len(units) > len(words) or is_usual else None
+    # Two words such as 2WD and 4WD gain nothing from an order.
+    return unit if 2 * len(units) > len(words) > 2 or is_usual else None
 
 
 def without_unit(column: Column, unit: str, missing: MissingCodes) -> Column:
     """A cell with another unit is an error. So is a bare 500 beside 5k."""
     key = unit_key(unit)
-    if column.numbers is not None and key not in MULTIPLES:
+    if column.numbers is not None and not _is_multiple(key):
         return column
     cells = column.text().tolist()
     digits, exact = {}, set()
@@ -75,7 +81,7 @@ def without_unit(column: Column, unit: str, missing: MissingCodes) -> Column:
         elif parts and unit_key(parts[1]) == key:
             digits[cell] = parts[0]
         elif parts or (
-            key in MULTIPLES and cell not in missing and is_number(cell) and plain_number(cell) != 0
+            _is_multiple(key) and cell not in missing and is_number(cell) and plain_number(cell) != 0
         ):
             raise InputError(
                 f"{column.holding(cells.index(cell))}, but the column is in {unit}; convert it to that unit."
@@ -86,21 +92,27 @@ def without_unit(column: Column, unit: str, missing: MissingCodes) -> Column:
 
 
 def bands_in_order(words: Iterable[str]) -> tuple[str, ...]:
-    """Where all have one usual unit, and some are no single number, as in `< 1 year`. Otherwise nothing."""
-    places, units = {}, set()
+    """Where they do not overlap, and are ranges or have one usual unit, as `< 1 year` has. Else nothing."""
+    bands, units = [], set()
     for word in words:
-        if not (band := BAND.fullmatch(word)) or (low := plain_number(band["low"])) is None:
+        if not (band := BAND.fullmatch(word)):
+            return ()
+        low, high = plain_number(band["low"]), plain_number(band["high"] or band["low"])
+        if low is None or high is None or high < low:
             return ()
         side = (band["side"] or "").casefold()
-        places[word] = (low, 0 if not side else -1 if side[0] in "<\u2264ul" else 1)
-        units.add(unit_key(band["unit"]))
-    are_bands = len(units) == 1 and units <= USUAL_UNITS and not all(map(_split, places))
-    is_ordered = len(set(places.values())) == len(places) > 1
-    return tuple(sorted(places, key=places.__getitem__)) if are_bands and is_ordered else ()
+        bands.append((low, 0 if not side else -1 if side[0] in "<\u2264ul" else 1, high, word))
+        units.add(unit_key(band["unit"] or ""))
+    bands.sort()
+    are_apart = all(lower[:2] < upper[:2] and lower[2] <= upper[0] for lower, upper in pairwise(bands))
+    has_ranges = any(low < high for low, _, high, _ in bands)
+    has_bounds = units <= USUAL_UNITS and not all(_split(word) for *_, word in bands)
+    are_bands = len(units) == 1 < len(bands) and are_apart and (has_ranges or has_bounds)
+    return tuple(word for *_, word in bands) if are_bands else ()
 
 
 def _split(cell: str) -> tuple[str, str] | None:
     if (duration := DURATION.fullmatch(cell)) and duration[1]:
         return duration[1], "days"
     match = WITH_UNIT.fullmatch(cell)
-    return (match[1], match[2]) if match and is_number(match[1]) and not is_number(cell) else None
+    return (match[2], match[1] + match[3]) if match and is_number(match[2]) and not is_number(cell) else None

@@ -98,6 +98,7 @@ class Problem:
         matrix, names = as_features(X, to_fit=True)
         require_length(len(terms.labelled), len(matrix), source, "X")
         encoding, raw = (X.encoding, X.raw) if isinstance(X, EncodedMatrix) else (None, None)
+        raw = raw if encoding and encoding.fills_gaps else None  # only then does a fold learn again
         if not weighted or terms.weight.all():
             given = GivenRows(matrix, terms.labelled, slice(None))
             return cls(matrix, names, terms.netted(matrix), given, None, encoding, raw)

@@ -68,6 +68,8 @@ def test_dates_in_any_spelling_are_ordered(form):
         (["1,5kg", "2kg", "10,25kg", "11kg"], "> 6.12 kg"),
         (["5%", "7%", "61%", "70%"], "> 34%"),
         (["$5", "$7", "$1,201", "$2,000"], "> $604"),
+        (["$5k", "$7k", "$10k", "$20k"], "> 8.5 $k"),
+        (["under 18", "18-24", "25-64", "65+"], "is 25-64 or above"),
         (["8", "9", "10", "11"], "> 9.5"),
         (["< 1 year", "2 years", "9 years", "10+ years"], "is 9 years or above"),
         (pd.Categorical(GRADES, GRADES, ordered=True), "is severe or above"),
@@ -122,6 +124,7 @@ def test_parquet_keeps_an_order(tmp_path):
         (["13/02/2023", "14/02/2023", "02/15/2023"], "'02/15/2023', but its dates are in the order dmy"),
         (["2023-01-05", "2023-02-05", "soon"], "'soon', which cannot be read as a date"),
         (["5 janvier 2023", "6 mars 2023"], "cannot be read as a date"),
+        (["5 Jan", "6 Feb"], "cannot be read as a date"),
         (["25/12/65", "25/12/71"], "century"),
         (["2023-01-05 10:00Z", "2023-01-05 11:00"], "time zone"),
         (["6 months", "2 years"], "mixes the units"),
@@ -159,6 +162,19 @@ def test_new_numbers_are_read_as_the_model_was_taught_or_refused(cli, trained, n
         assert run.code and re.search(outcome, " ".join(run.err.split()))
         with pytest.raises(InputError, match=outcome):
             erm01.load_model("m.json").predict(frame)
+
+
+@pytest.mark.parametrize("flags", [[], ["--encode"]])
+def test_percentages_above_100_are_fractions_like_any_other(cli, flags):
+    write("t.tsv", ["5%", "80%", "150%", "300%"])
+    assert "positive if c > 115%" in cli("solve", "t.tsv", *FLAGS, *flags).out
+    model = erm01.load_model("m.json")
+    assert model.predict(pd.DataFrame({"c": [0.9, 2]})).tolist() == [0, 1]
+    with pytest.raises(InputError, match="were in %"):
+        model.predict(pd.DataFrame({"c": [90, 200]}))
+    write("new.tsv", ["90", "200"])
+    with pytest.raises(InputError, match="not written as in the training rows"):
+        model.predict(erm01.read_instance("new.tsv").named_X)
 
 
 def test_a_long_file_follows_the_models_decimal_mark_and_keeps_its_codes(cli, monkeypatch):
