@@ -193,7 +193,7 @@ def test_an_ambiguous_number_follows_the_option_or_the_other_columns(read, conte
 def test_numbers_come_back_bit_for_bit(tmp_path_factory, values, mark):
     path = tmp_path_factory.mktemp("floats") / "data.csv"
     path.write_text("x;z;s\n" + "".join(f"{value!r};0.5;0\n".replace(".", mark) for value in values))
-    assert read_instance(path).X[:, 0].tobytes() == np.array(values).tobytes()
+    assert read_instance(path, missing="x=").X[:, 0].tobytes() == np.array(values).tobytes()
 
 
 def test_a_halfway_number_rounds_by_its_last_digit(read):
