@@ -120,7 +120,9 @@ def limits(design: Design, random: np.random.Generator) -> np.ndarray:
         np.array([row["difference_low"], row["difference_high"]])
         for row in differences(risk_terms(s, RiskOptions(**risk)), called).values()
     )
-    return np.vstack([table[["low", "high"]], other - rule[::-1]])  # the better one's limits are 0
+    return np.vstack(
+        [table.drop("lift")[["low", "high"]], other - rule[::-1]]
+    )  # the better one's limits are 0
 
 
 def coverage(design: Design, samples: int = SAMPLES) -> pd.DataFrame:

@@ -55,6 +55,11 @@ def limits(
             if terms.options.prior is not None:
                 positive *= terms.options.prior / positive.sum(axis=0)
             ends.append(np.sort(figures(positive, marginal))[:, [rank, -1 - rank]])
+    return spanning(ends)
+
+
+def spanning(ends: list[Floats]) -> Floats:
+    """Of several tables of limits, each figure's lowest and highest."""
     return np.column_stack([np.fmin.reduce(ends)[:, 0], np.fmax.reduce(ends)[:, 1]])
 
 

@@ -1,11 +1,13 @@
-"""The risk, recall, precision and F1 of fixed predictions, from PU rows, with their intervals.
+"""The risk, recall, precision, F1 and lift of fixed predictions, from PU rows, with their intervals.
 
 Each is a function of three shares of the population: the positives, the rows called positive, and the
 rows that are both.
 """
 
 from collections.abc import Callable
-from math import nan
+from dataclasses import replace
+from functools import partial
+from math import inf, isnan, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,8 @@ import numpy as np
 from erm01_solvers.arrays import Flags, Floats
 
 from ..wording import option
-from .intervals import Interval, limits
+from .intervals import Interval, limits, spanning
+from .propensity.estimate import PropensityEstimate
 from .risk import RiskTerms
 
 TAIL = 0.025  # on each side of a 95% interval
@@ -49,6 +52,7 @@ class Shares(NamedTuple):
             "precision": self.precision,
             "f1": self.f1,
             "positive_share": self.called,
+            "lift": self.recall / self.called if self.called else nan,
         }
 
 
@@ -59,22 +63,66 @@ def true_metrics(terms: RiskTerms, called: Flags, truth: Flags) -> dict[str, flo
 
 def intervals(terms: RiskTerms, called: Flags) -> dict[str, Interval]:
     """At 95%. Some row must be labelled."""
+    return _around(_estimates(terms, called), _limits(terms, called))
+
+
+def intervals_without_labelling(stand_in: RiskTerms, called: Flags) -> dict[str, Interval]:
+    """For any one propensity or prior. The figures that depend on its value have limits, but no estimate.
+
+    `stand_in` has a propensity of 1, or under case-control sampling any prior.
+    """
+    fewest = 1 if stand_in.options.sampling == "single" else 0  # rows that were drawn apart set no floor
+    estimates, ends = _estimates(stand_in, called), _limits(stand_in, called, (fewest, inf))
+    found = _around(estimates, ends)
+    for name, (low, high) in zip(estimates, ends.tolist(), strict=True):
+        if name in ("risk", "precision", "f1") and not isnan(estimates[name]):
+            found[name] = Interval(nan, low, high)
+    return found
+
+
+def intervals_with_estimate(
+    terms: RiskTerms, called: Flags, estimate: PropensityEstimate
+) -> dict[str, Interval]:
+    """They hold at every prior in the estimate's range. Propensities that vary have no such range."""
+    assert estimate.prior_range
+    counted = RiskTerms.of(terms.labelled, replace(terms.options, propensity=np.ones(len(called))))
+    most = inf if estimate.features else estimate.prior_range[1] * counted.total / counted.total_positive
+    ends = _limits(counted, called, (1, most))
+    if estimate.features:
+        ends = spanning([ends, _limits(terms, called, (1, inf))])
+    return _around(_estimates(terms, called), ends)
+
+
+def _estimates(terms: RiskTerms, called: Flags) -> dict[str, float]:
+    return Shares.estimated(terms, called).metrics(terms.risk(called))
+
+
+def _limits(terms: RiskTerms, called: Flags, factors: tuple[float, float] | None = None) -> Floats:
+    """In the order of `Shares.metrics`. With `factors`, the positives are so many times what `terms` say.
+
+    Each figure only rises or only falls with that factor, so its limits lie at the two ends.
+    """
     miss_cost = terms.options.miss_cost
 
-    def figures(positive: Floats, marginal: Floats) -> list[Floats]:
-        (missed, found), share = positive, marginal[1]
-        risk, f1 = miss_cost * missed + share - found, 2 * found / (missed + found + share)
+    def figures(factor: float | None, positive: Floats, marginal: Floats) -> list[Floats]:
         with np.errstate(divide="ignore", invalid="ignore"):  # where no row is called positive
-            return [risk, found / (missed + found), found / share, f1, share]
+            recall, share = positive[1] / positive.sum(axis=0), marginal[1]
+            if factor is not None:  # neither side of the rule holds more positives than rows
+                positive = positive * np.minimum(factor, np.fmin(*(marginal / positive)))
+            missed, found = positive
+            risk, f1 = miss_cost * missed + share - found, 2 * found / (missed + found + share)
+            return [risk, recall, found / share, f1, share, recall / share]
 
-    estimates = Shares.estimated(terms, called).metrics(terms.risk(called))
-    ends = limits(terms, [~called, called], figures, TAIL)
-    found = {}
-    for (name, estimate), pair in zip(estimates.items(), ends, strict=True):
-        # Only an estimate can leave the range of its figure. Where it is NaN, so are its limits.
-        low, high = np.clip(pair, 0, max(1, miss_cost) if name == "risk" else 1)
-        found[name] = Interval(estimate, float(np.minimum(low, estimate)), float(np.maximum(high, estimate)))
-    return found
+    ends = [limits(terms, [~called, called], partial(figures, factor), TAIL) for factor in factors or [None]]
+    return np.clip(spanning(ends), 0, np.array([max(1, miss_cost), 1, 1, 1, 1, inf])[:, None])
+
+
+def _around(estimates: dict[str, float], ends: Floats) -> dict[str, Interval]:
+    """Only an estimate can leave the range of its figure. Where it is NaN, so are its limits."""
+    return {
+        name: Interval(estimate, float(np.minimum(low, estimate)), float(np.maximum(high, estimate)))
+        for (name, estimate), (low, high) in zip(estimates.items(), ends, strict=True)
+    }
 
 
 def risk_difference(terms: RiskTerms, called: Flags, other: Flags, tail: float = TAIL) -> Interval:

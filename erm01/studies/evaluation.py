@@ -1,5 +1,6 @@
 """How well a fitted model does on PU rows."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +16,14 @@ from ..estimators.classes import fitted_label, labelled_class
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
 from ..problem.intervals import lacks_propensities
-from ..problem.metrics import doubt_of_negative, intervals, true_metrics
-from ..problem.options import RiskOptions
+from ..problem.metrics import (
+    doubt_of_negative,
+    intervals,
+    intervals_with_estimate,
+    intervals_without_labelling,
+    true_metrics,
+)
+from ..problem.options import UNSTATED_PROPENSITY, RiskOptions
 from ..problem.propensity.estimate import PropensityEstimate
 from ..problem.risk import RiskTerms
 from ..problem.terms import risk_terms
@@ -41,19 +48,21 @@ def evaluate(
     truth: Any = None,
     lenient: bool = False,
 ) -> "pd.DataFrame":
-    """Estimate a model's risk, recall, precision and F1 from PU rows that it was not fitted on.
+    """Estimate a model's recall, workload, lift, precision, F1 and risk from PU rows it was not fitted on.
 
     Args:
         model: A result, a classifier, a loaded model or any fitted binary scikit-learn classifier.
         X: The rows, as the model's `predict` takes them.
+        propensity, prior: With neither, every positive is assumed to have the same chance of a label.
+            The risk, precision and F1 then have no estimate, only the range that the labels allow.
         pos_label: As for `solve`. By default the one that the model was fitted with, if `s` holds it.
         truth: The true classes, where they are known.
         lenient: As for `predict`. The other options are those of `solve`, and none is taken from the model.
 
     Returns:
-        The rows `risk`, `recall`, `precision`, `f1` and `positive_share`. The columns are `estimate`, its
-        95% interval from `low` to `high`, and with `truth` the `true` figure on these rows. A ratio of
-        nothing is NaN. `attrs` holds the `estimated_propensity`, or None.
+        The rows `risk`, `recall`, `precision`, `f1`, `positive_share` (the workload) and `lift`. The columns
+        are `estimate`, its 95% interval from `low` to `high`, and with `truth` the `true` figure on these
+        rows. A ratio of nothing is NaN. `attrs` holds the `estimated_propensity`, or None.
     """
     risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
     import pandas as pd  # slow to load, and the command does without
@@ -70,42 +79,70 @@ def evaluate(
         assert estimate
         terms = risk_terms(s, replace(risk, propensity=estimate.values, propensity_features=None))
     else:  # X is the model's business, and may hold anything
-        terms = risk_terms(s, risk)
+        terms = risk_terms(s, with_stand_in(risk))
     require_length(len(terms.labelled), len(called), "s", "X")
     classes = None if truth is None else as_classes(truth, "truth", s, risk.pos_label)
     if classes is not None:
         require_length(len(classes), len(called), "truth", "X")
     kept = terms.weight > 0
     figures = evaluated(
-        terms.subset(kept), called[kept], None if classes is None else classes[kept], estimate
+        terms.subset(kept),
+        called[kept],
+        None if classes is None else classes[kept],
+        estimate,
+        risk.lacks_labelling,
     )
     table = pd.DataFrame.from_dict(figures, orient="index")
     table.attrs = {"estimated_propensity": estimate}
     return table
 
 
+def with_stand_in(risk: RiskOptions) -> RiskOptions:
+    """Where it has neither a propensity nor a prior, one that lets the labelled rows be counted."""
+    if not risk.lacks_labelling:
+        return risk
+    is_single = risk.sampling == "single"
+    return replace(risk, propensity=UNSTATED_PROPENSITY) if is_single else replace(risk, prior=1)
+
+
 def evaluated(
-    terms: RiskTerms, called: Flags, truth: Flags | None, estimate: PropensityEstimate | None
+    terms: RiskTerms,
+    called: Flags,
+    truth: Flags | None,
+    estimate: PropensityEstimate | None,
+    is_stand_in: bool,
 ) -> dict[str, dict[str, float]]:
     """The figures of each metric. Every row has a positive weight."""
     if not terms.total_positive:
         raise InputError("No row is labelled, so nothing shows where the positives lie; give some that are.")
-    too_good = doubt_of_negative(terms.risk(called), terms, lambda: called, parameters=0)
-    for doubt in filter(None, (*terms.doubts(), too_good)):
+    for doubt in terms.doubts_of_weights() if is_stand_in else _doubts(terms, called, estimate):
         warn(doubt)
-    if estimate:
-        warn("The propensities were estimated. The intervals leave out their error, which can be far larger.")
-    for side, rows in (("negative", ~called), ("positive", called)):
-        if lacks_propensities(terms, rows):
-            warn(
-                f"No row that the model calls {side} is labelled or has a propensity, so any of them may be "
-                "positive. For narrower intervals, give the unlabelled rows their propensities too."
-            )
-    figures = {name: interval._asdict() for name, interval in intervals(terms, called).items()}
+    if is_stand_in:
+        found = intervals_without_labelling(terms, called)
+    else:
+        found = intervals_with_estimate(terms, called, estimate) if estimate else intervals(terms, called)
+    figures = {name: interval._asdict() for name, interval in found.items()}
     if truth is not None:
         for name, value in true_metrics(terms, called, truth).items():
             figures[name]["true"] = value
     return figures
+
+
+def _doubts(terms: RiskTerms, called: Flags, estimate: PropensityEstimate | None) -> Iterator[str]:
+    yield from terms.doubts()
+    if too_good := doubt_of_negative(terms.risk(called), terms, lambda: called, parameters=0):
+        yield too_good
+    if estimate and estimate.features:
+        yield (
+            "The intervals allow for propensities that vary as estimated, or not at all. "
+            "If they vary otherwise, the true figures can lie outside."
+        )
+    for side, rows in (("negative", ~called), ("positive", called)):
+        if lacks_propensities(terms, rows):
+            yield (
+                f"No row that the model calls {side} is labelled or has a propensity, so any of them may be "
+                "positive. For narrower intervals, give the unlabelled rows their propensities too."
+            )
 
 
 def _kept_label(model: Any, s: Any) -> Any:
