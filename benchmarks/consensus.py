@@ -1,4 +1,4 @@
-"""The figures of docs/consensus.md: python -m benchmarks.consensus [FOLDER] [--max-features K] [--speed]
+"""The consensus in docs/internals/accuracy.md: python -m benchmarks.consensus [FOLDER] [--max-features K]
 
 FOLDER holds CSV files of numbers, each with its true class, 0 or 1, in a column y. The default is instances/.
 """

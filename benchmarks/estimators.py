@@ -1,4 +1,4 @@
-"""The tables of docs/estimators.md and its picture. From the checkout: python -m benchmarks.estimators"""
+"""The estimators in docs/internals/accuracy.md, with the picture: python -m benchmarks.estimators"""
 
 import warnings
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Draw the worked example of docs/method.md: python -m benchmarks.worked_example FILE
+"""Draw the worked example of docs/internals/method.md: python -m benchmarks.worked_example FILE
 
 It halves boxes by the lost weight alone, in plain numpy, on the one face of the cube that holds the optimum.
 """

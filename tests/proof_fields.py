@@ -1,4 +1,4 @@
-"""A proof as a list of arrays, and back. It follows docs/proofs.md, and shares no code with the product."""
+"""A proof as a list of arrays, and back. It follows docs/internals/proof-format.md, and not the product."""
 
 import gzip
 import struct

@@ -11,7 +11,7 @@ import erm01
 from erm01.cli.app import app
 from manual import ROOT, blocks
 
-GUIDE = "docs/guide.md"
+GUIDE = "docs/tutorial.md"
 
 
 def anchors(page):
@@ -55,19 +55,19 @@ def test_the_guide_runs_and_shows_what_its_text_says(monkeypatch):
 
 
 def test_the_examples_of_trees_print_what_the_page_shows(capsys):
-    exec(blocks("python", "docs/trees.md"), {})
-    assert capsys.readouterr().out == blocks("text", "docs/trees.md")
-    run_commands("docs/trees.md")
+    exec(blocks("python", "docs/tasks/trees.md"), {})
+    assert capsys.readouterr().out == blocks("text", "docs/tasks/trees.md")
+    run_commands("docs/tasks/trees.md")
 
 
 def test_the_examples_of_compare_run():
     names = {}
-    exec(blocks("python", "docs/compare.md"), names)
+    exec(blocks("python", "docs/tasks/compare.md"), names)
     assert names["table"]["method"].tolist() == ["exact-linear", "logistic", "forest"]
-    assert "Over 2 instances" in run_commands("docs/compare.md")[-1]
+    assert "Over 2 instances" in run_commands("docs/tasks/compare.md")[-1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/proofs.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/reference/python.md", "docs/tasks/proofs.md"])
 def test_the_first_examples_end_in_a_proof(page):
     names = {}
     exec(blocks("python", page), names)
@@ -76,7 +76,7 @@ def test_the_first_examples_end_in_a_proof(page):
 
 def test_the_examples_of_signed_costs_find_what_they_planted():
     names = {}
-    exec(blocks("python", "docs/python.md"), names)
+    exec(blocks("python", "docs/reference/python.md"), names)
     first, second = names["score"].classifier.coef
     assert first > 0 and second / first == pytest.approx(-2, abs=0.5)
     stump = names["policy"].classifier
@@ -99,25 +99,29 @@ def test_the_readmes_proof_verifies():
 
 
 def test_the_page_on_scorecards_shows_the_card_that_it_finds(capsys):
-    exec(blocks("python", "docs/scorecards.md"), {})
-    assert capsys.readouterr().out == blocks("text", "docs/scorecards.md")
+    exec(blocks("python", "docs/tasks/scorecards.md"), {})
+    assert capsys.readouterr().out == blocks("text", "docs/tasks/scorecards.md")
 
 
 def test_the_index_lists_the_public_names_and_no_others():
     listed = re.findall(
-        r"^\| `([\w.]+)", (ROOT / "docs/api.md").read_text(encoding="utf-8"), flags=re.MULTILINE
+        r"^\| `([\w.]+)", (ROOT / "docs/reference/api.md").read_text(encoding="utf-8"), flags=re.MULTILINE
     )
     assert sorted(listed) == sorted([*erm01.__all__, *(f"theory.{name}" for name in erm01.theory.__all__)])
 
 
 def test_the_map_names_files_that_exist():
-    named = re.findall(r"`([\w/]+(?:\.pyi?|/))`", (ROOT / "docs/code.md").read_text(encoding="utf-8"))
+    named = re.findall(
+        r"`([\w/]+(?:\.pyi?|/))`", (ROOT / "docs/internals/code.md").read_text(encoding="utf-8")
+    )
     folders = ROOT, ROOT / "erm01", ROOT / "solvers/erm01_solvers"
     assert len(named) > 20
     assert [name for name in named if not any((folder / name).exists() for folder in folders)] == []
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("[di]*/*.md"))], ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("[di]*/**/*.md"))], ids=lambda p: p.stem
+)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / name if name else page
@@ -127,6 +131,6 @@ def test_links_lead_somewhere(page):
 
 def test_the_example_of_the_consensus_finds_a_few_doubtful_rows():
     names = {}
-    exec(blocks("python", "docs/consensus.md"), names)
+    exec(blocks("python", "docs/tasks/consensus.md"), names)
     assert 0 < names["doubtful"].mean() < 0.2
     assert erm01.load_model("model.json") == names["model"].classifier_

@@ -1,4 +1,4 @@
-"""The examples of docs/theory.md run, and each of its figures has a command."""
+"""The examples of docs/tasks/theory.md run, and each of its figures has a command."""
 
 import re
 import shlex
@@ -8,7 +8,7 @@ from erm01.cli.commands import rates
 from manual import ROOT, blocks
 
 DOCS = ROOT / "docs"
-PAGE = DOCS / "theory.md"
+PAGE = DOCS / "tasks" / "theory.md"
 MANUAL = PAGE.read_text(encoding="utf-8")
 
 
@@ -30,6 +30,6 @@ def test_the_commands_are_accepted(cli, tmp_path, monkeypatch):
 
 
 def test_each_figure_has_its_command():
-    shown = re.findall(r"\]\((figures/.*?)\)", MANUAL)
+    shown = re.findall(r"\]\(\.\./(figures/.*?)\)", MANUAL)
     assert shown == re.findall(r"--plot docs/(\S+)", MANUAL)
     assert shown and all((DOCS / name).is_file() for name in shown)

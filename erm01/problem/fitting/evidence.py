@@ -1,4 +1,4 @@
-"""How strongly each row speaks against calling it positive, in nats. docs/consensus.md has the reasons."""
+"""How strongly each row speaks against calling it positive, in nats. See docs/internals/fitting.md."""
 
 import numpy as np
 
