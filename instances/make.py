@@ -68,6 +68,27 @@ def pumps(rows: int = 600) -> pd.DataFrame:
     return labelled(features, worn)
 
 
+def claims(rows: int = 3000) -> pd.DataFrame:
+    """Rare fraud, half of it found. It is likeliest in large claims on new policies that no police saw."""
+    random = np.random.default_rng(4)
+    amount = (100 * np.ceil(random.gamma(3, 10, rows))).astype(int)
+    months, police = random.integers(1, 61, rows), random.uniform(size=rows) < 0.6
+    fraud = amount / 1000 - months / 12 - 2.5 * police + 0.4 * random.logistic(size=rows) > 3.3
+    age = pd.Series(random.integers(18, 80, rows), dtype="Int64")
+    found = random.choice(np.flatnonzero(fraud), fraud.sum() // 2, replace=False)
+    return pd.DataFrame(
+        {
+            "amount": amount,
+            "policy_months": months,
+            "police_report": np.where(police, "yes", "no"),
+            "incident": random.choice(["crash", "theft", "fire"], rows, p=[0.6, 0.3, 0.1]),
+            "driver_age": age.mask(random.uniform(size=rows) < 0.04),
+            "s": np.isin(np.arange(rows), found).astype(int),
+            "y": fraud.astype(int),
+        }
+    )
+
+
 def _named(X: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(X, columns=[f"x{j + 1}" for j in range(X.shape[1])])
 
@@ -102,6 +123,7 @@ def optimal_risk(path: Path, family: str) -> float:
 def main() -> None:
     (FOLDER / "raw").mkdir(exist_ok=True)
     pumps().to_csv(FOLDER / "raw" / "pumps.csv", index=False)
+    claims().to_csv(FOLDER / "raw" / "claims.csv", index=False)
     optima = {}
     for name, make in INSTANCES.items():
         path = FOLDER / f"{name}.csv"
