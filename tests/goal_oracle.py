@@ -1,6 +1,8 @@
 """Budgets and recall floors by brute force, in rationals, over any list of predictions."""
 
 from fractions import Fraction
+from itertools import combinations
+from math import lcm
 
 import numpy as np
 
@@ -31,3 +33,35 @@ def best_shares(predictions, gain, load, caps_load, share):
     if caps_load:
         return max((point for point in points if point[1] <= limit), key=lambda point: (point[0], -point[1]))
     return max((point for point in points if point[0] >= limit), key=lambda point: (-point[1], point[0]))
+
+
+def hyperplane_predictions(X, max_features=None, signs=None):
+    """Every labelling by a hyperplane, with the values of X read as they are written."""
+    exact = [[Fraction(str(float(value))) for value in row] for row in X]
+    unit, width = lcm(*(value.denominator for row in exact for value in row)), len(X[0])
+    found = set()
+    for columns in combinations(range(width), min(max_features or width, width)):
+        rows = [(*(int(row[j] * unit) for j in columns), 1) for row in exact]
+        held = [] if signs is None else [j for j in columns if signs[j]]
+        axes = [(*(int(signs[j]) * (k == j) for k in columns), 0) for j in held]
+        cells = _cells(list(enumerate(rows + axes)))
+        found |= {cell for cell in cells if cell >> len(rows) == 2 ** len(axes) - 1}
+    return {tuple(bool(cell >> i & 1) for i in range(len(X))) for cell in found}
+
+
+def _cells(vectors):
+    """As bits. Each cell borders on some vector's hyperplane, within which the others are a smaller case."""
+    if not vectors:
+        return {0}
+    cells = set()
+    for _, wall in vectors if len(vectors[0][1]) > 1 else vectors[:1]:
+        k = next(k for k, x in enumerate(wall) if x)
+        rest, sides = [], [0, 0]
+        for number, vector in vectors:
+            reduced = [(x * wall[k] - vector[k] * w) * wall[k] for x, w in zip(vector, wall, strict=True)]
+            if any(reduced):
+                rest.append((number, reduced[:k] + reduced[k + 1 :]))
+            else:
+                sides[vector[k] * wall[k] > 0] |= 1 << number
+        cells |= {cell | side for cell in _cells(rest) for side in sides}
+    return cells

@@ -10,9 +10,10 @@ import numpy as np
 
 from erm01_solvers.arrays import Floats
 from erm01_solvers.goals.goal import Goal, Reached
+from erm01_solvers.goals.stumps import best_stump_for
 from erm01_solvers.search.control import Control
 from erm01_solvers.solution import AxisSplit
-from erm01_solvers.stump import best_stump, best_stump_for
+from erm01_solvers.stump import best_stump
 
 from ..disk.documents import Finite, Position, require_fit, validated
 from ..problem.checked import Problem

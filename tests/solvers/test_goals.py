@@ -3,8 +3,8 @@ import pytest
 
 from erm01_solvers.goals.bar import clears
 from erm01_solvers.goals.goal import Goal, Sums
+from erm01_solvers.goals.stumps import best_stump_for
 from erm01_solvers.search.control import Control
-from erm01_solvers.stump import best_stump_for
 from goal_oracle import AMOUNTS, amounts, best_shares, shares
 
 

@@ -7,11 +7,12 @@ from typing import Self
 import numpy as np
 
 from erm01_solvers.arrays import Floats
+from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
 
 from ...problem.checked import Problem
 from ..classifier import Classifier
-from ..family import Averageable, Exportable, Found, Program, Provable, Scope
+from ..family import Averageable, Exportable, Found, Guide, Program, Provable, Scope
 from ..signs import SignedFamily
 from .classifier import LinearClassifier
 
@@ -35,8 +36,20 @@ class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
         with control.off_the_clock():  # numba is slow to load
             from erm01_solvers.linear.driver import best_hyperplane
         signs, cost = self.feature_signs(problem) if self.signs else None, problem.terms.capped_cost
-        solution = best_hyperplane(problem.X, cost, control, solver, self.max_features, signs)
+        first = start.direction if isinstance(start, LinearClassifier) else None
+        solution = best_hyperplane(problem.X, cost, control, solver, self.max_features, signs, start=first)
         return Found(LinearClassifier.along(solution.classifier, problem.names), solution)
+
+    def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
+        with control.off_the_clock():
+            from erm01_solvers.linear.cones.driver import best_hyperplane_for
+            from erm01_solvers.linear.cones.hints import Hints
+        corners = [corner.direction for corner in guide.corners if isinstance(corner, LinearClassifier)]
+        hints = Hints(corners) if guide.price is None else Hints(corners, guide.price, guide.least_cost)
+        signs = self.feature_signs(problem)
+        reached = best_hyperplane_for(problem.X, goal, control, self.max_features, signs, hints)
+        classifier = LinearClassifier.along(reached.classifier, problem.names)
+        return Reached(classifier, reached.bound, reached.solver, reached.obstacle)
 
     def constant(self, problem: Problem, positive: bool) -> LinearClassifier:
         return LinearClassifier(np.zeros(problem.X.shape[1]), 1.0 if positive else -1.0, problem.names)

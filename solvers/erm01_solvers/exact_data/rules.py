@@ -11,6 +11,9 @@ from ..sweep import as_ticks, between, constant_split
 from ..tolerances import COST_ROUNDING, RETURNED_CLEARANCE, ROUNDOFF
 from .columns import LongColumn
 
+# Whole coefficients up to 5 are exact on epoch microseconds, and up to 4096 on milliseconds.
+WHOLE_SCALES = (1, 2, 3, 4, 5, 16, 256, 4096)
+
 
 class BestRule:
     """Takes coefficients, and finds the cheapest threshold that rounding cannot move a row across."""
@@ -39,7 +42,7 @@ class BestRule:
         if not coef.any() or (self.signs * coef < 0).any():
             return
         with np.errstate(all="ignore"):
-            totals, margins = self._totals(coef)
+            totals, margins = self.totals(coef)
             low, high = totals - margins, totals + margins
         if not np.isfinite(high - low).all():
             return
@@ -53,7 +56,7 @@ class BestRule:
             widest = gaps[(ends[gaps] - starts[gaps]).argmax()]
             self.coef, self.ticks, self.gap = coef, int(least), (float(starts[widest]), float(ends[widest]))
 
-    def _totals(self, coef: Floats) -> tuple[Floats, Floats]:
+    def totals(self, coef: Floats) -> tuple[Floats, Floats]:
         """A threshold must keep its margin from each. That is 0 where data and arithmetic are exact."""
         used = np.flatnonzero(coef)
         values, coef = self.X[:, used], coef[used]
@@ -70,6 +73,18 @@ class BestRule:
         return totals, np.where(
             _are_exact(values, coef), np.minimum(errors @ np.abs(coef), rounding), rounding
         )
+
+
+def variants(coef: Floats, long: list[int]) -> Iterator[Floats]:
+    """The coefficients as they are, and then rounded so that their arithmetic may be exact."""
+    if not coef.any():
+        return
+    yield coef / np.abs(coef).max()
+    if largest := np.abs(coef[long]).max():
+        partly = coef / largest
+        partly[long] = np.rint(partly[long])
+        yield partly
+        yield from (np.rint(coef / largest * scale) for scale in WHOLE_SCALES)
 
 
 def _are_exact(values: Floats, coef: Floats) -> Flags:

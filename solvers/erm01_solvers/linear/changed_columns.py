@@ -11,13 +11,11 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
-from ..exact_data.rules import BestRule, as_side_search, reporting_at_most
+from ..exact_data.rules import BestRule, as_side_search, reporting_at_most, variants
 from ..search.control import Control, Stopped
 from ..solution import Solution
 from ..sweep import sweep
 
-# Whole coefficients up to 5 are exact on epoch microseconds, and up to 4096 on milliseconds.
-WHOLE_SCALES = (1, 2, 3, 4, 5, 16, 256, 4096)
 WORK_ON_GIVEN_COLUMNS = 2  # in seconds of a core, for a search that may find a rule but proves nothing
 
 
@@ -114,7 +112,7 @@ class _Cover:
         return self.search(X, max_features=self.max_features, signs=signs if signs.any() else None)
 
     def _offer(self, coef: Floats, change: Change, columns: Indices, goal: float) -> None:
-        for variant in _variants(coef, change.columns):
+        for variant in variants(coef, change.columns):
             if self.best.reaches(goal):
                 return
             embedded = np.zeros(len(self.best.coef))
@@ -130,15 +128,3 @@ def _with_little_work(control: Control) -> Iterator[None]:
         yield
     finally:
         control.work_limit, control.out_of_work = kept
-
-
-def _variants(coef: Floats, long: list[int]) -> Iterator[Floats]:
-    """The coefficients as they are, and then rounded so that their arithmetic may be exact."""
-    if not coef.any():
-        return
-    yield coef / np.abs(coef).max()
-    if largest := np.abs(coef[long]).max():
-        partly = coef / largest
-        partly[long] = np.rint(partly[long])
-        yield partly
-        yield from (np.rint(coef / largest * scale) for scale in WHOLE_SCALES)

@@ -57,15 +57,16 @@ def best_hyperplane(
     max_features: int | None,
     signs: Indices | None = None,
     heuristics: bool = True,
+    start: Floats | None = None,
 ) -> Solution[Floats]:
     """Minimise `cost[positive].sum()` over the hyperplanes. X is (n, d) and finite; cost is (n,).
 
-    `signs` has +1, -1 or 0 for each column.
+    `signs` has +1, -1 or 0 for each column. A `start`, of at most `max_features`, is a first incumbent.
     Tests switch `heuristics` off, since a good first incumbent would hide a wrong pruning rule.
     """
     search = partial(_on_given_columns, cost=cost, control=control, solver=solver, heuristics=heuristics)
     if max_features == 1 or not (change := Change.of(X, signs)):
-        return search(X, max_features=max_features, signs=signs)
+        return search(X, max_features=max_features, signs=signs, start=start)
     held = np.zeros(X.shape[1], np.int64) if signs is None else signs
     load_kernels(control)
     with control.catching_ctrl_c():
@@ -80,6 +81,7 @@ def _on_given_columns(
     max_features: int | None,
     signs: Indices | None,
     heuristics: bool,
+    start: Floats | None = None,
 ) -> Solution[Floats]:
     method = method_named(solver)
     if max_features and max_features < X.shape[1]:
@@ -97,7 +99,7 @@ def _on_given_columns(
             constant = constant_split(cost).as_direction(X.shape[1])
             return Solution(constant, float(np.minimum(cost, 0).sum()), method.name)
         with control.until_stopped(), Pipeline(control.threads, control, X.size) as pipeline:
-            run.prove(pipeline, heuristics)
+            run.prove(pipeline, heuristics, start)
             if max_features:
                 if control.journal:  # a tied direction may lose slightly more than the proof allowed for
                     control.journal.freeze()
@@ -140,7 +142,7 @@ class LinearSolve:
         self._proved = self._last_reported = 0.0
         self._saved = SavedSearches()
 
-    def prove(self, pipeline: Pipeline, heuristics: bool) -> None:
+    def prove(self, pipeline: Pipeline, heuristics: bool, start: Floats | None) -> None:
         incumbent, control = self.incumbent, self.control
         journal = control.journal
         if earlier := journal.earlier(JOURNAL_KEY, SolveState) if journal else None:
@@ -152,6 +154,8 @@ class LinearSolve:
             self._take_best_stump()
         elif restarts and earlier.restarts:
             restarts.resume(earlier.restarts)
+        if start is not None:
+            incumbent.offer(start)
         self.method.check(control)
         control.check()
         if journal:

@@ -1,0 +1,72 @@
+"""The best hyperplane for a goal, on a table whose long exact columns are changed first."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Floats, Indices
+from ...exact_data import TOO_FINE
+from ...exact_data.change import Change
+from ...exact_data.rules import BestRule, variants
+from ...goals.bar import clears
+from ...goals.goal import Goal, Reached
+from ...goals.stumps import best_stump_for
+from ...goals.thresholds import best_cuts
+from ...search.control import Control
+from ...sweep import between
+from .best_plane import BestPlane, weaker
+from .hints import Hints
+
+
+def best_on_long_columns(
+    search: Callable[..., Reached[Floats]],
+    change: Change,
+    goal: Goal,
+    control: Control,
+    max_features: int | None,
+    signs: Indices,
+    hints: Hints,
+) -> Reached[Floats]:
+    """The bound is the weakest over the stumps, and over searches that together cover every hyperplane."""
+    X, main = change.X, change.for_one_search(max_features, signs)
+    best, stump = BestPlane(X, goal, signs, goal.bar()), best_stump_for(X, goal, control, signs)
+    best.adopt(stump.classifier.as_direction(X.shape[1]))
+    carrier = BestRule(X, np.zeros(len(X)), change.long, signs)
+    for coef in [*change.differences_as_rules(), *(direction[:-1] for direction in hints.directions)]:
+        if np.count_nonzero(coef) <= (max_features or len(coef)):
+            _offer_with_safe_threshold(best, carrier, coef)
+
+    kept = signs.copy()
+    kept[main.sources] = 0  # which can only weaken the bound
+    reached = search(main.table, signs=kept, hints=hints._replace(directions=()))
+    sums = goal.sums(main.table @ reached.classifier[:-1] + reached.classifier[-1] > 0)
+    for coef in variants(main.coefficients(reached.classifier[:-1]), main.columns):
+        _offer_with_safe_threshold(best, carrier, coef)
+    is_too_fine = change.is_too_fine or main.is_too_fine
+    bounds = [stump.bound, goal.trivial_bound if is_too_fine else reached.bound]
+    if not main.keeps_clearance or (clears(best.bar, *sums) and main.differences):
+        plain = search(X, signs=signs, hints=hints)
+        best.adopt(plain.classifier)
+        bounds += [] if main.keeps_clearance else [plain.bound]
+    assert best.direction is not None
+    obstacle = TOO_FINE if is_too_fine or clears(best.bar, *sums) else reached.obstacle
+    return replace(reached, classifier=best.direction, bound=weaker(goal, *bounds), obstacle=obstacle)
+
+
+def _offer_with_safe_threshold(best: BestPlane, carrier: BestRule, coef: Floats) -> None:
+    """The best of those that rounding cannot move a row across."""
+    if not coef.any() or (best.signs * coef < 0).any():
+        return
+    with np.errstate(all="ignore"):
+        totals, margins = carrier.totals(coef)
+        low, high = totals - margins, totals + margins
+    if not np.isfinite(high - low).all():
+        return
+    order = low.argsort()
+    starts, ends = np.maximum.accumulate(high[order])[:-1], low[order][1:]
+    gaps_below = np.empty(len(order))
+    gaps_below[order] = np.append(0, np.cumsum(starts < ends))
+    if np.isfinite(threshold := best_cuts(gaps_below, best.goal)[0].threshold):
+        gap = np.flatnonzero(starts < ends)[int(threshold)]
+        best.adopt(np.append(coef, -between(starts[gap], ends[gap])))

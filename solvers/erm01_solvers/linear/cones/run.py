@@ -1,0 +1,122 @@
+"""One search for a goal on a table as it stands: the cones, with the ascent beside them."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import repeat
+from math import inf
+
+import numpy as np
+
+from ...arrays import Indices
+from ...goals.bar import settled_bound
+from ...goals.thresholds import best_cuts
+from ...search.control import WORK_PER_SECOND, Control
+from ...search.journal import digest
+from ...search.pipeline import Pipeline
+from .ascent import Ascent
+from .best_plane import BestPlane
+from .explore import MOST_RAYS
+from .hints import Ceiling, Hints
+from .search import ConeSearch, ConeState
+from .table import Table, distinct_columns
+
+WORK_ON_TIES = 30 * WORK_PER_SECOND  # once the main figure is proved, for a rule that is better on the other
+WORK_WITH_NO_PROOF = 30 * WORK_PER_SECOND  # where none can come and there is no limit
+# The ascent's work, for each unit of the cones'. It grows as a proof becomes less likely.
+EARLY_WORK, LEAST_SHARE, WORK_FOR_EQUAL_SHARE, FEW_COLUMNS, SHARE_WITH_MANY = 200_000_000, 0.05, 2e11, 6, 2
+TOO_WIDE = (
+    f"Under a budget or a recall floor, hyperplanes are proved on at most {MOST_RAYS - 1} columns, and "
+    "quickly on up to 5. Limit the number of features."
+)
+OUT_OF_RANGE = "Some column's values differ in size by more than a proof allows. Round the least to 0."
+
+
+class Run:
+    def __init__(self, best: BestPlane, hints: Hints, control: Control) -> None:
+        """`best` must have been offered the best stump."""
+        self.best, self.hints, self.control = best, hints, control
+        self.bound = best.goal.trivial_bound
+        self.obstacle: str | None = None
+        self._attempts = self._ascent_work = 0
+
+    def prove(self, max_features: int, pipeline: Pipeline, heuristics: bool) -> None:
+        best, control, journal, goal = self.best, self.control, self.control.journal, self.best.goal
+        identity = best.X, goal.gain.values, goal.load.values, goal.bar(), best.signs, max_features
+        earlier = journal.earlier(key := digest(*identity), ConeState) if journal else None
+        best.adopt(earlier.direction if earlier else None)
+        for direction in self.hints.directions:
+            control.check()
+            best.offer(direction)
+            best.offer_coefficients(direction[:-1])
+        set_up = partial(self._table, max_features, earlier.columns if earlier else None)
+        table = control.run_interruptibly(set_up, 100 * best.X.size)
+        if table.size < 2:  # these hyperplanes are stumps
+            self.bound = settled_bound(best.bar)
+            return
+        search = ConeSearch(table, best, control, pipeline)
+        if earlier:
+            search.resume(earlier)
+            self._attempts = earlier.work  # so that the ascent draws afresh
+        if journal:
+            journal.follow(key, search.state)
+        self.obstacle = TOO_WIDE if table.is_too_wide else None if table.is_in_range else OUT_OF_RANGE
+        make_ascent = partial(Ascent, best.X, goal, best.signs, table.columns, table.size)
+        self._search(search, control.run_interruptibly(make_ascent, 50 * best.X.size) if heuristics else None)
+
+    def _search(self, search: ConeSearch, ascent: Ascent | None) -> None:
+        best, control, ceiling = self.best, self.control, Ceiling(self.best.goal, self.hints)
+        is_provable = not self.obstacle
+        most_work = inf if is_provable or control.allowed_work < inf else WORK_WITH_NO_PROOF
+        steps: Iterator[None] = search.steps() if is_provable else repeat(None)
+        for _ in steps:
+            work = search.work + self._ascent_work
+            if ceiling.rules_out(best.bar, 0):
+                self.bound, self.obstacle = settled_bound(best.bar), None
+                most_work = 0 if ceiling.rules_out(best.bar, 1) else min(most_work, work + WORK_ON_TIES)
+            if work >= most_work or not (is_provable or ascent):
+                return
+            control.check_work(work)
+            if ascent:
+                self._climb(
+                    ascent, search.pipeline, _ascents_due(search) if is_provable else self._ascent_work + 1
+                )
+            if control.report_is_due():
+                control.report(0.0, 0.0)
+            if control.journal:
+                control.journal.offer()
+        self.bound = settled_bound(best.bar) if ceiling.rules_out(best.bar, 0) else search.bound
+
+    def _climb(self, ascent: Ascent, pipeline: Pipeline, due: float) -> None:
+        """One attempt in four starts from a hint, if there is any."""
+        while self._ascent_work < due:
+            self.control.check()
+            pipeline.make_room()
+            turn, hinted = self._attempts // 4, self.hints.directions[:4]
+            start = hinted[turn % len(hinted)] if hinted and self._attempts % 4 == 1 else self.best.direction
+            assert start is not None
+            pipeline.submit(partial(ascent.attempt, self._attempts, start[:-1]), self.best.offer_coefficients)
+            self._attempts, self._ascent_work = self._attempts + 1, self._ascent_work + ascent.work
+
+    def _table(self, max_features: int, columns: Indices | None) -> Table:
+        best = self.best
+        if columns is None:
+            columns = distinct_columns(best.X, best.signs)
+            columns = self._by_promise(columns) if max_features < len(columns) else columns
+        return Table(best.X, best.goal, best.signs, columns, min(max_features, len(columns)))
+
+    def _by_promise(self, columns: Indices) -> Indices:
+        """Those that good rules use come first, and then those with the best stumps."""
+        best, goal = self.best, self.best.goal
+        assert best.direction is not None
+        uses = np.count_nonzero([best.direction, *self.hints.directions], axis=0)[columns]
+        cuts = [best_cuts(best.X[:, j], goal) for j in columns]
+        merits = [max(cut.sums.gain if goal.caps_load else -cut.sums.load for cut in own) for own in cuts]
+        return columns[np.lexsort((np.negative(merits), -uses))]
+
+
+def _ascents_due(search: ConeSearch) -> float:
+    work, is_wide = search.work, search.table.size > FEW_COLUMNS
+    share = SHARE_WITH_MANY if is_wide else min(LEAST_SHARE + work / WORK_FOR_EQUAL_SHARE, 1)
+    if search.uses_cluster and search.pipeline.cluster:  # the ascent runs here, between the merges
+        share /= search.pipeline.cluster.threads
+    return min(work, EARLY_WORK) + share * work

@@ -1,0 +1,143 @@
+"""The rows as a search of cones sees them: one subset of the columns at a time, with equal rows merged."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb
+
+import numpy as np
+
+from ...arrays import Floats, Indices
+from ...compiling.jit import int64, kernel
+from ...goals.goal import Goal
+from ...sampling import seeded
+from ...tolerances import ROUNDOFF
+from .explore import EXTRAS, LEAST_ENTRY, MOST_RAYS, Points
+
+MOST_ROOTS = 2**62  # no search gets through as many
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A *root* is an orthant of a subset. Roots are numbered, and subsets of the first columns come first."""
+
+    X: Floats
+    goal: Goal
+    signs: Indices
+    columns: Indices  # those to choose from
+    size: int  # of a subset
+
+    @property
+    def orthants(self) -> int:
+        return 2 << self.size
+
+    @property
+    def roots(self) -> int:
+        return min(comb(len(self.columns), self.size) * self.orthants, MOST_ROOTS)
+
+    @property
+    def is_too_wide(self) -> bool:
+        return self.size >= MOST_RAYS
+
+    @cached_property
+    def scale(self) -> Floats:
+        """Powers of two, which change no clearance. They take each column's largest size into [1, 2)."""
+        return np.ldexp(1.0, np.minimum(1 - np.frexp(np.abs(self.X).max(axis=0))[1], 1023))
+
+    @cached_property
+    def is_in_range(self) -> bool:
+        least = np.abs(self.X).min(axis=0, where=self.X != 0, initial=np.inf)
+        return bool((least * self.scale > LEAST_ENTRY)[self.columns].all())
+
+    @cached_property
+    def _by_columns(self) -> Floats:
+        return np.ascontiguousarray((self.X * self.scale).T)
+
+    def subset(self, root: int) -> Indices:
+        """In colexicographic order."""
+        number, places, place = root // self.orthants, [], len(self.columns)
+        for size in range(self.size, 0, -1):
+            place -= 1
+            while comb(place, size) > number:
+                place -= 1
+            number -= comb(place, size)
+            places.append(place)
+        return np.sort(self.columns[places])
+
+    def points(self, subset: Indices) -> Points:
+        z, gain, load = _merged(self._by_columns, subset, self.goal.gain.values, self.goal.load.values)
+        gainful = gain.nonzero()[0]
+        by_ratio = gainful[(load[gainful] / gain[gainful]).argsort(kind="stable")]
+        order = np.concatenate([by_ratio, (gain == 0).nonzero()[0]])
+        return Points(z.take(order, axis=0), gain[order], load[order])
+
+    def cones(self, subset: Indices, first: int, stop: int) -> Floats:
+        """These roots of one subset, but for those that break a sign."""
+        rank = self.size + 1
+        sides = 1 - 2 * (np.arange(first, stop)[:, None] >> np.arange(rank) & 1)
+        sides = sides[(sides[:, :-1] * self.signs[subset] >= 0).all(axis=1)]
+        cones = np.zeros((len(sides), rank * rank + EXTRAS))
+        cones[:, : rank * rank : rank + 1] = sides
+        return cones
+
+    def direction(self, subset: Indices, scaled: Floats) -> Floats:
+        direction = np.zeros(self.X.shape[1] + 1)
+        direction[subset], direction[-1] = scaled[:-1] * self.scale[subset], scaled[-1]
+        return direction
+
+
+def distinct_columns(X: Floats, signs: Indices) -> Indices:
+    """All but the constant ones, and multiples of another whose sign allows as much.
+
+    Adding such a column's term to the intercept, or to the other's term, lowers no clearance.
+    """
+    kept: list[int] = []
+    alike: dict[float, list[int]] = {}
+    probe = seeded().random(len(X))
+    for j in np.flatnonzero(X.min(axis=0) < X.max(axis=0)).tolist():
+        shape, sign = _shape(X[:, j], signs[j])
+        twins = alike.setdefault(float(np.float32(shape @ probe)), [])
+        if not any(
+            held in (0, sign) and (np.abs(shape - other) <= 8 * ROUNDOFF * np.abs(shape)).all()
+            for other, held in (_shape(X[:, i], signs[i]) for i in twins)
+        ):
+            twins.append(j)
+            kept.append(j)
+    return np.array(kept, np.int64)
+
+
+def _shape(column: Floats, sign: int) -> tuple[Floats, int]:
+    """The column over its largest entry, and the sign of a coefficient on that. NaN where it underflows."""
+    largest = column[np.abs(column).argmax()]
+    shape = column / largest
+    return np.where((column == 0) | (np.abs(shape) > LEAST_ENTRY), shape, np.nan), sign * np.sign(largest)
+
+
+@kernel("(f8[:, ::1], i8[::1], i8[::1], i8[::1])")
+def _merged(by_columns: Floats, subset: Indices, gain: Indices, load: Indices) -> tuple:
+    rows, width, count, size = len(gain), len(subset), 0, 4
+    while size < 2 * rows:
+        size *= 2
+    z, gains, loads = np.empty((rows, width + 1)), np.empty(rows, np.int64), np.empty(rows, np.int64)
+    slots, bits = np.empty(size, np.int32), z.view(np.uint64)
+    for slot in range(size):
+        slots[slot] = -1
+    for i in range(rows):
+        key = np.uint64(0)
+        for k in range(width):
+            z[count, k] = by_columns[subset[k], i]
+            key ^= bits[count, k]
+            key = (key ^ key >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
+        slot = int64(key >> np.uint64(32)) & size - 1
+        while slots[slot] >= 0:
+            k = 0
+            while k < width and z[slots[slot], k] == z[count, k]:
+                k += 1
+            if k == width:
+                break
+            slot = (slot + 1) & size - 1
+        if slots[slot] < 0:
+            slots[slot], z[count, width], gains[count], loads[count] = count, 1.0, 0, 0
+            count += 1
+        gains[slots[slot]] += gain[i]
+        loads[slots[slot]] += load[i]
+    return z[:count], gains[:count], loads[:count]
