@@ -32,7 +32,7 @@ def test_a_prior_goes_in_the_constructor(sampling):
 
 def test_it_takes_every_option_of_solve():
     options = set(inspect.signature(erm01.solve).parameters) - {"X", "s", "sample_weight", "on_progress"}
-    assert set(ExactPUClassifier().get_params()) == options
+    assert set(ExactPUClassifier().get_params()) == options | {"lenient"}  # which is one of predict
 
 
 @pytest.mark.parametrize("values", [(0, 1), (-1, 1), (1, 2), (0.25, 0.5), ("no", "yes"), (False, True)])

@@ -100,7 +100,7 @@ FITS = {
 def test_a_sign_on_a_category_holds_against_every_other_value(name, values):
     table, y = staff(values)
     model = clone(FITS[name]).set_params(propensity=1, encode=True, signs={f"job is {values[0]}": -1})
-    model.fit(table, y)
+    model.set_params(lenient=True).fit(table, y)  # every row is then given one value, which may be a gap
     signed, *others = (model.decision_function(table.assign(job=value)) for value in values)
     assert all((signed <= other + 1e-9).all() for other in others)
 
