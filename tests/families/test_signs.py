@@ -117,7 +117,14 @@ def test_it_costs_no_more_than_the_order_that_it_asks_for(sign):
 def test_it_holds_for_one_hot_columns_and_in_their_proof(cli):
     table, y = staff(["a", "b"])
     table.assign(s=y * 1).to_csv("t.csv", index=False)
-    flags = "t.csv", "--propensity=1", "--one-hot=job", "--signs=job=a=-", "--format=json"
+    flags = (
+        "t.csv",
+        "--propensity=1",
+        "--features=age,job",
+        "--one-hot=job",
+        "--signs=job=a=-",
+        "--format=json",
+    )
     _, for_a, for_b = cli("solve", *flags, "--proof=p").records[0]["classifier"]["coef"]
     assert for_a <= 0 <= for_b
     assert cli("verify", "p", *flags).records[0]["signs"] == {"job=a": -1, "job=b": 1}
