@@ -65,3 +65,23 @@ def _cells(vectors):
                 sides[vector[k] * wall[k] > 0] |= 1 << number
         cells |= {cell | side for cell in _cells(rest) for side in sides}
     return cells
+
+
+def whole(amounts):
+    """Those of `amounts` are all twentieths."""
+    return np.rint(20 * amounts).astype(int)
+
+
+def best_sums(points, totals, caps_load, share):
+    """The best of many pairs of a whole gain and load."""
+    gain, load, limit = *points.T, Fraction(share).limit_denominator(10_000)
+    if caps_load:
+        allowed = points[load * limit.denominator <= limit.numerator * totals[1]].tolist()
+        return tuple(max(allowed, key=lambda point: (point[0], -point[1])))
+    allowed = points[gain * limit.denominator >= limit.numerator * totals[0]].tolist()
+    return tuple(max(allowed, key=lambda point: (-point[1], point[0])))
+
+
+def assert_proved(reached, goal, positive):
+    ticks, main = goal.gain if goal.caps_load else goal.load, goal.sums(positive)[not goal.caps_load]
+    assert 0 <= (reached.bound - main) * (1 if goal.caps_load else -1) <= 3 * ticks.tie

@@ -29,3 +29,22 @@ def _least(cuts, cost, depth):
     else:
         splits = [_least(cuts, cost * cut, 2) + _least(cuts, cost * (1 - cut), 2) for cut in cuts]
     return min(_leaf(total), *splits)
+
+
+def every_front(X, sums, depth):
+    """The gain and load of every tree that no other beats in both. `sums` has those of each row."""
+    cuts = np.unique([column <= edge for column in X.T for edge in np.unique(column)], axis=0)
+
+    def front(sums, depth):
+        if depth == 1:
+            below, total = cuts @ sums, sums.sum(axis=0)
+            return _unbeaten(np.vstack([below, total - below]))
+        sides = ((front(sums * cut, depth - 1), front(sums * ~cut, depth - 1)) for cut in cuts[:, :, None])
+        return _unbeaten(np.vstack([(one[:, None] + other).reshape(-1, 2) for one, other in sides]))
+
+    return front(sums, depth)
+
+
+def _unbeaten(points):
+    points = points[np.lexsort((-points[:, 0], points[:, 1]))]
+    return points[points[:, 0] > np.append(-1, np.maximum.accumulate(points[:-1, 0]))]

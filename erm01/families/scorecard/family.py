@@ -1,11 +1,14 @@
 """The search among scorecards."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
 from erm01_solvers.tolerances import LARGEST_TOTAL, LONGEST_CARD, TIE
 
@@ -13,12 +16,24 @@ from ...errors import InputError
 from ...problem.checked import Problem
 from ...wording import option, shown
 from ..classifier import Classifier
-from ..family import Found
+from ..family import Found, Guide
 from ..signs import SignedFamily
 from .bins import SUGGESTED_BINS, item_table, warn_of_scales
 from .classifier import MOST_POINTS, Cuts, Scorecard, items_of
 
 MOST_BINS = 1000
+
+
+class _Items(NamedTuple):
+    cuts: Cuts
+    X: Floats
+    signs: Indices
+    most: int  # that may get points
+
+    def points_of(self, classifiers: Iterable[Classifier | None]) -> list[Indices]:
+        """Of those that are cards on these items."""
+        cuts = self.cuts if any(self.cuts) else None
+        return [card.coef for card in classifiers if isinstance(card, Scorecard) and card.cuts == cuts]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +59,29 @@ class Scorecards(SignedFamily):
     def search(
         self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
     ) -> Found:
-        signs, terms = self.feature_signs(problem), problem.terms
+        items, terms = self._items(problem, control), problem.terms
+        with control.off_the_clock():  # numba is slow to load
+            from erm01_solvers.scorecards.driver import best_card
+        tie, likely = TIE * min(terms.unit, 1) * terms.total, items.points_of([start])
+        solution = best_card(
+            items.X, terms.capped_cost, control, items.signs, items.most, self.max_points, tie, likely
+        )
+        card = solution.classifier
+        return Found(Scorecard(card.points, card.threshold, problem.names, items.cuts), solution)
+
+    def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
+        items = self._items(problem, control)
+        with control.off_the_clock():
+            from erm01_solvers.scorecards.goal_driver import best_card_for
+        likely = items.points_of(guide.corners)
+        reached = best_card_for(
+            items.X, goal, control, items.signs, items.most, self.max_points, likely, guide.price
+        )
+        card = Scorecard(reached.classifier.points, reached.classifier.threshold, problem.names, items.cuts)
+        return Reached(card, reached.bound, reached.solver, reached.obstacle)
+
+    def _items(self, problem: Problem, control: Control) -> _Items:
+        signs = self.feature_signs(problem)
         cuts, X = _items_in_time(problem, self.bins, control)
         size = min(self.max_features, X.shape[1])
         if size > LONGEST_CARD:
@@ -53,13 +90,7 @@ class Scorecards(SignedFamily):
             _check_totals(problem, size * self.max_points)
             if size > 1:
                 warn_of_scales(problem, self.max_points)
-        with control.off_the_clock():  # numba is slow to load
-            from erm01_solvers.scorecards.driver import best_card
-        signs = signs[[item.feature for item in items_of(cuts)]]
-        tie = TIE * min(terms.unit, 1) * terms.total
-        solution = best_card(X, terms.capped_cost, control, signs, size, self.max_points, tie)
-        card = solution.classifier
-        return Found(Scorecard(card.points, card.threshold, problem.names, cuts), solution)
+        return _Items(cuts, X, signs[[item.feature for item in items_of(cuts)]], size)
 
 
 def _items_in_time(problem: Problem, bins: int | None, control: Control) -> tuple[Cuts, Floats]:

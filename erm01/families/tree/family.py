@@ -1,8 +1,11 @@
 """The search among decision trees."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from typing import TYPE_CHECKING
 
+from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
 
 from ...checks import is_whole
@@ -10,7 +13,7 @@ from ...errors import InputError
 from ...problem.checked import Problem
 from ...wording import option
 from ..classifier import Classifier
-from ..family import Family, Found
+from ..family import Family, Found, Guide
 from .classifier import DEEPEST, Leaf, Node, Split, Tree, with_fitted_leaves
 
 if TYPE_CHECKING:
@@ -43,12 +46,36 @@ class Trees(Family):
         with control.off_the_clock():  # numba is slow to load
             from erm01_solvers.trees.driver import best_tree
         X, terms = problem.X, problem.terms
-        solution = best_tree(X, terms.capped_cost, control, self.max_depth, terms.total * min(terms.unit, 1))
-        root = with_fitted_leaves(_node(solution.classifier), X, terms.cost)
+        likely = next(self._forks([start] if start else []), None)
+        solution = best_tree(
+            X, terms.capped_cost, control, self.max_depth, terms.total * min(terms.unit, 1), likely
+        )
+        root = with_fitted_leaves(_node(solution.classifier, repeat(0.0)), X, terms.cost)
         return Found(Tree(root, X.shape[1], problem.names), solution)
 
+    def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
+        with control.off_the_clock():
+            from erm01_solvers.trees.goal_driver import best_tree_for
+        likely = list(self._forks(guide.corners))
+        reached = best_tree_for(problem.X, goal, control, self.max_depth, likely, guide.price)
+        root = _node(reached.classifier.fork, iter(reached.classifier.scores))
+        return Reached(Tree(root, problem.X.shape[1], problem.names), reached.bound, reached.solver)
 
-def _node(fork: "Fork | None") -> Node:
-    return (
-        Leaf() if fork is None else Split(fork.column, fork.threshold, _node(fork.below), _node(fork.above))
-    )
+    def _forks(self, classifiers: Iterable[Classifier]) -> Iterator["Fork | None"]:
+        """Of those that are trees of this family."""
+        from erm01_solvers.trees.forks import Fork
+
+        def fork(node: Node) -> Fork | None:
+            if isinstance(node, Leaf):
+                return None
+            return Fork(node.feature, node.threshold, fork(node.below), fork(node.above))
+
+        return (
+            fork(tree.root) for tree in classifiers if isinstance(tree, Tree) and tree.depth <= self.max_depth
+        )
+
+
+def _node(fork: "Fork | None", scores: Iterator[float]) -> Node:
+    if fork is None:
+        return Leaf(next(scores))
+    return Split(fork.column, fork.threshold, _node(fork.below, scores), _node(fork.above, scores))

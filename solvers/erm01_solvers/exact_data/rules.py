@@ -39,22 +39,28 @@ class BestRule:
 
     def offer(self, coef: Floats) -> None:
         """Of two that tie, the earlier stays."""
-        if not coef.any() or (self.signs * coef < 0).any():
+        if not (found := self.gaps(coef)):
             return
-        with np.errstate(all="ignore"):
-            totals, margins = self.totals(coef)
-            low, high = totals - margins, totals + margins
-        if not np.isfinite(high - low).all():
-            return
-        order = low.argsort()
-        starts, ends = np.maximum.accumulate(high[order])[:-1], low[order][1:]
+        order, starts, ends = found
         above = self._ticks.sum() - self._ticks[order].cumsum()[:-1]
         if len(gaps := np.flatnonzero(starts < ends)) and (least := above[gaps].min()) < self.ticks - len(
-            low
+            order
         ):
             gaps = gaps[above[gaps] == least]
             widest = gaps[(ends[gaps] - starts[gaps]).argmax()]
             self.coef, self.ticks, self.gap = coef, int(least), (float(starts[widest]), float(ends[widest]))
+
+    def gaps(self, coef: Floats) -> tuple[Indices, Floats, Floats] | None:
+        """The rows by their totals, and the range of safe thresholds after each, which may be empty."""
+        if not coef.any() or (self.signs * coef < 0).any():
+            return None
+        with np.errstate(all="ignore"):
+            totals, margins = self.totals(coef)
+            low, high = totals - margins, totals + margins
+        if not np.isfinite(high - low).all():
+            return None
+        order = low.argsort()
+        return order, np.maximum.accumulate(high[order])[:-1], low[order][1:]
 
     def totals(self, coef: Floats) -> tuple[Floats, Floats]:
         """A threshold must keep its margin from each. That is 0 where data and arithmetic are exact."""

@@ -30,3 +30,11 @@ def lift(bar: Indices, gain: int, load: int) -> None:
 def settled_bound(bar: Indices) -> int:
     """A `Reached.bound`, once no open region can clear corner 0."""
     return int(bar[GAIN] - 1 if bar[CAPS_LOAD] else bar[LOAD] + 1)
+
+
+def admit_ties(bar: Indices) -> None:
+    """Lower the bar to the rule that last lifted it, for a simpler rule that may only tie in both figures."""
+    if bar[CAPS_LOAD]:
+        bar[LOAD + 1] = min(bar[LOAD + 1] + 2 * bar[LOAD_TIE] + 1, bar[LOAD])
+    else:
+        bar[GAIN + 1] = max(bar[GAIN + 1] - 2 * bar[GAIN_TIE] - 1, bar[GAIN])

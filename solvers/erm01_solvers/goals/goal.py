@@ -75,6 +75,10 @@ class Goal:
         """A `Reached.bound` that needs no search."""
         return self.gain.total if self.caps_load else 0
 
+    def weaker(self, *bounds: int) -> int:
+        """The `Reached.bound` of several families together."""
+        return max(bounds) if self.caps_load else min(bounds)
+
     def sums(self, positive: Flags) -> Sums:
         return Sums(int(self.gain.values @ positive), int(self.load.values @ positive))
 

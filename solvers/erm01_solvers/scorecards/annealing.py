@@ -5,26 +5,35 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..compiling.jit import kernel, subroutine
+from ..compiling.jit import allocator, kernel, subroutine
+from .aim import Aim, offer_thresholds, rough_shortfall
 from .cards import COUNT, HEAD, ceiling, cheapest_threshold, grains, offer, sorting_work
 from .merged_table import TABLE, Table
 
 BUCKETS = 251
+MOST_GOAL_BUCKETS = 2047  # a limit often lies far out in a tail, which needs finer ones
 CHANCES_PER_STEP = 6
 CHARGE = 2.0**32  # in ticks, of which all the rows have 2**62: less than one row, and more than rounding
 
 
 @kernel(f"({TABLE}, i8, f8[:, ::1], f8, i8[::1])")
 def anneal(shared: tuple, max_features: int, chances: Floats, heat: float, best: Indices) -> int:
+    return anneal_cards(Table(*shared), max_features, chances, heat, best, None)
+
+
+@allocator
+def anneal_cards(
+    table: Table, max_features: int, chances: Floats, heat: float, best: Indices, aim: Aim | None
+) -> int:
     """Take a step for each row of `chances`, while the heat, in ticks, falls to 0. Returns the work.
 
     A step changes one column's points, takes them away, or hands them to another column.
     """
-    table = Table(*shared)
     rows, slots = len(table.ticks), max_features
     columns, points = np.empty(slots, np.int64), np.empty(slots, np.int64)
     kept_columns, kept_points = np.empty(slots, np.int64), np.empty(slots, np.int64)
-    totals, buckets = np.empty(rows), np.empty(BUCKETS + 1, np.int64)
+    room = BUCKETS + 1 if aim is None else 2 * min(BUCKETS // 2 + rows // 2, MOST_GOAL_BUCKETS)
+    totals, buckets = np.empty(rows), np.empty(room, np.int64)
     for j in range(slots):
         used = j < best[COUNT]
         columns[j], points[j] = (best[HEAD + j], best[HEAD + best[COUNT] + j]) if used else (0, 0)
@@ -34,16 +43,20 @@ def anneal(shared: tuple, max_features: int, chances: Floats, heat: float, best:
         column, given = columns[slot], points[slot]
         if step and not _propose(table, columns, points, slot, chances[step]):
             continue
-        cost = _rough_cost(table, columns, points, totals, buckets) + _charge(points)
-        work += 300 + rows * (slots + 8) // 4
+        cost = _rough_cost(table, columns, points, totals, buckets, aim) + _charge(points)
+        work += 300 + rows * (slots + 8 + 4 * len(table.sums)) // 4
         if cost > now - heat * (1 - step / len(chances)) * math.log(1 - chances[step, 5]):
             columns[slot], points[slot] = column, given
             continue
         now = cost
         if cost < lowest:
             lowest, kept = cost, _in_order(columns, points, kept_columns, kept_points)
-    if kept and grains(int(lowest - 2 * CHARGE), table.offset, table.shift) <= ceiling(best, kept, kept):
-        found, card = kept_columns[:kept], kept_points[:kept]
+    found, card = kept_columns[:kept], kept_points[:kept]
+    if aim is not None:
+        if kept:
+            offer_thresholds(table.values, table.sums, rows, found, found, card, best, aim)
+            work += sorting_work(rows)
+    elif kept and grains(int(lowest - 2 * CHARGE), table.offset, table.shift) <= ceiling(best, kept, kept):
         exact, _, _ = cheapest_threshold(table.values, table.ticks, found, card, table.offset, table.shift)
         offer(best, exact, found, card)
         work += sorting_work(rows)
@@ -81,7 +94,9 @@ def _propose(table: Table, columns: Indices, points: Indices, slot: int, chance:
 
 
 @subroutine
-def _rough_cost(table: Table, columns: Indices, points: Indices, totals: Floats, buckets: Indices) -> float:
+def _rough_cost(
+    table: Table, columns: Indices, points: Indices, totals: Floats, buckets: Indices, aim: Aim | None
+) -> float:
     """The least cost at evenly spaced thresholds around the middle totals."""
     centre, spread = 0.0, 0.0
     for i in range(len(totals)):
@@ -93,6 +108,8 @@ def _rough_cost(table: Table, columns: Indices, points: Indices, totals: Floats,
             spread += abs(factor) * table.spread[columns[j]]
             for i in range(len(totals)):
                 totals[i] += factor * values[i]
+    if aim is not None:
+        return rough_shortfall(table.sums, totals, 4 * math.pi * spread, centre, buckets, aim)
     scale = BUCKETS / (2 * math.pi * spread + 1e-290)
     for bucket in range(len(buckets)):
         buckets[bucket] = 0

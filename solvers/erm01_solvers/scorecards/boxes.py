@@ -4,7 +4,8 @@ A box gives each column a range of points, and so each row a range of totals. To
 measured from the total of the columns' centres, which keeps those ranges short.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,24 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Indices
 from ..compiling.jit import allocator, subroutine
 from ..tolerances import BUCKET_MARGIN, CARD_ROUNDING, FINEST_BUCKETS, SMALLEST_TOTAL
-from .cards import NEVER, ceiling, cheapest_threshold, grains, offer, sorting_work
+from .aim import (
+    GAINS,
+    LOADS,
+    Aim,
+    cells_may_clear,
+    dearest,
+    is_simpler,
+    least_rate,
+    offer_thresholds,
+    range_may_clear,
+)
+from .cards import NEVER, cheapest_threshold, grains, offer, sorting_work
 from .merged_table import Table
 
+int32 = cast(Callable[[float], int], np.int32)  # vector instructions convert to no wider integer
+
 FEWEST_BUCKETS, MOST_BUCKETS, ROWS_PER_BUCKET = 24, 2048, 4
-BOUND, OPEN_ROWS, SETTLED = 0, 1, 2
+BOUND, OPEN_ROWS, SETTLED, SETTLED_SUMS = 0, 1, 2, 3
 
 
 class Boxes(NamedTuple):
@@ -25,55 +39,65 @@ class Boxes(NamedTuple):
     columns: Indices
     values: Floats  # (columns, rows)
     ticks: Indices
+    sums: Indices  # as the table's
     least: Indices  # (boxes, columns)
     most: Indices
     thresholds: Floats  # for each box, the least and the greatest that may still win
-    facts: Indices  # for each box: BOUND, OPEN_ROWS, and the ticks of the SETTLED positive rows
+    facts: Indices  # for each box: BOUND, OPEN_ROWS, and the ticks and sums of the SETTLED positive rows
     middle: Floats  # of each open row's totals
     radius: Floats
     slots: NDArray[np.uint32]
-    buckets: Indices  # the gains and the losses of each
+    buckets: Indices  # two or three sums for each
 
 
 BOXES = (
-    "Tuple((i8[::1], f8[:, ::1], i8[::1], i8[:, ::1], i8[:, ::1], f8[:, ::1], i8[:, ::1], "
+    "Tuple((i8[::1], f8[:, ::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[:, ::1], f8[:, ::1], i8[:, ::1], "
     "f8[::1], f8[::1], u4[::1], i8[::1]))"
 )
 
 
-def empty_boxes(size: int, rows: int, max_points: int) -> Boxes:
+def empty_boxes(table: Table, size: int, max_points: int) -> Boxes:
+    figures, rows = table.sums.shape
     depth = size * (max_points.bit_length() + 1) + 1
     return Boxes(
         np.empty(size, np.int64),
         np.empty((size, rows)),
         np.empty(rows, np.int64),
+        np.empty((figures, rows), np.int64),
         np.empty((depth, size), np.int64),
         np.empty((depth, size), np.int64),
         np.empty((depth, 2)),
-        np.empty((depth, 3), np.int64),
+        np.empty((depth, SETTLED_SUMS + figures), np.int64),
         np.empty(rows),
         np.empty(rows),
         np.empty(rows, np.uint32),
-        np.empty(2 * MOST_BUCKETS + 4, np.int64),
+        np.empty(3 * (MOST_BUCKETS + 2), np.int64),
     )
 
 
 @allocator
 def search_boxes(
-    table: Table, boxes: Boxes, rows: int, bound: int, best: Indices, budget: int
+    table: Table, boxes: Boxes, rows: int, bound: int, best: Indices, budget: int, aim: Aim | None
 ) -> tuple[int, int]:
     """From the first box, which has its ranges of points. Returns how many boxes are left, and the work."""
     size, height, work = len(boxes.columns), 1, 0
+    if aim is not None:
+        rate, work = least_rate(boxes.sums, rows), 100 + 6 * rows
+        if not cells_may_clear(boxes.sums, rows, aim.bars[is_simpler(best, size, size)]):
+            return 0, work
     own = np.empty(size, np.int64)
     for j in range(size):
         own[j] = j
-    boxes.facts[0, BOUND], boxes.facts[0, OPEN_ROWS], boxes.facts[0, SETTLED] = bound, rows, 0
+    boxes.facts[0, BOUND], boxes.facts[0, OPEN_ROWS] = bound, rows
+    for fact in range(SETTLED, boxes.facts.shape[1]):
+        boxes.facts[0, fact] = 0
     boxes.thresholds[0, 0], boxes.thresholds[0, 1] = np.inf, -np.inf
+    budget += work
     while height and work <= budget:
         top, points = height - 1, 0
         for j in range(size):
             points += max(1, boxes.least[top, j], -boxes.most[top, j])
-        limit, height, work = ceiling(best, size, points), top, work + 40
+        limit, height, work = dearest(best, aim, size, points), top, work + 40
         if boxes.facts[top, BOUND] > limit:
             continue
         work += boxes.facts[top, OPEN_ROWS] * (size + 2) // 3
@@ -82,6 +106,9 @@ def search_boxes(
         while narrowed and boxes.facts[top, BOUND] <= limit:
             work += 3 * boxes.facts[top, OPEN_ROWS] // 2 + 80
             narrowed = _sweep(table, boxes, top, limit)
+            if aim is not None and not narrowed and boxes.facts[top, BOUND] <= limit:
+                work += 4 * boxes.facts[top, OPEN_ROWS] + 150
+                narrowed = _sweep_sums(boxes, top, aim.bars[is_simpler(best, size, points)], rate)
         if boxes.facts[top, BOUND] > limit:
             continue
         widest = _widest(table, boxes, top)
@@ -89,6 +116,9 @@ def search_boxes(
             _settle(boxes, top)
             _split(boxes, top, widest)
             height += 2
+        elif aim is not None:
+            offer_thresholds(boxes.values, boxes.sums, rows, own, boxes.columns, boxes.least[top], best, aim)
+            work += sorting_work(rows)
         else:
             card, ticks = boxes.least[top], boxes.ticks[:rows]
             cost, _, _ = cheapest_threshold(boxes.values, ticks, own, card, table.offset, table.shift)
@@ -133,21 +163,12 @@ def _sweep(table: Table, boxes: Boxes, top: int, limit: int) -> bool:
     No card does better than one that gives each row the end of its range that suits it. Those ends go in
     buckets, and the rows in the threshold's own bucket count as right.
     """
-    rows, first, last = boxes.facts[top, OPEN_ROWS], boxes.thresholds[top, 0], boxes.thresholds[top, 1]
-    count = min(FEWEST_BUCKETS + rows // ROWS_PER_BUCKET, MOST_BUCKETS)
-    wide = last - first > FINEST_BUCKETS * max(abs(first), abs(last)) + SMALLEST_TOTAL
-    scale = (count - 0.5) / (last - first) if wide else 0.0
-    middle, radius, ticks, slots, buckets = (
-        boxes.middle,
-        boxes.radius,
-        boxes.ticks,
-        boxes.slots,
-        boxes.buckets,
-    )
-    for i in range(rows):  # thresholds fall in the buckets from 1 to count
+    rows, first, count, scale = _buckets(boxes, top)
+    middle, radius, ticks = boxes.middle, boxes.radius, boxes.ticks
+    slots, buckets = boxes.slots, boxes.buckets
+    for i in range(rows):
         total = middle[i] + (radius[i] if ticks[i] < 0 else -radius[i])
-        position = min(max((total - first) * scale + 1, 0.0), count + 1.0)
-        slots[i] = 2 * np.int32(position) + (ticks[i] >= 0)
+        slots[i] = 2 * _bucket_of(total, first, count, scale) + (ticks[i] >= 0)
     for slot in range(2 * count + 4):
         buckets[slot] = 0
     for i in range(rows):
@@ -160,7 +181,58 @@ def _sweep(table: Table, boxes: Boxes, top: int, limit: int) -> bool:
         if cost <= limit:
             lowest, highest = bucket, max(highest, bucket)
     boxes.facts[top, BOUND] = max(boxes.facts[top, BOUND], bound)
-    if not wide or bound > limit:
+    return bound <= limit and _keep_buckets(boxes, top, lowest, highest)
+
+
+@subroutine
+def _sweep_sums(boxes: Boxes, top: int, bar: Indices, rate: float) -> bool:
+    """Drop the thresholds that cannot clear the bar, and close the box if all go. True if few are left.
+
+    Rows whose totals all lie above a threshold's bucket are positive, and those with all below it are not.
+    """
+    rows, first, count, scale = _buckets(boxes, top)
+    middle, radius, buckets = boxes.middle, boxes.radius, boxes.buckets
+    gains, loads = boxes.sums[GAINS], boxes.sums[LOADS]
+    for slot in range(3 * count + 6):
+        buckets[slot] = 0
+    for i in range(rows):
+        low = 3 * _bucket_of(middle[i] - radius[i], first, count, scale)
+        high = 3 * _bucket_of(middle[i] + radius[i], first, count, scale)
+        buckets[np.uint32(low)] += gains[i]
+        buckets[np.uint32(low + 1)] += loads[i]
+        buckets[np.uint32(high + 2)] += gains[i]
+    gain, load = boxes.facts[top, SETTLED_SUMS + GAINS], boxes.facts[top, SETTLED_SUMS + LOADS]
+    most_gain, lowest, highest = gain + buckets[3 * count + 5], 0, 0
+    for bucket in range(count, 0, -1):
+        gain, load = gain + buckets[3 * bucket + 3], load + buckets[3 * bucket + 4]
+        most_gain += buckets[3 * bucket + 2]
+        if range_may_clear(bar, gain, load, most_gain, rate):
+            lowest, highest = bucket, max(highest, bucket)
+    if not highest:
+        boxes.facts[top, BOUND] = NEVER
+    return highest > 0 and _keep_buckets(boxes, top, lowest, highest)
+
+
+@subroutine
+def _buckets(boxes: Boxes, top: int) -> tuple[int, float, int, float]:
+    """The open rows, the first threshold, and the buckets: how many, and how many for each unit of total."""
+    rows, first, last = boxes.facts[top, OPEN_ROWS], boxes.thresholds[top, 0], boxes.thresholds[top, 1]
+    count = min(FEWEST_BUCKETS + rows // ROWS_PER_BUCKET, MOST_BUCKETS)
+    wide = last - first > FINEST_BUCKETS * max(abs(first), abs(last)) + SMALLEST_TOTAL
+    return rows, first, count, (count - 0.5) / (last - first) if wide else 0.0
+
+
+@subroutine
+def _bucket_of(total: float, first: float, count: int, scale: float) -> int:
+    """Thresholds fall in the buckets from 1 to `count`."""
+    return int32(min(max((total - first) * scale + 1, 0.0), count + 1.0))
+
+
+@subroutine
+def _keep_buckets(boxes: Boxes, top: int, lowest: int, highest: int) -> bool:
+    """Drop the thresholds outside these. True if few are left."""
+    (_, first, count, scale), last = _buckets(boxes, top), boxes.thresholds[top, 1]
+    if not scale:
         return False
     boxes.thresholds[top, 0] = max(first, first + (lowest - 1 - BUCKET_MARGIN) / scale)
     boxes.thresholds[top, 1] = min(last, first + (highest + BUCKET_MARGIN) / scale)
@@ -194,6 +266,9 @@ def _settle(boxes: Boxes, top: int) -> None:
             rows -= 1
             boxes.facts[top, SETTLED] += ticks[i] if positive else 0
             ticks[i], ticks[rows] = ticks[rows], ticks[i]
+            for j in range(len(boxes.sums)):
+                boxes.facts[top, SETTLED_SUMS + j] += boxes.sums[j, i] if positive else 0
+                boxes.sums[j, i], boxes.sums[j, rows] = boxes.sums[j, rows], boxes.sums[j, i]
             for j in range(len(boxes.columns)):
                 boxes.values[j, i], boxes.values[j, rows] = boxes.values[j, rows], boxes.values[j, i]
     boxes.facts[top, OPEN_ROWS] = rows
@@ -206,7 +281,7 @@ def _split(boxes: Boxes, top: int, column: int) -> None:
         boxes.least[top + 1, j], boxes.most[top + 1, j] = boxes.least[top, j], boxes.most[top, j]
     for j in range(2):
         boxes.thresholds[top + 1, j] = boxes.thresholds[top, j]
-    for j in range(3):
+    for j in range(boxes.facts.shape[1]):
         boxes.facts[top + 1, j] = boxes.facts[top, j]
     least, most = boxes.least[top, column], boxes.most[top, column]
     half = (least + most) // 2

@@ -41,7 +41,14 @@ def offer(best: Indices, cost: int, columns: Indices, points: Indices) -> None:
                 return
             if number < best[HEAD + j]:
                 break
-    best[COST], best[COUNT], best[POINTS] = cost, count, size
+    best[COST] = cost
+    keep(best, size, columns, points)
+
+
+@subroutine
+def keep(best: Indices, size: int, columns: Indices, points: Indices) -> None:
+    count = len(columns)
+    best[COUNT], best[POINTS] = count, size
     for j in range(count):
         best[HEAD + j], best[HEAD + count + j] = columns[j], points[j]
 
@@ -74,18 +81,16 @@ def _are_whole(values: Floats, columns: Indices, row: int) -> bool:
     return whole
 
 
-@kernel("(f8[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8)")
-def cheapest_threshold(
-    values: Floats, ticks: Indices, columns: Indices, points: Indices, offset: int, shift: int
-) -> tuple[int, float, float]:
-    """The least cost of these points in grains, and the ends of the widest gap that has it.
+@allocator
+def ordered_totals(
+    values: Floats, rows: int, columns: Indices, points: Indices
+) -> tuple[Floats, Floats, Indices]:
+    """The low ends of the totals in rising order, each row's high end, and that order of the rows.
 
     Each total is widened by a margin, so that rounding opens no gap. One column has one point for or
     against, and compares exactly. Nor do whole numbers need a margin, while float64 adds them exactly.
-    The cost is NEVER where there is no gap.
     """
-    rows, margin = len(ticks), CARD_MARGIN if len(columns) > 1 else 0.0
-    low, high, above = np.empty(rows), np.empty(rows), 0
+    low, high, margin = np.empty(rows), np.empty(rows), CARD_MARGIN if len(columns) > 1 else 0.0
     for i in range(rows):
         total, size = 0.0, 0.0
         for j in range(len(columns)):
@@ -93,8 +98,23 @@ def cheapest_threshold(
             total, size = total + term, size + abs(term)
         if LONG_TOTAL < size < 2.0**53 and _are_whole(values, columns, i):
             size = 0.0
-        low[i], high[i], above = total - margin * size, total + margin * size, above + ticks[i]
+        low[i], high[i] = total - margin * size, total + margin * size
     low, order = _sorted(low)
+    return low, high, order
+
+
+@kernel("(f8[:, ::1], i8[::1], i8[::1], i8[::1], i8, i8)")
+def cheapest_threshold(
+    values: Floats, ticks: Indices, columns: Indices, points: Indices, offset: int, shift: int
+) -> tuple[int, float, float]:
+    """The least cost of these points in grains, and the ends of the widest gap that has it.
+
+    The cost is NEVER where there is no gap.
+    """
+    rows, above = len(ticks), 0
+    low, high, order = ordered_totals(values, rows, columns, points)
+    for i in range(rows):
+        above += ticks[i]
     least, start, end, reach = NEVER, 0.0, 0.0, -np.inf
     for i in range(rows - 1):
         reach, above, following = max(reach, high[order[i]]), above - ticks[order[i]], low[i + 1]

@@ -99,8 +99,14 @@ def merge_rows(table: Table, cells: Cells, boxes: Boxes) -> int:
         if not seen[cell]:
             for j in range(size):
                 boxes.values[j, count] = table.values[boxes.columns[j], row]
-            boxes.ticks[count], seen[cell] = cells.ticks[cell], 1
+            boxes.ticks[count], seen[cell] = cells.ticks[cell], count + 1
             count += 1
+    for figure in range(len(table.sums)):
+        sums, own = boxes.sums[figure], table.sums[figure]
+        for place in range(count):
+            sums[place] = 0
+        for row in range(len(own)):
+            sums[np.uint64(seen[cells.of_row[row]] - 1)] += own[row]
     for cell in range(cells.made[size]):
         seen[cell] = 0
     return count

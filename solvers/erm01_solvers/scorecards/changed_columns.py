@@ -5,13 +5,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Flags, Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
+from ..exact_data.goal_rules import BestRuleFor
 from ..exact_data.rules import BestRule, as_side_search, reporting_at_most
+from ..goals.goal import Goal, Reached
+from ..goals.stumps import best_stump_for
 from ..search.control import Control
 from ..solution import Solution
-from ..sweep import sweep
+from ..sweep import between, sweep
 from ..tolerances import CARD_MARGIN, LARGEST
 from .merged_table import decimal_step
 from .thresholds import Card, plain_threshold
@@ -39,16 +42,55 @@ def best_on_changed_columns(
         bound = bound if is_too_fine else min(solution.bound, stump.bound)
         best.offer(points := solution.classifier.points.astype(float))
         found = best.cost_of(table @ points > solution.classifier.threshold)
-        # In the caller's units, totals of whole columns may be exact, and those of short ones are clear.
-        is_long = np.isin(np.arange(X.shape[1]), change.columns)
         with as_side_search(control):
-            for kept in (is_long | (X % 1 == 0).all(axis=0), is_long, ~is_long):
-                if kept.any() and not kept.all() and not best.reaches(bound if is_too_fine else found):
+            for kept in _safer_columns(change):
+                if not best.reaches(bound if is_too_fine else found):
                     best.offer(search(table * kept).classifier.points.astype(float))
         obstacle = TOO_FINE if is_too_fine or not best.reaches(found) else None
-    used = X[:, best.coef != 0].T
-    threshold = plain_threshold(*best.gap, min(map(decimal_step, used))) if len(used) else best.threshold
-    return Solution(Card(best.coef.astype(np.int64), threshold), bound, "bnb", obstacle)
+    return Solution(_card(X, best.coef, best.gap), bound, "bnb", obstacle)
+
+
+def best_on_changed_columns_for(
+    search: Callable[[Floats], Reached[Card]],
+    change: Change,
+    goal: Goal,
+    control: Control,
+    signs: Indices,
+    max_features: int,
+    max_points: int,
+) -> Reached[Card]:
+    """The same steps, under a goal."""
+    X, stump = change.X, best_stump_for(change.X, goal, control, signs)
+    direction, bound, obstacle = stump.classifier.as_direction(X.shape[1]), goal.trivial_bound, None
+    is_positive = goal.constant_is_positive if direction[:-1].any() else stump.classifier.positive_above
+    best = BestRuleFor(X, goal, change.long, signs, is_positive)
+    with control.until_stopped():
+        best.offer(direction[:-1])
+        table = _in_one_unit(change, max_features * max_points)
+        is_too_fine = _is_too_fine(change, table, max_features, max_points)
+        reached = search(table)
+        bound = bound if is_too_fine else goal.weaker(reached.bound, stump.bound)
+        best.offer(points := reached.classifier.points.astype(float))
+        found = goal.sums(table @ points > reached.classifier.threshold)
+        with as_side_search(control):
+            for kept in _safer_columns(change):
+                if is_too_fine or not best.reaches(found):
+                    best.offer(search(table * kept).classifier.points.astype(float))
+        obstacle = TOO_FINE if is_too_fine or not best.reaches(found) else None
+    return Reached(_card(X, best.coef, best.gap), bound, "bnb", obstacle)
+
+
+def _safer_columns(change: Change) -> list[Flags]:
+    """In the caller's units, totals of whole columns may be exact, and those of short ones are clear."""
+    is_long = np.isin(np.arange(change.X.shape[1]), change.columns)
+    choices = is_long | (change.X % 1 == 0).all(axis=0), is_long, ~is_long
+    return [kept for kept in choices if kept.any() and not kept.all()]
+
+
+def _card(X: Floats, coef: Floats, gap: tuple[float, float]) -> Card:
+    used = X[:, coef != 0].T
+    threshold = plain_threshold(*gap, min(map(decimal_step, used))) if len(used) else between(*gap)
+    return Card(coef.astype(np.int64), threshold)
 
 
 def _in_one_unit(change: Change, points: int) -> Floats:

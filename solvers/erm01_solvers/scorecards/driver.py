@@ -1,6 +1,6 @@
 """The way in to the scorecard family."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..search.control import Control
 from ..solution import Solution
 from ..sweep import as_ticks
 from .changed_columns import best_on_changed_columns
-from .explorer import PASSES_PER_CALL, CardExplorer
+from .explorer import CardExplorer
 from .merged_table import prepared
 from .rounding import rounded_fits
 from .thresholds import Card, card_of, constant_card
@@ -23,16 +23,24 @@ SAMPLED_ROWS = 10_000
 
 
 def best_card(
-    X: Floats, cost: Floats, control: Control, signs: Indices, max_features: int, max_points: int, tie: float
+    X: Floats,
+    cost: Floats,
+    control: Control,
+    signs: Indices,
+    max_features: int,
+    max_points: int,
+    tie: float,
+    starts: Sequence[Indices] = (),
 ) -> Solution[Card]:
     """Minimise `cost[positive].sum()` over the cards. Costs within `tie` may count as equal.
 
     X is (n, d), and no total of it overflows. `signs` has +1, -1 or 0 for each column.
+    `starts` are the points of likely cards.
     """
     load_kernels(control)
 
     def search(table: Floats) -> Solution[Card]:
-        return _on_given_columns(table, cost, control, signs, max_features, max_points, tie)
+        return _on_given_columns(table, cost, control, signs, max_features, max_points, tie, starts)
 
     if max_features == 1 or not (change := Change.of(X)):
         return search(X)
@@ -41,7 +49,14 @@ def best_card(
 
 
 def _on_given_columns(
-    X: Floats, cost: Floats, control: Control, signs: Indices, max_features: int, max_points: int, tie: float
+    X: Floats,
+    cost: Floats,
+    control: Control,
+    signs: Indices,
+    max_features: int,
+    max_points: int,
+    tie: float,
+    starts: Sequence[Indices],
 ) -> Solution[Card]:
     def explorer_on(rows: slice) -> CardExplorer:
         arguments = X[rows], cost[rows], signs, max_features, max_points, tie, control.check
@@ -50,14 +65,15 @@ def _on_given_columns(
     card, bound = constant_card(X.shape[1], cost.sum() < 0), float(np.minimum(cost, 0).sum())
     with control.catching_ctrl_c(), control.until_stopped():
         if len(X) > 4 * SAMPLED_ROWS:  # preparing takes a while, and a stop should leave more than a constant
-            first = _first_card(explorer_on(slice(None, None, len(X) // SAMPLED_ROWS | 1)), control).numbers
+            sample = explorer_on(slice(None, None, len(X) // SAMPLED_ROWS | 1))
+            first = _first_card(sample, starts, control).numbers
             card = control.run_interruptibly(partial(card_of, first, X.T, as_ticks(cost)[0]), 200 * len(X))
             explorer = explorer_on(slice(None))
-            best = min(explorer.constant(), explorer.candidate(first))
+            likely = [first, *map(explorer.numbers_of, starts)]
+            best = min([explorer.constant(), *map(explorer.candidate, filter(None, likely))])
         else:
-            best = _first_card(explorer := explorer_on(slice(None)), control)
-        table = explorer.table
-        entries = PASSES_PER_CALL * explorer.max_features * len(table.ticks) // 20
+            best = _first_card(explorer := explorer_on(slice(None)), starts, control)
+        table, entries = explorer.table, explorer.entries
         search = best_candidate(explorer, best, explorer.all_parts(), control, control.threads, entries)
         card = card_of(search.best.numbers, table.values, table.ticks, table.offset, table.shift)
         bound = search.bound
@@ -78,12 +94,24 @@ def card_explorer(
     return CardExplorer(table, grain, min(max_features, len(table.order)), max_points)
 
 
-def _first_card(explorer: CardExplorer, control: Control) -> Candidate:
-    best = explorer.constant()
+def first_cards(
+    explorer: CardExplorer, starts: Sequence[Indices], control: Control
+) -> Iterator[tuple[int, ...]]:
+    """The numbers of likely cards, until `control` raises."""
+    for numbers in filter(None, map(explorer.numbers_of, starts)):
+        yield numbers
+        control.check()
     if control.journal and control.journal.is_resumed:  # an earlier run has made these fits
-        return best
-    with control.until_stopped(), single_threaded_blas():
+        return
+    with single_threaded_blas():
         for numbers in rounded_fits(explorer.table, explorer.max_features, explorer.max_points):
-            best = min(best, explorer.candidate(numbers))
+            yield numbers
             control.check()
+
+
+def _first_card(explorer: CardExplorer, starts: Sequence[Indices], control: Control) -> Candidate:
+    best = explorer.constant()
+    with control.until_stopped():
+        for numbers in first_cards(explorer, starts, control):
+            best = min(best, explorer.candidate(numbers))
     return best

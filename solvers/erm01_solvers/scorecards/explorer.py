@@ -7,6 +7,7 @@ and the first place that the others may have; or the places of all, the least po
 
 import math
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +41,25 @@ class CardExplorer:
         table = self.table
         return self.max_features, self.tick, table.order, table.least, table.most, table.offset, table.shift
 
+    @property
+    def entries(self) -> int:
+        """What a task's length comes to, as `Pipeline` counts it."""
+        return PASSES_PER_CALL * self.max_features * len(self.table.ticks) // 20
+
+    def better(self, best: Candidate, other: Candidate) -> Candidate:
+        return min(best, other)
+
+    def numbers_of(self, points: Indices) -> tuple[int, ...]:
+        """Of a card with these points for each column. None at all, where it is not one of ours."""
+        table = self.table
+        columns = np.intersect1d(np.flatnonzero(points), table.order)
+        points = np.sign(points[columns]) if len(columns) == 1 else points[columns]
+        fits = (
+            len(columns) <= self.max_features
+            and (points.clip(table.least[columns], table.most[columns]) == points).all()
+        )
+        return (*columns.tolist(), *points.tolist()) if fits else ()
+
     def constant(self) -> Candidate:
         return Candidate(self._grains(min(int(self.table.ticks.sum()), 0)), (0, 0), ())
 
@@ -53,17 +73,23 @@ class CardExplorer:
         return [_part(bound, (size, 0)) for size in range(1, self.max_features + 1)]
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
-        size, *numbers = part.numbers
-        if (part.bound, size) > (best.cost, best.size[0]):
+        if (part.bound, part.numbers[0]) > (best.cost, best.size[0]):
             return Explored([], best, 0)
+        card = packed(best, self.max_features)
+        left, work = self.explore_by(walk, anneal, part, card, budget)
+        return Explored(left, unpacked(card), work)
+
+    def explore_by(
+        self, walk: Callable[..., Any], anneal: Callable[..., int], part: Part, card: Indices, budget: int
+    ) -> tuple[list[Part], int]:
+        """Improve `card` with these kernels. Returns the parts left, and the work."""
+        size, *numbers = part.numbers
         rows, fixed = len(self.table.ticks), min(len(numbers) - 1, size)
         places, bounds = np.zeros(size + 1, np.int64), np.full(size + 1, part.bound)
         places[: fixed + 1] = numbers[: fixed + 1]
-        boxes = empty_boxes(size, rows, self.max_points)
+        boxes = empty_boxes(self.table, size, self.max_points)
         if fixed == size:
             boxes.least[0], boxes.most[0] = numbers[size : 2 * size], numbers[2 * size :]
-        card = np.zeros(HEAD + 2 * self.max_features, np.int64)
-        card[: HEAD + len(best.numbers)] = best.cost, *best.size, *best.numbers
         depth, height, work = walk(
             tuple(self.table),
             tuple(one_cell(self.table, size)),
@@ -76,15 +102,10 @@ class CardExplorer:
         )
         left = _parts_left(places.tolist(), bounds.tolist(), range(fixed, depth + 1), boxes, height)
         if left:  # the search is a long one, and a better card will shorten it
-            work += self._anneal(card, zlib.crc32(repr(part.numbers).encode()))
-        found = card[: HEAD + 2 * card[COUNT]].tolist()
-        return Explored(
-            left,
-            Candidate(found[COST], tuple(found[COUNT:HEAD]), tuple(found[HEAD:])),
-            work + 4 * size * rows,
-        )
+            work += self._anneal(anneal, card, zlib.crc32(repr(part.numbers).encode()))
+        return left, work + 4 * size * rows
 
-    def _anneal(self, card: Indices, seed: int) -> int:
+    def _anneal(self, anneal: Callable[..., int], card: Indices, seed: int) -> int:
         table, random = self.table, np.random.default_rng(seed)
         rows = len(table.ticks)
         steps = FEWEST_STEPS + ANNEALING_WORK // (300 + rows * (self.max_features + 8) // 4)
@@ -95,6 +116,17 @@ class CardExplorer:
 
     def _grains(self, ticks: int) -> int:
         return (ticks - self.table.offset) >> self.table.shift
+
+
+def packed(best: Candidate, max_features: int) -> Indices:
+    card = np.zeros(HEAD + 2 * max_features, np.int64)
+    card[: HEAD + len(best.numbers)] = best.cost, *best.size, *best.numbers
+    return card
+
+
+def unpacked(card: Indices) -> Candidate:
+    found = card[: HEAD + 2 * card[COUNT]].tolist()
+    return Candidate(found[COST], tuple(found[COUNT:HEAD]), tuple(found[HEAD:]))
 
 
 def _part(bound: int, numbers: tuple[int, ...]) -> Part:

@@ -21,6 +21,7 @@ class Table(NamedTuple):
 
     values: Floats  # (columns, rows)
     ticks: Indices  # what calling each row positive costs
+    sums: Indices  # under a goal, each row's gain and then its load; otherwise it has no rows
     order: Indices  # the columns that vary, those that part the classes best first
     # The last place at which each row differs from the one before. The rows are sorted so that those
     # which agree from any place on are neighbours.
@@ -40,13 +41,19 @@ class Table(NamedTuple):
 
 
 TABLE = (
-    "Tuple((f8[:, ::1], i8[::1], i8[::1], i8[::1], i4[::1], i8[::1], i8[::1], "
+    "Tuple((f8[:, ::1], i8[::1], i8[:, ::1], i8[::1], i8[::1], i4[::1], i8[::1], i8[::1], "
     "f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
 )
 
 
 def prepared(
-    X: Floats, cost: Floats, signs: Indices, max_points: int, tie: float, check: Callable[[], None]
+    X: Floats,
+    cost: Floats,
+    signs: Indices,
+    max_points: int,
+    tie: float,
+    check: Callable[[], None],
+    sums: Indices | None = None,
 ) -> tuple[Table, float]:
     """The table, and the cost of a grain, which is at most `tie`. `check` may raise, to stop."""
     ticks, tick = as_ticks(cost)
@@ -75,6 +82,9 @@ def prepared(
     table = Table(
         values,
         np.add.reduceat(ticks[by_value], firsts),
+        np.empty((0, len(kept)), np.int64)
+        if sums is None
+        else np.ascontiguousarray(np.add.reduceat(sums[:, by_value], firsts, axis=1)),
         order,
         parted[firsts],
         *_runs([codes[column][kept] for column in order], check),

@@ -1,9 +1,10 @@
 """A walk through the subsets of one size, in the order of their columns' places."""
 
 from ..arrays import Indices
-from ..compiling.jit import int64, kernel, subroutine
+from ..compiling.jit import allocator, int64, kernel, subroutine
+from .aim import Aim, dearest
 from .boxes import BOXES, Boxes, search_boxes
-from .cards import ceiling, grains
+from .cards import grains
 from .cells import CELLS, Cells, cell_bound, divide, merge_rows, rejoin, superset_bound
 from .merged_table import TABLE, Table
 
@@ -19,13 +20,28 @@ def walk(
     best: Indices,
     budget: int,
 ) -> tuple[int, int, int]:
+    table, cells, boxes = Table(*shared), Cells(*own_cells), Boxes(*own_boxes)
+    return walk_subsets(table, cells, boxes, places, bounds, fixed, best, budget, None)
+
+
+@allocator
+def walk_subsets(
+    table: Table,
+    cells: Cells,
+    boxes: Boxes,
+    places: Indices,
+    bounds: Indices,
+    fixed: int,
+    best: Indices,
+    budget: int,
+    aim: Aim | None,
+) -> tuple[int, int, int]:
     """Search the subsets that start with `places[:fixed]`, and go on at `places[fixed]` or later.
 
     Where all the places are fixed, search the first of the boxes. Returns the depth reached, the number of
     boxes left, and the work. For each depth from `fixed` up to that one, what is left of the walk starts
     with `places[:depth]`, goes on after `places[depth]`, and costs at least `bounds[depth]`.
     """
-    table, cells, boxes = Table(*shared), Cells(*own_cells), Boxes(*own_boxes)
     size, rows = len(boxes.columns), len(table.ticks)
     depth, height, work = int64(0), 0, 0
     if fixed < size:
@@ -33,12 +49,14 @@ def walk(
     while True:
         if depth == size:
             bound = max(bounds[size], grains(cell_bound(cells, size), table.offset, table.shift))
-            if bound <= ceiling(best, size, size):
+            if bound <= dearest(best, aim, size, size):
                 _open(table, boxes, places, fixed < size)
                 merged = merge_rows(table, cells, boxes)
-                height, spent = search_boxes(table, boxes, merged, bound, best, max(budget - work, 0))
-                work += spent + rows + merged * size
-        elif depth < fixed or _advance(table, cells, places, bounds, depth, size, best):
+                height, spent = search_boxes(table, boxes, merged, bound, best, max(budget - work, 0), aim)
+                work += spent + rows * (1 + len(table.sums)) + merged * size
+        elif depth < fixed or _advance(
+            table, cells, places, bounds, depth, size, dearest(best, aim, size, size)
+        ):
             spent = divide(table, cells, depth, places[depth]) + (3 * rows if depth < size - 1 else 0)
             depth += 1
             if depth > fixed:
@@ -53,7 +71,7 @@ def walk(
 
 @subroutine
 def _advance(
-    table: Table, cells: Cells, places: Indices, bounds: Indices, depth: int, size: int, best: Indices
+    table: Table, cells: Cells, places: Indices, bounds: Indices, depth: int, size: int, limit: int
 ) -> bool:
     """To the next place at this depth. False if no subset from there on can win."""
     places[depth] += 1
@@ -62,7 +80,7 @@ def _advance(
     if depth < size - 1:
         bound = grains(superset_bound(table, cells, places[depth]), table.offset, table.shift)
         bounds[depth] = max(bounds[depth], bound)
-    return bounds[depth] <= ceiling(best, size, size)
+    return bounds[depth] <= limit
 
 
 @subroutine

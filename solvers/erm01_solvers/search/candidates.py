@@ -51,6 +51,10 @@ class Explorer(Protocol):
         """The arrays and values on which the meaning of the numbers depends, given the rows and costs."""
         ...
 
+    def better(self, best: Candidate, other: Candidate) -> Candidate:
+        """The lesser, unless the search has a goal. Its cost is at most that of either."""
+        ...
+
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
         """Must make some progress, whatever the budget."""
         ...
@@ -120,7 +124,7 @@ class CandidateSearch(DistributedSearch[Part, CandidateState, Candidate]):
         return self._state(list(self.open_parts(in_order=True)))
 
     def resume(self, state: CandidateState) -> None:
-        self.best = min(self.best, state.best)
+        self.best = self.explorer.better(self.best, state.best)
         self._earlier_work, self._work_on_ties = state.work, state.work_on_ties
         self.start_from(state.parts)
 
@@ -143,7 +147,7 @@ class CandidateSearch(DistributedSearch[Part, CandidateState, Candidate]):
     def _learn(self, findings: Candidate, sent: list[Part], work: int) -> None:
         if all(part.bound >= self.best.cost for part in sent):
             self._work_on_ties += work
-        self.best = min(self.best, findings)
+        self.best = self.explorer.better(self.best, findings)
 
     def _worker_factory(self) -> Callable[[CandidateState, Control], Self]:
         return partial(type(self)._on_worker, self.explorer)

@@ -8,12 +8,12 @@ import numpy as np
 from ..arrays import Floats
 from ..compiling.jit import load_kernels
 from ..sampling import seeded
-from ..search.candidates import Outcome, best_candidate
+from ..search.candidates import Candidate, Outcome, best_candidate
 from ..search.control import WORK_PER_SECOND, Control
 from ..solution import Solution
 from ..tolerances import TIE
 from .explorer import TreeExplorer
-from .forks import Fork, cost_of, fork_of
+from .forks import Fork, cost_of, fork_of, numbers_of
 from .sorted_table import Table, prepared
 
 SOLVER = "bnb"
@@ -23,16 +23,17 @@ ROWS_WORTH_A_SAMPLE, SAMPLE_ROWS, SAMPLE_WORK_PER_ENTRY = 100_000, 4000, 30
 
 
 def best_tree(
-    X: Floats, cost: Floats, control: Control, depth: int, unit: float = math.inf
+    X: Floats, cost: Floats, control: Control, depth: int, unit: float = math.inf, start: Fork | None = None
 ) -> Solution[Fork | None]:
     """Minimise `cost[positive].sum()` over the trees of at most this depth, from 1 to 3.
 
     The bound is to come within `TIE` of the optimum, as a share of that or of `unit`.
+    `start` is a likely tree.
     """
     load_kernels(control)
     with control.catching_ctrl_c():
         rough = _from_sample(X, cost, control, depth) if len(X) >= ROWS_WORTH_A_SAMPLE else None
-        solution = _solved(X, cost, control, depth, unit)
+        solution = _solved(X, cost, control, depth, unit, start)
     if rough and control.is_stopped and cost_of(rough, X, cost) < cost_of(solution.classifier, X, cost):
         return replace(solution, classifier=rough)
     return solution
@@ -43,27 +44,45 @@ def _from_sample(X: Floats, cost: Floats, control: Control, depth: int) -> Fork 
     rows = seeded().integers(0, len(X), SAMPLE_ROWS)
     allowed = min(control.work_limit, X.size * SAMPLE_WORK_PER_ENTRY / WORK_PER_SECOND, 0.5)
     brief = Control(control.remaining, control.threads, work_limit=allowed)
-    return _solved(X[rows], cost[rows], brief, depth, math.inf).classifier
+    return _solved(X[rows], cost[rows], brief, depth, math.inf, None).classifier
 
 
-def _solved(X: Floats, cost: Floats, control: Control, depth: int, unit: float) -> Solution[Fork | None]:
-    fork, bound = None, float(np.minimum(cost, 0).sum())
+def _solved(
+    X: Floats, cost: Floats, control: Control, depth: int, unit: float, start: Fork | None
+) -> Solution[Fork | None]:
+    fork, bound = start, float(np.minimum(cost, 0).sum())
     with control.until_stopped():
         table = prepared(X, cost, control)
-        search = _searched(TreeExplorer(table, depth), control)
+        explorer = TreeExplorer(table, depth)
+        likely = (
+            [explorer.candidate(int(cost_of(start, X, table.chains.row_ticks)), numbers_of(start, table, X))]
+            if start
+            else []
+        )
+        search = _searched(explorer, likely, control)
         fork, bound = fork_of(search.best.numbers, table, X), _bound(search, table)
         if 2**depth * table.split_cost * table.tick > TIE * max(abs(bound), unit):
             # Huge costs, and an optimum near 0: the charge for the splits would show as a gap.
             uncharged = TreeExplorer(replace(table, split_cost=0), depth)
-            bound = max(bound, _bound(_searched(uncharged, control, search.work), table))
+            bound = max(bound, _bound(_searched(uncharged, [], control, search.work), table))
     return Solution(fork, bound, SOLVER)
 
 
-def _searched(explorer: TreeExplorer, control: Control, work_so_far: int = 0) -> Outcome:
-    entries, width = len(explorer.table.chains.rows), len(explorer.table.roots)
-    is_small = entries * width < WORK_WORTH_A_THREAD * (1 if explorer.depth == 3 else TIMES_AT_DEPTH_2)
-    threads = 1 if is_small else control.threads
-    return best_candidate(explorer, *explorer.start(), control, threads, entries, work_so_far)
+def threads_for(explorer: TreeExplorer, control: Control) -> int:
+    work = len(explorer.table.chains.rows) * len(explorer.table.roots)
+    return (
+        1
+        if work < WORK_WORTH_A_THREAD * (1 if explorer.depth == 3 else TIMES_AT_DEPTH_2)
+        else control.threads
+    )
+
+
+def _searched(
+    explorer: TreeExplorer, likely: list[Candidate], control: Control, work_so_far: int = 0
+) -> Outcome:
+    (best, parts), entries = explorer.start(), len(explorer.table.chains.rows)
+    threads = threads_for(explorer, control)
+    return best_candidate(explorer, min([best, *likely]), parts, control, threads, entries, work_so_far)
 
 
 def _bound(search: Outcome, table: Table) -> float:

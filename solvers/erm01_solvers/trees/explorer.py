@@ -57,6 +57,13 @@ class Span(NamedTuple):
     outside: int
 
 
+class Probed(NamedTuple):
+    left: list[Part]
+    cut: Span | None  # with the losses of its sides, where it is solved and has a tree below the given cost
+    tree: Numbers  # that tree
+    work: int
+
+
 @dataclass(frozen=True, eq=False)
 class TreeExplorer:
     table: Table
@@ -71,25 +78,36 @@ class TreeExplorer:
         table = self.table
         return self.depth, table.split_cost, table.tick, table.gain, table.origins, table.roots, *table.chains
 
+    def better(self, best: Candidate, other: Candidate) -> Candidate:
+        return min(best, other)
+
     def start(self) -> tuple[Candidate, list[Part]]:
         """The best stump or leaf, and parts that hold all deeper trees."""
         table, width = self.table, len(self.table.roots)
-        best = self._candidate(min(int(table.chains.row_ticks.sum()), 0) - table.gain, LEAF * 7)
+        best = self.candidate(int(min(table.chains.row_ticks.sum(), 0)), LEAF * 7)
         if not width:
             return best, []
         chain = int(table.roots[0])
         cost, level = table.stumps[chain].tolist()
-        best = min(best, self._candidate(cost - table.gain + table.split_cost, (chain, level, *LEAF * 6)))
+        return min(best, self.candidate(cost, (chain, level, *LEAF * 6))), self.deeper_parts()
+
+    def candidate(self, ticks: int, numbers: Numbers) -> Candidate:
+        """A tree whose positive leaves hold so many ticks."""
+        splits = sum(chain != NO_CUT for chain in numbers[::2])
+        return self._candidate(ticks - self.table.gain + splits * self.table.split_cost, numbers)
+
+    def deeper_parts(self) -> list[Part]:
+        table, width = self.table, len(self.table.roots)
         # At depth 3 too: it takes a small share of the time, and gives a good tree early.
-        parts = [self._two_level_part(Open(0, width), 0)] if self.depth > 1 else []
+        parts = [self.two_level_part(Open(0, width), 0)] if self.depth > 1 and width else []
         if self.depth == 3:
             starts = table.chains.starts.tolist()
             parts += (
-                self._span_part(Span(chain, starts[chain], starts[chain + 1], 0, 0), place / width)
+                self.span_part(Span(chain, starts[chain], starts[chain + 1], 0, 0), place / width)
                 for place, chain in enumerate(table.roots.tolist())
                 if starts[chain] < starts[chain + 1]
             )
-        return best, parts
+        return parts
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
         if part.numbers[0] == 2:
@@ -97,7 +115,9 @@ class TreeExplorer:
         waiting, work = [part], 0
         while waiting and work <= budget:
             if (part := heapq.heappop(waiting)).bound < best.cost:
-                left, best, spent = self._probe(part, best, budget)
+                left, cut, numbers, spent = self.probe(part, best.cost, budget)
+                if cut:
+                    best = self._candidate(cut.inside + cut.outside + self.table.split_cost, numbers)
                 work += spent
                 for piece in left:
                     heapq.heappush(waiting, piece)
@@ -111,12 +131,15 @@ class TreeExplorer:
     def _candidate(self, loss: int, numbers: Numbers) -> Candidate:
         return Candidate(loss + self._offset, (sum(chain != NO_CUT for chain in numbers[::2]),), numbers)
 
-    def _two_level_part(self, left: Open, floor: int) -> Part:
+    def two_level_part(self, left: Open, floor: int) -> Part:
         return Part(FIRST if self.depth == 3 else float(floor), floor + self._offset, (2, *left.numbers))
 
-    def _span_part(self, span: Span, priority: float | None = None, probe: Numbers = ()) -> Part:
+    def span_part(self, span: Span, priority: float | None = None, probe: Numbers = ()) -> Part:
         floor = span.inside + span.outside + self.table.split_cost
         return Part(float(floor) if priority is None else priority, floor + self._offset, (3, *span, *probe))
+
+    def at_least_a_few_passes(self, budget: int) -> int:
+        return max(budget, 2 * LEAST_PASSES * len(self.table.chains.rows))
 
     def _narrow(self, chains: Chains, left: Open, tree: Numbers, budget: int) -> tuple[Open, Numbers, int]:
         """`tree` is the best of two levels, led by its loss. With only a loss, it is a limit to get below."""
@@ -127,7 +150,7 @@ class TreeExplorer:
             self.table.roots[left.first : left.end],
             best,
             self.table.split_cost,
-            max(budget, 2 * LEAST_PASSES * len(self.table.chains.rows)),
+            self.at_least_a_few_passes(budget),
         )
         left = Open(left.first + begun, left.end, tuple(spans.ravel().tolist()))
         return left, tuple(best.tolist()), work + WORK_PER_CALL
@@ -136,17 +159,26 @@ class TreeExplorer:
         limit = best.cost - self._offset
         left, tree, work = self._narrow(self.table.chains, left, (limit, *LEAF * 3), budget)
         if tree[0] < limit:
-            best = self._candidate(tree[0], (*tree[1:5], *LEAF * 2, *tree[5:], *LEAF * 2))
+            best = self._candidate(tree[0], three_levels(tree[1:]))
+        return Explored(self.two_level_parts(left), best, work)
+
+    def two_level_parts(self, left: Open) -> list[Part]:
         middle = (left.first + left.end) // 2
         halves = (Open(left.first, middle), Open(middle, left.end))
-        parts = [self._two_level_part(half, 0) for half in halves if not half.is_empty]
+        parts = [self.two_level_part(half, 0) for half in halves if not half.is_empty]
         by_chain: dict[int, list[Numbers]] = {}
         for first in range(0, len(left.spans), SPAN_FIELDS):
             by_chain.setdefault(left.spans[first + CHAIN], []).append(left.spans[first : first + SPAN_FIELDS])
         for spans in by_chain.values():
             floor = min(span[FLOOR] + span[FLOOR + 1] for span in spans) + self.table.split_cost
-            parts.append(self._two_level_part(Open(0, 0, sum(spans, ())), floor))
-        return Explored(parts, best, work)
+            parts.append(self.two_level_part(Open(0, 0, sum(spans, ())), floor))
+        return parts
+
+    def span_of(self, chain: int, level: int) -> Span:
+        """That one cut."""
+        start, end = self.table.chains.starts[chain : chain + 2].tolist()
+        low, high = self.table.chains.levels[start:end].searchsorted(np.array([level, level + 1], np.int32))
+        return Span(chain, start + int(low), start + int(high), 0, 0)
 
     def _cut_to_probe(self, span: Span) -> tuple[int, int, int]:
         """Its level, and the range of that level's entries. The middle one, or as in `two_levels` the end."""
@@ -156,11 +188,11 @@ class TreeExplorer:
         low, high = levels.searchsorted(level), levels.searchsorted(level, "right")
         return int(level), span.low + int(low), span.low + int(high)
 
-    def _probe(self, part: Part, best: Candidate, budget: int) -> Explored:
+    def probe(self, part: Part, cost: int, budget: int) -> Probed:
         """Solve both sides of one of the span's cuts. As with two levels, their losses bound the others."""
         table, span = self.table, Span(*part.numbers[1:6])
         level, low, high = self._cut_to_probe(span)
-        room = best.cost - self._offset - table.split_cost
+        room = cost - self._offset - table.split_cost
         sides, left = _probe_of(part.numbers[6:])
         work = 0
         while len(sides) < 2 or left:
@@ -174,14 +206,18 @@ class TreeExplorer:
             work += spent + WORK_TO_RESTRICT * len(table.chains.rows)
             if not rest.is_empty:
                 probe = (len(sides), *sum(sides, ()), *rest.numbers)
-                return Explored([self._span_part(span, UNDER_WAY, probe)], best, work)
+                return Probed([self.span_part(span, UNDER_WAY, probe)], None, (), work)
             left = None
         inside, outside = sides[0][0], sides[1][0]
-        if inside + outside < room:
-            numbers = (span.chain, level, *sides[0][1:], *sides[1][1:])
-            best = self._candidate(inside + outside + table.split_cost, numbers)
+        cut = Span(span.chain, low, high, inside, outside) if inside + outside < room else None
+        numbers = (span.chain, level, *sides[0][1:], *sides[1][1:])
         halves = (span._replace(high=low, outside=outside), span._replace(low=high, inside=inside))
-        return Explored([self._span_part(half) for half in halves if half.low < half.high], best, work)
+        return Probed([self.span_part(half) for half in halves if half.low < half.high], cut, numbers, work)
+
+
+def three_levels(tree: Numbers) -> Numbers:
+    """The numbers of a tree of two."""
+    return *tree[:4], *LEAF * 2, *tree[4:], *LEAF * 2
 
 
 def _probe_of(numbers: Numbers) -> tuple[list[Numbers], Open | None]:

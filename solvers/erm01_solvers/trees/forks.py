@@ -38,10 +38,28 @@ def fork_of(numbers: tuple[int, ...], table: Table, X: Floats, rows: Indices | N
     return Fork(column, between(values[lower].max(), values[upper].min()), below, above)
 
 
-def cost_of(fork: Fork | None, X: Floats, cost: Floats, rows: Indices | None = None) -> float:
+def numbers_of(fork: Fork | None, table: Table, X: Floats, depth: int = 3) -> tuple[int, ...]:
+    """Of a tree that parts the table's rows as this one does."""
+    if fork is None or not depth:
+        return (NO_CUT, NO_CUT) * (2**depth - 1)
+    chains, goes_above = table.chains, X[:, fork.column] > fork.threshold
+    for chain in np.flatnonzero(table.origins // 2 == fork.column).tolist():
+        falls, entries = bool(table.origins[chain] % 2), slice(*chains.starts[chain : chain + 2])
+        is_inside = goes_above == falls
+        count = np.count_nonzero(is_inside[chains.rows[entries]])
+        if count and count == np.count_nonzero(chains.row_ticks[is_inside]):
+            sides = (fork.above, fork.below) if falls else (fork.below, fork.above)
+            inside, outside = (numbers_of(side, table, X, depth - 1) for side in sides)
+            return chain, int(chains.levels[entries][count - 1]), *inside, *outside
+    # All the table's rows go one way.
+    return numbers_of(fork.above if chains.row_ticks[goes_above].any() else fork.below, table, X, depth)
+
+
+def cost_of(fork: Fork | None, X: Floats, cost: Floats | Indices, rows: Indices | None = None) -> float:
     rows = np.arange(len(X)) if rows is None else rows
     if fork is None:
-        return min(float(cost[rows].sum()), 0.0)
+        total: float = cost[rows].sum().item()  # ticks stay whole
+        return min(total, 0)
     goes_above = X[:, fork.column][rows] > fork.threshold
     below = cost_of(fork.below, X, cost, rows.compress(~goes_above))
     return below + cost_of(fork.above, X, cost, rows.compress(goes_above))

@@ -6,6 +6,8 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..goals.goal import Goal
+from ..goals.prices import row_costs
 from ..preparing.equal_rows import first_equal_rows
 from ..search.control import Control
 from ..search.pipeline import Pipeline
@@ -33,6 +35,22 @@ class Table:
 
 
 def prepared(X: Floats, cost: Floats, control: Control) -> Table:
+    blocks = _sorted_blocks(X, control)
+    return control.run_interruptibly(partial(_costed, blocks, X, cost), 10 * X.size)
+
+
+def priced_table(X: Floats, goal: Goal, rates: Floats, control: Control) -> tuple[Table, Indices]:
+    """With priced costs and no charge for a split; and the gain and the load of each of its rows."""
+    blocks = _sorted_blocks(X, control)
+
+    def joined() -> tuple[Table, Indices]:
+        sums = _merged(X, np.column_stack([goal.gain.values, goal.load.values]))
+        return _joined(blocks, row_costs(rates, *sums.T), 1, 0), sums
+
+    return control.run_interruptibly(joined, 10 * X.size)
+
+
+def _sorted_blocks(X: Floats, control: Control) -> list[Sorted]:
     blocks: list[Sorted] = []
     step = max(BLOCK_ENTRIES // len(X), 1)
     with Pipeline(control.threads if X.size > 2 * BLOCK_ENTRIES else 1, control, X.size) as pipeline:
@@ -41,22 +59,30 @@ def prepared(X: Floats, cost: Floats, control: Control) -> Table:
             pipeline.make_room()
             pipeline.submit(partial(sorted_columns, X[:, first : first + step]), blocks.append)
         pipeline.merge_all()
-    return control.run_interruptibly(partial(_joined, blocks, X, cost), 10 * X.size)
+    return blocks
 
 
-def _joined(blocks: list[Sorted], X: Floats, cost: Floats) -> Table:
-    lengths, rows, levels = map(np.concatenate, zip(*blocks, strict=True))
-    blocks.clear()
-    origins = lengths.nonzero()[0]
-    starts = np.append(0, lengths[origins].cumsum())
-    ticks, tick = as_ticks(cost)
+def _merged(X: Floats, ticks: Indices) -> Indices:
+    """No tree parts equal rows, so the first of them stands for all."""
     merged = np.zeros_like(ticks)
-    np.add.at(merged, first_equal_rows(X), ticks)  # no tree parts equal rows, so the first stands for all
-    chains = restricted(starts, rows, levels, merged)
-    stumps = best_stumps(*chains)
+    np.add.at(merged, first_equal_rows(X), ticks)
+    return merged
+
+
+def _costed(blocks: list[Sorted], X: Floats, cost: Floats) -> Table:
+    ticks, tick = as_ticks(cost)
     # A tree worth having loses no more than a constant does, and each row's ticks err by less than 1.
     negative = int(np.minimum(ticks, 0).sum())
     constant_loss = min(int(ticks.sum()) - negative, -negative)
     split_cost = 1 + int(COST_ROUNDING * constant_loss) + int(np.count_nonzero(ticks * tick != cost))
+    return _joined(blocks, _merged(X, ticks), tick, split_cost)
+
+
+def _joined(blocks: list[Sorted], merged: Indices, tick: float, split_cost: int) -> Table:
+    lengths, rows, levels = map(np.concatenate, zip(*blocks, strict=True))
+    blocks.clear()
+    origins = lengths.nonzero()[0]
+    chains = restricted(np.append(0, lengths[origins].cumsum()), rows, levels, merged)
+    stumps = best_stumps(*chains)
     roots, gain = stumps[:, 0].argsort(kind="stable"), int(np.minimum(merged, 0).sum())
     return Table(chains, origins, stumps, roots, int(np.count_nonzero(merged)), tick, gain, split_cost)

@@ -29,6 +29,14 @@ class Spans(NamedTuple):
     chain_floors: Indices  # for each span, chain and side, the least loss of that chain's stumps
 
 
+class Totals(NamedTuple):
+    """Over all rows."""
+
+    ticks: int
+    gain: int  # the negative ticks
+    rows: int
+
+
 class Batch(NamedTuple):
     """The spans that are being probed, each with its lanes side by side and falling."""
 
@@ -39,7 +47,7 @@ class Batch(NamedTuple):
 
 
 @subroutine
-def _copy_span(source: Spans, place: int, target: Spans, target_place: int) -> None:
+def copy_span(source: Spans, place: int, target: Spans, target_place: int) -> None:
     for field in range(SPAN_FIELDS):
         target.fields[target_place, field] = source.fields[place, field]
     for slot in range(source.chain_floors.shape[1]):
@@ -182,6 +190,93 @@ def _new_spans(count: int, chains: int) -> Spans:
     return Spans(np.empty((count, SPAN_FIELDS), np.int64), np.empty((count, 2 * chains), np.int64))
 
 
+@allocator
+def new_work(chains: Chains, resumed: Indices) -> tuple[Spans, Batch, Lanes, Totals]:
+    """A stack that holds the `resumed` spans, and room to probe them."""
+    row_ticks, width = chains.row_ticks, len(chains.starts) - 1
+    total, gain, present, halvings = 0, 0, 0, 2
+    for row in range(len(row_ticks)):
+        total += row_ticks[row]
+        gain += min(row_ticks[row], 0)
+        present += row_ticks[row] != 0
+    while len(row_ticks) >> (halvings - 1):
+        halvings += 1
+    # The narrowest spans are on top, and a batch leaves at most two pieces a lane.
+    stack = _new_spans(len(resumed) + 2 * WIDTH * halvings + 1, width)
+    batch = Batch(
+        _new_spans(int64(WIDTH), width),
+        np.empty((WIDTH, SPAN_FIELDS), np.int64),
+        np.empty(2 * WIDTH * width, np.int64),
+        np.empty((WIDTH, 2), np.int64),
+    )
+    lanes = Lanes(
+        np.zeros(len(row_ticks), np.uint8),
+        np.zeros(2 * WIDTH, np.int64),
+        np.zeros(2 * WIDTH, np.int64),
+        np.empty(CHUNK * WIDTH, np.int64),
+        np.empty(CHUNK, np.int64),
+    )
+    for place in range(len(resumed)):
+        _open_span(stack, place, resumed[place, CHAIN], resumed[place, LOW], resumed[place, HIGH])
+        for field in range(FLOOR, SPAN_FIELDS):
+            stack.fields[place, field] = resumed[place, field]
+    return stack, batch, lanes, Totals(total, gain, present)
+
+
+@subroutine
+def probe_batch(
+    chains: Chains,
+    totals: Totals,
+    lanes: Lanes,
+    batch: Batch,
+    stack: Spans,
+    size: int,
+    roots: Indices,
+    begun: int,
+    room: int,
+    split_cost: int,
+) -> tuple[int, int, int, int, int]:
+    """Fill the lanes from the stack and then from new roots, with spans that may lose less than `room`.
+
+    Returns the stack's size, the roots begun, the batch's spans and lanes, and the work.
+    """
+    starts, count, used = chains.starts, int64(0), int64(0)
+    while used < WIDTH and (size or begun < len(roots)):
+        if size:
+            size -= 1
+            copy_span(stack, size, batch.spans, count)
+        else:
+            _open_span(batch.spans, count, roots[begun], starts[roots[begun]], starts[roots[begun] + 1])
+            begun += 1
+        span = batch.spans.fields[count]
+        if span[LOW] < span[HIGH] and span[FLOOR + INSIDE] + span[FLOOR + OUTSIDE] < room:
+            wanted = span[PROBES] if size or begun < len(roots) else WIDTH
+            used = _place_probes(chains, batch, count, used, wanted, totals.rows)
+            count += 1
+    work = 0
+    if used:
+        work += (
+            _mark_lanes(chains, lanes, batch.cuts, used, totals.ticks, totals.gain) + len(lanes.bits) // 32
+        )
+        work += _probe(chains, lanes, batch, count, used, room, split_cost)
+    return size, begun, count, used, work
+
+
+@subroutine
+def push_pieces(batch: Batch, count: int, used: int, room: int, stack: Spans, size: int) -> int:
+    """What is still open between the lanes. Returns the stack's size."""
+    lane = used - 1
+    for place in range(count - 1, -1, -1):
+        before = int64(-1)
+        while True:
+            after = lane if lane >= 0 and batch.cuts[lane, SPAN] == place else -1
+            size = _push_piece(batch, place, before, after, room, stack, size)
+            if after < 0:
+                break
+            before, lane = after, lane - 1
+    return size
+
+
 @kernel(
     f"Tuple((int64[:, ::1], int64, int64))({CHAINS}, int64[:, ::1], int64[::1], int64[::1], int64, int64)"
 )
@@ -202,67 +297,17 @@ def narrow(
 
     Each split adds `split_cost` to a loss. Returns the spans left, the number of roots begun, and the work.
     """
-    chains, width = Chains(starts, rows, levels, turns, ticks, row_ticks), len(starts) - 1
-    total, gain, present, halvings = 0, 0, 0, 2
-    for row in range(len(row_ticks)):
-        total += row_ticks[row]
-        gain += min(row_ticks[row], 0)
-        present += row_ticks[row] != 0
-    if min(total, 0) - gain < best[LOSS]:
-        best[LOSS] = min(total, 0) - gain
+    chains = Chains(starts, rows, levels, turns, ticks, row_ticks)
+    stack, batch, lanes, totals = new_work(chains, resumed)
+    if min(totals.ticks, 0) - totals.gain < best[LOSS]:
+        best[LOSS] = min(totals.ticks, 0) - totals.gain
         for field in range(ROOT, TREE_FIELDS):
             best[field] = NO_CUT
-    while len(row_ticks) >> (halvings - 1):
-        halvings += 1
-    # The narrowest spans are on top, and a batch leaves at most two pieces a lane.
-    stack = _new_spans(len(resumed) + 2 * WIDTH * halvings + 1, width)
-    batch = Batch(
-        _new_spans(int64(WIDTH), width),
-        np.empty((WIDTH, SPAN_FIELDS), np.int64),
-        np.empty(2 * WIDTH * width, np.int64),
-        np.empty((WIDTH, 2), np.int64),
-    )
-    lanes = Lanes(
-        np.zeros(len(row_ticks), np.uint8),
-        np.zeros(2 * WIDTH, np.int64),
-        np.zeros(2 * WIDTH, np.int64),
-        np.empty(CHUNK * WIDTH, np.int64),
-        np.empty(CHUNK, np.int64),
-    )
-    size, begun, work = len(resumed), 0, 0
-    for place in range(size):
-        _open_span(stack, place, resumed[place, CHAIN], resumed[place, LOW], resumed[place, HIGH])
-        for field in range(FLOOR, SPAN_FIELDS):
-            stack.fields[place, field] = resumed[place, field]
+    size, begun, work = len(resumed), int64(0), 0
     while (size or begun < len(roots)) and work <= budget:
-        count, used = 0, 0
-        while used < WIDTH and (size or begun < len(roots)):
-            if size:
-                size -= 1
-                _copy_span(stack, size, batch.spans, count)
-            else:
-                _open_span(batch.spans, count, roots[begun], starts[roots[begun]], starts[roots[begun] + 1])
-                begun += 1
-            span = batch.spans.fields[count]
-            if (
-                span[LOW] < span[HIGH]
-                and span[FLOOR + INSIDE] + span[FLOOR + OUTSIDE] + split_cost < best[LOSS]
-            ):
-                wanted = span[PROBES] if size or begun < len(roots) else WIDTH
-                used = _place_probes(chains, batch, count, used, wanted, present)
-                count += 1
-        if not used:
-            break
-        work += _mark_lanes(chains, lanes, batch.cuts, used, total, gain) + len(row_ticks) // 32
-        work += _probe(chains, lanes, batch, count, used, best[LOSS] - split_cost, split_cost)
+        size, begun, count, used, spent = probe_batch(
+            chains, totals, lanes, batch, stack, size, roots, begun, best[LOSS] - split_cost, split_cost
+        )
         _offer(chains, lanes, batch, used, split_cost, best)
-        lane = used - 1
-        for place in range(count - 1, -1, -1):
-            before = int64(-1)
-            while True:
-                after = lane if lane >= 0 and batch.cuts[lane, SPAN] == place else -1
-                size = _push_piece(batch, place, before, after, best[LOSS] - split_cost, stack, size)
-                if after < 0:
-                    break
-                before, lane = after, lane - 1
+        size, work = push_pieces(batch, count, used, best[LOSS] - split_cost, stack, size), work + spent
     return stack.fields[:size], begun, work

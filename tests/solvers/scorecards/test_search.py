@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import erm01
+from card_tables import KINDS
 from erm01_solvers.compiling.jit import load_kernels
 from erm01_solvers.scorecards import driver, explorer
 from erm01_solvers.scorecards.driver import card_explorer
@@ -18,31 +19,6 @@ from erm01_solvers.search.journal import Journal
 from rehearsal import Rehearsal
 
 pytestmark = pytest.mark.filterwarnings("ignore:Whole points cannot")
-
-
-def nudged(rng, X):
-    return np.where(X == 0, 0, np.nextafter(X, X + rng.integers(-1, 2, X.shape)))
-
-
-# Each gives whole numbers, and the floats that stand for them on one scale.
-KINDS = {
-    "binary": lambda rng, shape: (W := (rng.random(shape) < rng.uniform(0.1, 0.9, shape[1])) * 1, W * 1.0),
-    "ordinal": lambda rng, shape: (W := rng.integers(-2, 4, shape), W * 1.0),
-    "tenths": lambda rng, shape: (W := rng.integers(0, 7, shape), W / 10),
-    "sevenths": lambda rng, shape: (W := rng.integers(-3, 4, shape), W / 7),
-    "neighbours": lambda rng, shape: (W := rng.integers(0, 4, shape), nudged(rng, W / 10)),
-    "real": lambda rng, shape: (W := rng.integers(-(2**30), 2**30, shape), W / 2**30),
-    "far": lambda rng, shape: (W := rng.integers(0, 5, shape) + 10**9, W / 10),
-    "tiny": lambda rng, shape: (W := rng.integers(-3, 4, shape), W * 5e-324),
-    "scales": lambda rng, shape: (
-        W := rng.integers(0, 6, shape) * 10 ** rng.integers(0, 3, shape[1]),
-        W / 100,
-    ),
-    "outliers": lambda rng, shape: (
-        W := rng.integers(0, 4, shape) * 1000 ** (rng.random(shape) < 0.05),
-        W / 3,
-    ),
-}
 
 
 def case(kind, seed, rows=None):

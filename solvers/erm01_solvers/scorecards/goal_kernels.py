@@ -1,0 +1,41 @@
+"""The kernels under a goal. They stand apart, so that only those who set a goal wait for them to compile."""
+
+from ..arrays import Floats, Indices
+from ..compiling.jit import kernel
+from .aim import AIM, Aim, offer_thresholds
+from .annealing import anneal_cards
+from .boxes import BOXES, Boxes
+from .cells import CELLS, Cells
+from .merged_table import TABLE, Table
+from .walk import walk_subsets
+
+
+@kernel(f"({AIM}, {TABLE}, {CELLS}, {BOXES}, i8[::1], i8[::1], i8, i8[::1], i8)")
+def walk_for(
+    aim: tuple,
+    table: tuple,
+    cells: tuple,
+    boxes: tuple,
+    places: Indices,
+    bounds: Indices,
+    fixed: int,
+    best: Indices,
+    budget: int,
+) -> tuple[int, int, int]:
+    return walk_subsets(
+        Table(*table), Cells(*cells), Boxes(*boxes), places, bounds, fixed, best, budget, Aim(*aim)
+    )
+
+
+@kernel(f"({AIM}, {TABLE}, i8, f8[:, ::1], f8, i8[::1])")
+def anneal_for(
+    aim: tuple, table: tuple, max_features: int, chances: Floats, heat: float, best: Indices
+) -> int:
+    return anneal_cards(Table(*table), max_features, chances, heat, best, Aim(*aim))
+
+
+@kernel(f"({AIM}, f8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1])")
+def offer_card(
+    aim: tuple, values: Floats, sums: Indices, columns: Indices, points: Indices, best: Indices
+) -> tuple[float, float]:
+    return offer_thresholds(values, sums, sums.shape[1], columns, columns, points, best, Aim(*aim))
