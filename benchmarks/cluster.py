@@ -1,6 +1,7 @@
 """One search on a LocalCluster of one and of two workers: python -m benchmarks.cluster [boxes] [subsets]
 
 To project the speed-up for more, the search is dealt out to that many workers whose time is only counted.
+The figures include the page faults that Dask's low MALLOC_TRIM_THRESHOLD_ costs its workers.
 """
 
 import argparse

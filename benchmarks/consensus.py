@@ -1,6 +1,7 @@
 """The consensus in docs/internals/accuracy.md: python -m benchmarks.consensus [FOLDER] [--max-features K]
 
 FOLDER holds CSV files of numbers, each with its true class, 0 or 1, in a column y. The default is instances/.
+`--speed` times the averaging.
 """
 
 import argparse

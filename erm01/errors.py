@@ -24,7 +24,19 @@ class ProofNotWrittenError(RuntimeError):
 
 
 class PUWarning(UserWarning):
-    """The problem can be solved, but its answer deserves suspicion."""
+    """The problem can be solved, but its answer deserves suspicion. Among the causes:
+
+    - No row is labelled.
+    - `mean(s / propensity)`, which estimates the share of positives, exceeds 1.
+    - A single sample's prior is below its labelled share.
+    - The risk is below 0 by more than three standard errors, plus the weight of three labelled rows for
+      each column and for the intercept.
+    - Three rows or fewer, each ten times the mean of the rest, hold over half of the weight.
+    - A scorecard's column, over its whole range and at `max_points`, adds less than another column's mean
+      distance from its median.
+    - A data frame's column repeats a value far outside the rest, or has three or more unordered categories
+      whose codes are used as numbers.
+    """
 
 
 def warn(message: str) -> None:

@@ -32,6 +32,9 @@ class CorrectedPUClassifier(RiskClassifier):
     error is that risk, up to a constant. The threshold on its scores is then the one of least
     cross-validated risk, or that keeps to the `budget` or `min_recall` on those scores.
 
+    A labelled row weighs (1 + miss_cost) / propensity - 1, and an unlabelled row 1. In a pipeline, the
+    weights go to the last step. At a propensity and a miss cost of 1, the estimator is fitted as it is.
+
     Args:
         estimator: Any scikit-learn classifier or pipeline. If it takes no `sample_weight`, the rows are
             resampled by their weights.
@@ -43,7 +46,8 @@ class CorrectedPUClassifier(RiskClassifier):
     Attributes:
         estimator_: A copy of the estimator, fitted on all rows, with the labelled ones as class 1.
         threshold_: A row is called positive where the copy's `decision_function`, or else its
-            `predict_proba`, exceeds this. It is None where the copy's `predict` decides.
+            `predict_proba`, exceeds this. It is None where the copy's `predict` decides: with `cv=None`,
+            with a single labelled row, or if it gives no scores.
     """
 
     def __init__(

@@ -35,13 +35,14 @@ class ElkanNotoClassifier(PUClassifier):
 
     Args:
         estimator: g, any classifier with `predict_proba`. The default is logistic regression
-            on standardised columns, with isotonic calibration.
+            on standardised columns, with isotonic calibration, whose rule is a hyperplane.
         cv: The folds that hold out labelled rows: a number, a splitter or a list of splits.
         miss_cost: A row is called positive where its chance exceeds 1 / (1 + miss_cost).
         pos_label, encode, missing, lenient: As for `ExactPUClassifier`.
 
     Attributes:
-        label_frequency_: c, the mean of g over held-out labelled rows.
+        label_frequency_: c, the mean of g over held-out labelled rows. A value below the labelled share is
+            impossible, and is raised to that share with a warning.
         estimator_: g, fitted on all rows.
     """
 

@@ -28,7 +28,8 @@ class ExactPUClassifier(RuleClassifier):
         result_: The `Result`, with the risk, the bound and the status.
         classifier_: Its classifier, of the chosen family.
         coef_, intercept_: The same rule, of shapes (1, d) and (1,), as the score of `classes_[1]`.
-            Only a half-space has them.
+            Trees and scorecards with `bins` have none.
+        feature_names_in_: The names of a data frame's columns.
         classes_: The two values of y, in sorted order.
         pos_label_: The one that means labelled, and positive.
         estimated_propensity_: A `PropensityEstimate`, or None.

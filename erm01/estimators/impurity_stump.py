@@ -19,8 +19,9 @@ from .base import RuleClassifier
 class ImpurityStumpClassifier(RuleClassifier):
     """The split of least weighted Gini impurity, with each side called by its majority.
 
-    A labelled row stands for 1 / propensity positives, and a positive weighs `miss_cost`. The parameters
-    and attributes are those of `ExactPUClassifier`, without `result_`; its only search option is `signs`.
+    A labelled row stands for 1 / propensity positives, and a positive weighs `miss_cost`. A side's share of
+    positives is capped at 1. The parameters and attributes are those of `ExactPUClassifier`, without
+    `result_`; its only search option is `signs`.
     """
 
     def __init__(

@@ -33,11 +33,12 @@ def sar_scorer(
     objective: str = "risk",
     pos_label: Any = None,
 ) -> Any:
-    """A `scoring=` for any binary classifier: one minus the SAR risk on the held-out rows.
+    """A `scoring=` for any binary classifier: one minus the PU risk on the held-out rows.
 
     Give a constant propensity or a prior, or neither for per-row propensities, which come
     through metadata routing. So does `sample_weight`. `pos_label` is y's value on labelled rows.
-    With `budget`, `min_recall` or `objective`, the risk is that of `solve`.
+    With `budget`, `min_recall` or `objective`, the score is the recall, one minus the share of rows called
+    positive, or F1. The first two need no propensity, and do not check that the limit is kept.
     `miss_cost` is the scorer's own, so that candidates with different ones are measured alike.
     """
     require_constant(propensity)

@@ -29,15 +29,28 @@ FALLBACK_C = 1.0
 class SurrogatePUClassifier(RuleClassifier):
     """A linear classifier fitted with a surrogate in place of the 0-1 loss.
 
+    At a propensity of 1, the logistic, hinge and squared losses equal `LogisticRegression`,
+    `SVC(kernel="linear")` and `RidgeClassifier(alpha=1 / (2 * C))`. Newton's method runs to a stationary
+    point, or gives a `ConvergenceWarning`. Where mean(s / propensity) is 1 or more, the logistic and hinge
+    risks have no least intercept, and the rule is "always positive". For the squared and double-hinge risks,
+    that happens where (1 - miss_cost) * mean(s / propensity) is 1 or more.
+
+    With the logistic loss, `predict_proba` gives the chance of being positive, or under the naive risk of
+    being labelled. It takes the weight of `miss_cost` out again. A small `C` pulls the chances towards the
+    prior, so set `C` yourself where they matter.
+
     Args:
         loss: "logistic", "hinge", "double-hinge", "squared" or "sigmoid".
         risk: "unbiased"; "non-negative", which counts the negatives' part of the risk only
             where it is above 0; or "naive", which takes every unlabelled row for a negative.
         C: The inverse penalty on the coefficients of the standardised columns.
-            None chooses it by cross-validated SAR risk.
-        cv: The folds for that choice: a number, a splitter or a list of splits.
+            None takes the power of ten from 0.001 to 1000 with the least cross-validated 0-1 risk, and the
+            smallest on a tie. With one labelled row it warns and takes 1. Under a `miss_cost` below 1, the
+            squared risk may fall for ever at a large C; such a C is never chosen, and refused if given.
+        cv: The folds for that choice: a number, a splitter or a list of splits, which count all your
+            rows, those of weight 0 too. With few labelled rows, fewer folds are used.
         max_features: The most columns to use. They are chosen by the same penalised risk, one at a time
-            and then by exchanges.
+            and then by exchanges, once for each C. The subset is a good one, but not proved best.
         propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, missing,
         lenient, signs:
             As for `ExactPUClassifier`.

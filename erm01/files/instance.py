@@ -16,16 +16,30 @@ from ..wording import listed, nearest, option
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Instance:
+    """A table as `read_instance` reads it.
+
+    Give `named_X` to `solve`, so that the rule keeps the columns' names and types.
+
+    Attributes:
+        X, s: The features as numbers, and whether each row is labelled.
+        features: The names of X's columns.
+        propensity: A value for each row, or the number or estimator that was asked for, or None.
+        sample_weight, truth, cost: A value for each row, or None.
+        columns: The file's column for "label", "propensity", "sample_weight", "truth" and any "cost".
+        one_hot: The categories of each encoded column.
+        identifiers: The columns that were left out for being identifiers.
+    """
+
     X: Floats
     s: Flags
     features: tuple[str, ...]
-    propensity: Floats | float | str | None  # a column, or the number or estimator that was asked for
+    propensity: Floats | float | str | None
     sample_weight: Floats | None
     truth: Flags | None
-    columns: dict[str, str | None]  # the file's name for "label", "propensity", "sample_weight" and "truth"
-    one_hot: dict[str, tuple[str, ...]]  # the categories of each encoded column
-    cost: Floats | None = None  # where a column of costs was named, which `columns` then has as "cost"
-    identifiers: tuple[str, ...] = ()  # the columns that were left out as such
+    columns: dict[str, str | None]
+    one_hot: dict[str, tuple[str, ...]]
+    cost: Floats | None = None
+    identifiers: tuple[str, ...] = ()
     _encoded: EncodedMatrix | None = field(default=None, repr=False)  # X, with how it was read
 
     @property

@@ -51,12 +51,12 @@ def solve(
         X: The features, n rows by d columns: an array, nested lists or a data frame.
         s: 1 or True for a labelled positive; 0, -1 or False for an unlabelled row.
         propensity: The chance that a positive is labelled: a number, or one per row.
-            It is ignored on unlabelled rows. 1 is plain 0-1 classification.
+            It may be NaN or 0 on unlabelled rows, where it is not used. 1 is ordinary classification.
             "auto", "sar-em" or "elkan-noto" estimates it first, in at most half of the time limit.
         propensity_features: For "sar-em", the names or positions of the columns that it depends on.
         prior: The share of positives, in place of a propensity.
         sampling: "single", or "case-control" where the labelled rows were drawn apart from
-            the unlabelled ones. The latter needs a prior.
+            the unlabelled ones. The latter needs a prior, a budget or a recall floor.
         sample_weight: One per row. A weight of 2 equals the row given twice, and of 0 the row left out.
         miss_cost: What a missed positive costs, where a false alarm costs 1. The risk is the mean cost.
         budget: Find the rule of most recall that calls at most this share of the rows positive.
@@ -66,21 +66,22 @@ def solve(
         objective: "f1" finds the rule of most F1, and the risk is then 1 - F1.
         pos_label: The value of `s` on labelled rows, where it is none of the usual ones.
         encode: Give each category of a text column a feature, read dates and units, and fill and flag gaps.
-            The classifier then scores raw rows.
+            The classifier then scores raw rows, and its `feature_names` are the encoded features.
         missing: Codes for a gap: a list for all columns, or by column, as in `{"children": 99}`.
             `{"dose": []}` says that a value such as 999 is a measurement there.
-        family: "linear", "stump", "tree" or "scorecard".
+        family: "linear" for a hyperplane, "stump" for a threshold on one column, "tree" or "scorecard".
         max_features: The most columns that a hyperplane or a scorecard may use; 5 for the latter by default.
         signs: By a column's name or position: +1 holds its coefficient to at least 0, and -1 to at most 0.
-            A category's sign holds against the other values of its column.
+            Name a category as "city is Paris"; its sign holds against the other values of its column.
         max_depth: Of a tree: 1 to 3, and 2 by default.
         max_points: The most points, for or against, of a scorecard's item; 5 by default.
         bins: Cut a scorecard's columns at quantiles into this many bins, for yes/no items.
-        solver: "auto", "bnb", "sweep", "milp", or "milp:" and a back end.
+        solver: "auto"; "bnb" for branch and bound; "sweep" for stumps; or "milp", alone or with a back end,
+            as in "milp:scip".
         time_limit: Seconds, or None. At the limit or Ctrl-C the best classifier so far is returned.
         work_limit: A limit on counted work, in units of about a second of one core. A run that it stops
             repeats exactly, given the same number of threads.
-        threads: All cores by default.
+        threads: By default all cores, within a container's CPU quota.
         checkpoint: A file in which the search is saved, now and then and when it stops. The same call goes
             on from there, with limits of its own.
         scheduler: The address of a Dask scheduler, whose workers share the search.

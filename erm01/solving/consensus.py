@@ -30,7 +30,7 @@ class Consensus(Result):
 
     Attributes:
         classifier: That mean.
-        risk: Its risk on the training rows.
+        risk: Its risk on the training rows. `lower_bound` is the exact search's.
         exact: The `Result` of the exact search, with the least risk found and the bound.
             After a Ctrl-C, in the search or later, its status is `interrupted`.
         near_optima: A hyperplane in each row: its coefficients, then its intercept.

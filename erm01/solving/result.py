@@ -9,6 +9,8 @@ from ..problem.propensity.estimate import PropensityEstimate
 
 
 class Status(StrEnum):
+    """How a search ended. Short of `optimal`, the result is the best rule so far, with a valid bound."""
+
     OPTIMAL = "optimal"
     TIME_LIMIT = "time_limit"
     WORK_LIMIT = "work_limit"
@@ -28,6 +30,10 @@ class ProofFile:
 class Result:
     """The best classifier found. No classifier of its family has a risk below `lower_bound`.
 
+    `seconds` leaves out compiling, estimating propensities and writing a proof, and `solver` names the
+    method that gave the bound, such as "bnb" or "milp:cp-sat".
+    `effect` says what the rule does on the training rows: how many it `called` positive, how many labelled
+    ones it `caught`, its weighted `positive_share` and `recall`, and whether it `hardly_beats_nobody`.
     Where `estimated_propensity` is set, the risk and the bound hold for those estimates.
     Unless the status is optimal, `note` says what would help towards a proof.
     Where a `proof` was written, `certified_bound` is the bound that it shows. A note says if that is lower.
@@ -43,7 +49,7 @@ class Result:
     note: str | None = None
     certified_bound: float | None = None
     proof: ProofFile | None = None
-    effect: Effect | None = None  # what the rule does on the rows that it was fitted to
+    effect: Effect | None = None
 
     @property
     def gap(self) -> float:
@@ -52,12 +58,20 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True)
 class Progress:
-    """A running solve. While `compiling` or `estimating`, the risk and the bound are infinite."""
+    """What `on_progress` receives during a search. A stump's sweep sends none.
+
+    Attributes:
+        risk, lower_bound, seconds: The best risk so far, the bound and the time. The first two are infinite
+            while the solve is `compiling` or `estimating`, and throughout a trade-off.
+        rules_found: In a trade-off, the number of rules so far.
+        subsets_done: With `max_features`, the share of the column subsets that are settled.
+        estimating: The step of estimating the propensities, such as "fold 2 of 5".
+    """
 
     risk: float
     lower_bound: float
     seconds: float
     compiling: bool = False
-    rules_found: int | None = None  # in a trade-off, which has no one risk or bound
-    subsets_done: float | None = None  # with max_features: the share of the column subsets that are settled
-    estimating: str | None = None  # the step of estimating the propensities, such as "fold 2 of 5"
+    rules_found: int | None = None
+    subsets_done: float | None = None
+    estimating: str | None = None

@@ -68,6 +68,8 @@ def compare(
             linear and stump families, but "consensus".
         estimators: Your own scikit-learn classifiers, in a list or in a dict by name. A copy of each is
             fitted on the encoded rows, inside a `CorrectedPUClassifier` unless it is made for PU data.
+            One that takes propensities gets those that a prior implies. erm01's own estimators get the
+            comparison's prior and miss cost, unless they have their own.
         family: Keeps to that family.
         max_features: One number or several, where None is the family's default. With several, a method
             has a row for each, named as "logistic@3".
@@ -75,14 +77,24 @@ def compare(
             a family's rivals as they hold its exact minimiser.
 
     Returns:
-        `method` and `family`; `train_risk`; the family's `lower_bound` and `status`; `gap`, the training
-        risk less the proved optimum, or else less that bound; `heldout_risk` with `heldout_se`;
-        `true_error` on the held-out rows, and with a `miss_cost` their mean cost, `true_risk`;
-        the `seconds` of one fit; `rule` in words; `classifier`; `proved`, true only of an exact minimiser
-        that was; `heldout_recall` and `heldout_precision`; the `difference` from the least held-out risk,
-        with a 95% interval from `difference_low` to `difference_high`; `chosen`, the share of the folds
-        that used each feature; and `max_features`, if that was given.
-        `attrs` holds the `estimated_propensity` and the `folds` and `repeats`, each None if there is none.
+        A table with these columns. Its `attrs` hold the `estimated_propensity`, `folds` and `repeats`.
+
+        method, family, max_features: What was fitted. Your own estimators have no family, bound or gap.
+        train_risk: The risk on the training rows.
+        lower_bound, status: Those of the family's exact fit, on a rival's row too.
+        proved: Whether this row is an exact fit that was proved.
+        gap: The training risk minus the family's proved optimum, or else minus its lower bound.
+        heldout_risk, heldout_se: The risk on the test rows, or of the folds' pooled predictions, with its
+            standard error over rows. That leaves out how the fits and any estimated propensities vary.
+        heldout_recall, heldout_precision, heldout_positive_share: As `evaluate` estimates them.
+        difference, difference_low, difference_high: The held-out risk minus the best method's, with a 95%
+            interval.
+        true_error, true_risk: By the held-out rows' true classes. The second comes with a miss cost, a
+            budget, a recall floor or F1.
+        chosen: The share of the folds that used each feature.
+        seconds, rule, classifier: One fit on all training rows: its time, its words, and an object that
+            predicts raw rows. For your own estimator, that object has the fitted copy as `estimator`, and
+            any `CorrectedPUClassifier` around it as `corrected`.
     """
     risk = RiskOptions(
         propensity,

@@ -62,7 +62,7 @@ def evaluate(
     Returns:
         The rows `risk`, `recall`, `precision`, `f1`, `positive_share` (the workload) and `lift`. The columns
         are `estimate`, its 95% interval from `low` to `high`, and with `truth` the `true` figure on these
-        rows. A ratio of nothing is NaN. `attrs` holds the `estimated_propensity`, or None.
+        rows. A ratio with a denominator of 0 is NaN. `attrs` holds the `estimated_propensity`, or None.
     """
     risk = RiskOptions(propensity, propensity_features, prior, sampling, sample_weight, miss_cost, pos_label)
     import pandas as pd  # slow to load, and the command does without

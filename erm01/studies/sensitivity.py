@@ -56,13 +56,15 @@ def sensitivity(
             share allows.
         priors: Shares of positives. With no list and case-control sampling, 0.1 to 0.9.
         propensity_scales: Factors for every row's `propensity`, given or estimated. A product stops at 1.
-        miss_costs: These need a `propensity` or a `prior`. The other options are those of `solve`.
+        miss_costs: These need a `propensity` or a `prior`. No rule of the family has both fewer estimated
+            misses and fewer false alarms than a proved step. The other options are those of `solve`.
 
     Returns:
         `propensity` and `prior`, of which one implies the other in a single sample, or `propensity_scale`
         and the `prior` that it implies, or `miss_cost`, `recall` and `precision`; `risk`, `lower_bound` and
         `status`; `positive_share`, the share of rows called positive; `changed`, the share called otherwise
         than at the step before; `rule` in words; and `classifier`.
+        Recall and precision are those of the training rows, and so optimistic.
         `attrs` holds the `estimated_propensity`, or None.
     """
     chosen = family_named(

@@ -13,9 +13,10 @@ def summarise_comparisons(tables: Iterable[pd.DataFrame] | Mapping[str, pd.DataF
     """One row for each method of the tables that `compare` returned, in the order of `mean_rank`.
 
     Returns:
-        `method`; the number of `instances` that have it; its `mean_rank` there by held-out risk; the means
-        of that risk and of its difference from the best, and the `worst_difference`; and the number of
-        instances in which it was `best`, ties included, and `clearly_worse`, by its interval.
+        `method`; the number of `instances` that have it; its `mean_rank` there by held-out risk, where 1 is
+        best and ties share their ranks; its `mean_heldout_risk`; its `mean_difference` and `worst_difference`
+        from the best method; and the number of instances in which it was `best`, ties included, and
+        `clearly_worse`, by its interval.
     """
     listed: list[pd.DataFrame] = list(tables.values() if isinstance(tables, Mapping) else tables)
     if not listed or not all({"method", "heldout_risk"} <= set(getattr(t, "columns", ())) for t in listed):

@@ -22,6 +22,9 @@ class Assouad(Distribution):
     """V shattered points. The first V - 1 each have probability `mass`, and are positive with
     probability (1 + margin) / 2 where their bit is 1 and (1 - margin) / 2 where it is 0.
     The last takes the remaining mass, and is negative.
+
+    This is the family of appendix B.1, and `for_sample` makes the choice of the lower bound's proof.
+    It has no boundary, so it refuses the "boundary" labelling.
     """
 
     margin: float

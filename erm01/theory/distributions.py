@@ -93,7 +93,11 @@ class _CentredBoundary(Distribution):
 
 @dataclass(frozen=True, kw_only=True)
 class Massart(_CentredBoundary):
-    """Standard normal features, with P(Y = 1 | x) = (1 +- margin) / 2 on the two sides of the boundary."""
+    """Standard normal features, with P(Y = 1 | x) = (1 +- margin) / 2 on the two sides of the boundary.
+
+    The Bayes classifier is `sum(x) > 0` for the linear family, and `x0 > 0` for stumps. Like every
+    distribution, it has a `prior`, a `bayes_classifier`, its `bayes_risk`, and `excess_risk(classifier)`.
+    """
 
     margin: float = 0.8
 
@@ -121,7 +125,10 @@ class Massart(_CentredBoundary):
 
 @dataclass(frozen=True, kw_only=True)
 class Gaussians(_CentredBoundary):
-    """Two equally likely normal classes of unit variance, `separation` apart. They have no margin."""
+    """Two equally likely normal classes of unit variance, `separation` apart. They have no margin.
+
+    The boundary between them, and the attributes, are those of `Massart`.
+    """
 
     separation: float = 2.0
 

@@ -60,7 +60,7 @@ def rates(
         seed: Decides every sample. A cell's samples do not depend on the rest of the grid.
         time_limit: Seconds for each solve, or None.
         jobs: Worker processes. The numbers do not depend on it.
-        out: A folder for the tables and the figure. Finished work in it is not done again.
+        out: A folder for the tables and the figure. Finished solves, in its `blocks` folder, are not redone.
         scheduler: The address of a Dask cluster to run on.
 
     Raises:

@@ -18,8 +18,30 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Rates:
-    table: pd.DataFrame  # a row for each method and cell
-    runs: pd.DataFrame  # a row for each solve
+    """What `rates` measured. `save` writes the three tables as CSV files, and the figure as rates.png.
+
+    A *cell* is one combination of `method`, `distribution`, `family`, `labelling`, `n`, `propensity`,
+    `margin`, `d` and `vc`.
+
+    Attributes:
+        table: rates.csv, with a row for each cell. It has the mean `excess_risk` with its `standard_error`
+            and 95% interval from `low` to `high`; the solves that were `proved`, `unproved` and `failed`;
+            and the theory's `critical_margin`, `upper_rate` and `minimax_lower_bound`.
+        slopes: slopes.csv, with a row for each line of the grid. It has the axis `against`, the number of
+            `cells`, the least-squares log-log `slope` from `low` to `high`, and the theory's
+            `upper_rate_slope` and `minimax_lower_bound_slope`.
+        runs: runs.csv, with a row for each solve. It has the cell, `member`, `repeat`, `status`,
+            `excess_risk`, and the `seed` with which `simulate` draws that sample.
+
+    A mean has Student's interval, which needs about ten repeats. Excess risks are skewed, so its upper limit
+    also allows for one more sample as bad as the worst. A slope's interval covers sampling error, and not a
+    bend in the curve. On Assouad's family, V members are run, of which member k has its first k bits set.
+    A cell shows the largest of their means, with an interval that holds for all of them at once.
+    Where rules tie, the figures are for the one that erm01 returns on one thread.
+    """
+
+    table: pd.DataFrame
+    runs: pd.DataFrame
 
     @property
     def slopes(self) -> pd.DataFrame:

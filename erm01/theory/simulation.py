@@ -23,7 +23,12 @@ ROLES = ("s", "propensity", "y")
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sample:
-    """A PU sample with its hidden truth. Every row has a propensity, so that it gives no class away."""
+    """A PU sample with its hidden truth. Every row has a propensity, so that it gives no class away.
+
+    It holds `X`, `s`, `propensity`, the true classes `y`, `feature_names`, and `eta`, which is P(Y = 1 | x),
+    or None for a table. `to_frame()` gives the columns of an instance file, where a feature named `s` or `y`
+    gets the prefix `feature_`.
+    """
 
     X: Floats
     s: NDArray[np.int64]

@@ -11,7 +11,10 @@ from .families import theory_of
 
 
 def vc_dimension(d: int, *, family: str = "linear") -> int:
-    """The most points in d dimensions that the family classifies in every way."""
+    """The most points in d dimensions that the family classifies in every way.
+
+    For hyperplanes it is d + 1. For stumps it is the largest V with C(V, V // 2) <= 2 d.
+    """
     check_count("d", d)
     return theory_of(family).vc_dimension(int(d))
 
@@ -24,7 +27,11 @@ def shattered_points(d: int, family: str) -> Floats:
 
 
 def vc_upper_bound(d: int, *, max_features: int) -> int:
-    """At least the VC dimension of the linear classifiers that use `max_features` of d columns."""
+    """At least the VC dimension of the linear classifiers that use `max_features` of d columns.
+
+    For k columns, it is the largest m with 2^m <= 2 C(d, k) sum(C(m - 1, i) for i <= k), and at most d + 1.
+    It is exact for k = 1 and for k >= d.
+    """
     check_count("d", d)
     check_count("max_features", max_features)
     if max_features == 1:

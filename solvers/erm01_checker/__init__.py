@@ -1,4 +1,4 @@
-"""Checks a proof that no hyperplane or stump has a lower risk. docs/proofs.md defines the format.
+"""Checks a proof that no hyperplane or stump has a lower risk. See docs/internals/proof-format.md.
 
 It shares no code with the solvers. Weights are whole numbers, and are added exactly. A comparison of floats
 allows for all their rounding, and where it cannot tell, the proof gains nothing. Start at `claim.check`.

@@ -56,13 +56,13 @@ def compare(
         Path | None, typer.Option(metavar="MODEL.json", help="Save the rule of least held-out risk.")
     ] = None,
     save_method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Save this method's instead.")
+        str | None, typer.Option(metavar="NAME", help="Save this method's rule instead.")
     ] = None,
     methods: Annotated[
         list[str] | None,
-        _comparison(metavar="A,B", help="Such as logistic,hinge or default,greedy-tree."),
+        _comparison(metavar="A,B", help="The methods, such as logistic,hinge or default,greedy-tree."),
     ] = None,
-    consensus: Annotated[bool, _comparison("--consensus", help="Add it to the methods.")] = False,
+    consensus: Annotated[bool, _comparison("--consensus", help="Add the consensus to the methods.")] = False,
     estimator: Annotated[
         list[str] | None,
         _comparison(metavar="NAME=MODULE:OBJECT", help="Add a scikit-learn classifier, fitted for PU data."),
@@ -71,9 +71,11 @@ def compare(
     test: Annotated[
         str | None, _comparison(metavar="FILE", help="Held-out rows, in place of cross-validation.")
     ] = None,
-    folds: Annotated[int, _comparison(metavar="K", min=2, help="For cross-validation.")] = 5,
+    folds: Annotated[int, _comparison(metavar="K", min=2, help="The number of cross-validation folds.")] = 5,
     repeats: Annotated[int, _comparison(metavar="N", min=1, help="Shuffle the folds N times.")] = 1,
-    seed: Annotated[int, _comparison(metavar="N", min=0, max=2**32 - 1, help="Of the first shuffle.")] = 0,
+    seed: Annotated[
+        int, _comparison(metavar="N", min=0, max=2**32 - 1, help="The seed of the first shuffle.")
+    ] = 0,
     plot: Annotated[Path | None, _comparison(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")] = None,
     max_features: Annotated[
         list[str] | None,

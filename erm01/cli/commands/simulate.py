@@ -78,7 +78,10 @@ def simulate(
     truth: Annotated[str, _column(metavar="COLUMN", help="The class of each row of a table.")] = "y",
     reading: Annotated[ReadOptions, Without("label", "truth", "unlabelled")],
 ) -> None:
-    """Write a PU instance: from a known distribution, or from a table by hiding labels."""
+    """Write a PU instance: from a known distribution, or from a table by hiding labels.
+
+    For a distribution, it also reports the Bayes classifier, its error, and whether Cannings' condition holds.
+    """
     from ...theory.labelling import Labelling
 
     drawing = DrawOptions(distribution, family, n, d, margin, separation, bits)

@@ -47,13 +47,16 @@ def solve(
     proof: Annotated[
         Path | None, _proof(metavar="FILE", help="Write a proof, for erm01 verify to check.")
     ] = None,
-    proofs: Annotated[bool, _proof("--proofs", help="Write one beside each result in --out.")] = False,
+    proofs: Annotated[bool, _proof("--proofs", help="Write a proof beside each result in --out.")] = False,
     consensus: Annotated[
         bool, _consensus("--consensus", help="Average the near-optimal hyperplanes: better on new rows.")
     ] = False,
-    seed: Annotated[int | None, _consensus(metavar="N", min=0, help="Draws them. Default: 0.")] = None,
+    seed: Annotated[
+        int | None, _consensus(metavar="N", min=0, help="The seed of the consensus. Default: 0.")
+    ] = None,
     shares: Annotated[
-        Path | None, _consensus(metavar="FILE.csv", help="Write the share that call each row positive.")
+        Path | None,
+        _consensus(metavar="FILE.csv", help="Write the share of those rules that call each row positive."),
     ] = None,
     reading: ReadOptions,
     risk: RiskOptions,

@@ -40,14 +40,16 @@ def trade_off(
     test: Annotated[
         str | None, typer.Option(metavar="FILE", help="Held-out rows, to try each rule on.")
     ] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw recall against workload, as .png, .svg or .pdf.")
+    ] = None,
     save: Annotated[Path | None, _choice(metavar="MODEL.json", help="Save the chosen rule.")] = None,
-    rule: Annotated[int | None, _choice(metavar="N", min=0, help="The rule with this number.")] = None,
+    rule: Annotated[int | None, _choice(metavar="N", min=0, help="Choose the rule with this number.")] = None,
     budget: Annotated[
-        str | None, _choice(metavar="SHARE", help="The last rule within this workload.")
+        str | None, _choice(metavar="SHARE", help="Choose the rule of most recall within this workload.")
     ] = None,
     min_recall: Annotated[
-        str | None, _choice(metavar="SHARE", help="The first rule with this recall.")
+        str | None, _choice(metavar="SHARE", help="Choose the rule of least workload with this recall.")
     ] = None,
     checkpoint: Checkpoint = None,
     reading: ReadOptions,
@@ -67,7 +69,9 @@ def trade_off(
     with wrong_usage():
         choice = _Choice(rule, typed_share("budget", budget), typed_share("min_recall", min_recall))
         if sum(value is not None for value in vars(choice).values()) != (save is not None):
-            raise InputError("--save and one of --rule, --budget and --min-recall go together.")
+            raise InputError(
+                "To save a rule, give --save and exactly one of --rule, --budget and --min-recall."
+            )
     held_out = None if test is None else read_test_file(test, [*files, *reading.other_files])
     options = stored_options("trade-off", reading, risk, search, test_sha256=held_out and held_out.sha256)
     unlimited = stored_options("trade-off", reading, risk, replace(search, time_limit=None, work_limit=None))

@@ -32,11 +32,15 @@ Lenient = Annotated[
     bool, typer.Option("--lenient", help="Go on despite far more gaps or unseen values than in training.")
 ]
 ModelFile = Annotated[Path, typer.Argument(help="A model saved by solve --save or --out.")]
-OutputFormat = Annotated[Format, typer.Option("--format", help="json prints one object a line.")]
-Solver = Annotated[
-    str, _search(metavar="NAME", help="auto, bnb, sweep, milp, or milp: and scip, cp-sat or cbc.")
+OutputFormat = Annotated[
+    Format, typer.Option("--format", help="A table for people, CSV, or one JSON object a line.")
 ]
-TimeLimit = Annotated[float, _search(metavar="SECONDS", help="For each solve; inf for none.")]
+Solver = Annotated[
+    str, _search(metavar="NAME", help="auto, bnb (branch and bound), sweep (stumps), milp, or milp:BACKEND.")
+]
+TimeLimit = Annotated[
+    float, _search(metavar="SECONDS", help="Stop each solve after this long; inf for no limit.")
+]
 WorkLimit = Annotated[
     float | None,
     _search(metavar="UNITS", help="Stop after this much counted work, repeatably. A unit is about a second."),
@@ -44,8 +48,10 @@ WorkLimit = Annotated[
 SignsFlag = Annotated[
     list[str] | None, _search(metavar="A=+,B=-", help="Hold these coefficients to at least, or at most, 0.")
 ]
-MaxDepth = Annotated[int | None, _search(metavar="1|2|3", help="Of a tree. Default: 2.")]
-MaxPoints = Annotated[int | None, _search(metavar="N", help="Of a scorecard's item. Default: 5.")]
+MaxDepth = Annotated[int | None, _search(metavar="1|2|3", help="The greatest depth of a tree. Default: 2.")]
+MaxPoints = Annotated[
+    int | None, _search(metavar="N", help="The most points for or against a scorecard's item. Default: 5.")
+]
 Bins = Annotated[
     int | None, _search(metavar="N", help="Cut a scorecard's columns at quantiles, into yes/no items.")
 ]
@@ -60,10 +66,11 @@ CostColumn = Annotated[
 ]
 Budget = Annotated[
     str | None,
-    _risk(metavar="SHARE", help="Most recall, calling at most this share of rows positive, such as 5%."),
+    _risk(metavar="SHARE", help="Catch the most positives with at most this share of the rows, such as 5%."),
 ]
 MinRecall = Annotated[
-    str | None, _risk(metavar="SHARE", help="The fewest rows called positive for this recall, such as 80%.")
+    str | None,
+    _risk(metavar="SHARE", help="Catch this share of the positives, such as 80%, with the fewest rows."),
 ]
 OBJECTIVE_FLAGS = ("budget", "min_recall", "objective")
 Checkpoint = Annotated[
@@ -79,7 +86,9 @@ def _file_options(
     decimal: Annotated[
         str | None, _file(metavar=".|,", help="The decimal mark, where it is ambiguous.")
     ] = None,
-    encoding: Annotated[str | None, _file(metavar="NAME", help="If not Unicode or Windows-1252.")] = None,
+    encoding: Annotated[
+        str | None, _file(metavar="NAME", help="The text encoding, if it is not Unicode or Windows-1252.")
+    ] = None,
     no_header: Annotated[
         bool, _file("--no-header", help="The first row is data; name columns by their number.")
     ] = False,
@@ -90,7 +99,7 @@ def _file_options(
         ),
     ] = None,
     date_order: Annotated[
-        str | None, _file(metavar="dmy|mdy|ymd", help="Of dates such as 03/04/2023, where it is ambiguous.")
+        str | None, _file(metavar="dmy|mdy|ymd", help="How to read ambiguous dates such as 03/04/2023.")
     ] = None,
 ) -> FileOptions:
     codes = listed_codes(missing or ())
@@ -106,15 +115,19 @@ def _file_options(
 
 def _read_options(
     file_options: FileOptions,
-    label: Annotated[str, _column(metavar="COLUMN", help="Marks the labelled positives.")] = "s",
+    label: Annotated[
+        str, _column(metavar="COLUMN", help="The column that marks the labelled positives.")
+    ] = "s",
     positive: Annotated[str | None, _column(metavar="VALUE", help="The label of a positive row.")] = None,
     truth: Annotated[
         str | None, _column(metavar="COLUMN", help="The true class, for evaluation. Default: a two-valued y.")
     ] = None,
-    features: Annotated[list[str] | None, _column(metavar="A,B", help="Default: all other columns.")] = None,
+    features: Annotated[
+        list[str] | None, _column(metavar="A,B", help="The columns that a rule may use. Default: all others.")
+    ] = None,
     exclude: Annotated[list[str] | None, _column(metavar="A,B", help="Columns to leave out.")] = None,
     one_hot: Annotated[
-        list[str] | None, _column(metavar="A,B", help="Encode as one column a category.")
+        list[str] | None, _column(metavar="A,B", help="Give each category of these columns a feature.")
     ] = None,
     drop_missing: Annotated[bool, _column("--drop-missing", help="Drop rows that lack a feature.")] = False,
     encode: Annotated[
@@ -157,7 +170,7 @@ def _risk_options(
     ] = None,
     prior: Annotated[float | None, _risk(help="The share of positives, in place of a propensity.")] = None,
     sampling: Annotated[
-        str, _risk(metavar="single|case-control", help="Case-control sampling needs a prior.")
+        str, _risk(metavar="single|case-control", help="case-control: the labelled rows were drawn apart.")
     ] = "single",
     sample_weight: Annotated[str | None, _risk(metavar="COLUMN", help="A weight for each row.")] = None,
     miss_cost: Annotated[
@@ -165,7 +178,9 @@ def _risk_options(
     ] = 1,
     budget: Budget = None,
     min_recall: MinRecall = None,
-    objective: Annotated[str, _risk(metavar="risk|f1", help="The least 0-1 risk, or the most F1.")] = "risk",
+    objective: Annotated[
+        str, _risk(metavar="risk|f1", help="Aim at the fewest errors, or the highest F1.")
+    ] = "risk",
 ) -> RiskOptions:
     chance = None if propensity is None else _number_or_name(propensity)
     limits = typed_share("budget", budget), typed_share("min_recall", min_recall)
@@ -210,7 +225,7 @@ def _search_options(
 def _batch_options(
     jobs: Jobs = 1,
     threads: Annotated[
-        int | None, _batch(metavar="N", help="For each job. Default: its share of cores.")
+        int | None, _batch(metavar="N", help="The threads of each job. Default: its share of the cores.")
     ] = None,
     out: Annotated[
         Path | None, _batch(metavar="DIR", help="Store results here, and resume from them.")

@@ -68,7 +68,7 @@ def _held_out(ranked: list[Record], record: Record) -> Iterator[Block]:
     every = dict.fromkeys(record["features"], 1).items()
     if choosy := [row for row in ranked if row["chosen"] is not None and not every <= row["chosen"].items()]:
         heading = "share of the folds that chose each feature" if record["folds"] else "features chosen"
-        yield from (Table(("of", heading), [(row["method"], _chosen(row, record)) for row in choosy]), "")
+        yield from (Table(("method", heading), [(row["method"], _chosen(row, record)) for row in choosy]), "")
 
 
 def _exact_rules(record: Record, best: Record) -> Iterator[str]:

@@ -47,7 +47,7 @@ def _page(record: Record) -> Iterator[Block]:
     ]
     yield table_of(list(rows[0]), rows)
     yield from about_the_rows(record)
-    yield "called counts the rows called positive, and caught the labelled ones among them."
+    yield "'called' counts the rows called positive, and 'caught' the labelled ones among them."
     yield RANGES[ranged]
     if "heldout_recall" not in record["rules"][0]:
         yield "Recall on the training rows is optimistic; --test FILE tries each rule on other rows."

@@ -51,6 +51,7 @@ class Scorecard(Classifier):
     """Positive where the total, of each item's value times its whole points in `coef`, is above `threshold`.
 
     The items are the features. With `cuts`, each feature that has any gives way to a yes/no item for each.
+    `items` has their names, and `totals(X)` each row's total. `intercept` is minus the threshold.
     """
 
     coef: Indices

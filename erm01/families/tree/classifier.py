@@ -45,7 +45,12 @@ Node: TypeAlias = Leaf | Split
 
 @dataclass(frozen=True)
 class Tree(Classifier):
-    """Each row gets the score of the leaf that it reaches from `root`."""
+    """A decision tree with a `depth` and `n_leaves`. A constant one has a depth of 0.
+
+    Its `root` is a split, with a `feature`, a `threshold` and the nodes `below` and `above`, or a leaf.
+    `decision_function` gives the `score` of each row's leaf, from -1 to 1, which is positive above 0.
+    With a propensity of 1, that is twice the leaf's share of positives, less 1.
+    """
 
     root: Node
     n_features: int

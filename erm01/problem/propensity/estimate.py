@@ -14,6 +14,7 @@ from ..scorer import LinearScorer
 class PropensityEstimate:
     """`values` has one propensity for each row that was fitted, and `features` names what they depend on.
 
+    `method` names the estimator, `converged` says whether it did, and `predict(X)` covers other rows.
     `prior` is the share of positives that they imply, mean(s / values). `prior_range` holds the true share
     with 95% confidence, if every positive has the same chance of a label. An estimate that the time limit
     `cut_short` is rougher, and may differ from run to run.

@@ -30,6 +30,9 @@ class Verification:
     """No classifier of `family`, within `max_features` and `signs`, has a risk below `lower_bound`.
 
     `classifier` is one of them, as a hyperplane, and has that `risk`. `claim` says it all in words.
+    `optimal` says that the two differ by at most 1e-9. If `too_fine` is set, the rows hold exact data with
+    more digits than a proof reaches, and the bound is a trivial one. If `verify` estimated the propensities,
+    the claim holds for its `estimated_propensity`, and not for the true ones.
     """
 
     classifier: Classifier
@@ -40,7 +43,7 @@ class Verification:
     max_features: int | None
     signs: dict[str, int]
     estimated_propensity: PropensityEstimate | None
-    too_fine: bool = False  # the rows hold exact data that is finer than a proof reaches
+    too_fine: bool = False
 
     @property
     def claim(self) -> str:
