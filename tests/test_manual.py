@@ -2,6 +2,7 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import sklearn
@@ -11,7 +12,7 @@ import erm01
 from erm01.cli.app import app
 from manual import ROOT, blocks
 
-GUIDE = "docs/tutorial.md"
+TUTORIAL = "docs/tutorial.md"
 
 
 def anchors(page):
@@ -19,95 +20,83 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def run_commands(page):
-    runs = [CliRunner().invoke(app, shlex.split(line)[1:]) for line in blocks("sh", page).splitlines()]
-    assert [run.output for run in runs if run.exit_code] == []
-    return [run.output for run in runs]
-
-
 @pytest.fixture(autouse=True)
 def in_a_checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "instances", tmp_path / "instances")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)  # the number of threads chooses among tied optima
 
 
-def test_the_guide_runs_and_shows_what_its_text_says(monkeypatch):
-    # The number of threads chooses among tied optima.
-    monkeypatch.setattr("loky.cpu_count", lambda: 2)
-    names = {}
-    with sklearn.config_context():  # the guide turns routing on
-        exec(blocks("python", GUIDE), names)
-    assert names["model"].result_.status == "optimal"
-    assert (names["worn"] == names["pumps"]["y"]).mean() > 0.9
-    assert names["trade_off"]["recall"].is_monotonic_increasing
-    ranked = names["ranked"]
-    assert (ranked["difference_low"] > 0).tolist() == (ranked["max_features"] == 1).tolist()
-    assert names["search"].best_params_ == {"max_features": 3}
-    report = names["report"]
-    assert ((report["low"] <= report["true"]) & (report["true"] <= report["high"])).all()
-    assert names["predictions"].tolist() == names["chosen"].predict(names["test"]).tolist()
-    assert Path("comparison.png").read_bytes().startswith(b"\x89PNG")
+@pytest.fixture
+def run(capsys):
+    """Runs a page's Python and then its commands, which must print each line that the page shows."""
 
-    runs = run_commands(GUIDE)  # on the files that the Python wrote
-    assert set(blocks("text", GUIDE).splitlines()) <= set("".join(runs).splitlines())
-    assert Path("instances/raw/pumps.csv").read_text().startswith(blocks("csv", GUIDE))
-    assert erm01.load_model("chosen.json") == ranked.set_index("method").loc["logistic@3", "classifier"]
+    def run(page):
+        names = {}
+        with sklearn.config_context():  # a page may turn routing on
+            exec(blocks("python", page), names)
+        printed = capsys.readouterr().out
+        for arguments in re.findall(r"(?:^|bin/)erm01 (.*)", blocks("sh", page), flags=re.MULTILINE):
+            ran = CliRunner().invoke(app, shlex.split(arguments))
+            assert ran.exit_code == 0, ran.output
+            printed += ran.output
+        assert [line for line in blocks("text", page).splitlines() if line not in printed.splitlines()] == []
+        return SimpleNamespace(**names, printed=printed)
+
+    return run
 
 
-def test_the_examples_of_trees_print_what_the_page_shows(capsys):
-    exec(blocks("python", "docs/tasks/trees.md"), {})
-    assert capsys.readouterr().out == blocks("text", "docs/tasks/trees.md")
-    run_commands("docs/tasks/trees.md")
+def test_the_tutorial_runs_and_shows_what_its_text_says(run):
+    page = run(TUTORIAL)
+    assert Path("instances/raw/claims.csv").read_text().startswith(blocks("csv", TUTORIAL))
+    assert (len(page.claims), page.claims["s"].sum()) == (3000, 88)
+    assert page.result.status == "optimal"
+    assert page.to_review.tolist() == erm01.load_model("rule.json").predict(page.test).tolist()
+    assert Path("trade-off.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_examples_of_compare_run():
-    names = {}
-    exec(blocks("python", "docs/tasks/compare.md"), names)
-    assert names["table"]["method"].tolist() == ["exact-linear", "logistic", "forest"]
-    assert "Over 2 instances" in run_commands("docs/tasks/compare.md")[-1]
+@pytest.mark.parametrize("page", ["README.md", "docs/reference/python.md", "docs/tasks/budgets.md"])
+def test_the_first_examples_end_in_a_proof(run, page):
+    assert run(page).result.status == "optimal"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/reference/python.md", "docs/tasks/proofs.md"])
-def test_the_first_examples_end_in_a_proof(page):
-    names = {}
-    exec(blocks("python", page), names)
-    assert names["result"].status == "optimal"
+@pytest.mark.parametrize("family", ["trees", "scorecards"])
+def test_a_familys_page_shows_the_rule_that_it_proves(run, family):
+    assert "status       optimal" in run(f"docs/tasks/{family}.md").printed
 
 
-def test_the_examples_of_signed_costs_find_what_they_planted():
-    names = {}
-    exec(blocks("python", "docs/reference/python.md"), names)
-    first, second = names["score"].classifier.coef
+def test_the_examples_of_proofs_verify(run):
+    assert run("docs/tasks/proofs.md").printed.count("the classifier is optimal") == 2
+
+
+def test_the_estimated_range_holds_the_true_prior(run):
+    page = run("docs/tasks/propensities.md")
+    low, high = page.estimate.prior_range
+    assert low < page.claims.truth.mean() < high
+
+
+def test_the_search_over_estimators_finds_that_one_feature_is_too_few(run):
+    assert run("docs/tasks/estimators.md").search.best_params_ == {"max_features": 3}
+
+
+def test_the_examples_of_compare_run(run):
+    page = run("docs/tasks/compare.md")
+    assert page.table["method"].tolist() == ["exact-linear", "logistic", "forest"]
+    assert "Over 2 instances" in page.printed
+
+
+def test_the_examples_of_signed_costs_find_what_they_planted(run):
+    page = run("docs/tasks/costs.md")
+    first, second = page.score.classifier.coef
     assert first > 0 and second / first == pytest.approx(-2, abs=0.5)
-    stump = names["policy"].classifier
+    stump = page.policy.classifier
     assert (stump.feature, stump.positive_above, stump.threshold) == (0, True, pytest.approx(0.5, abs=0.3))
 
 
-@pytest.mark.parametrize("example", range(2))
-def test_the_readme_shows_what_its_commands_print(example):
-    page = (ROOT / "README.md").read_text(encoding="utf-8")
-    arguments, printed = re.findall(r"erm01 (.*)\n```\n\n```text\n([^`]+)", page)[example]
-    assert printed in CliRunner().invoke(app, shlex.split(arguments)).output
-
-
-def test_the_readmes_proof_verifies():
-    commands = re.findall(
-        r"^erm01 (.*run.proof.*)", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE
-    )
-    solved, checked = (CliRunner().invoke(app, shlex.split(command)) for command in commands)
-    assert solved.exit_code == checked.exit_code == 0 and "the classifier is optimal" in checked.output
-
-
-def test_the_page_on_scorecards_shows_the_card_that_it_finds(capsys):
-    exec(blocks("python", "docs/tasks/scorecards.md"), {})
-    assert capsys.readouterr().out == blocks("text", "docs/tasks/scorecards.md")
-
-
 def test_the_index_lists_the_public_names_and_no_others():
-    listed = re.findall(
-        r"^\| `([\w.]+)", (ROOT / "docs/reference/api.md").read_text(encoding="utf-8"), flags=re.MULTILINE
-    )
-    assert sorted(listed) == sorted([*erm01.__all__, *(f"theory.{name}" for name in erm01.theory.__all__)])
+    table = (ROOT / "docs/reference/api.md").read_text(encoding="utf-8").partition("|")[2]
+    public = [*erm01.__all__, *(f"theory.{name}" for name in erm01.theory.__all__)]
+    assert sorted(re.findall(r"`([\w.]+)`", table)) == sorted(public)
 
 
 def test_the_map_names_files_that_exist():

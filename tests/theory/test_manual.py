@@ -1,4 +1,4 @@
-"""The examples of docs/tasks/theory.md run, and each of its figures has a command."""
+"""The examples of the pages on theory run, and each of their figures has a command."""
 
 import re
 import shlex
@@ -9,7 +9,8 @@ from manual import ROOT, blocks
 
 DOCS = ROOT / "docs"
 PAGE = DOCS / "tasks" / "theory.md"
-MANUAL = PAGE.read_text(encoding="utf-8")
+RATES = DOCS / "internals" / "rates.md"
+MANUAL = RATES.read_text(encoding="utf-8")
 
 
 def test_the_python_runs(tmp_path, monkeypatch):
@@ -24,7 +25,7 @@ def test_the_commands_are_accepted(cli, tmp_path, monkeypatch):
     # The measurements take minutes, so each stops where its solving would start.
     monkeypatch.setattr(rates, "run_with_progress", lambda *_: batches.BatchReport(interrupted=True))
     (tmp_path / "docs" / "figures").mkdir(parents=True)
-    for line in blocks("sh", PAGE).replace("\\\n", "").splitlines():
+    for line in (blocks("sh", PAGE) + blocks("sh", RATES)).splitlines():
         _, command, *arguments = shlex.split(line, comments=True)
         assert cli(command, *arguments).code == {"rates": 130, "simulate": 0}[command], line
 

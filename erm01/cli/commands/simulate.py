@@ -80,7 +80,7 @@ def simulate(
 ) -> None:
     """Write a PU instance: from a known distribution, or from a table by hiding labels.
 
-    For a distribution, it also reports the Bayes classifier, its error, and whether Cannings' condition holds.
+    For a distribution, it reports the Bayes classifier, its error, and whether Cannings' condition holds.
     """
     from ...theory.labelling import Labelling
 
