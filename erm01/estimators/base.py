@@ -169,7 +169,8 @@ class RiskClassifier(PUClassifier):
         in_constructor = self.propensity is not None or self.prior is not None
         if per_row is None and not in_constructor and self.budget is None and self.min_recall is None:
             raise InputError(
-                f"{no_labelling(self.sampling)} Or give fit one propensity per row. {HOW_TO_ROUTE}"
+                f"{no_labelling(self.sampling, self.objective)} "
+                f"Or give fit one propensity per row. {HOW_TO_ROUTE}"
             )
         if per_row is not None and in_constructor:
             raise InputError(

@@ -100,7 +100,7 @@ class RiskOptions:
     def require_labelling(self, lead: str = "") -> None:
         """Every risk needs a propensity or a prior, but for those under a budget or a recall floor."""
         if self.lacks_labelling and not self.has_limit:
-            raise InputError(lead + no_labelling(self.sampling))
+            raise InputError(lead + no_labelling(self.sampling, self.objective))
 
     def check_beside_cost(self) -> None:
         """A column of costs leaves only the weights a part to play."""
@@ -126,13 +126,15 @@ class RiskOptions:
         return self.propensity if named else None
 
 
-def no_labelling(sampling: str = "single") -> str:
+def no_labelling(sampling: str, objective: str) -> str:
     known = (
         f"give {option('propensity', 'auto')} to estimate the chance that a positive is labelled, or that "
         f"chance itself (1 for fully labelled data), or {option('prior')}, the share of positives"
         if sampling == "single"
         else f"give {option('prior')}, the share of positives"
     )
+    if objective == "f1":
+        return f"F1 depends on how many positives are unlabelled, so {known}."
     return (
         f"Give {option('budget', 0.05)} for the rule that catches most among 5% of the rows; it needs no "
         f"propensity. For the rule of fewest errors, {known}."

@@ -198,7 +198,7 @@ def test_a_stopped_trade_off_keeps_its_rules_and_goes_on(tmp_path, monkeypatch):
     ("options", "message"),
     [
         ({}, r"budget=0.05 .* propensity='auto'"),
-        ({"objective": "f1"}, "propensity='auto'"),
+        ({"objective": "f1"}, "^F1 depends .* propensity='auto'"),
         ({"budget": 5}, "such as 0.05 for 5%"),
         ({"budget": 0.1, "min_recall": 0.5}, "budget and min_recall each say"),
         ({"budget": 0.1, "objective": "f1"}, "give only one"),

@@ -30,8 +30,8 @@ OPTIONAL_CSV_FIELDS = (
 def _page(record: Record) -> Iterator[Block]:
     yield table_of(TABLE_FIELDS, record["steps"])
     yield from about_the_rows(record)
-    yield "changed is the share of rows that get another class than at the step before."
-    yield "predicted_positive counts the rows called positive, and caught the labelled ones among them."
+    yield "'changed' is the share of rows that get another class than at the step before."
+    yield "'predicted_positive' counts the rows called positive, and 'caught' the labelled ones among them."
     if "recall" in record["steps"][0]:
         yield "Recall and precision are estimated on the training rows, so they are optimistic."
     yield from about_the_risk(record)

@@ -49,7 +49,8 @@ class Tree(Classifier):
 
     Its `root` is a split, with a `feature`, a `threshold` and the nodes `below` and `above`, or a leaf.
     `decision_function` gives the `score` of each row's leaf, from -1 to 1, which is positive above 0.
-    With a propensity of 1, that is twice the leaf's share of positives, less 1.
+    With a propensity of 1, that is twice the leaf's share of positives, less 1. Under a budget or a recall
+    floor, it is the leaf's recall / (recall + workload), less 1 for a negative leaf.
     """
 
     root: Node
