@@ -44,14 +44,14 @@ def measured(name: str, address: str, time_limit: float | None = None, idle_shar
     (rows, columns, size), run, plain_submit = CASES[name], Run(), DaskCluster.submit
 
     def submit(
-        self: DaskCluster, shared: Any, part: Batch, budget: int, merge: Callable[[Batch], None]
+        self: DaskCluster, shared: Any, batch: Batch, budget: int, merge: Callable[[Batch], None]
     ) -> None:
         def noting(left: Batch) -> None:
             run.parts.append(left.work)
             merge(left)
 
         began = time.thread_time()
-        plain_submit(self, shared, part, budget, noting)
+        plain_submit(self, shared, batch, budget, noting)
         run.dask_seconds += time.thread_time() - began
 
     X, y = gaussians(rows, columns)
@@ -123,9 +123,9 @@ class Projection:
     def share(self, work_on: WorkOn) -> WorkOn:
         return work_on
 
-    def submit(self, shared: WorkOn, part: Batch, budget: int, merge: Callable[[Batch], None]) -> None:
+    def submit(self, shared: WorkOn, batch: Batch, budget: int, merge: Callable[[Batch], None]) -> None:
         sent = self.now + self._dask_seconds
-        left = shared(part, budget, Control())
+        left = shared(batch, budget, Control())
         self._offset += sent - self.now
         back = max(heapq.heappop(self._free_at), sent) + left.work * self._seconds_per_work
         heapq.heappush(self._free_at, back)

@@ -22,11 +22,11 @@ class Rehearsal:
     def share(self, work_on):
         return pickle.loads(cloudpickle.dumps(work_on))
 
-    def submit(self, work_on, part, budget, merge):
-        self._pending.append((work_on, pickle.dumps(part), budget, merge))
+    def submit(self, work_on, batch, budget, merge):
+        self._pending.append((work_on, pickle.dumps(batch), budget, merge))
 
     def merge_oldest(self):
-        work_on, part, budget, merge = self._pending.popleft()
-        left = pickle.loads(pickle.dumps(work_on(pickle.loads(part), budget, Control())))
+        work_on, batch, budget, merge = self._pending.popleft()
+        left = pickle.loads(pickle.dumps(work_on(pickle.loads(batch), budget, Control())))
         self.work += left.work
         merge(left)

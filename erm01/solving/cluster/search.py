@@ -105,13 +105,13 @@ class DaskCluster:
             self._load_kernels(shared)
         return shared
 
-    def submit(self, shared: _Shared, part: Batch, budget: int, merge: Callable[[Batch], None]) -> None:
+    def submit(self, shared: _Shared, batch: Batch, budget: int, merge: Callable[[Batch], None]) -> None:
         self._asking(self._hand_out, shared)
         number = next(self._numbers)
-        arguments = shared.parcel, self._connection.session, pickle.dumps(part), budget
+        arguments = shared.parcel, self._connection.session, pickle.dumps(batch), budget
         key = f"erm01-part-{shared.name}", number
         future = self._asking(self._connection.start, run_part, *arguments, key=key, priority=-number)
-        self._pending.append(_Sent(future, partial(self._run_here, shared, part, budget), merge))
+        self._pending.append(_Sent(future, partial(self._run_here, shared, batch, budget), merge))
 
     def merge_oldest(self) -> None:
         try:
@@ -162,10 +162,10 @@ class DaskCluster:
             raise InputError(f"The cluster could not run a part. {type(error).__name__}: {error}")
         return pickle.loads(sent.future.result())
 
-    def _run_here(self, shared: _Shared, part: Batch, budget: int) -> Batch:
+    def _run_here(self, shared: _Shared, batch: Batch, budget: int) -> Batch:
         """Under a `Control` of its own, or a checkpoint would take the part for the whole search."""
         try:
-            return shared.work_on(part, budget, self._control.extended(0))
+            return shared.work_on(batch, budget, self._control.extended(0))
         except Stopped:
             self._control.check()  # notes which limit was reached
             raise

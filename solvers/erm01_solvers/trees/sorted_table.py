@@ -44,7 +44,7 @@ def priced_table(X: Floats, goal: Goal, rates: Floats, control: Control) -> tupl
     blocks = _sorted_blocks(X, control)
 
     def joined() -> tuple[Table, Indices]:
-        sums = _merged(X, np.column_stack([goal.gain.values, goal.load.values]))
+        sums = _merged(blocks, X, np.column_stack([goal.gain.values, goal.load.values]))
         return _joined(blocks, row_costs(rates, *sums.T), 1, 0), sums
 
     return control.run_interruptibly(joined, 10 * X.size)
@@ -62,8 +62,11 @@ def _sorted_blocks(X: Floats, control: Control) -> list[Sorted]:
     return blocks
 
 
-def _merged(X: Floats, ticks: Indices) -> Indices:
+def _merged(blocks: list[Sorted], X: Floats, ticks: Indices) -> Indices:
     """No tree parts equal rows, so the first of them stands for all."""
+    # A chain leaves out one value of its column. With n - 1 others, no two rows are equal.
+    if any(block.levels.max(initial=-1) == len(X) - 2 for block in blocks):
+        return ticks
     merged = np.zeros_like(ticks)
     np.add.at(merged, first_equal_rows(X), ticks)
     return merged
@@ -75,7 +78,7 @@ def _costed(blocks: list[Sorted], X: Floats, cost: Floats) -> Table:
     negative = int(np.minimum(ticks, 0).sum())
     constant_loss = min(int(ticks.sum()) - negative, -negative)
     split_cost = 1 + int(COST_ROUNDING * constant_loss) + int(np.count_nonzero(ticks * tick != cost))
-    return _joined(blocks, _merged(X, ticks), tick, split_cost)
+    return _joined(blocks, _merged(blocks, X, ticks), tick, split_cost)
 
 
 def _joined(blocks: list[Sorted], merged: Indices, tick: float, split_cost: int) -> Table:
