@@ -75,7 +75,7 @@ def test_a_stalled_proof_does_not_starve_the_heuristics(monkeypatch):
             for _ in range(3000):
                 time.sleep(0.01 * (searches[0].best.loss > 10))
 
-    monkeypatch.setattr(driver, "_dense_prover", lambda *_, **__: Stalled())
+    monkeypatch.setattr(driver.LinearSolve, "_make_prover", lambda *_: Stalled())
     assert erm01.solve(X, s, propensity=1, family="stump").risk > 30 / 300
     assert erm01.solve(X, s, propensity=1, threads=1).risk <= 10 / 300
 
