@@ -69,7 +69,8 @@ def _guide(hull: Hull) -> Guide:
             slope.run / slope.rise,
             least - 1e-15 * (abs(least) + slope.run / slope.rise * hull.goal.gain.total),
         )
-    return Guide(corners)
+    # An edge that is not yet proved still has about the right slope.
+    return Guide(corners, edge.slope.run / edge.slope.rise if edge else None)
 
 
 def _best(hull: Hull) -> Corner:
