@@ -11,6 +11,7 @@ from sklearn.utils.validation import column_or_1d
 from ..columns.frames import require_same_order
 from ..columns.inputs import require_length, unmasked
 from ..errors import InputError, PUWarning
+from ..problem.objectives import ObjectiveTerms
 from ..problem.options import RiskOptions
 from ..problem.terms import risk_terms
 from .classes import fitted_label, labelled_class
@@ -38,7 +39,8 @@ def sar_scorer(
     Give a constant propensity or a prior, or neither for per-row propensities, which come
     through metadata routing. So does `sample_weight`. `pos_label` is y's value on labelled rows.
     With `budget`, `min_recall` or `objective`, the score is the recall, one minus the share of rows called
-    positive, or F1. The first two need no propensity, and do not check that the limit is kept.
+    positive, or F1. The first two need no propensity. A classifier that breaks the limit is scored as if
+    rows drawn at random were dropped from its positives, or added to them, until it kept the limit.
     `miss_cost` is the scorer's own, so that candidates with different ones are measured alike.
     """
     require_constant(propensity)
@@ -64,7 +66,7 @@ class SarScorer:
     def __call__(
         self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, propensity: Any = None
     ) -> float:
-        return sar_score(estimator, X, y, self._risk_options(sample_weight, propensity))
+        return sar_score(estimator, X, y, self._risk_options(sample_weight, propensity), enforce_limit=True)
 
     def _risk_options(self, sample_weight: Any, per_row: Any) -> RiskOptions:
         risk = RiskOptions(sample_weight=sample_weight, miss_cost=self.miss_cost, pos_label=self.pos_label)
@@ -109,10 +111,10 @@ class SarScorer:
                 "To tune a threshold, each fold needs labelled and unlabelled rows; "
                 "use stratified folds, or fewer of them."
             )
-        return _score(labels, predictions, labelled_class(classes, pos_label), risk)
+        return _score(labels, predictions, labelled_class(classes, pos_label), risk, enforce_limit=True)
 
 
-def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions) -> float:
+def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions, enforce_limit: bool = False) -> float:
     require_same_order(X=X, y=y, propensity=risk.propensity, sample_weight=risk.sample_weight)
     predictions, labels, classes = estimator.predict(X), column_or_1d(unmasked(y)), estimator.classes_
     if len(classes) != 2:
@@ -126,10 +128,14 @@ def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions) -> float:
         )
     require_length(len(labels), len(predictions), "y", "X")
     named = fitted_label(estimator) if risk.pos_label is None else risk.pos_label
-    return _score(labels, predictions, labelled_class(np.asarray(classes).tolist(), named), risk)
+    return _score(
+        labels, predictions, labelled_class(np.asarray(classes).tolist(), named), risk, enforce_limit
+    )
 
 
-def _score(labels: np.ndarray, predictions: np.ndarray, positive: Any, risk: RiskOptions) -> float:
+def _score(
+    labels: np.ndarray, predictions: np.ndarray, positive: Any, risk: RiskOptions, enforce_limit: bool
+) -> float:
     terms = risk_terms(labels == positive, replace(risk, pos_label=None))
     if not terms.total_positive:
         warnings.warn(
@@ -138,7 +144,10 @@ def _score(labels: np.ndarray, predictions: np.ndarray, positive: Any, risk: Ris
             PUWarning,
             stacklevel=4,
         )
-    return 1 - terms.risk(predictions == positive)
+    called = predictions == positive
+    if enforce_limit and isinstance(terms, ObjectiveTerms):
+        return 1 - terms.risk_within_limit(called)
+    return 1 - terms.risk(called)
 
 
 def require_constant(propensity: Any) -> None:

@@ -57,6 +57,17 @@ class ObjectiveTerms(RiskTerms):
         found = float(self.positive[predictions].sum()) / self.total
         return float(self.risk_of_shares(self.total_positive / self.total, found, self.share(predictions)))
 
+    def risk_within_limit(self, predictions: Flags) -> float:
+        """The expected risk once rows drawn at random are dropped, or added, until the limit is kept."""
+        budget, floor = self.options.budget, self.options.min_recall
+        recall = float(self.positive[predictions].sum()) / self.total_positive
+        workload = self.share(predictions)
+        if budget is not None and workload > budget:
+            return 1 - recall * budget / workload
+        if floor is not None and recall < floor:
+            return workload + (1 - workload) * (floor - recall) / (1 - recall)
+        return self.risk(predictions)
+
     def risk_of_shares(self, positive: Any, found: Any, called: Any) -> Any:
         if self.options.budget is not None:
             return 1 - found / positive

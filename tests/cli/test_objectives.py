@@ -25,6 +25,11 @@ def test_a_budget_as_people_type_it(cli, typed):
     assert record["predicted_positive"] <= 20 and record["recall"] == record["caught"] / S.sum()
 
 
+def test_a_prior_may_be_a_percentage(cli):
+    (record,) = cli("solve", "t.csv", STUMP, "--prior=40%", "--format=json").records
+    assert record["risk"] == erm01.solve(X, S, prior=0.4, family="stump").risk
+
+
 def test_a_report_says_what_the_rule_does_and_what_it_assumes(cli):
     effect = erm01.solve(X, S, min_recall=0.5, family="stump").effect
     out = cli("solve", "t.csv", STUMP, "--min-recall=50%").out

@@ -42,7 +42,27 @@ def test_a_search_scores_by_recall_with_no_propensity():
     grid = {"C": [0.1, 1]}
     own = GridSearchCV(erm01.SurrogatePUClassifier(budget=0.2), grid, cv=2).fit(X, S)
     scored = GridSearchCV(own.estimator, grid, cv=2, scoring=erm01.sar_scorer(budget=0.2)).fit(X, S)
-    assert own.best_score_ == scored.best_score_ > 0.25
+    assert own.best_score_ >= scored.best_score_ > 0.25
+
+
+class Cut:
+    classes_ = np.array([False, True])
+
+    def __init__(self, called):
+        self.called = called
+
+    def predict(self, X):
+        return np.arange(len(X)) < self.called
+
+
+@pytest.mark.parametrize(
+    ("limit", "scores"),
+    [({"budget": 0.1}, [0.25, 0.5, 0.5, 0.1]), ({"min_recall": 0.75}, [0.95 / 3, 0.45, 0.8, 0])],
+)
+def test_the_scorer_gives_nothing_for_breaking_the_limit(limit, scores):
+    rows, s = np.zeros((100, 1)), np.arange(100) < 20
+    scorer = erm01.sar_scorer(**limit)
+    assert [scorer(Cut(called), rows, s) for called in (5, 10, 20, 100)] == pytest.approx(scores)
 
 
 @pytest.mark.parametrize("options", [{"budget": 0.2}, {"min_recall": 0.7, "sampling": "case-control"}])

@@ -168,7 +168,9 @@ def _risk_options(
             help="For --propensity sar-em, the features that the labelling depends on. Default: all.",
         ),
     ] = None,
-    prior: Annotated[float | None, _risk(help="The share of positives, in place of a propensity.")] = None,
+    prior: Annotated[
+        str | None, _risk(metavar="SHARE", help="The share of positives, in place of a propensity.")
+    ] = None,
     sampling: Annotated[
         str, _risk(metavar="single|case-control", help="case-control: the labelled rows were drawn apart.")
     ] = "single",
@@ -184,8 +186,9 @@ def _risk_options(
 ) -> RiskOptions:
     chance = None if propensity is None else _number_or_name(propensity)
     limits = typed_share("budget", budget), typed_share("min_recall", min_recall)
+    share = typed_share("prior", prior)
     return RiskOptions(
-        chance, propensity_features, prior, sampling, sample_weight, miss_cost, None, *limits, objective
+        chance, propensity_features, share, sampling, sample_weight, miss_cost, None, *limits, objective
     )
 
 

@@ -1,7 +1,6 @@
 """The clock, Ctrl-C, progress reports, checkpoint and cluster of one solve."""
 
 import gc
-import os
 import signal
 import threading
 import time
@@ -185,7 +184,3 @@ def starting_threads() -> Iterator[None]:
 def long_task_is_running() -> bool:
     """One that was abandoned delays the interpreter's exit until it ends."""
     return any(thread.name.startswith(LONG_TASK) for thread in threading.enumerate())
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
