@@ -6,293 +6,286 @@ clearance above 1e-12 calls a point positive only if some ray clearly does, and 
 that is within rounding of a point has no say in it, which is how ties and flats come to an end.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...arrays import Flags, Floats, Indices
 from ...compiling.jit import int64, kernel, subroutine
 from ...compiling.simd import bit_count, lowest_bit
 from ...goals.bar import GAIN, LOAD
-from ...tolerances import PERTURBATION
+from .cuts import OPEN, leading_cut, middle_crossing, widest_edge
+from .tiles import POINTS, WORD, Points, Tiles, fill, look_along, new_tiles, sides_of, summed
 
 MOST_RAYS = 16
 # No terms cancel within an orthant, so a split moves each entry of a ray by at most 2 * ROUNDOFF of itself.
 # After DEEPEST splits that is 4.5e-13. With PERTURBATION and a value's own rounding, it stays below 1e-12.
 DEEPEST = 2000
 LEAST_ENTRY = 1e-150  # of a point or a ray, unless it is 0, so that no product underflows
-PLAINLY_CLEAR = 3 * PERTURBATION  # a point's entries are below 2, and a ray's sizes add up to 1
 KNAPSACK_ROUNDING = 1e-13  # covers the order of near-equal ratios, and the share of the last point
-# For speed only. A cone is stalled after PATIENCE splits a ray without PROGRESS in its open points.
-PICKS, CROSSINGS, GAIN_WEIGHT, PATIENCE, PROGRESS = 62, 7, 2, 3, 0.9
+# These decide only the speed. A cone is stalled after PATIENCE splits a ray that left most points open.
+GAIN_WEIGHT, PATIENCE, MOST_POINTS, SPARSE_TILE, LEVELS_OF_ROOM = 3, 3, 0.9, 0.3, 64
 ENDED, PAUSED, WINNER, TOO_DEEP = range(4)
 
-# A cone is a row of floats: its rays, and then these.
-DEPTH, STALLS, OPEN_BEFORE, EXTRAS = -1, -2, -3, 3
-# An open point is one integer: a bit for each ray that calls it positive, the same for negative, its number.
-NEGATIVE, POINT, RAY_BITS = MOST_RAYS, 2 * MOST_RAYS, (1 << MOST_RAYS) - 1
-# A cone's open points are listed from `start` to `end`. No cone at or below it lists any past `ceiling`.
+# A cone is its rays, one to a row, and then a row that starts with these.
+DEPTH, STALLS, OPEN_BEFORE = range(3)
+# A cone's sides begin at `start`, and its tile at `tile`. `reach` is its gain with all open points positive.
 TALLY = np.dtype(
-    [(name, np.int64) for name in ("start", "end", "ceiling", "gain", "load", "open_gain", "open_load")]
+    [(name, np.int64) for name in ("start", "tile", "words", "gainful", "open", "gain", "load", "reach")]
 )
-UNLISTED = -1
+UNSEEN = -1
+# While a cone is split, the columns of `halves`. Each half's open points come first.
+NEW_POSITIVE, NEW_NEGATIVE = 2, 3
 
 
-class Points(NamedTuple):
-    """Distinct rows, in falling order of gain for their load."""
-
-    z: Floats  # (n, rank): scaled, with the intercept's 1 last
-    gain: Indices
-    load: Indices
-
-
-POINTS = "Tuple((f8[:, ::1], i8[::1], i8[::1]))"
-
-
-@kernel(f"({POINTS}, i8[::1], f8[:, ::1], i8, i8, b1[::1])")
+@kernel(f"({POINTS}, i8[::1], f8[:, :, ::1], i8, i8, b1[::1], f8[::1])")
 def explore(
-    arrays: tuple, bar: Indices, cones: Floats, height: int, budget: int, positive: Flags
+    arrays: tuple, bar: Indices, cones: Floats, height: int, budget: int, positive: Flags, tune
 ) -> tuple[int, int, int]:
     """Work on a stack of cones, with room for DEEPEST more. Returns why it stopped, the height and the work.
 
     At WINNER the top cone has no open point, and its classes, which are in `positive`, clear the bar.
     """
-    points, work = Points(*arrays), 0
-    count, rank = points.z.shape
-    tallies, listed = np.empty(len(cones), TALLY), np.empty(12 * count + 50_000, np.int64)
-    sides, picked, ratios = np.empty((2, rank), np.int64), np.empty(PICKS + 1, np.int64), np.empty(CROSSINGS)
-    price = GAIN_WEIGHT * (abs(bar[LOAD]) + 1) / (abs(bar[GAIN]) + 1)
-    _forget_lists(tallies, height)
+    points, total_gain, total_load = Points(*arrays), 0, 0
+    (count, rank), price = points.z.shape, tune[0] * (abs(bar[LOAD]) + 1) / (abs(bar[GAIN]) + 1)
+    members, tiles = np.empty(count, np.int64), new_tiles(2 * (count // WORD) + 64, rank)
+    for point in range(count):
+        members[point] = point
+        total_gain, total_load = total_gain + points.gain[point], total_load + points.load[point]
+    all_words, all_gainful = fill(points, tiles, members, int64(0), price)
+    tallies, halves = np.empty(len(cones), TALLY), np.empty((all_words, 4), np.int64)
+    all_sides = np.empty((LEVELS_OF_ROOM * all_words + DEEPEST, 2 * rank + 1), np.int64)
+    scores, ratios, work = np.empty(rank * (rank - 1) // 2), np.empty(int64(tune[1])), 2 * count * rank
+    _forget_sides(tallies, height)
     while height:
-        cone, tally = cones[height - 1], tallies[height - 1]
-        if tally.start == UNLISTED:
-            _list_afresh(points, cone, tally, listed, positive)
-            work += count * rank * (rank if cone[DEPTH] else 1)
-            if not _may_win(points, listed, tally, bar):
-                height -= 1
-                continue
-            if tally.start == tally.end:
-                return WINNER, height, work
-        size = tally.end - tally.start
-        if not size or tally.ceiling + size > len(listed):
-            _forget_lists(tallies, height)
+        rays, notes, tally = cones[height - 1, :rank], cones[height - 1, rank], tallies[height - 1]
+        is_unseen = tally.start == UNSEEN
+        if is_unseen or (tally.words > 2 and 0 < tally.open < tune[2] * WORD * (tally.words - 1)):
+            if is_unseen:
+                tally.start, tally.tile, tally.words, tally.gainful = 0, 0, all_words, all_gainful
+                tally.gain, tally.load, tally.reach = 0, 0, total_gain
+            else:
+                _take_own_tile(points, tiles, all_sides, tally, members, price)
+            _look_along_all(points, tiles, all_sides, tally, rays)
+            work += tally.words * WORD * (rank + 4)
+        sides = all_sides[tally.start : tally.start + tally.words]
+        if is_unseen and not _may_win(points, tiles, sides, int64(2 * rank), tally, bar):
+            height -= 1
             continue
-        if size < PROGRESS * cone[OPEN_BEFORE] or not cone[DEPTH]:
-            cone[OPEN_BEFORE], cone[STALLS] = size, 0
-        cone[DEPTH], cone[STALLS] = cone[DEPTH] + 1, cone[STALLS] + 1
-        _pick(points, listed, tally, price, sides, picked)
-        stalled = cone[STALLS] > PATIENCE * rank
-        first, second, ratio = _choose_cut(points, cone, listed[tally.start], stalled, sides, picked, ratios)
-        if not _split(cone, cones[height], rank, first, second, ratio) or cone[DEPTH] > DEEPEST:
+        if is_unseen and not tally.open:
+            _note_classes(tiles, sides, positive)
+            return WINNER, height, work
+        if not tally.open or tally.start + 2 * tally.words > len(all_sides):
+            _forget_sides(tallies, height)
+            continue
+        first, second = widest_edge(tiles, tally.tile, sides, tally.gainful, scores)
+        if _is_stalled(notes, tally.open, rank) or first == second:
+            first, second, ratio = leading_cut(points, tiles, tally.tile, sides, rays)
+        else:
+            ratio = middle_crossing(points, tiles, tally.tile, sides, rays, first, second, ratios)
+        ray, notes[DEPTH] = cones[height + 1, 0], notes[DEPTH] + 1
+        if not _mix(rays[first], rays[second], ratio, ray) or notes[DEPTH] > DEEPEST:
             return TOO_DEEP, height, work
         other = tallies[height]
-        _share_out(points, cone[first * rank : (first + 1) * rank], first, second, listed, tally, other)
-        work += 400 + (rank + 4) * size
-        keep, keep_other = _may_win(points, listed, tally, bar), _may_win(points, listed, other, bar)
-        if keep_other and (not keep or _middle_cost(tally, price) < _middle_cost(other, price)):
-            _swap(cones, tallies, height)
-        height += int64(keep) + int64(keep_other) - 1
-        for level in range(max(height - 2, 0), height):
-            tallies[level].ceiling = max(tallies[level].end, tallies[level - 1].ceiling if level else 0)
+        _share_out(points, tiles, sides, ray, first, second, halves, tally, other)
+        work += (10 * rank + 4 * tally.words) * (rank + 2)
+        tune[3] += 1
+        keep = _may_win(points, tiles, halves, int64(0), tally, bar)
+        keep_other = _may_win(points, tiles, halves, int64(1), other, bar)
+        if not (keep or keep_other):
+            height -= 1
+        else:
+            # The half that stays in this place waits, if both are kept. So it is the less promising one.
+            typical = total_load / count
+            half = int64(
+                not keep or (keep_other and _cost(other, price, typical) > _cost(tally, price, typical))
+            )
+            if half:
+                first, second = second, first
+                tallies[height + 1] = tallies[height]
+                tallies[height] = tallies[height - 1]
+                tallies[height - 1] = tallies[height + 1]
+            if keep and keep_other:
+                other.start = tally.start + tally.words
+                _copy(cones[height - 1], cones[height])
+                _copy(sides, all_sides[other.start :])
+                _replace_ray(
+                    cones[height],
+                    all_sides[other.start : other.start + other.words],
+                    second,
+                    ray,
+                    halves,
+                    1 - half,
+                )
+                height += 1
+            _replace_ray(rays, sides, first, ray, halves, half)
         if work > budget:
             break
     return PAUSED if height else ENDED, height, work
 
 
 @subroutine
-def _forget_lists(tallies: np.ndarray, height: int) -> None:
+def _forget_sides(tallies: np.ndarray, height: int) -> None:
     for level in range(height):
-        tallies[level].start, tallies[level].end, tallies[level].ceiling = UNLISTED, 0, 0
+        tallies[level].start = UNSEEN
 
 
 @subroutine
-def _side(z: Floats, point: int, ray: Floats) -> int:
-    """The point's bits for ray 0."""
-    value, row = 0.0, np.uint64(point)
-    for k in range(len(ray)):
-        value += z[row, k] * ray[k]
-    least = PLAINLY_CLEAR
-    if abs(value) <= least:
-        least = 0.0
-        for k in range(len(ray)):
-            least += abs(z[row, k] * ray[k])
-        least *= PERTURBATION
-    return int64(value > least) | int64(value < -least) << NEGATIVE
-
-
-@subroutine
-def _list_afresh(points: Points, cone: Floats, tally: np.record, listed: Indices, positive: Flags) -> None:
-    rank, end, gain, load, open_gain, open_load = points.z.shape[1], 0, 0, 0, 0, 0
-    for point in range(len(positive)):
-        entry = 0
-        if cone[DEPTH]:
-            for k in range(rank):
-                entry |= _side(points.z, point, cone[k * rank : (k + 1) * rank]) << k
-        else:  # the rays of an orthant are its axes
-            for k in range(rank):
-                value = points.z[point, k] * cone[k * rank + k]
-                entry |= (int64(value > 0) | int64(value < 0) << NEGATIVE) << k
-        is_open, is_positive = _classes(entry)
-        listed[end], positive[point] = entry | point << POINT, is_positive
-        end += is_open
-        gain, load = gain + is_positive * points.gain[point], load + is_positive * points.load[point]
-        open_gain, open_load = (
-            open_gain + is_open * points.gain[point],
-            open_load + is_open * points.load[point],
-        )
-    _note(tally, int64(0), end, gain, load, open_gain, open_load)
-    tally.ceiling = end
-
-
-@subroutine
-def _classes(entry: int) -> tuple[int, int]:
-    """Whether the point is open, and whether it is positive all over the cone.
-
-    Where no ray has a say, no direction of the cone has clearance, so any class will do.
-    """
-    may_be_positive, may_be_negative = entry & RAY_BITS != 0, entry & RAY_BITS << NEGATIVE != 0
-    return int64(may_be_positive & may_be_negative), int64(may_be_positive & (not may_be_negative))
-
-
-@subroutine
-def _note(
-    tally: np.record, start: int, end: int, gain: int, load: int, open_gain: int, open_load: int
+def _take_own_tile(
+    points: Points, tiles: Tiles, all_sides: Indices, tally: np.record, members: Indices, price: float
 ) -> None:
-    tally.start, tally.end, tally.open_gain, tally.open_load = start, end, open_gain, open_load
-    tally.gain, tally.load = gain, load
+    """Of its open points. The cones below it on the stack use no tile past its last one."""
+    count = 0
+    for word in range(tally.words):
+        left = all_sides[tally.start + word, OPEN]
+        while left:
+            members[count], count = tiles.point[tally.tile + word, lowest_bit(left)], count + 1
+            left &= left - 1
+    tally.tile += tally.words
+    tally.words, tally.gainful = fill(points, tiles, members[:count], tally.tile, price)
 
 
 @subroutine
-def _may_win(points: Points, listed: Indices, tally: np.record, bar: Indices) -> bool:
+def _look_along_all(points: Points, tiles: Tiles, all_sides: Indices, tally: np.record, rays: Floats) -> None:
+    sides, tally.open = all_sides[tally.start : tally.start + tally.words], 0
+    for k in range(len(rays)):
+        look_along(tiles, rays[k])
+        for word in range(len(sides)):
+            chosen = tiles.present[tally.tile + word]
+            sides[word, 2 * k], sides[word, 2 * k + 1] = sides_of(
+                points, tiles, tally.tile + word, chosen, rays[k]
+            )
+    for word in range(len(sides)):
+        positive = negative = 0
+        for k in range(len(rays)):
+            positive, negative = positive | sides[word, 2 * k], negative | sides[word, 2 * k + 1]
+        sides[word, OPEN] = _settle(
+            points, tiles, word, tiles.present[tally.tile + word], positive, negative, tally
+        )
+
+
+@subroutine
+def _settle(
+    points: Points, tiles: Tiles, word: int, chosen: int, positive: int, negative: int, tally: np.record
+) -> int:
+    """Tally the chosen points, given those that some ray calls positive, or negative. Returns the open ones.
+
+    Where no ray has a say in a point, no direction of the cone has clearance, so any class will do.
+    """
+    caught, left = chosen & positive & ~negative, chosen & positive & negative
+    tally.load += summed(points.load, tiles, tally.tile + word, caught)
+    if word < tally.gainful:
+        tally.gain += summed(points.gain, tiles, tally.tile + word, caught)
+        tally.reach -= summed(points.gain, tiles, tally.tile + word, chosen & ~positive)
+    tally.open += bit_count(left)
+    return left
+
+
+@subroutine
+def _note_classes(tiles: Tiles, sides: Indices, positive: Flags) -> None:
+    for word in range(len(sides)):
+        caught = 0
+        for k in range(len(tiles.ray)):
+            caught |= sides[word, 2 * k]
+        for place in range(bit_count(tiles.present[word])):
+            positive[tiles.point[word, place]] = caught >> place & 1
+
+
+@subroutine
+def _may_win(
+    points: Points, tiles: Tiles, masks: Indices, column: int, tally: np.record, bar: Indices
+) -> bool:
     """No choice of open points reaches a gain for less load than the best ratios do, the last one in part."""
     for corner in range(2):
         needed, room = bar[GAIN + corner] - tally.gain, bar[LOAD + corner] - tally.load
-        if room < 0 or needed > tally.open_gain:
+        if room < 0 or bar[GAIN + corner] > tally.reach:
             continue
-        place, spent, part = tally.start, 0, 0.0
+        word, left, spent, part = 0, masks[0, column], 0, 0.0
         while needed > 0:
-            point = listed[place] >> POINT
+            while not left:
+                word += 1
+                left = masks[word, column]
+            point = np.uint64(tiles.point[np.uint64(tally.tile + word), np.uint64(lowest_bit(left))])
             if points.gain[point] > needed:
                 part = needed / points.gain[point] * points.load[point]
             else:
                 spent += points.load[point]
-            needed, place = needed - points.gain[point], place + 1
+            needed, left = needed - points.gain[point], left & left - 1
         if (spent + part) * (1 - KNAPSACK_ROUNDING) <= room:
             return True
     return False
 
 
 @subroutine
-def _middle_cost(tally: np.record, price: float) -> float:
-    return float(tally.load + tally.open_load / 2 - price * (tally.gain + tally.open_gain / 2))
+def _is_stalled(notes: Floats, open_points: int, rank: int) -> bool:
+    if open_points < MOST_POINTS * notes[OPEN_BEFORE] or not notes[DEPTH]:
+        notes[OPEN_BEFORE], notes[STALLS] = open_points, 0
+    notes[STALLS] += 1
+    return bool(notes[STALLS] > PATIENCE * rank)
 
 
 @subroutine
-def _pick(
-    points: Points, listed: Indices, tally: np.record, price: float, sides: Indices, picked: Indices
-) -> None:
-    """Sample the open points by importance. `sides` gets each ray's positive and negative picks, as bits."""
-    rate, reached, taken = PICKS / (tally.open_load + price * tally.open_gain + 1e-9), 0.5, 0
-    for k in range(sides.shape[1]):
-        sides[0, k] = sides[1, k] = 0
-    for entry in listed[tally.start : tally.end]:
-        point = np.uint64(entry >> POINT)
-        reached += rate * (points.load[point] + price * points.gain[point])
-        upto = min(int64(reached), PICKS)
-        if upto > taken:
-            bits = (1 << upto) - (1 << taken)
-            for k in range(sides.shape[1]):
-                sides[0, k] |= bits & -(entry >> k & 1)
-                sides[1, k] |= bits & -(entry >> NEGATIVE + k & 1)
-            while taken < upto:
-                picked[taken], taken = entry >> POINT, taken + 1
+def _cost(tally: np.record, price: float, typical_load: float) -> float:
+    """With half of the open points positive."""
+    return float(tally.load + typical_load * tally.open / 2 - price * (tally.gain + tally.reach) / 2)
 
 
 @subroutine
-def _choose_cut(
-    points: Points, cone: Floats, leading: int, stalled: bool, sides: Indices, picked: Indices, ratios: Floats
-) -> tuple[int, int, float]:
-    """The two rays that disagree on the most picks, and the mix at which the middle one changes side.
-
-    A stalled cone is cut along its leading open point instead, which a few such cuts are sure to settle.
-    """
-    rank, first, second, most, crossing = sides.shape[1], 0, 0, -1, 0
-    for i in range(rank):
-        for j in range(i):
-            differing = sides[0, i] & sides[1, j] | sides[1, i] & sides[0, j]
-            parts_leading = (
-                leading >> i & leading >> NEGATIVE + j | leading >> j & leading >> NEGATIVE + i
-            ) & 1
-            score = 2 * bit_count(differing) + parts_leading * (4 * PICKS if stalled else 1)
-            if score > most:
-                first, second, most, crossing = i, j, score, 0 if stalled else differing
-    if not crossing:
-        picked[PICKS], crossing = leading >> POINT, 1 << PICKS
-    count, step = 0, bit_count(crossing) // CROSSINGS + 1
-    for _ in range(step // 2):
-        crossing &= crossing - 1
-    while crossing:
-        point, here, there = picked[lowest_bit(crossing)], 0.0, 0.0
-        for k in range(rank):
-            here += points.z[point, k] * cone[first * rank + k]
-            there += points.z[point, k] * cone[second * rank + k]
-        ratio, place, count = abs(here / there), count, count + 1
-        while place and ratios[place - 1] > ratio:
-            ratios[place], place = ratios[place - 1], place - 1
-        ratios[place] = ratio
-        for _ in range(step):
-            crossing &= crossing - 1
-    return first, second, ratios[count // 2]
-
-
-@subroutine
-def _split(cone: Floats, other: Floats, rank: int, first: int, second: int, ratio: float) -> bool:
-    """A mix of two rays replaces each in turn, so the halves cover the cone. False if floats fall short."""
-    near, far = 1 / (1 + ratio), ratio / (1 + ratio)
+def _mix(first: Floats, second: Floats, ratio: float, ray: Floats) -> bool:
+    """It replaces each of the two in turn, so the halves cover the cone. False if floats fall short."""
+    near = 1 / (1 + ratio)
+    far = ratio * near
     in_range = near > LEAST_ENTRY and far > LEAST_ENTRY
-    for k in range(len(cone)):
-        other[k] = cone[k]
-    for k in range(rank):
-        entry = near * cone[first * rank + k] + far * cone[second * rank + k]
-        cone[first * rank + k] = other[second * rank + k] = entry
-        in_range &= (entry == 0) | (abs(entry) > LEAST_ENTRY)
+    for k in range(len(ray)):
+        ray[k] = near * first[k] + far * second[k]
+        in_range &= (ray[k] == 0) | (abs(ray[k]) > LEAST_ENTRY)
     return in_range
 
 
 @subroutine
 def _share_out(
-    points: Points, ray: Floats, first: int, second: int, listed: Indices, tally: np.record, other: np.record
+    points: Points,
+    tiles: Tiles,
+    sides: Indices,
+    ray: Floats,
+    first: int,
+    second: int,
+    halves: Indices,
+    tally: np.record,
+    other: np.record,
 ) -> None:
-    """List each half's open points: one over the cone's own list, the other past all lists."""
-    both = 1 | 1 << NEGATIVE
-    end, gain, load, open_gain, open_load = tally.start, tally.gain, tally.load, 0, 0
-    end_2, gain_2, load_2, open_gain_2, open_load_2 = tally.ceiling, gain, load, 0, 0
-    for entry in listed[tally.start : tally.end]:
-        point = np.uint64(entry >> POINT)
-        side, own_gain, own_load = (
-            _side(points.z, entry >> POINT, ray),
-            points.gain[point],
-            points.load[point],
+    """`tally` becomes that of the half without the first ray, and `other` that without the second."""
+    other.start, other.tile, other.words, other.gainful = tally.start, tally.tile, tally.words, tally.gainful
+    other.gain, other.load, other.reach, other.open, tally.open = tally.gain, tally.load, tally.reach, 0, 0
+    look_along(tiles, ray)
+    for word in range(len(sides)):
+        row, chosen = sides[word], sides[word, OPEN]
+        positive, negative = sides_of(points, tiles, tally.tile + word, chosen, ray)
+        halves[word, NEW_POSITIVE], halves[word, NEW_NEGATIVE] = positive, negative
+        for k in range(len(ray)):
+            is_shared = -int64((k != first) & (k != second))
+            positive |= row[np.uint64(2 * k)] & is_shared
+            negative |= row[np.uint64(2 * k + 1)] & is_shared
+        halves[word, 0] = _settle(
+            points, tiles, word, chosen, positive | row[2 * second], negative | row[2 * second + 1], tally
         )
-        changed = entry & ~(both << first) | side << first
-        is_open, is_positive = _classes(changed)
-        listed[np.uint64(end)], end = changed, end + is_open
-        gain, load = gain + (own_gain & -is_positive), load + (own_load & -is_positive)
-        open_gain, open_load = open_gain + (own_gain & -is_open), open_load + (own_load & -is_open)
-        changed = entry & ~(both << second) | side << second
-        is_open, is_positive = _classes(changed)
-        listed[np.uint64(end_2)], end_2 = changed, end_2 + is_open
-        gain_2, load_2 = gain_2 + (own_gain & -is_positive), load_2 + (own_load & -is_positive)
-        open_gain_2, open_load_2 = open_gain_2 + (own_gain & -is_open), open_load_2 + (own_load & -is_open)
-    _note(other, tally.ceiling, end_2, gain_2, load_2, open_gain_2, open_load_2)
-    _note(tally, tally.start, end, gain, load, open_gain, open_load)
+        halves[word, 1] = _settle(
+            points, tiles, word, chosen, positive | row[2 * first], negative | row[2 * first + 1], other
+        )
 
 
 @subroutine
-def _swap(cones: Floats, tallies: np.ndarray, level: int) -> None:
-    """With the cone below."""
-    for k in range(cones.shape[1]):
-        cones[level - 1, k], cones[level, k] = cones[level, k], cones[level - 1, k]
-    tallies[level + 1] = tallies[level]
-    tallies[level] = tallies[level - 1]
-    tallies[level - 1] = tallies[level + 1]
+def _replace_ray(rays: Floats, sides: Indices, old: int, ray: Floats, halves: Indices, half: int) -> None:
+    for k in range(len(ray)):
+        rays[old, k] = ray[k]
+    for word in range(len(sides)):
+        sides[word, 2 * old], sides[word, 2 * old + 1] = (
+            halves[word, NEW_POSITIVE],
+            halves[word, NEW_NEGATIVE],
+        )
+        sides[word, OPEN] = halves[word, half]
+
+
+@subroutine
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    for i in range(len(source)):
+        for k in range(source.shape[1]):
+            target[i, k] = source[i, k]

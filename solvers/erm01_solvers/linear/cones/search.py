@@ -18,13 +18,15 @@ from ...search.queues import BestFirst
 from ..geometry.rows import Rows
 from ..geometry.separation import Separator
 from .best_plane import BestPlane, weaker
-from .explore import DEEPEST, DEPTH, ENDED, EXTRAS, PAUSED, WINNER, Points, explore
+from .explore import DEEPEST, DEPTH, ENDED, PAUSED, WINNER, explore
 from .table import Table
+from .tiles import Points
 
 FIRST_BUDGET, FULL_BUDGET, BUDGET_PER_ROW = 3_000_000, 60_000_000, 1000
 SUBSET_WORK, ROW_WORK = 100_000, 30
 ORTHANTS_AT_ONCE, MOST_PARTS = 64, 2000
-NO_CONES = np.empty((0, 0))
+NO_CONES = np.empty((0, 0, 0))
+TUNE = np.array([3, 7, 0.3, 0.0])
 
 
 class Part(NamedTuple):
@@ -115,7 +117,7 @@ class ConeSearch(DistributedSearch[Part, Briefing, Findings]):
 
 def _turn(part: Part) -> tuple[int, float]:
     """The first subsets first, and in each the widest cones, whose search finds good rules soonest."""
-    return part.first, float(part.cones[0, DEPTH]) if len(part.cones) else 0.0
+    return part.first, float(part.cones[0, -1, DEPTH]) if len(part.cones) else 0.0
 
 
 class _Errand:
@@ -146,11 +148,11 @@ class _Errand:
         """Returns the cones that are left."""
         points, height = self.table.points(subset), len(cones)
         self.work += SUBSET_WORK + ROW_WORK * len(self.table.X)
-        stack, positive = np.empty((height + DEEPEST + 3, cones.shape[1])), np.empty(len(points.z), bool)
+        stack, positive = np.empty((height + DEEPEST + 3, *cones.shape[1:])), np.empty(len(points.z), bool)
         stack[:height] = cones
         while True:
             outcome, height, work = explore(
-                tuple(points), self.best.bar, stack, height, budget - self.work, positive
+                tuple(points), self.best.bar, stack, height, budget - self.work, positive, TUNE
             )
             self.work += work
             if outcome == WINNER:
@@ -166,7 +168,7 @@ class _Errand:
         table, best = self.table, self.best
         sums = Sums(int(points.gain @ positive), int(points.load @ positive))
         self.work += SUBSET_WORK + ROW_WORK * len(table.X)
-        best.offer(table.direction(subset, cone[:-EXTRAS].reshape(-1, table.size + 1).mean(axis=0)))
+        best.offer(table.direction(subset, cone[:-1].mean(axis=0)))
         if not clears(best.bar, *sums):
             return
         signed = Rows(points.z * np.where(positive, 1.0, -1.0)[:, None], np.ones(len(positive)))

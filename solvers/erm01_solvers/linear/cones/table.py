@@ -11,7 +11,8 @@ from ...compiling.jit import int64, kernel
 from ...goals.goal import Goal
 from ...sampling import seeded
 from ...tolerances import ROUNDOFF
-from .explore import EXTRAS, LEAST_ENTRY, MOST_RAYS, Points
+from .explore import LEAST_ENTRY, MOST_RAYS
+from .tiles import Points
 
 MOST_ROOTS = 2**62  # no search gets through as many
 
@@ -75,8 +76,8 @@ class Table:
         rank = self.size + 1
         sides = 1 - 2 * (np.arange(first, stop)[:, None] >> np.arange(rank) & 1)
         sides = sides[(sides[:, :-1] * self.signs[subset] >= 0).all(axis=1)]
-        cones = np.zeros((len(sides), rank * rank + EXTRAS))
-        cones[:, : rank * rank : rank + 1] = sides
+        cones = np.zeros((len(sides), rank + 1, rank))
+        cones[:, range(rank), range(rank)] = sides
         return cones
 
     def direction(self, subset: Indices, scaled: Floats) -> Floats:
