@@ -45,7 +45,7 @@ def assert_best(X, predictions, seed, size=None, signs=None):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_awkward_tables(kind):
-    for seed in range(3)[kind == "embedded" :]:  # three surplus columns beside three take too long
+    for seed in range(3):
         case = draw(kind, seed, rows=11)
         assert_best(case.X, hyperplane_predictions(case.plain), seed)
 
@@ -55,6 +55,13 @@ def test_signs_and_subsets(kind):
     for seed, (rows, columns, size) in enumerate([(30, 2, None), (13, 3, None), (18, 4, 2), (9, 4, 3)]):
         X, signs = table(kind, seed, rows, columns)[0], np.random.default_rng(seed).integers(-1, 2, columns)
         assert_best(X, hyperplane_predictions(X, size, signs), seed, size, signs)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_dependent_columns_with_signs(seed):
+    X, rng = table(["ordinal", "sparse"][seed % 2], seed, 9, 2)[0], np.random.default_rng(seed)
+    X = np.c_[X, [X.sum(axis=1), X[:, 0] - X[:, 1], 9 - X[:, 0]][seed % 3]]
+    assert_best(X, hyperplane_predictions(X, None, signs := rng.integers(-1, 2, 3)), seed, signs=signs)
 
 
 def test_a_multiple_of_a_column_may_lift_its_sign():

@@ -12,17 +12,18 @@ from ...arrays import Flags, Floats, Indices
 from ...compiling.jit import int64, kernel, subroutine
 from ...compiling.simd import bit_count, lowest_bit
 from ...goals.bar import GAIN, LOAD
-from .cuts import OPEN, leading_cut, middle_crossing, widest_edge
+from ...tolerances import ROUNDOFF
+from .cuts import MOST_CROSSINGS, OPEN, leading_cut, middle_crossing, widest_edge
 from .tiles import POINTS, WORD, Points, Tiles, fill, look_along, new_tiles, sides_of, summed
 
 MOST_RAYS = 16
 # No terms cancel within an orthant, so a split moves each entry of a ray by at most 2 * ROUNDOFF of itself.
-# After DEEPEST splits that is 4.5e-13. With PERTURBATION and a value's own rounding, it stays below 1e-12.
-DEEPEST = 2000
+# That may add up to half the clearance. A quarter goes to `NO_SAY`, and the rest covers a value's rounding.
+SPLIT_ROUNDING, DEEPEST = 4 * ROUNDOFF, 2000
 LEAST_ENTRY = 1e-150  # of a point or a ray, unless it is 0, so that no product underflows
 KNAPSACK_ROUNDING = 1e-13  # covers the order of near-equal ratios, and the share of the last point
 # These decide only the speed. A cone is stalled after PATIENCE splits a ray that left most points open.
-GAIN_WEIGHT, PATIENCE, MOST_POINTS, SPARSE_TILE, LEVELS_OF_ROOM = 3, 3, 0.9, 0.3, 64
+GAIN_WEIGHT, PATIENCE, MOST_POINTS, SPARSE_TILE, LEVELS_OF_ROOM = 3, 3, 0.9, 0.35, 64
 ENDED, PAUSED, WINNER, TOO_DEEP = range(4)
 
 # A cone is its rays, one to a row, and then a row that starts with these.
@@ -36,16 +37,16 @@ UNSEEN = -1
 NEW_POSITIVE, NEW_NEGATIVE = 2, 3
 
 
-@kernel(f"({POINTS}, i8[::1], f8[:, :, ::1], i8, i8, b1[::1], f8[::1])")
+@kernel(f"({POINTS}, i8[::1], f8[:, :, ::1], i8, i8, b1[::1])")
 def explore(
-    arrays: tuple, bar: Indices, cones: Floats, height: int, budget: int, positive: Flags, tune
+    arrays: tuple, bar: Indices, cones: Floats, height: int, budget: int, positive: Flags
 ) -> tuple[int, int, int]:
     """Work on a stack of cones, with room for DEEPEST more. Returns why it stopped, the height and the work.
 
     At WINNER the top cone has no open point, and its classes, which are in `positive`, clear the bar.
     """
     points, total_gain, total_load = Points(*arrays), 0, 0
-    (count, rank), price = points.z.shape, tune[0] * (abs(bar[LOAD]) + 1) / (abs(bar[GAIN]) + 1)
+    (count, rank), price = points.z.shape, GAIN_WEIGHT * (abs(bar[LOAD]) + 1) / (abs(bar[GAIN]) + 1)
     members, tiles = np.empty(count, np.int64), new_tiles(2 * (count // WORD) + 64, rank)
     for point in range(count):
         members[point] = point
@@ -53,12 +54,12 @@ def explore(
     all_words, all_gainful = fill(points, tiles, members, int64(0), price)
     tallies, halves = np.empty(len(cones), TALLY), np.empty((all_words, 4), np.int64)
     all_sides = np.empty((LEVELS_OF_ROOM * all_words + DEEPEST, 2 * rank + 1), np.int64)
-    scores, ratios, work = np.empty(rank * (rank - 1) // 2), np.empty(int64(tune[1])), 2 * count * rank
+    scores, ratios, work = np.empty(rank * (rank - 1) // 2), np.empty(MOST_CROSSINGS), 2 * count * rank
     _forget_sides(tallies, height)
     while height:
         rays, notes, tally = cones[height - 1, :rank], cones[height - 1, rank], tallies[height - 1]
         is_unseen = tally.start == UNSEEN
-        if is_unseen or (tally.words > 2 and 0 < tally.open < tune[2] * WORD * (tally.words - 1)):
+        if is_unseen or (tally.words > 2 and 0 < tally.open < SPARSE_TILE * WORD * (tally.words - 1)):
             if is_unseen:
                 tally.start, tally.tile, tally.words, tally.gainful = 0, 0, all_words, all_gainful
                 tally.gain, tally.load, tally.reach = 0, 0, total_gain
@@ -82,12 +83,13 @@ def explore(
         else:
             ratio = middle_crossing(points, tiles, tally.tile, sides, rays, first, second, ratios)
         ray, notes[DEPTH] = cones[height + 1, 0], notes[DEPTH] + 1
-        if not _mix(rays[first], rays[second], ratio, ray) or notes[DEPTH] > DEEPEST:
+        if not _mix(rays[first], rays[second], ratio, ray) or notes[DEPTH] > min(
+            points.clearance / SPLIT_ROUNDING, DEEPEST
+        ):
             return TOO_DEEP, height, work
         other = tallies[height]
         _share_out(points, tiles, sides, ray, first, second, halves, tally, other)
         work += (10 * rank + 4 * tally.words) * (rank + 2)
-        tune[3] += 1
         keep = _may_win(points, tiles, halves, int64(0), tally, bar)
         keep_other = _may_win(points, tiles, halves, int64(1), other, bar)
         if not (keep or keep_other):

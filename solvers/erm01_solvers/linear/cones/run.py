@@ -48,7 +48,7 @@ class Run:
             control.check()
             best.offer(direction)
             best.offer_coefficients(direction[:-1])
-        set_up = partial(self._table, max_features, earlier.columns if earlier else None)
+        set_up = partial(self._table, max_features, earlier)
         table = control.run_interruptibly(set_up, 100 * best.X.size)
         if table.size < 2:  # these hyperplanes are stumps
             self.bound = settled_bound(best.bar)
@@ -97,12 +97,16 @@ class Run:
             pipeline.submit(partial(ascent.attempt, self._attempts, start[:-1]), self.best.offer_coefficients)
             self._attempts, self._ascent_work = self._attempts + 1, self._ascent_work + ascent.work
 
-    def _table(self, max_features: int, columns: Indices | None) -> Table:
-        best = self.best
-        if columns is None:
-            columns = distinct_columns(best.X, best.signs)
-            columns = self._by_promise(columns) if max_features < len(columns) else columns
-        return Table(best.X, best.goal, best.signs, columns, min(max_features, len(columns)))
+    def _table(self, max_features: int, earlier: ConeState | None) -> Table:
+        """Saved parts keep their meaning only with the saved columns and faces."""
+        X, goal, signs = self.best.X, self.best.goal, self.best.signs
+        if earlier:
+            return Table(
+                X, goal, signs, earlier.columns, min(max_features, len(earlier.columns)), earlier.faces
+            )
+        if max_features < len(columns := distinct_columns(X, signs)):
+            return Table(X, goal, signs, self._by_promise(columns), max_features)
+        return Table(X, goal, signs, columns, len(columns)).by_faces()
 
     def _by_promise(self, columns: Indices) -> Indices:
         """Those that good rules use come first, and then those with the best stumps."""
@@ -115,7 +119,7 @@ class Run:
 
 
 def _ascents_due(search: ConeSearch) -> float:
-    work, is_wide = search.work, search.table.size > FEW_COLUMNS
+    work, is_wide = search.work, search.table.rank - 1 > FEW_COLUMNS
     share = SHARE_WITH_MANY if is_wide else min(LEAST_SHARE + work / WORK_FOR_EQUAL_SHARE, 1)
     if search.uses_cluster and search.pipeline.cluster:  # the ascent runs here, between the merges
         share /= search.pipeline.cluster.threads

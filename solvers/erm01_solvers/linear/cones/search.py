@@ -15,10 +15,10 @@ from ...search.distributed import DistributedSearch
 from ...search.parts import Task
 from ...search.pipeline import Pipeline
 from ...search.queues import BestFirst
-from ..geometry.rows import Rows
 from ..geometry.separation import Separator
 from .best_plane import BestPlane, weaker
 from .explore import DEEPEST, DEPTH, ENDED, PAUSED, WINNER, explore
+from .faces import Faces
 from .table import Table
 from .tiles import Points
 
@@ -26,7 +26,6 @@ FIRST_BUDGET, FULL_BUDGET, BUDGET_PER_ROW = 3_000_000, 60_000_000, 1000
 SUBSET_WORK, ROW_WORK = 100_000, 30
 ORTHANTS_AT_ONCE, MOST_PARTS = 64, 2000
 NO_CONES = np.empty((0, 0, 0))
-TUNE = np.array([3, 7, 0.3, 0.0])
 
 
 class Part(NamedTuple):
@@ -56,6 +55,7 @@ class Briefing(NamedTuple):
 @dataclass(frozen=True)
 class ConeState:
     columns: np.ndarray  # in the order that numbers the roots
+    faces: Faces | None
     parts: list[Part]
     direction: np.ndarray | None
     bound: int
@@ -76,10 +76,10 @@ class ConeSearch(DistributedSearch[Part, Briefing, Findings]):
 
     def state(self) -> ConeState:
         parts, work = list(self.open_parts(in_order=True)), self._earlier_work + self.work
-        return ConeState(self.table.columns, parts, self.best.direction, self.bound, work)
+        return ConeState(self.table.columns, self.table.faces, parts, self.best.direction, self.bound, work)
 
     def resume(self, state: ConeState) -> None:
-        """The table must have the state's columns."""
+        """The table must have the state's columns and faces."""
         self._learn(Findings(state.direction, state.bound), [], 0)
         self._earlier_work = state.work
         self.start_from(state.parts)
@@ -146,24 +146,24 @@ class _Errand:
 
     def _explore(self, subset: Indices, cones: Floats, budget: int) -> Floats:
         """Returns the cones that are left."""
-        points, height = self.table.points(subset), len(cones)
+        (points, rows), height = self.table.points(subset), len(cones)
         self.work += SUBSET_WORK + ROW_WORK * len(self.table.X)
         stack, positive = np.empty((height + DEEPEST + 3, *cones.shape[1:])), np.empty(len(points.z), bool)
         stack[:height] = cones
         while True:
             outcome, height, work = explore(
-                tuple(points), self.best.bar, stack, height, budget - self.work, positive, TUNE
+                tuple(points), self.best.bar, stack, height, budget - self.work, positive
             )
             self.work += work
             if outcome == WINNER:
-                self._realise(subset, points, stack[height - 1], positive)
+                self._realise(subset, points, rows, stack[height - 1], positive)
             elif outcome not in (ENDED, PAUSED):
                 self.bound = self.table.goal.trivial_bound
             height -= outcome not in (ENDED, PAUSED)
             if not height or self.work > budget:
                 return stack[:height].copy()
 
-    def _realise(self, subset: Indices, points: Points, cone: Floats, positive: Flags) -> None:
+    def _realise(self, subset: Indices, points: Points, rows: Indices, cone: Floats, positive: Flags) -> None:
         """Find a hyperplane with these classes, or a circuit that shows that none has clearance."""
         table, best = self.table, self.best
         sums = Sums(int(points.gain @ positive), int(points.load @ positive))
@@ -171,12 +171,11 @@ class _Errand:
         best.offer(table.direction(subset, cone[:-1].mean(axis=0)))
         if not clears(best.bar, *sums):
             return
-        signed = Rows(points.z * np.where(positive, 1.0, -1.0)[:, None], np.ones(len(positive)))
-        z = signed.with_sign_rows(table.signs[subset]).z
+        z, coordinates = table.signed_rows(subset, rows, positive)
         separator = Separator(z, self.control)
         found = separator.decide(np.ones(len(z), bool)).direction
         self.work += separator.work
         if found is not None:
-            best.offer(table.direction(subset, found))
+            best.offer(table.direction(coordinates, found))
             if clears(best.bar, *sums):  # floats cannot carry it in the caller's units
                 self.bound = weaker(table.goal, self.bound, sums[not table.goal.caps_load])

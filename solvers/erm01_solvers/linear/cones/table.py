@@ -1,17 +1,20 @@
 """The rows as a search of cones sees them: one subset of the columns at a time, with equal rows merged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb
+from typing import Self
 
 import numpy as np
 
-from ...arrays import Floats, Indices
+from ...arrays import Flags, Floats, Indices
 from ...compiling.jit import int64, kernel
 from ...goals.goal import Goal
 from ...sampling import seeded
 from ...tolerances import ROUNDOFF
+from ..geometry.rows import Rows
 from .explore import LEAST_ENTRY, MOST_RAYS
+from .faces import CLEARANCE, Faces, independent_faces
 from .tiles import Points
 
 MOST_ROOTS = 2**62  # no search gets through as many
@@ -19,71 +22,105 @@ MOST_ROOTS = 2**62  # no search gets through as many
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A *root* is an orthant of a subset. Roots are numbered, and subsets of the first columns come first."""
+    """A *subset* is some coordinates: columns, and mostly the intercept. A *root* is one of its orthants.
+
+    Roots are numbered, and subsets of the first columns come first.
+    """
 
     X: Floats
     goal: Goal
     signs: Indices
     columns: Indices  # those to choose from
-    size: int  # of a subset
+    size: int  # the most that a rule may use
+    faces: Faces | None = None  # if given, they are the subsets
+
+    def by_faces(self) -> Self:
+        """Where a rule may use all the columns, those that others explain need not be searched at once."""
+        if self.size < len(self.columns) or not self.is_in_range:
+            return self
+        return replace(self, faces=independent_faces(self._z, self._coordinates(self.columns), self._signs))
+
+    @cached_property
+    def rank(self) -> int:
+        """Of the largest subset."""
+        return max(map(len, self.faces.coordinates)) if self.faces else self.size + 1
 
     @property
     def orthants(self) -> int:
-        return 2 << self.size
+        return 1 << self.rank
 
     @property
     def roots(self) -> int:
-        return min(comb(len(self.columns), self.size) * self.orthants, MOST_ROOTS)
+        subsets = len(self.faces.coordinates) if self.faces else comb(len(self.columns), self.size)
+        return min(subsets * self.orthants, MOST_ROOTS)
 
     @property
     def is_too_wide(self) -> bool:
-        return self.size >= MOST_RAYS
-
-    @cached_property
-    def scale(self) -> Floats:
-        """Powers of two, which change no clearance. They take each column's largest size into [1, 2)."""
-        return np.ldexp(1.0, np.minimum(1 - np.frexp(np.abs(self.X).max(axis=0))[1], 1023))
+        return self.rank > MOST_RAYS
 
     @cached_property
     def is_in_range(self) -> bool:
         least = np.abs(self.X).min(axis=0, where=self.X != 0, initial=np.inf)
-        return bool((least * self.scale > LEAST_ENTRY)[self.columns].all())
-
-    @cached_property
-    def _by_columns(self) -> Floats:
-        return np.ascontiguousarray((self.X * self.scale).T)
+        return bool((least * self._scale[:-1] > LEAST_ENTRY)[self.columns].all())
 
     def subset(self, root: int) -> Indices:
         """In colexicographic order."""
         number, places, place = root // self.orthants, [], len(self.columns)
+        if self.faces:
+            return np.array(self.faces.coordinates[number])
         for size in range(self.size, 0, -1):
             place -= 1
             while comb(place, size) > number:
                 place -= 1
             number -= comb(place, size)
             places.append(place)
-        return np.sort(self.columns[places])
+        return self._coordinates(self.columns[places])
 
-    def points(self, subset: Indices) -> Points:
-        z, gain, load = _merged(self._by_columns, subset, self.goal.gain.values, self.goal.load.values)
+    def points(self, subset: Indices) -> tuple[Points, Indices]:
+        """With a row of X for each."""
+        z, gain, load, rows = _merged(self._z, subset, self.goal.gain.values, self.goal.load.values)
         gainful = gain.nonzero()[0]
         by_ratio = gainful[(load[gainful] / gain[gainful]).argsort(kind="stable")]
         order = np.concatenate([by_ratio, (gain == 0).nonzero()[0]])
-        return Points(z.take(order, axis=0), gain[order], load[order])
+        clearance = self.faces.clearance if self.faces else CLEARANCE
+        return Points(z.take(order, axis=0), gain[order], load[order], clearance), rows[order]
 
     def cones(self, subset: Indices, first: int, stop: int) -> Floats:
-        """These roots of one subset, but for those that break a sign."""
-        rank = self.size + 1
-        sides = 1 - 2 * (np.arange(first, stop)[:, None] >> np.arange(rank) & 1)
-        sides = sides[(sides[:, :-1] * self.signs[subset] >= 0).all(axis=1)]
+        """These roots of one subset, but for those that break a sign, or that a small face lacks."""
+        rank, numbers = len(subset), np.arange(first, stop) % self.orthants
+        sides = 1 - 2 * (numbers[numbers >> rank == 0, None] >> np.arange(rank) & 1)
+        sides = sides[(sides * self._signs[subset] >= 0).all(axis=1)]
         cones = np.zeros((len(sides), rank + 1, rank))
         cones[:, range(rank), range(rank)] = sides
         return cones
 
     def direction(self, subset: Indices, scaled: Floats) -> Floats:
-        direction = np.zeros(self.X.shape[1] + 1)
-        direction[subset], direction[-1] = scaled[:-1] * self.scale[subset], scaled[-1]
+        direction = np.zeros(len(self._scale))
+        direction[subset] = scaled * self._scale[subset]
         return direction
+
+    def signed_rows(self, subset: Indices, rows: Indices, positive: Flags) -> tuple[Floats, Indices]:
+        """What a rule with these classes gets right, on all the coordinates that the subset stands for."""
+        whole = self._coordinates(self.columns) if self.faces else subset
+        z = np.ascontiguousarray(self._z[np.ix_(whole, rows)].T * np.where(positive, 1.0, -1.0)[:, None])
+        return Rows(z, np.ones(len(z))).with_sign_rows(self.signs[whole[:-1]]).z, whole
+
+    def _coordinates(self, columns: Indices) -> Indices:
+        return np.append(np.sort(columns), self.X.shape[1])
+
+    @cached_property
+    def _signs(self) -> Indices:
+        return np.append(self.signs, 0)
+
+    @cached_property
+    def _scale(self) -> Floats:
+        """Powers of two, which change no clearance. They take each column's largest size into [1, 2)."""
+        return np.ldexp(1.0, np.minimum(1 - np.frexp(np.append(np.abs(self.X).max(axis=0), 1))[1], 1023))
+
+    @cached_property
+    def _z(self) -> Floats:
+        """Scaled, with a row for each coordinate."""
+        return np.ascontiguousarray(np.vstack([self.X.T, np.ones(len(self.X))]) * self._scale[:, None])
 
 
 def distinct_columns(X: Floats, signs: Indices) -> Indices:
@@ -118,8 +155,8 @@ def _merged(by_columns: Floats, subset: Indices, gain: Indices, load: Indices) -
     rows, width, count, size = len(gain), len(subset), 0, 4
     while size < 2 * rows:
         size *= 2
-    z, gains, loads = np.empty((rows, width + 1)), np.empty(rows, np.int64), np.empty(rows, np.int64)
-    slots, bits = np.empty(size, np.int32), z.view(np.uint64)
+    z, gains, loads = np.empty((rows, width)), np.empty(rows, np.int64), np.empty(rows, np.int64)
+    slots, bits, firsts = np.empty(size, np.int32), z.view(np.uint64), np.empty(rows, np.int64)
     for slot in range(size):
         slots[slot] = -1
     for i in range(rows):
@@ -137,8 +174,8 @@ def _merged(by_columns: Floats, subset: Indices, gain: Indices, load: Indices) -
                 break
             slot = (slot + 1) & size - 1
         if slots[slot] < 0:
-            slots[slot], z[count, width], gains[count], loads[count] = count, 1.0, 0, 0
+            slots[slot], firsts[count], gains[count], loads[count] = count, i, 0, 0
             count += 1
         gains[slots[slot]] += gain[i]
         loads[slots[slot]] += load[i]
-    return z[:count], gains[:count], loads[:count]
+    return z[:count], gains[:count], loads[:count], firsts[:count]
