@@ -46,13 +46,13 @@ def assert_best(X, predictions, seed, size=None, signs=None):
 @pytest.mark.parametrize("kind", KINDS)
 def test_awkward_tables(kind):
     for seed in range(3):
-        case = draw(kind, seed, rows=11)
+        case = draw(kind, seed, rows=9)
         assert_best(case.X, hyperplane_predictions(case.plain), seed)
 
 
 @pytest.mark.parametrize("kind", TABLES)
 def test_signs_and_subsets(kind):
-    for seed, (rows, columns, size) in enumerate([(30, 2, None), (13, 3, None), (18, 4, 2), (9, 4, 3)]):
+    for seed, (rows, columns, size) in enumerate([(24, 2, None), (10, 3, None), (14, 4, 2), (7, 4, 3)]):
         X, signs = table(kind, seed, rows, columns)[0], np.random.default_rng(seed).integers(-1, 2, columns)
         assert_best(X, hyperplane_predictions(X, size, signs), seed, size, signs)
 

@@ -22,20 +22,20 @@ def widest_edge(tiles: Tiles, tile: int, sides: Indices, gainful: int, scores: F
     while word < len(sides):
         end = gainful if word < gainful else len(sides)
         step = min((gainful if word < gainful else len(sides) - gainful) // WORDS_LOOKED_AT + 1, end - word)
-        row, weight, pair = sides[word], tiles.importance[tile + word] * step, np.uint64(0)
+        row, weight, pair = sides[word], tiles.importance[tile + word] * step, 0
         for i in range(1, rank):
             positive, negative = row[np.uint64(2 * i)] & row[OPEN], row[np.uint64(2 * i + 1)] & row[OPEN]
             for j in range(i):
                 differing = positive & row[np.uint64(2 * j + 1)] | negative & row[np.uint64(2 * j)]
-                scores[pair] += weight * bit_count(differing)
-                pair += np.uint64(1)
+                scores[np.uint64(pair)] += weight * bit_count(differing)
+                pair += 1
         word += step
-    pair = np.uint64(0)
+    pair = 0
     for i in range(1, rank):
         for j in range(i):
             if scores[pair] > most:
                 first, second, most = i, j, scores[pair]
-            pair += np.uint64(1)
+            pair += 1
     return first, second
 
 

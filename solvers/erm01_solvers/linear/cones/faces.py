@@ -62,7 +62,7 @@ def _reduction(z: Floats, signs: Indices, clearance: float) -> tuple[list[int], 
 def _proposed_relation(z: Floats) -> Floats | None:
     """Between the first coordinate that those before it explain, and them."""
     lengths = np.linalg.norm(z, axis=1)
-    triangle = np.linalg.qr(z.T / lengths, mode="r")
+    triangle = np.asarray(np.linalg.qr(z.T / lengths, mode="r"))
     last = int(np.append(np.abs(triangle.diagonal()) < RANK_TOLERANCE, True).argmax())
     if last == len(z):
         return None

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats, Indices
 from ...goals.bar import GAIN, LOAD
 from ...goals.goal import Goal
-from .explore import KNAPSACK_ROUNDING
+from .tallies import KNAPSACK_ROUNDING
 
 
 class Hints(NamedTuple):
