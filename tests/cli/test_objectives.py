@@ -79,3 +79,9 @@ def test_the_trade_off_is_printed_drawn_and_chosen_from(cli):
     assert len(cli(*command, "--format=csv").out.splitlines()) == len(table) + 1
     assert cli(*command, "--save=model.json").code == 2
     assert cli(*command, "--save=model.json", "--rule=99").code == 1
+
+
+def test_a_case_control_report_gives_the_workload_that_the_budget_holds(cli):
+    called = erm01.solve(X, S, budget=0.1, sampling="case-control", family="stump").classifier.predict(X)
+    out = cli("solve", "t.csv", STUMP, "--budget=10%", "--sampling=case-control").out
+    assert f"workload {called[~S].mean():.1%}" in out

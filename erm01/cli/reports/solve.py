@@ -69,7 +69,7 @@ def _page(record: Record) -> Iterator[Block]:
 def _facts(record: Record) -> Iterator[tuple[str, str]]:
     yield "rule", record["rule"]
     yield "effect", what_it_does(record, record)
-    if record["labelled"] and abs(record["recall"] - record["caught"] / record["labelled"]) > 5e-4:
+    if record["labelled"] and _differs_from_counts(record):
         yield "weighted", f"recall {record['recall']:.1%}, workload {record['positive_share']:.1%}"
     yield "risk", _figure(record["risk"])
     if "exact_risk" in record:
@@ -93,6 +93,12 @@ def _facts(record: Record) -> Iterator[tuple[str, str]]:
     yield "instance", printable(record["instance"])
     yield "features", printable(some_of(record["features"]))
     yield "columns", printable(", ".join(roles(record)))
+
+
+def _differs_from_counts(record: Record) -> bool:
+    """As under weights, per-row propensities or case-control sampling."""
+    recall, workload = record["caught"] / record["labelled"], record["predicted_positive"] / record["n"]
+    return max(abs(record["recall"] - recall), abs(record["positive_share"] - workload)) > 5e-4
 
 
 def _meaning(record: Record) -> str:
