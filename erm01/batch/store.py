@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,10 +17,11 @@ from ..disk.source import Source
 from ..errors import InputError
 from ..files.migrations.keys import filed_as
 from ..files.records import Record
+from ..wording import option
 from .job import Answer
 
 VERSION = 2
-STORED_NAME = re.compile(r".*-(?P<ending>[0-9a-f]{16}\.(json|checkpoint))")
+STORED_NAME = re.compile(r".*-(?P<ending>[0-9a-f]{16}\.(json|model\.json|checkpoint|proof))")
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,21 @@ class Store:
 
     def _result_path(self, entry: Entry) -> Path:
         return self.folder / f"{entry.stem}.json"
+
+
+def make_way_for(outputs: Mapping[str, Path | None], folder: str | Path) -> None:
+    """Refuse the outputs that would collide with a store, and make its folder for those that go there."""
+    own = Path(os.path.realpath(folder))
+    for name, path in outputs.items():
+        if path is None:
+            continue
+        target = Path(os.path.realpath(path))
+        # A stored checkpoint or proof may be named as one, since a weaker one never replaces it.
+        is_stored = STORED_NAME.fullmatch(target.name) and target.suffix != f".{name}"
+        if own.is_relative_to(target) or (target.parent == own and is_stored):
+            raise InputError(f"{option(name)} is {path}, which {option('out')} needs; name another file.")
+        if target.parent == own:
+            Store(folder)
 
 
 class _Document(TypedDict):

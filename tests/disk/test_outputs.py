@@ -90,3 +90,16 @@ def test_a_plot_is_valid_xml_and_survives_a_full_disk(cli, monkeypatch, command)
 def test_compare_does_not_draw_over_its_model(cli):
     run = cli("compare", "t.csv", "--save", "out.png", "--plot", "out.png")
     assert run.code == 2 and "name two files" in run.err
+
+
+def test_no_output_takes_the_place_of_a_store_or_of_its_files(cli):
+    Path("t.csv").write_text("x,s\n1,0\n2,0\n3,1\n4,1\n")
+    solve = "solve", "t.csv", "--family=stump", "--propensity=1"
+    for flags in ("--out=o", "--save=o"), ("--out=o/deep", "--proof=o"):
+        assert cli(*solve, *flags).code == 2 and not Path("o").exists()
+    assert cli(*solve, "--out=o", "--save=o/model.json", "--proofs").code == 0
+    stored = {path: path.read_bytes() for path in Path("o").glob("t.csv-*")}
+    assert len(stored) == 3 and erm01.load_model("o/model.json").threshold == 2.5
+    for path, content in stored.items():
+        assert cli(*solve, "--out=o", "--miss-cost=2", f"--save={path}").code == 2
+        assert path.read_bytes() == content

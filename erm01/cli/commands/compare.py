@@ -115,7 +115,7 @@ def compare(
         check_repeats(repeats, test)
         for contest in plan.contests:
             contest.search.check_beside(risk)
-    check_paths(files, inputs, save=save, plot=plot)
+    check_paths(files, inputs, batch.out, save=save, plot=plot)
     _check_save_method(save, save_method, plan)
     held_out = None if test is None else read_test_file(test, [*files, *reading.other_files])
     line = LiveLine(len(files))

@@ -79,7 +79,7 @@ def rates(
         experiment = Experiment(cells, _listed("--method", method, str.strip), repeats, seed, time_limit)
         batch = batch_options(jobs, out, scheduler)
         figure_axis(pd.DataFrame(cells), against)
-    check_paths([], [], plot=plot)
+    check_paths([], [], batch.out, plot=plot)
     report = run_with_progress(experiment.tasks(), batch)
     if report.interrupted:
         raise typer.Exit(report.exit_code)

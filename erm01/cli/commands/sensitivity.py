@@ -68,7 +68,7 @@ def sensitivity(
         sweep = planned_sweep(lists, risk)
     check_sampling(sweep.start(risk))
     files = expand_paths(paths)
-    check_paths(files, reading.other_files, plot=plot)
+    check_paths(files, reading.other_files, batch.out, plot=plot)
     line = LiveLine(len(files))
     on_progress = line.show if runs_here(batch, len(files)) else None
     work = partial(

@@ -70,7 +70,9 @@ def solve(
     reading = with_cost(reading, risk, cost)
     check_sampling(risk)
     files = expand_paths(paths)
-    check_paths(files, reading.other_files, save=save, shares=shares, checkpoint=checkpoint, proof=proof)
+    check_paths(
+        files, reading.other_files, batch.out, save=save, shares=shares, checkpoint=checkpoint, proof=proof
+    )
     options = stored_options("solve", reading, risk, search)
     unlimited = stored_options("solve", reading, risk, replace(search, time_limit=None, work_limit=None))
     with wrong_usage():

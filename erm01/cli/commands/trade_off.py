@@ -65,7 +65,7 @@ def trade_off(
     """
     files = expand_paths(paths)
     inputs = [*reading.other_files, *filter(None, [test])]
-    check_paths(files, inputs, save=save, plot=plot, checkpoint=checkpoint)
+    check_paths(files, inputs, batch.out, save=save, plot=plot, checkpoint=checkpoint)
     with wrong_usage():
         choice = _Choice(rule, typed_share("budget", budget), typed_share("min_recall", min_recall))
         if sum(value is not None for value in vars(choice).values()) != (save is not None):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import typer
 
+from ...batch.store import make_way_for
 from ...disk.outputs import FIGURE_SUFFIXES, check_outputs, check_suffix
 from ...disk.source import STANDARD_INPUT, Source, read_source
 from ...errors import InputError
@@ -46,12 +47,16 @@ def with_cost(reading: ReadOptions, risk: RiskOptions, cost: str | None) -> Read
     return reading
 
 
-def check_paths(files: list[str], others: Iterable[str], **outputs: Path | None) -> None:
+def check_paths(
+    files: list[str], others: Iterable[str], out: str | Path | None = None, **outputs: Path | None
+) -> None:
     """The outputs of a command on `files`, by their flags. `others` are read beside each file."""
     for name, path in outputs.items():
         if path and len(files) > 1:
             raise typer.BadParameter(f"{option(name)} takes one file. {FOR_SEVERAL_FILES[name]}")
     with wrong_usage():
+        if out is not None:
+            make_way_for(outputs, out)
         check_outputs(outputs, [*files, *others])
         check_suffix("plot", outputs.get("plot"), FIGURE_SUFFIXES)
 
