@@ -1,5 +1,8 @@
 """Hyperplanes under a budget or above a recall floor, with no heuristics or hints to hide a wrong rule."""
 
+from itertools import product
+from math import gcd
+
 import numpy as np
 import pytest
 
@@ -55,6 +58,15 @@ def test_signs_and_subsets(kind):
     for seed, (rows, columns, size) in enumerate([(24, 2, None), (10, 3, None), (14, 4, 2), (7, 4, 3)]):
         X, signs = table(kind, seed, rows, columns)[0], np.random.default_rng(seed).integers(-1, 2, columns)
         assert_best(X, hyperplane_predictions(X, size, signs), seed, size, signs)
+
+
+def test_enough_points_for_tiles_within_tiles():
+    """Between two normals of lines through these points lies their sum, so whole slopes make every split."""
+    X = np.random.default_rng(0).integers(0, 17, (400, 2))
+    scores = [X @ slope for slope in product(range(-32, 33), repeat=2) if gcd(*slope) == 1]
+    packs = np.vstack([np.packbits(own >= np.unique(own)[:, None], axis=1) for own in scores])
+    splits = np.unpackbits(np.unique(packs.view("V50")).view(np.uint8).reshape(-1, 50), axis=1)
+    assert_best(X / 10, [*splits, 0 * splits[0]], 0)
 
 
 @pytest.mark.parametrize("seed", range(6))

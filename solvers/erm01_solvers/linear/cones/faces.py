@@ -25,7 +25,8 @@ class Faces(NamedTuple):
 
 def independent_faces(z: Floats, coordinates: Indices, signs: Indices) -> Faces:
     """`z` has a row for each coordinate, the intercept among them, and `signs` an entry."""
-    waiting, faces = {tuple(coordinates.tolist()): CLEARANCE}, {}
+    waiting = {tuple(coordinates.tolist()): CLEARANCE}
+    faces: dict[tuple[int, ...], float] = {}
     while waiting:
         clearance = waiting.pop(face := max(waiting, key=len))
         is_tried = (
