@@ -7,8 +7,6 @@ import sys
 import threading
 from contextlib import suppress
 
-from erm01_solvers.compiling import process
-
 from .console import ExitCode
 
 YOUNG_OBJECTS = 200_000
@@ -29,7 +27,6 @@ def main() -> None:
 
 def program() -> None:
     """`main` in a process of its own, which need not wait for the work that a stop abandoned."""
-    process.declare_owned()
     try:
         main()
     except SystemExit as stop:

@@ -50,10 +50,10 @@ def open_parcel(parcel: BytesIO) -> None:
     """
     with _opening:
         if parcel not in _opened:
-            from erm01_solvers.compiling.jit import load_kernels
+            from erm01_solvers.compiling.kernels import compile_kernels
 
             work_on = pickle.loads(parcel.getvalue())
-            load_kernels(Control())
+            compile_kernels(Control())
             _opened[parcel] = work_on
 
 

@@ -1,7 +1,7 @@
 """Eight float32 values as one vector, for kernels. LLVM maps it to the processor's own instructions.
 
-Each operation is written twice: in numpy, which says what it means and runs under NUMBA_DISABLE_JIT=1,
-and as the instructions that a kernel gets.
+Each operation is written twice: in numpy, which says what it means and runs in plain Python,
+and as the instructions that a kernel gets. The two must agree to the last bit.
 """
 
 import operator
@@ -90,7 +90,7 @@ def _emit_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
 
 @compiled_as(_VECTOR(_SINGLES, types.intp), _emit_load)
 def load(array: np.ndarray, index: int) -> Vector:
-    return array[index + np.arange(WIDTH)]
+    return array[index : index + WIDTH].reshape(WIDTH).copy()
 
 
 def _emit_store(context: Any, builder: Any, array: Any, index: Any, vector: Any) -> Any:
@@ -100,12 +100,12 @@ def _emit_store(context: Any, builder: Any, array: Any, index: Any, vector: Any)
 
 @compiled_as(types.void(_SINGLES, types.intp, _VECTOR), _emit_store)
 def store(array: np.ndarray, index: int, vector: Vector) -> None:
-    array[index + np.arange(WIDTH)] = vector
+    array[index : index + WIDTH] = vector
 
 
 @compiled_as(_VECTOR(types.float32), lambda _, builder, value: emit_spread(builder, value))
 def splat(value: Any) -> Vector:
-    return np.full(WIDTH, value, np.float32)
+    return np.array(value, np.float32).repeat(WIDTH)
 
 
 @compiled_as(_VECTOR(_VECTOR), lambda _, builder, x: _call(builder, f"llvm.fabs.v{WIDTH}f32", _FLOATS, x))
@@ -128,7 +128,7 @@ def _emit_bits(_: Any, builder: Any, left: Any, right: Any) -> Any:
 
 @compiled_as(types.int64(_VECTOR, _VECTOR), _emit_bits)
 def bits_below(left: Vector, right: Vector) -> int:
-    return int((left < right) @ (1 << np.arange(WIDTH)))
+    return np.packbits(left < right, bitorder="little").item()
 
 
 def _emit_order(context: Any, builder: Any, bits: Any) -> Any:
@@ -168,7 +168,8 @@ def _emit_total(_: Any, builder: Any, partial: Any) -> Any:
 
 @compiled_as(types.float64(_VECTOR), _emit_total)
 def total(vector: Vector) -> float:
-    return float(vector.sum())
+    fours = vector[:4] + vector[4:]
+    return float((fours[0] + fours[2]) + (fours[1] + fours[3]))
 
 
 def _emit_tagged(_: Any, builder: Any, scores: Any, first: Any) -> Any:
@@ -196,13 +197,13 @@ def tag_of_least(scores: Vector) -> int:
 
 @compiled_as(types.int64(types.int64), lambda _, builder, bits: builder.cttz(bits, ir.IntType(1)(0)))
 def lowest_bit(bits: int) -> int:
-    """The position of the lowest set bit."""
-    return (int(bits) & -int(bits)).bit_length() - 1
+    """The position of the lowest set bit, or 64."""
+    return (int(bits) & -int(bits)).bit_length() - 1 if bits else 64
 
 
 @compiled_as(types.int64(types.int64), lambda _, builder, bits: builder.ctpop(bits))
 def bit_count(bits: int) -> int:
-    return int(bits).bit_count()
+    return (int(bits) % (1 << 64)).bit_count()
 
 
 def _define(symbol: Any, instruction: str) -> None:

@@ -9,6 +9,8 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
+from ..compiling import clock
+
 if TYPE_CHECKING:
     from .cluster import Cluster
     from .journal import Journal
@@ -32,11 +34,11 @@ class Control:
         time_limit: float = float("inf"),
         threads: int = 1,
         on_bounds: Callable[[float, float, float | None], None] | None = None,
-        on_compile: Callable[[], None] | None = None,
+        on_compile: Callable[[float], None] | None = None,
         began: float | None = None,
         work_limit: float = float("inf"),
     ) -> None:
-        """`work_limit` is in the work that a core does in about a second."""
+        """`work_limit` is in the work that a core does in about a second. `on_compile` gets the share done."""
         self.time_limit = time_limit
         self.work_limit = work_limit
         self.threads = threads
@@ -49,12 +51,12 @@ class Control:
         self.journal: Journal | None = None  # where the search is to outlast this run
         self.cluster: Cluster | None = None
         self._parent: Control | None = None
-        self._began = time.perf_counter() if began is None else began
+        self._began = (time.perf_counter() if began is None else began) - clock.lost_seconds()
         self._reported = -float("inf")
 
     @property
     def elapsed(self) -> float:
-        return time.perf_counter() - self._began
+        return clock.now() - self._began
 
     @property
     def remaining(self) -> float:
@@ -126,9 +128,9 @@ class Control:
 
     def extended(self, seconds: float) -> "Control":
         """A clock for finishing up, which runs this much past the limit or an earlier Ctrl-C."""
-        clock = Control(seconds + (0 if self.interrupted else max(self.remaining, 0)))
-        clock._parent = self if not self.interrupted else None
-        return clock
+        extension = Control(seconds + (0 if self.interrupted else max(self.remaining, 0)))
+        extension._parent = self if not self.interrupted else None
+        return extension
 
     def report_is_due(self) -> bool:
         """True a few times a second."""
@@ -144,11 +146,11 @@ class Control:
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
         """For compiling and loading, which count against no limit."""
-        began = time.perf_counter()
+        began = clock.now()
         try:
             yield
         finally:
-            self._began += time.perf_counter() - began
+            self._began += clock.now() - began
 
     @contextmanager
     def catching_ctrl_c(self) -> Iterator[None]:

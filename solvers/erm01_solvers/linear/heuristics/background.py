@@ -4,9 +4,9 @@ How far this search gets depends on the clock, so its best direction is used onl
 """
 
 import threading
-import time
 from collections.abc import Callable
 
+from ...compiling import clock
 from ...search.control import Control, starting_threads
 from ..geometry.incumbent import Incumbent
 from .restarts import Restarts
@@ -21,7 +21,7 @@ class BackgroundSearch:
         self.best = Incumbent(incumbent.rows, incumbent.loss, incumbent.direction)
         self._core_is_idle = False
         self._followed, self._control, self._stopping = incumbent, Control(), threading.Event()
-        self._last_step = time.perf_counter()
+        self._last_step = clock.now()
         self._thread = threading.Thread(target=self._search, args=(make_restarts,))
         with starting_threads():
             self._thread.start()
@@ -31,7 +31,7 @@ class BackgroundSearch:
         return self._control.out_of_memory
 
     def note_step(self, core_is_idle: bool) -> None:
-        self._last_step, self._core_is_idle = time.perf_counter(), core_is_idle
+        self._last_step, self._core_is_idle = clock.now(), core_is_idle
 
     def stop(self) -> None:
         self._control.interrupted = True
@@ -42,7 +42,7 @@ class BackgroundSearch:
         restarts, pause = None, STALL_SECONDS
         with self._control.until_stopped():
             while not self._stopping.wait(pause) and self.best.loss > 0:
-                began, pause = time.perf_counter(), STALL_SECONDS
+                began, pause = clock.now(), STALL_SECONDS
                 if not self._core_is_idle and began < self._last_step + STALL_SECONDS:
                     continue
                 if self._followed.loss < self.best.loss and self._followed.direction is not None:
@@ -52,4 +52,4 @@ class BackgroundSearch:
                     restarts.attempts = FIRST_ATTEMPT
                 restarts.full_fit()
                 restarts.attempt_now(1)
-                pause = 0 if self._core_is_idle else REST * (time.perf_counter() - began)
+                pause = 0 if self._core_is_idle else REST * (clock.now() - began)
