@@ -9,7 +9,7 @@ import sklearn
 from typer.testing import CliRunner
 
 import erm01
-from erm01.cli.app import app
+from erm01.cli.app import app_with
 from manual import ROOT, blocks
 
 TUTORIAL = "docs/tutorial.md"
@@ -37,7 +37,7 @@ def run(capsys):
             exec(blocks("python", page), names)
         printed = capsys.readouterr().out
         for arguments in re.findall(r"(?:^|bin/)erm01 (.*)", blocks("sh", page), flags=re.MULTILINE):
-            ran = CliRunner().invoke(app, shlex.split(arguments))
+            ran = CliRunner().invoke(app_with(), shlex.split(arguments))
             assert ran.exit_code == 0, ran.output
             printed += ran.output
         assert [line for line in blocks("text", page).splitlines() if line not in printed.splitlines()] == []

@@ -1,11 +1,11 @@
 """The list of the commands, and how their errors are told."""
 
-import copy
 import io
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
@@ -13,37 +13,11 @@ import typer
 from .. import __version__
 from ..batch.job import describe
 from ..errors import PUWarning
-from .commands import (
-    compare,
-    evaluate,
-    export,
-    predict,
-    rates,
-    sensitivity,
-    simulate,
-    solve,
-    trade_off,
-    verify,
-)
 from .console import ExitCode, complain, warn
 from .flags.groups import with_option_groups
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "solve": solve.solve,
-    "trade-off": trade_off.trade_off,
-    "verify": verify.verify,
-    "predict": predict.predict,
-    "evaluate": evaluate.evaluate,
-    "compare": compare.compare,
-    "sensitivity": sensitivity.sensitivity,
-    "simulate": simulate.simulate,
-    "rates": rates.rates,
-    "export": export.export,
-}
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _name, _command in COMMANDS.items():
-    app.command(_name)(with_option_groups(_command))
+# Each is the function of that name, in the module of that name in commands/.
+COMMANDS = ("solve", "trade-off", "verify", "predict", "evaluate", "compare", "sensitivity", "simulate", "rates", "export", "warmup")
 
 
 def _show_version(wanted: bool) -> None:
@@ -52,7 +26,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -61,12 +34,18 @@ def _root(
     """Find the classifier of provably least 0-1 risk from positive and unlabelled data."""
 
 
+def app_with(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for command in commands:
+        name = command.replace("-", "_")
+        app.command(command)(with_option_groups(resolve_name(f"{__package__}.commands.{name}:{name}")))
+    return app
+
+
 def _for_this_run() -> typer.Typer:
-    """typer builds the flags of every command that it has, which takes longer than a small solve."""
-    named = [command for command in app.registered_commands if command.name in sys.argv[1:2]]
-    narrowed = copy.copy(app)
-    narrowed.registered_commands = named or app.registered_commands
-    return narrowed
+    """To load every command and build its flags takes longer than a small solve."""
+    return app_with([command for command in COMMANDS if command in sys.argv[1:2]] or COMMANDS)
 
 
 def run() -> None:

@@ -64,9 +64,8 @@ class LiveLine:
         self._update(advance=1, description="")
 
     def show(self, progress: "Progress") -> None:
-        if not progress.compiling:
-            self._update(description=_in_words(progress))
-        elif not self._said_compiling:
+        self._update(description=_in_words(progress))
+        if progress.compiling and not self._said_compiling:
             self._said_compiling = True
             note("Compiling the solver. This happens once, and does not count against the time limit.")
 
@@ -192,6 +191,8 @@ def _tell_of_resuming(report: BatchReport, total: int, options: BatchOptions) ->
 
 
 def _in_words(progress: "Progress") -> str:
+    if progress.compiled is not None:
+        return f"compiling, {progress.compiled:.0%} done"
     if progress.rules_found is not None:
         return f"{progress.rules_found} rules so far"
     if progress.estimating:

@@ -72,6 +72,7 @@ class Progress:
     lower_bound: float
     seconds: float
     compiling: bool = False
+    compiled: float | None = None
     rules_found: int | None = None
     subsets_done: float | None = None
     estimating: str | None = None

@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 import erm01
-from erm01.cli.app import app
+from erm01.cli.app import app_with
 from pu_samples import draw, with_labels
 
 QUICK = ("--methods", "squared,impurity-stump", "--folds", "2")
@@ -24,7 +24,7 @@ def table_of(seed=0, names=("size", "age")):
 
 
 def run(*arguments, **options):
-    return CliRunner().invoke(app, ["compare", *arguments], **options)
+    return CliRunner().invoke(app_with(), ["compare", *arguments], **options)
 
 
 def record_of(*arguments):

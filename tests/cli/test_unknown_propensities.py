@@ -7,12 +7,12 @@ import pytest
 from typer.testing import CliRunner
 
 import erm01
-from erm01.cli.app import app
+from erm01.cli.app import app_with
 from pu_samples import draw
 
 
 def run(command, *arguments):
-    return CliRunner().invoke(app, [command, "a.csv", "--family", "stump", *arguments])
+    return CliRunner().invoke(app_with(), [command, "a.csv", "--family", "stump", *arguments])
 
 
 @pytest.fixture(autouse=True)

@@ -25,6 +25,7 @@ MODE = "ERM01_KERNELS"  # "compiled" or "plain" in this variable leaves no choic
 HEAD_START = 1.0  # seconds of plain Python, after which the other cores start to compile
 PATIENCE, LEAST_PATIENCE, MOST_PATIENCE = 0.4, 2.0, 15.0  # a share of the time to compile; then in seconds
 BYTECODE_PER_SECOND = 2000  # that numba compiles, roughly
+MOST_PLAIN_BYTES = 20_000_000  # of arguments: to read more just once would use up all patience
 SECONDS_BETWEEN_LOOKS = 0.1
 SECONDS_AFTER_CTRL_C = 1.0  # for a call in plain Python to end, so that the best classifier is returned
 
@@ -156,8 +157,8 @@ class _ColdCalls:
         self._compilers = Compilers()
         self._solves = threading.local()
         self._latest_solve: Callable[[], Solve | None] = _Unattended
-        self._called: set[Kernel] = set()
-        self._seconds = self._looked = 0.0  # of plain Python since the last wait; the last look
+        self._seconds: dict[Kernel, float] = {}  # for each that has been called: its time as plain Python
+        self._looked = 0.0
         self._patience: float | None = None  # what is left of it, in seconds
 
     def serve(self, solve: Solve) -> None:
@@ -172,7 +173,7 @@ class _ColdCalls:
 
                 return run_plain(kernel, arguments, lambda: None)
             if not kernel.load():
-                self._called.add(kernel)
+                self._seconds.setdefault(kernel, 0.0)
                 with self._one_at_a_time:
                     if mode != "compiled" and not kernel.load():
                         # Also where Python raises, as at a division by zero, and compiled code goes on.
@@ -198,10 +199,10 @@ class _ColdCalls:
                 missing[0].compile()
         if not _missing(KERNELS.values()):
             self._compilers.stop()
-        self._seconds, self._patience = 0.0, None
+        self._patience = None
 
     def _try_plain(self, kernel: Kernel, arguments: tuple, solve: Solve) -> Any:
-        from .plain import run_plain  # here, since a warm start does not need it
+        from .plain import run_plain, size_of  # here, since a warm start does not need it
 
         began, patience = time.perf_counter(), self._patience_left()
 
@@ -213,16 +214,17 @@ class _ColdCalls:
                 raise KeyboardInterrupt
             if (seconds > patience and not solve.interrupted) or kernel.load():
                 raise _TimeToCompileError
-            if self._seconds + seconds > HEAD_START:
+            if sum(self._seconds.copy().values()) + seconds > HEAD_START:
                 self._start_compilers(solve.threads - 1)
 
-        if patience <= 0 and not solve.interrupted:
+        if (patience <= 0 and not solve.interrupted) or size_of(arguments) > MOST_PLAIN_BYTES:
             raise _TimeToCompileError
         try:
             return run_plain(kernel, arguments, look)
         finally:
             seconds = time.perf_counter() - began
-            self._seconds, self._patience = self._seconds + seconds, patience - seconds
+            self._seconds[kernel] += seconds
+            self._patience = patience - seconds
             kernel.entry.add_plain_seconds(seconds)
 
     def _patience_left(self) -> float:
@@ -230,13 +232,13 @@ class _ColdCalls:
             return self._patience
         missing = _missing(KERNELS.values())
         patience = PATIENCE * sum(kernel.seconds_to_compile for kernel in missing)
-        spent = max(sum(kernel.entry.plain_seconds() for kernel in missing), self._seconds)
+        spent = sum(max(kernel.entry.plain_seconds(), self._seconds.get(kernel, 0.0)) for kernel in missing)
         return min(max(patience, LEAST_PATIENCE), MOST_PATIENCE) - spent
 
     def _start_compilers(self, count: int) -> None:
         if self._compilers.count < count:
             missing = _missing(KERNELS.values())
-            missing.sort(key=lambda kernel: (kernel not in self._called, -kernel.seconds_to_compile))
+            missing.sort(key=lambda kernel: (kernel not in self._seconds, -kernel.seconds_to_compile))
             self._compilers.grow_to(count, [kernel.name for kernel in missing])
 
     def _solve(self) -> Solve:

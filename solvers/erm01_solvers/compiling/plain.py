@@ -50,11 +50,15 @@ def run_plain(kernel: Any, arguments: tuple, look: Callable[[], None]) -> Any:
         raise
 
 
+def size_of(arguments: tuple) -> int:
+    return sum(array.nbytes for array in _arrays(arguments))
+
+
 def _arrays(value: Any) -> Iterator[np.ndarray]:
     if isinstance(value, tuple):
         for item in value:
             yield from _arrays(item)
-    elif isinstance(value, np.ndarray) and value.flags.writeable:
+    elif isinstance(value, np.ndarray):
         yield value
 
 
