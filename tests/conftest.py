@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import sys
 from dataclasses import dataclass
@@ -6,6 +7,9 @@ from dataclasses import dataclass
 import pytest
 
 from erm01.cli import main
+
+# Whether a kernel runs as plain Python would otherwise depend on the cache and the clock.
+os.environ.setdefault("ERM01_KERNELS", "compiled")
 
 
 @pytest.fixture(autouse=True)

@@ -17,7 +17,19 @@ from .console import ExitCode, complain, warn
 from .flags.groups import with_option_groups
 
 # Each is the function of that name, in the module of that name in commands/.
-COMMANDS = ("solve", "trade-off", "verify", "predict", "evaluate", "compare", "sensitivity", "simulate", "rates", "export", "warmup")
+COMMANDS = (
+    "solve",
+    "trade-off",
+    "verify",
+    "predict",
+    "evaluate",
+    "compare",
+    "sensitivity",
+    "simulate",
+    "rates",
+    "export",
+    "warmup",
+)
 
 
 def _show_version(wanted: bool) -> None:

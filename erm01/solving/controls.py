@@ -41,4 +41,6 @@ def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[
         )
 
     control.on_bounds = on_bounds
-    control.on_compile = lambda done: on_progress(Progress(risk=inf, lower_bound=-inf, seconds=0, compiling=True, compiled=done))
+    control.on_compile = lambda done: on_progress(
+        Progress(risk=inf, lower_bound=-inf, seconds=0, compiling=True, compiled=done)
+    )

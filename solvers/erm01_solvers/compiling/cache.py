@@ -6,6 +6,7 @@ import pickle
 import re
 import sys
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,6 +18,7 @@ from numba.misc.appdirs import user_cache_dir
 
 from .native import MachineCode, config, toolchain
 
+LONGEST_CLAIM = 180  # seconds, after which the process that has one may well be suspended
 _RELATIVE_IMPORT = re.compile(rb"^ *from (\.+)([\w.]+) import", re.MULTILINE)
 _NO_MACHINE_CODE = re.compile(r"[\\/](search[\\/]\w+|compiling[\\/]kernels)\.py$")
 
@@ -27,12 +29,15 @@ class Entry:
     def __init__(self, name: str, source_file: str) -> None:
         key = repr((digest(source_file), sys.implementation.cache_tag, toolchain()))
         self._stem = f"{name.removeprefix('erm01_solvers.')}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+        self._was_seen = False
+        self._first_refused: float | None = None
 
     def read(self) -> MachineCode | None:
         return pickle.loads(data) if (data := self._whole_data()) else None
 
     def exists(self) -> bool:
-        return bool(self._whole_data())
+        self._was_seen = self._was_seen or bool(self._whole_data())
+        return self._was_seen
 
     def write(self, code: MachineCode) -> None:
         data = dumps(code)
@@ -62,7 +67,8 @@ class Entry:
             try:
                 held.enter_context(FileLock(self._path(".lock"), blocking=False))
             except Timeout:
-                is_ours = False
+                self._first_refused = self._first_refused or time.monotonic()
+                is_ours = time.monotonic() > self._first_refused + LONGEST_CLAIM
             except (OSError, NotImplementedError):
                 pass
             yield is_ours
@@ -80,23 +86,29 @@ class Entry:
 
 
 def writable_folder() -> Path:
-    for folder in _folders():
+    if not os.access(folder := _folders()[-1], os.W_OK):
+        raise PermissionError("No folder for compiled code can be written. Name one in NUMBA_CACHE_DIR.")
+    return folder
+
+
+def _folders() -> list[Path]:
+    """Up to the first that can be written. The others may hold what an install's owner compiled."""
+    folders = []
+    for folder in _candidates():
+        folders.append(folder)
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             if os.access(folder, os.W_OK):
-                return folder
-    raise PermissionError("No folder for compiled code can be written. Name one in NUMBA_CACHE_DIR.")
+                break
+    return folders
 
 
-def _folders() -> Iterator[Path]:
-    """All are read, so that a user can run what the owner of a read-only install compiled."""
+def _candidates() -> Iterator[Path]:
     if config.CACHE_DIR:
-        yield Path(config.CACHE_DIR, "erm01").absolute()
-        return
+        yield Path(config.CACHE_DIR, "erm01")
     yield Path(__file__).with_name("__pycache__")
     yield Path(user_cache_dir("erm01", appauthor=False))
-    if not os.access(Path(__file__).parent, os.W_OK):
-        yield from _private_folder()
+    yield from _private_folder()
 
 
 def _private_folder() -> list[Path]:

@@ -25,7 +25,8 @@ MODE = "ERM01_KERNELS"  # "compiled" or "plain" in this variable leaves no choic
 HEAD_START = 1.0  # seconds of plain Python, after which the other cores start to compile
 PATIENCE, LEAST_PATIENCE, MOST_PATIENCE = 0.4, 2.0, 15.0  # a share of the time to compile; then in seconds
 BYTECODE_PER_SECOND = 2000  # that numba compiles, roughly
-MOST_PLAIN_BYTES = 20_000_000  # of arguments: to read more just once would use up all patience
+LONGEST_CALL = 5.0  # seconds of plain Python; no small solve makes a longer one
+MOST_PLAIN_BYTES = 250_000_000  # of a call's arguments, which plain Python copies
 SECONDS_BETWEEN_LOOKS = 0.1
 SECONDS_AFTER_CTRL_C = 1.0  # for a call in plain Python to end, so that the best classifier is returned
 
@@ -176,8 +177,8 @@ class _ColdCalls:
                 self._seconds.setdefault(kernel, 0.0)
                 with self._one_at_a_time:
                     if mode != "compiled" and not kernel.load():
-                        # Also where Python raises, as at a division by zero, and compiled code goes on.
-                        with suppress(_TimeToCompileError, ArithmeticError, IndexError, TypeError, ValueError):
+                        # Also where Python raises and compiled code goes on, as at the root of -1.
+                        with suppress(Exception):
                             return self._try_plain(kernel, arguments, solve)
                     self.wait_for([kernel, *kernel.callees], solve)
                     kernel.compile()
@@ -199,7 +200,7 @@ class _ColdCalls:
                 missing[0].compile()
         if not _missing(KERNELS.values()):
             self._compilers.stop()
-        self._patience = None
+        self._patience = 0.0
 
     def _try_plain(self, kernel: Kernel, arguments: tuple, solve: Solve) -> Any:
         from .plain import run_plain, size_of  # here, since a warm start does not need it
@@ -212,7 +213,7 @@ class _ColdCalls:
             self._looked, seconds = now, now - began
             if solve.interrupted and seconds > SECONDS_AFTER_CTRL_C:
                 raise KeyboardInterrupt
-            if (seconds > patience and not solve.interrupted) or kernel.load():
+            if seconds > min(patience, LONGEST_CALL) and not solve.interrupted:
                 raise _TimeToCompileError
             if sum(self._seconds.copy().values()) + seconds > HEAD_START:
                 self._start_compilers(solve.threads - 1)

@@ -106,7 +106,7 @@ _HELPERS: dict[str, Any] = {
     "_type": type,
     "_single": np.float32,
     "_double": float,
-    "_record": np.record,
+    "_RECORDS": {np.void, np.record},
     "_field": np.void.__getitem__,
     "_look": _look,
     "_array": np.ndarray,
@@ -147,13 +147,15 @@ class _Rewriter(ast.NodeTransformer):
         return ast.Compare(left, node.ops, others)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        """Only for speed: a record's attributes are slow to read."""
-        is_module = isinstance(node.value, ast.Name) and inspect.ismodule(self._names.get(node.value.id))
-        if is_module or not isinstance(node.ctx, ast.Load):
-            return self.generic_visit(node)
-        first, again = self._kept(self.visit(node.value))
-        field, usual = _call("_field", again, ast.Constant(node.attr)), ast.Attribute(again, node.attr, node.ctx)
-        return ast.IfExp(_has_type(first, ast.Is(), "_record"), field, usual)
+        """Compiled code reads a record's fields as attributes, and can assign to no other attribute."""
+        if isinstance(node.value, ast.Name) and inspect.ismodule(self._names.get(node.value.id)):
+            return node
+        owner, name = self.visit(node.value), ast.Constant(node.attr)
+        if isinstance(node.ctx, ast.Store):
+            return ast.Subscript(owner, name, node.ctx)
+        first, again = self._kept(owner)
+        usual = ast.Attribute(again, node.attr, node.ctx)
+        return ast.IfExp(_has_type(first, ast.In(), "_RECORDS"), _call("_field", again, name), usual)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
         """As `target = target + value`, with the target's parts evaluated once. An array changes in place."""
@@ -166,12 +168,12 @@ class _Rewriter(ast.NodeTransformer):
             steps.append(ast.Expr(first))
             return again
 
-        target = node.target
+        target: Any = node.target
         if isinstance(target, ast.Name):
             current: ast.expr = _name(target.id)
         elif isinstance(target, ast.Attribute):
             target.value = once(target.value)
-            current = ast.Attribute(target.value, target.attr, ast.Load())
+            current, target = ast.Attribute(target.value, target.attr, ast.Load()), self.visit(target)
         else:
             target.value, target.slice = once(target.value), once(target.slice)
             current = ast.Subscript(target.value, target.slice, ast.Load())
