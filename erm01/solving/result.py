@@ -63,6 +63,7 @@ class Progress:
     Attributes:
         risk, lower_bound, seconds: The best risk so far, the bound and the time. The first two are infinite
             while the solve is `compiling` or `estimating`, and throughout a trade-off.
+        compiled: While `compiling`, about what share of that is done.
         rules_found: In a trade-off, the number of rules so far.
         subsets_done: With `max_features`, the share of the column subsets that are settled.
         estimating: The step of estimating the propensities, such as "fold 2 of 5".

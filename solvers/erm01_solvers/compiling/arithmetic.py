@@ -6,7 +6,6 @@ only beside another, or beside an integer that it can hold. A division by zero r
 
 import operator
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,15 @@ import numpy as np
 WIDE = frozenset({int, float, np.int64, np.float64, np.ndarray})  # numpy treats these as numba does
 _BITWISE = (operator.and_, operator.or_, operator.xor)
 _SHIFTS = (operator.lshift, operator.rshift)
+_NEVER_RAISE = (operator.add, operator.sub, operator.mul)
 _UNSIGNED = (np.uint8, np.uint16, np.uint32, np.uint64)
+_kinds: dict[tuple, Any] = {}
 
 
 def binary(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
-    kind = _common_type(operation, type(left), type(right))
-    if kind is None:
+    key = operation, type(left), type(right)
+    kind = _kinds.get(key) or _kinds.setdefault(key, _common_type(*key))
+    if kind is object:
         return operation(left, right)
     try:
         return operation(kind(left), kind(right))
@@ -28,6 +30,8 @@ def binary(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
 
 
 def unary(operation: Callable[[Any], Any], value: Any) -> Any:
+    if type(value) in WIDE:
+        return operation(value)
     if isinstance(value, bool | np.bool_):
         return not value if operation is operator.invert else operation(int(value))
     return operation(np.int64(value) if isinstance(value, np.signedinteger) else value)
@@ -46,13 +50,13 @@ def _chosen(choose: Callable[..., Any]) -> Callable[..., Any]:
 least, greatest = _chosen(min), _chosen(max)
 
 
-@cache
-def _common_type(operation: Callable[[Any, Any], Any], left: type, right: type) -> type | None:
+def _common_type(operation: Callable[[Any, Any], Any], left: type, right: type) -> type:
     if not all(issubclass(kind, int | float | np.number | np.bool_) for kind in (left, right)):
-        return None
+        return object
     kinds = np.dtype(left), np.dtype(right)
     if any(kind.kind == "f" for kind in kinds):
-        return np.result_type(*kinds).type
+        common = np.result_type(*kinds).type
+        return float if common is np.float64 and operation in _NEVER_RAISE else common  # which is quicker
     if operation is operator.truediv:
         return np.float64
     if operation in _BITWISE and all(kind.kind == "b" for kind in kinds):

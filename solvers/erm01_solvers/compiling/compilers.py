@@ -1,4 +1,4 @@
-"""Processes that compile kernels into the cache. numba compiles on one thread, so only these use more cores."""
+"""Processes that compile kernels into the cache. In one process, numba uses one core."""
 
 import atexit
 import os

@@ -86,7 +86,7 @@ class Kernel:
                 time.sleep(SECONDS_BETWEEN_LOOKS)
 
     def advance(self) -> bool:
-        """Compile it, or else a kernel that it calls. False if there is none that no other process has taken."""
+        """Compile it, or else a kernel that it calls. False if other processes have taken them all."""
         if self.load():
             return False
         if waiting := [callee for callee in self.callees if not callee.load()]:

@@ -73,13 +73,14 @@ def _boxed(value: Any) -> Any:
 def _twin(compiled: Any) -> Callable[..., Any]:
     function = compiled.py_func
     file, rewriter = function.__code__.co_filename, _Rewriter(function.__globals__)
-    (definition,) = ast.parse(inspect.getsource(function)).body
+    (definition,) = ast.parse(
+        "\n" * (function.__code__.co_firstlineno - 1) + inspect.getsource(function)
+    ).body
     assert isinstance(definition, ast.FunctionDef)
     definition.decorator_list, definition.returns = [], None
     for argument in definition.args.args:
         argument.annotation = None
     module = ast.fix_missing_locations(ast.Module([rewriter.visit(definition)], []))
-    ast.increment_lineno(module, function.__code__.co_firstlineno - 1)
     names = function.__globals__ | _HELPERS
     for name in function.__code__.co_names:
         if hasattr(callee := names.get(name), "py_func"):

@@ -38,7 +38,7 @@ class Control:
         began: float | None = None,
         work_limit: float = float("inf"),
     ) -> None:
-        """`work_limit` is in the work that a core does in about a second. `on_compile` gets the share done."""
+        """`work_limit` is in the work that a core does in about a second. `on_compile` gets a share done."""
         self.time_limit = time_limit
         self.work_limit = work_limit
         self.threads = threads
