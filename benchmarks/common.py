@@ -8,7 +8,9 @@ from typing import TypeVar
 import numpy as np
 
 import erm01
+from erm01_solvers import warmup
 from erm01_solvers.arrays import Flags, Floats
+from erm01_solvers.search.control import Control, available_cores
 
 Outcome = TypeVar("Outcome")
 
@@ -37,6 +39,7 @@ def timed(call: Callable[[], Outcome], repeats: int = 1) -> tuple[Outcome, float
 def warm_up(*solvers: str) -> None:
     """Load the kernels and start the back ends, so that no measurement pays for either."""
     warnings.simplefilter("ignore", erm01.PUWarning)
+    warmup.warm_up(Control(threads=available_cores()))
     for solver in solvers:
         erm01.solve(*gaussians(30, 3, distance=0.5), propensity=1, solver=solver, max_features=2)
         if solver.startswith("milp"):

@@ -95,7 +95,7 @@ def start_up() -> None:
     print(f"solve {solving:.2f} s, imports {importing:.2f} s: {solving / importing:.2f} times")
     with tempfile.TemporaryDirectory() as empty:
         first = timed(partial(run, SMALL_SOLVE, env=os.environ | {"NUMBA_CACHE_DIR": empty}))[1]
-    print(f"the first solve, which compiles: {first:.0f} s")
+    print(f"from an empty cache: {first:.1f} s")
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ def scalars(singles, small, flags, large):
         max(singles[1], 0.0) * singles[1],
         1.0 / (0 * large),
     )
-    whole = count, small[1] << 9, small[1] & ~1, flags[0] + flags[1], large * 1000003, 1 << 63, -7 // 2
+    whole = count, small[1] << 9, small[1] & ~1, flags[0] + flags[1], large * 1000003, len(flags) << 62
     return floats, whole, (singles[0] > 0.1, ~(large > 0), np.uint64(large) >> 3)
 
 
