@@ -8,11 +8,14 @@ import numpy as np
 from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.validation import column_or_1d
 
+from erm01_solvers.arrays import Flags
+
 from ..columns.frames import require_same_order
 from ..columns.inputs import require_length, unmasked
 from ..errors import InputError, PUWarning
 from ..problem.objectives import ObjectiveTerms
 from ..problem.options import RiskOptions
+from ..problem.risk import RiskTerms
 from ..problem.terms import risk_terms
 from .classes import fitted_label, labelled_class
 
@@ -111,7 +114,10 @@ class SarScorer:
                 "To tune a threshold, each fold needs labelled and unlabelled rows; "
                 "use stratified folds, or fewer of them."
             )
-        return _score(labels, predictions, labelled_class(classes, pos_label), risk, enforce_limit=True)
+        terms, called = _held_out(labels, predictions, labelled_class(classes, pos_label), risk)
+        # Among equally good rows, dropping some at random costs nothing, so a looser threshold would tie.
+        breaks_limit = isinstance(terms, ObjectiveTerms) and not terms.goal.allows(terms.goal.sums(called))
+        return -1 if breaks_limit else 1 - terms.risk(called)
 
 
 def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions, enforce_limit: bool = False) -> float:
@@ -128,14 +134,15 @@ def sar_score(estimator: Any, X: Any, y: Any, risk: RiskOptions, enforce_limit: 
         )
     require_length(len(labels), len(predictions), "y", "X")
     named = fitted_label(estimator) if risk.pos_label is None else risk.pos_label
-    return _score(
-        labels, predictions, labelled_class(np.asarray(classes).tolist(), named), risk, enforce_limit
-    )
+    terms, called = _held_out(labels, predictions, labelled_class(np.asarray(classes).tolist(), named), risk)
+    if enforce_limit and isinstance(terms, ObjectiveTerms):
+        return 1 - terms.risk_within_limit(called)
+    return 1 - terms.risk(called)
 
 
-def _score(
-    labels: np.ndarray, predictions: np.ndarray, positive: Any, risk: RiskOptions, enforce_limit: bool
-) -> float:
+def _held_out(
+    labels: np.ndarray, predictions: np.ndarray, positive: Any, risk: RiskOptions
+) -> tuple[RiskTerms, Flags]:
     terms = risk_terms(labels == positive, replace(risk, pos_label=None))
     if not terms.total_positive:
         warnings.warn(
@@ -144,10 +151,7 @@ def _score(
             PUWarning,
             stacklevel=4,
         )
-    called = predictions == positive
-    if enforce_limit and isinstance(terms, ObjectiveTerms):
-        return 1 - terms.risk_within_limit(called)
-    return 1 - terms.risk(called)
+    return terms, predictions == positive
 
 
 def require_constant(propensity: Any) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 
 import erm01
 from awkward import overlapping
@@ -81,3 +81,12 @@ def test_compare_holds_every_method_to_the_same_limit(options):
     held = table["heldout_positive_share" if "budget" in options else "heldout_recall"]
     assert held["plain"] == pytest.approx(options.get("budget", 0.7), abs=0.1)
     assert (table["difference_low"] <= table["difference"]).all() and (table["heldout_se"] > 0).all()
+
+
+def test_a_tuned_threshold_keeps_to_the_limit():
+    def called(**limit):
+        tuned = TunedThresholdClassifierCV(LogisticRegression(), scoring=erm01.sar_scorer(**limit), cv=3)
+        return tuned.fit(X, Y).predict(X)
+
+    assert 0.03 < called(budget=0.1).mean() <= 0.1  # far more rows than that are all positive
+    assert 0.5 <= called(min_recall=0.5)[Y].mean() < 0.7
