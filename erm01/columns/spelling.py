@@ -37,6 +37,8 @@ _AMOUNT = (
 )
 _LOOKALIKES = str.maketrans("\u2212\uff0d\uff0b\uff0e\uff05\u00a0\u202f\u2009\u2019", "--+.%   '")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
+_LAKHS = re.compile(r"[+-]?[1-9]\d?(,\d\d)+,\d{3}(\.\d*)?")  # as in India: 12,34,567
+_TRAILING_MINUS = re.compile(r"\d[\d.,' ]*[.,]\d+-")  # as ledgers print it; without a mark, 2- is a grade
 _NUMBER = {
     mark: re.compile(
         rf"(?P<sign>[+-]?)(?=[{mark}]?\d)"
@@ -60,7 +62,7 @@ def number(cell: str, mark: str) -> float | None:
     """The nearest float, with `mark` as the decimal mark; None where the cell is no such number."""
     match = _NUMBER[mark].fullmatch(_in_ascii(cell))
     if not match:
-        return float(cell) if _INFINITY.fullmatch(cell) else _amount(cell, mark)
+        return _unusual_number(cell, mark)
     sign, whole, group, fraction, exponent, percent = match.groups("")
     digits = f"{sign}{whole.replace(group, '')}.{fraction}{exponent}"
     return hundredth(digits) if percent else float(digits)
@@ -117,7 +119,11 @@ def _as_amount(cell: str) -> re.Match[str] | None:
     return re.fullmatch(_AMOUNT, _in_ascii(cell)) if any(map(str.isdigit, cell)) else None
 
 
-def _amount(cell: str, mark: str) -> float | None:
+def _unusual_number(cell: str, mark: str) -> float | None:
     """Accountants write a negative amount in brackets."""
+    if _INFINITY.fullmatch(cell) or (mark == "." and _LAKHS.fullmatch(cell)):
+        return float(cell.replace(",", ""))
+    if cell.endswith("-") and _TRAILING_MINUS.fullmatch(cell):
+        return number(f"-{cell[:-1]}", mark)
     match = _as_amount(cell)
     return number("-" * bool(match["debit"]) + match["sign"] + match["digits"], mark) if match else None

@@ -177,12 +177,19 @@ def test_what_cannot_be_read_is_refused_with_its_place(read, content, message):
         ("x;z;s\n1.234;0.5;1\n", {}, 1.234),
         ('x,z,s\n"1,234",0.5,1\n', {}, 1234),
         ('x,s\n"$1,234",1\n', {}, 1234),
+        ('x,z,s\n"1,234","12,34,567",1\n', {}, 1234),
+        ("x;z;s\n1.234;7,50-;1\n", {}, 1234),
         ("x,s\n1.234,1\n", {}, 1.234),
         ("x,s\n1.234,1,\n", {}, 1.234),
     ],
 )
 def test_an_ambiguous_number_follows_the_option_or_the_other_columns(read, content, options, value):
     assert read(content, **options).X[0, 0] == value
+
+
+def test_lakhs_and_a_ledgers_trailing_minus_are_numbers(read):
+    content = 'x,z,s\n"\u20b912,34,567.5","1,200.50-",1\n"-1,00,000",3.25,0\n'
+    assert read(content, encode=True).X.tolist() == [[1234567.5, -1200.5], [-100000, 3.25]]
 
 
 @pytest.mark.filterwarnings("ignore")
