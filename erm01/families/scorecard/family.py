@@ -1,27 +1,30 @@
 """The search among scorecards."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.goals.bar import clears
 from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
 from erm01_solvers.tolerances import LARGEST_TOTAL, LONGEST_CARD, TIE
 
 from ...errors import InputError
 from ...problem.checked import Problem
+from ...problem.scorer import called_positive
 from ...wording import option, shown
 from ..classifier import Classifier
 from ..family import Found, Guide
 from ..signs import SignedFamily
 from .bins import SUGGESTED_BINS, item_table, warn_of_scales
-from .classifier import MOST_POINTS, Cuts, Scorecard, items_of
+from .classifier import MOST_POINTS, Cuts, Scorecard, items_of, scored_items
 
 MOST_BINS = 1000
+LIKELY_CARDS = 2
 
 
 class _Items(NamedTuple):
@@ -78,6 +81,9 @@ class Scorecards(SignedFamily):
             items.X, goal, control, items.signs, items.most, self.max_points, likely, guide.price
         )
         card = Scorecard(reached.classifier.points, reached.classifier.threshold, problem.names, items.cuts)
+        if control.is_stopped:  # perhaps before the corners were tried
+            for corner in guide.corners[:LIKELY_CARDS]:
+                card = _with_best_threshold(corner, card, problem.X, goal) or card
         return Reached(card, reached.bound, reached.solver, reached.obstacle)
 
     def _items(self, problem: Problem, control: Control) -> _Items:
@@ -91,6 +97,22 @@ class Scorecards(SignedFamily):
             if size > 1:
                 warn_of_scales(problem, self.max_points)
         return _Items(cuts, X, signs[[item.feature for item in items_of(cuts)]], size)
+
+
+def _with_best_threshold(card: Classifier, rival: Scorecard, X: Floats, goal: Goal) -> Scorecard | None:
+    """None, unless it then beats the rival."""
+    from erm01_solvers.scorecards.goal_explorer import best_threshold
+
+    if not (isinstance(card, Scorecard) and (scored := scored_items(card))):
+        return None
+    values, sums = (
+        np.array([item.values(X) for item, _ in scored]),
+        np.array([goal.gain.values, goal.load.values]),
+    )
+    if (threshold := best_threshold(values, sums, card.coef[card.coef != 0], goal)) is None:
+        return None
+    moved, bar = replace(card, threshold=threshold), goal.bar(goal.sums(called_positive(rival, X)))
+    return moved if clears(bar, *goal.sums(called_positive(moved, X))) else None
 
 
 def _items_in_time(problem: Problem, bins: int | None, control: Control) -> tuple[Cuts, Floats]:

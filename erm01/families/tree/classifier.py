@@ -25,6 +25,7 @@ class Leaf:
     """Positive where `score` is above 0.
 
     A fitted score is `-sum(cost) / sum(abs(cost))` over the leaf's rows, so it runs from -1 to 1.
+    Under a budget or a recall floor it is the leaf's `recall / (recall + workload)`, less 1 if negative.
     """
 
     score: float = 0.0

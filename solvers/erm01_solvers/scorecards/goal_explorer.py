@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Indices
+from ..arrays import Floats, Indices
+from ..goals.bar import admit_ties
 from ..goals.contest import Contest, bar_of, rule_of, sums_of, unwrapped
-from ..goals.goal import Sums
+from ..goals.goal import Goal, Sums
 from ..search.candidates import Candidate, Explored, Part
 from .aim import Aim
+from .cards import HEAD
 from .explorer import CardExplorer, packed, unpacked
 from .goal_kernels import anneal_for, offer_card, walk_for
 from .merged_table import decimal_step
@@ -40,7 +42,8 @@ class GoalCardExplorer:
     def offered(self, best: Candidate, numbers: tuple[int, ...]) -> Candidate:
         """These columns and points, with their best threshold, if that wins."""
         aim, card = self._packed(best)
-        self._offer(aim, card, numbers)
+        table, (columns, points) = self.priced.table, np.array(numbers, np.int64).reshape(2, -1)
+        offer_card(tuple(aim), table.values, table.sums, columns, points, card)
         return self._unpacked(aim, card)
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
@@ -55,24 +58,30 @@ class GoalCardExplorer:
         values = self.priced.table.values
         if not (numbers := rule_of(best)):
             return constant_card(len(values), sums_of(best) != (0, 0))
-        unopposed = self.contest.candidate(Sums(0, 0), self.contest.goal.bar(), (0, 0), ())
-        low, high = self._offer(*self._packed(unopposed), numbers)
         (columns, points), coef = np.reshape(numbers, (2, -1)), np.zeros(len(values), np.int64)
         coef[columns] = points
-        return Card(coef, plain_threshold(low, high, min(map(decimal_step, values[columns]))))
-
-    def _offer(self, aim: Aim, card: Indices, numbers: tuple[int, ...]) -> tuple[float, float]:
-        table, (columns, points) = self.priced.table, np.array(numbers, np.int64).reshape(2, -1)
-        return offer_card(tuple(aim), table.values, table.sums, columns, points, card)
+        threshold = best_threshold(values[columns], self.priced.table.sums, points, self.contest.goal)
+        assert threshold is not None
+        return Card(coef, threshold)
 
     def _packed(self, best: Candidate) -> tuple[Aim, Indices]:
-        goal, bars = self.contest.goal, np.array([bar_of(best), bar_of(best, with_ties=True)])
-        aim = Aim(
-            self.contest.rates, np.array([goal.gain.total, goal.load.total]), np.array(sums_of(best)), bars
-        )
-        priced = Candidate(self.contest.cutoff(bars[0]), best.size, rule_of(best))
+        aim = _aim(self.contest.goal, self.contest.rates, sums_of(best), bar_of(best))
+        priced = Candidate(self.contest.cutoff(aim.bars[0]), best.size, rule_of(best))
         return aim, packed(priced, self.priced.max_features)
 
     def _unpacked(self, aim: Aim, card: Indices) -> Candidate:
         _, size, numbers = unpacked(card)
         return self.contest.candidate(Sums(*aim.reached), aim.bars[0], size, numbers)
+
+
+def best_threshold(values: Floats, sums: Indices, points: Indices, goal: Goal) -> float | None:
+    """For these points on the rows of `values`; None unless one between their totals keeps to the limit."""
+    aim, card = _aim(goal, np.zeros(4), Sums(0, 0), goal.bar()), np.zeros(HEAD + 2 * len(points), np.int64)
+    low, high = offer_card(tuple(aim), values, sums, np.arange(len(points)), points, card)
+    return plain_threshold(low, high, min(map(decimal_step, values))) if low < high else None
+
+
+def _aim(goal: Goal, rates: Floats, reached: Sums, bar: Indices) -> Aim:
+    bars = np.array([bar, bar])
+    admit_ties(bars[1])
+    return Aim(rates, np.array([goal.gain.total, goal.load.total]), np.array(reached), bars)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..compiling.jit import load_kernels
+from ..goals.bar import clears, lift
 from ..goals.contest import Contest, rule_of
 from ..goals.goal import Goal, Reached
 from ..goals.prices import rates_for
@@ -18,6 +19,7 @@ from .explorer import TreeExplorer
 from .forks import Fork, fork_of, numbers_of
 from .goal_explorer import GoalTreeExplorer
 from .leaves import best_leaves, pruned
+from .sliding import slid
 from .sorted_table import priced_table
 
 LIKELY_TREES = 2
@@ -33,34 +35,41 @@ def best_tree_for(
 ) -> Reached[ScoredFork]:
     """`starts` are trees of at most this depth, the likeliest first. No bound rests on them or `price`."""
     load_kernels(control)
+    rates, starts = rates_for(goal, price), starts[:LIKELY_TREES]
     with control.catching_ctrl_c():
+        # Even after a stop, since no corner may be near the limit.
+        fork = _best_of(
+            [*starts, *(tree for start in starts for tree in slid(start, X, goal, rates))], X, goal
+        )
         stump = best_stump_for(X, goal, control, np.zeros(X.shape[1], np.int64))
         split, bound = stump.classifier, stump.bound if depth == 1 else goal.trivial_bound
-        fork = Fork(split.column, split.threshold, None, None) if np.isfinite(split.threshold) else None
+        if np.isfinite(split.threshold):
+            fork = _best_of([Fork(split.column, split.threshold, None, None), fork], X, goal)
         with control.until_stopped():
             if depth > 1:
-                fork, bound = _searched(X, goal, control, depth, [fork, *starts], price)
-        fork = pruned(fork, X, goal)
+                fork, bound = _searched(X, goal, control, depth, [fork, *starts], rates)
         return Reached(ScoredFork(fork, best_leaves(fork, X, goal).scores(goal)), bound, SOLVER)
 
 
-def goal_explorer(
-    X: Floats, goal: Goal, control: Control, depth: int, price: float | None
-) -> GoalTreeExplorer:
-    table, sums = priced_table(X, goal, rates := rates_for(goal, price), control)
-    return GoalTreeExplorer(TreeExplorer(table, depth), sums, Contest.of(goal, rates, *sums.T))
+def _best_of(forks: list[Fork | None], X: Floats, goal: Goal) -> Fork | None:
+    """Or a leaf. Of those that tie, the first."""
+    bar, best = goal.bar(), None
+    for fork in dict.fromkeys([None, *forks]):
+        if clears(bar, *(sums := best_leaves(fork, X, goal).reached)):
+            lift(bar, *sums)
+            best = fork
+    return pruned(best, X, goal)
 
 
 def _searched(
-    X: Floats, goal: Goal, control: Control, depth: int, starts: list[Fork | None], price: float | None
+    X: Floats, goal: Goal, control: Control, depth: int, likely: list[Fork | None], rates: Floats
 ) -> tuple[Fork | None, int]:
-    """The first of `starts` is the best stump."""
-    explorer, starts = goal_explorer(X, goal, control, depth, price), starts[: 1 + LIKELY_TREES]
-    table, best = explorer.priced.table, explorer.constant()
-    numbers = [numbers_of(fork, table, X) for fork in starts]
-    for fork, own in zip(starts, numbers, strict=True):
-        best = explorer.offered(best, best_leaves(fork, X, goal).reached, own)
-    parts, threads = explorer.all_parts(numbers[1:]), threads_for(explorer.priced, control)
+    """The first of the `likely` trees is the best so far, and no stump beats it."""
+    table, sums = priced_table(X, goal, rates, control)
+    explorer = GoalTreeExplorer(TreeExplorer(table, depth), sums, Contest.of(goal, rates, *sums.T))
+    numbers = [numbers_of(fork, table, X) for fork in likely]
+    best = explorer.offered(explorer.constant(), best_leaves(likely[0], X, goal).reached, numbers[0])
+    parts, threads = explorer.all_parts(numbers), threads_for(explorer.priced, control)
     outcome = best_candidate(explorer, best, parts, control, threads, len(table.chains.rows))
     fork = pruned(fork_of(rule_of(outcome.best), table, X), X, goal)
     # More rows reach a split that has moved up, so its threshold is placed again.

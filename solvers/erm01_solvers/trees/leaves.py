@@ -28,29 +28,63 @@ class Leaves(NamedTuple):
         return np.where(self.positive, share.clip(1e-300), share - 1).tolist()
 
 
+class Cells(NamedTuple):
+    """Rows that go the same way at each of a tree's splits, as one. They serve any tree of those splits."""
+
+    X: Floats
+    sums: Indices
+    goal: Goal
+
+    @classmethod
+    def of(cls, fork: Fork | None, X: Floats, goal: Goal) -> "Cells":
+        cell = np.zeros(len(X), np.uint8)
+        for split in _splits(fork):
+            cell = 2 * cell + (X[:, split.column] > split.threshold)
+        sums, row = np.zeros((2, cell.max() + 1), np.int64), np.full(cell.max() + 1, -1)
+        for own, ticks in zip(sums, (goal.gain, goal.load), strict=True):
+            np.add.at(own, cell, ticks.values)
+        row[cell] = np.arange(len(X))
+        return cls(X[row[row >= 0]], sums.T[row >= 0], goal)
+
+    def best_leaves(self, fork: Fork | None) -> Leaves:
+        """There are at most 256 ways to class them. No leaf is positive unless that makes the tree better."""
+        sums = np.array(list(self._leaf_sums(fork, np.ones(len(self.X), bool))))
+        ways = (np.arange(2 ** len(sums))[:, None] >> np.arange(len(sums)) & 1).astype(bool)
+        bar, best = self.goal.bar(), 0
+        for way, reached in enumerate((ways @ sums).tolist()):
+            if clears(bar, *reached):
+                lift(bar, *reached)
+                best = way
+        return Leaves(sums, ways[best])
+
+    def _leaf_sums(self, fork: Fork | None, reaches: Flags) -> Iterator[Indices]:
+        if fork is None:
+            yield reaches @ self.sums
+        else:
+            goes_above = self.X[:, fork.column] > fork.threshold
+            yield from self._leaf_sums(fork.below, reaches & ~goes_above)
+            yield from self._leaf_sums(fork.above, reaches & goes_above)
+
+
 def best_leaves(fork: Fork | None, X: Floats, goal: Goal) -> Leaves:
-    """There are at most 256 ways to class them. No leaf is positive unless that makes the tree better."""
-    sums = np.array(list(_leaf_sums(fork, X, goal, np.arange(len(X)))))
-    ways = (np.arange(2 ** len(sums))[:, None] >> np.arange(len(sums)) & 1).astype(bool)
-    bar, best = goal.bar(), 0
-    for way, reached in enumerate((ways @ sums).tolist()):
-        if clears(bar, *reached):
-            lift(bar, *reached)
-            best = way
-    return Leaves(sums, ways[best])
+    return Cells.of(fork, X, goal).best_leaves(fork)
 
 
 def pruned(fork: Fork | None, X: Floats, goal: Goal) -> Fork | None:
     """Splits give way to a leaf or to one of their sides, for as long as neither figure gets worse."""
-    bar = goal.bar(best_leaves(fork, X, goal).reached)
-    admit_ties(bar)
+    cells = Cells.of(fork, X, goal)
+    admit_ties(bar := goal.bar(cells.best_leaves(fork).reached))
     while True:
         for smaller in _smaller(fork):
-            if clears(bar, *best_leaves(smaller, X, goal).reached):
+            if clears(bar, *cells.best_leaves(smaller).reached):
                 fork = smaller
                 break
         else:
             return fork
+
+
+def _splits(fork: Fork | None) -> list[Fork]:
+    return [fork, *_splits(fork.below), *_splits(fork.above)] if fork else []
 
 
 def _smaller(fork: Fork | None) -> Iterator[Fork | None]:
@@ -58,12 +92,3 @@ def _smaller(fork: Fork | None) -> Iterator[Fork | None]:
         yield from dict.fromkeys([None, fork.below, fork.above])
         yield from (fork._replace(below=below) for below in _smaller(fork.below))
         yield from (fork._replace(above=above) for above in _smaller(fork.above))
-
-
-def _leaf_sums(fork: Fork | None, X: Floats, goal: Goal, rows: Indices) -> Iterator[Sums]:
-    if fork is None:
-        yield Sums(goal.gain.values[rows].sum(), goal.load.values[rows].sum())
-    else:
-        goes_above = X[:, fork.column][rows] > fork.threshold
-        yield from _leaf_sums(fork.below, X, goal, rows.compress(~goes_above))
-        yield from _leaf_sums(fork.above, X, goal, rows.compress(goes_above))

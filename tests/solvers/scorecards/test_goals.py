@@ -146,3 +146,15 @@ def test_data_finer_than_the_search_is_not_called_proved():
     X = np.c_[start, start + rng.integers(0, 9, 40), rng.random(40)]
     result = erm01.solve(X, np.arange(40) % 2, family="scorecard", max_points=2, budget=0.45)
     assert result.status == "unproved"
+
+
+def test_a_stop_before_the_search_leaves_a_corner_with_its_threshold_moved(monkeypatch):
+    def stopped(X, goal, signs, max_features, max_points, price, check):
+        check.__self__.timed_out = True
+        check()
+
+    monkeypatch.setattr("erm01_solvers.scorecards.goal_driver.goal_explorer", stopped)
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    s = (X @ [1, 2] > 0) * 1
+    called = erm01.solve(X, s, family="scorecard", budget=0.1).classifier.predict(X)
+    assert called.sum() == called @ s == 20

@@ -123,3 +123,15 @@ def test_a_start_is_the_first_tree_of_a_search_for_the_least_cost():
     assert cost_of(stopped.classifier, X, cost) == best.bound
     for _ in range(5):
         assert best_tree(X, cost, Control(), 3, start=any_fork(rng, X, 3)).bound == best.bound
+
+
+@pytest.mark.parametrize("caps_load", [True, False])
+def test_with_no_time_a_corner_moves_a_threshold_to_meet_the_limit(caps_load):
+    X = np.random.default_rng(0).random((400, 2))
+    s = (X > 0.5).all(axis=1)
+    goal, corner = (
+        Goal.of(s * 1.0, np.ones(400), caps_load, 0.1),
+        Fork(0, 0.5, None, Fork(1, 0.5, None, None)),
+    )
+    tree = best_tree_for(X, goal, Control(time_limit=0), 2, [corner], 2.0).classifier
+    assert goal.sums(scores_of(tree.fork, iter(tree.scores), X) > 0) == (goal.limit, goal.limit)
