@@ -24,13 +24,20 @@ class BestRuleFor:
 
     def offer(self, coef: Floats) -> None:
         """Of two that tie, the earlier stays."""
-        if not (gaps := self._rule.gaps(coef)):
-            return
-        order, starts, ends = gaps
-        gaps_below = np.empty(len(order))
-        gaps_below[order] = np.append(0, np.cumsum(starts < ends))
-        threshold, sums = best_cuts(gaps_below, self.goal)[0]
-        if np.isfinite(threshold) and clears(self._bar, *sums):
-            lift(self._bar, *sums)
-            gap = np.flatnonzero(starts < ends)[int(threshold)]
-            self.coef, self.gap = coef, (float(starts[gap]), float(ends[gap]))
+        if (found := best_safe_gap(self._rule, coef, self.goal)) and clears(self._bar, *found[1]):
+            lift(self._bar, *found[1])
+            self.coef, self.gap = coef, found[0]
+
+
+def best_safe_gap(rule: BestRule, coef: Floats, goal: Goal) -> tuple[tuple[float, float], Sums] | None:
+    """The best range of thresholds that rounding cannot move a row across, unless a constant is as good."""
+    if not (gaps := rule.gaps(coef)):
+        return None
+    order, starts, ends = gaps
+    gaps_below = np.empty(len(order))
+    gaps_below[order] = np.append(0, np.cumsum(starts < ends))
+    threshold, sums = best_cuts(gaps_below, goal)[0]
+    if not np.isfinite(threshold):
+        return None
+    gap = np.flatnonzero(starts < ends)[int(threshold)]
+    return (float(starts[gap]), float(ends[gap])), sums

@@ -59,8 +59,3 @@ class BestPlane:
         if clears(self.bar, *sums):
             lift(self.bar, *sums)
             self.direction = direction
-
-
-def weaker(goal: Goal, *bounds: int) -> int:
-    """Of some values of `Reached.bound`."""
-    return max(bounds) if goal.caps_load else min(bounds)

@@ -16,7 +16,7 @@ from ...search.control import Control
 from ...search.pipeline import Pipeline
 from ..geometry.margin import with_wide_margin
 from ..geometry.rows import signed_rows
-from .best_plane import BestPlane, weaker
+from .best_plane import BestPlane
 from .hints import Hints
 from .long_columns import best_on_long_columns
 from .run import WORK_ON_TIES, Run
@@ -64,7 +64,7 @@ def _as_it_stands(
     assert best.direction is not None
     classes = signed_rows(X, np.where(best.positive(best.direction), -1.0, 1.0)).with_sign_rows(signs)
     direction = with_wide_margin(classes, best.direction, control)
-    return Reached(direction, weaker(goal, run.bound, stump.bound), "bnb", run.obstacle)
+    return Reached(direction, goal.weaker(run.bound, stump.bound), "bnb", run.obstacle)
 
 
 def _drop_needless_columns(best: BestPlane, control: Control) -> None:

@@ -8,14 +8,14 @@ import numpy as np
 from ...arrays import Floats, Indices
 from ...exact_data import TOO_FINE
 from ...exact_data.change import Change
+from ...exact_data.goal_rules import best_safe_gap
 from ...exact_data.rules import BestRule, variants
 from ...goals.bar import clears
 from ...goals.goal import Goal, Reached
 from ...goals.stumps import best_stump_for
-from ...goals.thresholds import best_cuts
 from ...search.control import Control
 from ...sweep import between
-from .best_plane import BestPlane, weaker
+from .best_plane import BestPlane
 from .hints import Hints
 
 
@@ -51,22 +51,9 @@ def best_on_long_columns(
         bounds += [] if main.keeps_clearance else [plain.bound]
     assert best.direction is not None
     obstacle = TOO_FINE if is_too_fine or clears(best.bar, *sums) else reached.obstacle
-    return replace(reached, classifier=best.direction, bound=weaker(goal, *bounds), obstacle=obstacle)
+    return replace(reached, classifier=best.direction, bound=goal.weaker(*bounds), obstacle=obstacle)
 
 
 def _offer_with_safe_threshold(best: BestPlane, carrier: BestRule, coef: Floats) -> None:
-    """The best of those that rounding cannot move a row across."""
-    if not coef.any() or (best.signs * coef < 0).any():
-        return
-    with np.errstate(all="ignore"):
-        totals, margins = carrier.totals(coef)
-        low, high = totals - margins, totals + margins
-    if not np.isfinite(high - low).all():
-        return
-    order = low.argsort()
-    starts, ends = np.maximum.accumulate(high[order])[:-1], low[order][1:]
-    gaps_below = np.empty(len(order))
-    gaps_below[order] = np.append(0, np.cumsum(starts < ends))
-    if np.isfinite(threshold := best_cuts(gaps_below, best.goal)[0].threshold):
-        gap = np.flatnonzero(starts < ends)[int(threshold)]
-        best.adopt(np.append(coef, -between(starts[gap], ends[gap])))
+    if found := best_safe_gap(carrier, coef, best.goal):
+        best.adopt(np.append(coef, -between(*found[0])))

@@ -16,7 +16,7 @@ from ...search.parts import Task
 from ...search.pipeline import Pipeline
 from ...search.queues import BestFirst
 from ..geometry.separation import Separator
-from .best_plane import BestPlane, weaker
+from .best_plane import BestPlane
 from .explore import DEEPEST, DEPTH, ENDED, PAUSED, WINNER, explore
 from .faces import Faces
 from .table import Table
@@ -72,7 +72,7 @@ class ConeSearch(DistributedSearch[Part, Briefing, Findings]):
     @property
     def bound(self) -> int:
         """It holds once no part is open."""
-        return weaker(self.table.goal, self._bound, settled_bound(self.best.bar))
+        return self.table.goal.weaker(self._bound, settled_bound(self.best.bar))
 
     def state(self) -> ConeState:
         parts, work = list(self.open_parts(in_order=True)), self._earlier_work + self.work
@@ -96,7 +96,7 @@ class ConeSearch(DistributedSearch[Part, Briefing, Findings]):
 
     def _learn(self, findings: Findings, sent: list[Part], work: int) -> None:
         self.best.adopt(findings.direction)
-        self._bound = weaker(self.table.goal, self._bound, findings.bound)
+        self._bound = self.table.goal.weaker(self._bound, findings.bound)
 
     def _worker_factory(self) -> Callable[[Briefing, Control], Self]:
         return partial(type(self)._on_worker, self.table)
@@ -141,7 +141,7 @@ class _Errand:
         middle = (first + stop) // 2
         middle -= middle % table.orthants if stop - first > 2 * table.orthants else 0
         left += [Part(low, high) for low, high in ((first, middle), (middle, stop)) if low < high]
-        bound = weaker(table.goal, self.bound, settled_bound(self.best.bar))
+        bound = table.goal.weaker(self.bound, settled_bound(self.best.bar))
         return Explored(left, Findings(self.best.direction, bound), self.work)
 
     def _explore(self, subset: Indices, cones: Floats, budget: int) -> Floats:
@@ -178,4 +178,4 @@ class _Errand:
         if found is not None:
             best.offer(table.direction(coordinates, found))
             if clears(best.bar, *sums):  # floats cannot carry it in the caller's units
-                self.bound = weaker(table.goal, self.bound, sums[not table.goal.caps_load])
+                self.bound = table.goal.weaker(self.bound, sums[not table.goal.caps_load])
