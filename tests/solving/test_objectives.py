@@ -211,3 +211,21 @@ def test_a_stopped_trade_off_keeps_its_rules_and_goes_on(tmp_path, monkeypatch):
 def test_what_cannot_go_together_is_refused_by_name(options, message):
     with pytest.raises(erm01.InputError, match=message):
         erm01.solve(X, S, **options)
+
+
+@pytest.mark.parametrize("family", ["linear", "tree", "scorecard"])
+@pytest.mark.parametrize("limit", [{"budget": 0.1}, {"min_recall": 0.95}])
+def test_a_stop_while_the_hull_is_searched_gives_more_than_a_constant(monkeypatch, family, limit):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 2))
+    s, search = X[:, 0] + rng.normal(size=60) > 0.5, Hull.search
+
+    def interrupted(hull, *arguments):
+        search(hull, *arguments)
+        hull.control.interrupted = True
+
+    monkeypatch.setattr(Hull, "search", interrupted)
+    result = erm01.solve(X, s, family=family, **limit)
+    called = result.classifier.predict(X) == 1
+    assert result.status == "interrupted" and result.lower_bound < result.risk < 0.95
+    assert called.mean() <= limit.get("budget", 1) and called[s].mean() >= limit.get("min_recall", 0)

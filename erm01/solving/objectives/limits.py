@@ -10,6 +10,7 @@ from erm01_solvers.search.control import WORK_PER_SECOND, Control
 from erm01_solvers.search.stage import Stage
 from erm01_solvers.solution import Solution
 
+from ...families.classifier import held_to_objective
 from ...families.family import Family, Found, Guide
 from ...problem.checked import Problem
 from .hull import Corner, Edge, Hull
@@ -32,8 +33,11 @@ def best_within_limit(problem: Problem, family: Family, solver: str, control: Co
     found = hull.corner_of(reached.classifier)
     if not goal.allows(found.sums):
         raise RuntimeError("The search returned a rule that breaks its limit. Please report this bug.")
-    corner = _best(hull)
-    best = corner if clears(goal.bar(found.sums), *corner.sums) else found
+    # A stop may come before the family's search has found anything, and the corners lie far from the limit.
+    best = found
+    for rival in (_best(hull), *(_cut_corners(hull) if stage.is_stopped else ())):
+        if clears(goal.bar(best.sums), *rival.sums):
+            best = rival
     bound = (min if goal.caps_load else max)(reached.bound, _hull_bound(hull))
     return Found(
         best.classifier, Solution(best.classifier, _risk_at(hull, bound), reached.solver, reached.obstacle)
@@ -78,6 +82,12 @@ def _best(hull: Hull) -> Corner:
     if not allowed:  # rounding tied the constant that catches all to a corner that falls just short
         return hull.corner_of(hull.family.constant(hull.problem, hull.goal.constant_is_positive))
     return allowed[-1] if hull.goal.caps_load else allowed[0]
+
+
+def _cut_corners(hull: Hull) -> list[Corner]:
+    """Those beside the limit, each with its threshold moved to it."""
+    ruling = (corner.classifier for corner in _edge_at_limit(hull) or () if corner.classifier.used_features)
+    return [hull.corner_of(held_to_objective(classifier, hull.problem)) for classifier in ruling]
 
 
 def _hull_bound(hull: Hull) -> int:
