@@ -1,11 +1,14 @@
 """Hyperplanes under a budget or above a recall floor, with no heuristics or hints to hide a wrong rule."""
 
+import shutil
+from functools import partial
 from itertools import product
 from math import gcd
 
 import numpy as np
 import pytest
 
+import erm01
 from awkward import KINDS, TABLES, draw, overlapping, table
 from erm01.solving.checkpoint_file import packed, unpacked
 from erm01_solvers.exact_data import TOO_FINE
@@ -17,6 +20,7 @@ from erm01_solvers.search import cluster, distributed
 from erm01_solvers.search.control import Control
 from erm01_solvers.search.journal import Journal
 from goal_oracle import AMOUNTS, amounts, hyperplane_predictions
+from long_searches import STORED
 from rehearsal import Rehearsal
 
 LIMITS = [(True, 0.2), (True, 0.45), (False, 0.6), (False, 1.0)]
@@ -103,8 +107,20 @@ def test_short_runs_and_clusters_lose_no_cone(monkeypatch, dealt, columns, size)
     assert sums == whole and len(bounds) > 1 and min(bounds) == whole.gain
 
 
+def test_a_stored_checkpoint_goes_on_from_its_cones(tmp_path, monkeypatch):
+    """The sample is from this solve, with a `work_limit` of 0.02."""
+    solve, resumed = partial(erm01.solve, *overlapping(300, 4), budget=0.2, threads=1), []
+    path, resume = shutil.copy(STORED / "cones.checkpoint", tmp_path), search.ConeSearch.resume
+    monkeypatch.setattr(
+        search.ConeSearch, "resume", lambda self, state: resumed.extend(state.parts) or resume(self, state)
+    )
+    result = solve(checkpoint=path)
+    assert (result.status, result.risk) == ("optimal", solve().risk)
+    assert any(len(part.cones) for part in resumed)
+
+
 def test_runs_on_threads_repeat():
-    X, s = overlapping(300, 4)
+    X, s = overlapping(300, 3)
     goal = Goal.of(s * 1.0, np.ones(len(s)), True, 0.2)
     first, second = (reach(X, goal, control=Control(threads=2), heuristics=True)[0] for _ in range(2))
     assert np.array_equal(first.classifier, second.classifier) and first.bound == second.bound
@@ -124,6 +140,14 @@ def test_a_wide_table_gets_a_good_rule(size):
     reached, sums = reach(X, goal, size, signs, Control(work_limit=0.2), heuristics=True)
     assert sums.gain > s[np.argsort(-X[:, :size].sum(axis=1))[:240]].sum()
     assert (reached.bound, reached.obstacle) == (goal.trivial_bound, None if size else run.TOO_WIDE)
+
+
+def test_a_hint_is_held_to_the_limit_even_after_a_stop():
+    X, s = overlapping(200, 3)
+    goal, hints = Goal.of(s * 1.0, np.ones(len(s)), True, 0.1), Hints([np.ones(4)])
+    reached = best_hyperplane_for(X, goal, Control(time_limit=0), None, np.zeros(3, int), hints)
+    sums = goal.sums(X @ reached.classifier[:-1] + reached.classifier[-1] > 0)
+    assert (sums.gain, reached.bound) == (s[np.argsort(-X.sum(axis=1))[:20]].sum(), goal.trivial_bound)
 
 
 def test_exact_data_is_solved_to_its_last_digit_or_not_proved():

@@ -24,6 +24,7 @@ WORK_ON_TIES = 30 * WORK_PER_SECOND  # once the main figure is proved, for a rul
 WORK_WITH_NO_PROOF = 30 * WORK_PER_SECOND  # where none can come and there is no limit
 # The ascent's work, for each unit of the cones'. It grows as a proof becomes less likely.
 EARLY_WORK, LEAST_SHARE, WORK_FOR_EQUAL_SHARE, FEW_COLUMNS, SHARE_WITH_MANY = 200_000_000, 0.05, 2e11, 6, 2
+HINTS_AFTER_A_STOP = 2  # they may be all that there is to go on
 TOO_WIDE = (
     f"Under a budget or a recall floor, hyperplanes are proved on at most {MOST_RAYS - 1} columns, and "
     "quickly on up to 5. Limit the number of features."
@@ -44,8 +45,9 @@ class Run:
         identity = best.X, goal.gain.values, goal.load.values, goal.bar(), best.signs, max_features
         earlier = journal.earlier(key := digest(*identity), ConeState) if journal else None
         best.adopt(earlier.direction if earlier else None)
-        for direction in self.hints.directions:
-            control.check()
+        for number, direction in enumerate(d for d in self.hints.directions if d[:-1].any()):
+            if number >= HINTS_AFTER_A_STOP:
+                control.check()
             best.offer(direction)
             best.offer_coefficients(direction[:-1])
         set_up = partial(self._table, max_features, earlier)
