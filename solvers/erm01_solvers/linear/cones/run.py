@@ -30,6 +30,7 @@ TOO_WIDE = (
     "quickly on up to 5. Limit the number of features."
 )
 OUT_OF_RANGE = "Some column's values differ in size by more than a proof allows. Round the least to 0."
+UNRESOLVED = "Some rows lie too nearly on one hyperplane for float64 to settle them. Round the columns."
 
 
 class Run:
@@ -87,6 +88,9 @@ class Run:
             if control.journal:
                 control.journal.offer()
         self.bound = settled_bound(best.bar) if ceiling.rules_out(best.bar, 0) else search.bound
+        main = best.goal.gain if best.goal.caps_load else best.goal.load
+        if abs(self.bound - settled_bound(best.bar)) > 2 * main.tie:
+            self.obstacle = UNRESOLVED
 
     def _climb(self, ascent: Ascent, pipeline: Pipeline, due: float) -> None:
         """One attempt in four starts from a hint, if there is any."""
