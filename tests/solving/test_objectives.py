@@ -167,7 +167,7 @@ def test_a_stopped_search_keeps_to_its_limit_and_bounds_the_optimum(objective):
 @pytest.mark.parametrize("objective", [{"budget": 0.1}, {"objective": "f1", "prior": 0.5}])
 def test_short_runs_go_on_from_a_checkpoint(tmp_path, objective):
     again = functools.partial(erm01.solve, X, S, checkpoint=tmp_path / "run", threads=1)
-    runs = [again(work_limit=0.002 * 1.3**run, **objective) for run in range(25)]
+    runs = [again(work_limit=0.0002 * 1.43**run, **objective) for run in range(25)]
     assert runs[0].status == "work_limit" and runs[-1].status == "optimal"
     assert runs[-1].risk == erm01.solve(X, S, **objective).risk
     assert [run.lower_bound for run in runs] == sorted(run.lower_bound for run in runs)
