@@ -229,3 +229,15 @@ def test_a_stop_while_the_hull_is_searched_gives_more_than_a_constant(monkeypatc
     called = result.classifier.predict(X) == 1
     assert result.status == "interrupted" and result.lower_bound < result.risk < 0.95
     assert called.mean() <= limit.get("budget", 1) and called[s].mean() >= limit.get("min_recall", 0)
+
+
+@pytest.mark.parametrize("family", ["linear", "tree", "scorecard"])
+@pytest.mark.parametrize("limit", [{"budget": 0.1}, {"min_recall": 0.95}])
+def test_progress_shows_the_best_rule_between_the_corners(monkeypatch, family, limit):
+    rng, seen = np.random.default_rng(3), []
+    X = rng.normal(size=(40, 2))
+    s = X[:, 0] + rng.normal(size=40) > 0.5
+    monkeypatch.setattr("erm01.solving.objectives.limits.HULL_SHARE", 0)
+    monkeypatch.setattr("erm01_solvers.search.control.Control.report_is_due", lambda _: True)
+    result = erm01.solve(X, s, family=family, on_progress=seen.append, **limit)
+    assert result.risk - 1e-9 <= min(progress.risk for progress in seen) < 1

@@ -22,12 +22,20 @@ HULL_SHARE, SEARCH_SHARE = 1 / 3, 1 / 12
 def best_within_limit(problem: Problem, family: Family, solver: str, control: Control) -> Found:
     hull = Hull(problem, family, solver, control)
     goal = hull.goal
-    hull.on_step = lambda: control.report(_risk(hull, _best(hull)), _risk_at(hull, _hull_bound(hull)))
+
+    def report(searched: float = 1.0) -> None:
+        control.report(min(_risk(hull, _best(hull)), searched), _risk_at(hull, _hull_bound(hull)))
+
+    hull.on_step = report
     with control.catching_ctrl_c():
         if family.is_guided:
             _find_edge(hull, control)
         stage = Stage(control, hull.work)
-        stage.journal, stage.on_bounds = control.journal, lambda *_: hull.on_step()
+        # The family's search reports its best rule's main figure in ticks, negated where that is a gain.
+        stage.journal, stage.on_bounds = (
+            control.journal,
+            lambda cost, *_: report(_risk_at(hull, int(abs(cost)))),
+        )
         reached = family.search_for(problem, goal, stage, _guide(hull))
         stage.end()
     found = hull.corner_of(reached.classifier)

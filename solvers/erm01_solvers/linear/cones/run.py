@@ -84,7 +84,8 @@ class Run:
                     ascent, search.pipeline, _ascents_due(search) if is_provable else self._ascent_work + 1
                 )
             if control.report_is_due():
-                control.report(0.0, 0.0)
+                sign = -1 if best.goal.caps_load else 1
+                control.report(sign * settled_bound(best.bar), sign * self.bound)
             if control.journal:
                 control.journal.offer()
         self.bound = settled_bound(best.bar) if ceiling.rules_out(best.bar, 0) else search.bound
