@@ -8,9 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 import erm01
+from erm01.solving.cores import available_cores
 from erm01_solvers import warmup
 from erm01_solvers.arrays import Flags, Floats
-from erm01_solvers.search.control import Control, available_cores
+from erm01_solvers.search.control import Control
 
 Outcome = TypeVar("Outcome")
 
