@@ -94,3 +94,15 @@ def test_float32_is_named_where_it_may_stand_in_the_way():
         erm01.solve(rows, s, propensity=1, time_limit=0.05).note for rows in (counts.astype("f4"), counts)
     ]
     assert ["float32" in note for note in notes] == [True, False]
+
+
+def test_a_start_is_the_first_incumbent():
+    X, s = overlapping(400, 4)
+    cost = 1.0 - 2 * s
+    best = driver.best_hyperplane(X, cost, Control(), "bnb", None).classifier
+    cold, warm = (
+        driver.best_hyperplane(X, cost, Control(work_limit=1e-4), "bnb", None, heuristics=False, start=start)
+        for start in (None, best)
+    )
+    costs = [cost @ (X @ own[:-1] + own[-1] > 0) for own in (best, warm.classifier, cold.classifier)]
+    assert costs[0] == costs[1] < costs[2]
