@@ -26,8 +26,8 @@ _NO_MACHINE_CODE = re.compile(r"[\\/](search[\\/]\w+|compiling[\\/]kernels)\.py$
 class Entry:
     """One kernel's files. They are named by its source, the compiler and the CPU."""
 
-    def __init__(self, name: str, source_file: str) -> None:
-        key = repr((digest(source_file), sys.implementation.cache_tag, toolchain()))
+    def __init__(self, name: str, source_digest: bytes) -> None:
+        key = repr((source_digest, sys.implementation.cache_tag, toolchain()))
         self._stem = f"{name.removeprefix('erm01_solvers.')}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
         self._was_seen = False
         self._first_refused: float | None = None

@@ -17,6 +17,7 @@ _WORK = f"from {__package__}.compiler_process import main; main()"
 class Compilers:
     def __init__(self) -> None:
         self._running: set[subprocess.Popen] = set()
+        self._finished: set[str] = set()
         self._have_failed = False
         self._owner = os.getpid()
         atexit.register(self.stop)
@@ -27,6 +28,8 @@ class Compilers:
 
     def grow_to(self, count: int, kernels: list[str]) -> None:
         """They take the kernels in this order, each the next that no other process has taken."""
+        # One that is finished and still wanted is no use here, as where the source has changed since.
+        kernels = [kernel for kernel in kernels if kernel not in self._finished]
         try:
             while not self._have_failed and self.count < min(count, len(kernels), MOST_COMPILERS):
                 self._start(kernels)
@@ -52,10 +55,12 @@ class Compilers:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
         )
         self._running.add(process)
-        threading.Thread(target=self._watch, args=(process,), daemon=True).start()
+        threading.Thread(target=self._watch, args=(process, kernels), daemon=True).start()
 
-    def _watch(self, process: subprocess.Popen) -> None:
+    def _watch(self, process: subprocess.Popen, kernels: list[str]) -> None:
         with clock.paused(), process:  # it takes a core from the search
-            if process.wait() and process in self._running:
+            if not process.wait():
+                self._finished.update(kernels)
+            elif process in self._running:
                 self._have_failed = True
             self._running.discard(process)

@@ -18,7 +18,7 @@ import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
 from . import clock, native
-from .cache import Entry
+from .cache import Entry, digest
 from .compilers import Compilers
 
 MODE = "ERM01_KERNELS"  # "compiled" or "plain" in this variable leaves no choice
@@ -46,6 +46,7 @@ class Kernel:
         update_wrapper(self, function)
         self.py_func, self._signature, self._records = function, signature, records
         self.name = f"{function.__module__}.{function.__qualname__}"
+        self._source = digest(function.__code__.co_filename)  # now, since the files may change later
         self.is_loaded = False
         KERNELS[self.name] = self
 
@@ -59,7 +60,7 @@ class Kernel:
 
     @cached_property
     def entry(self) -> Entry:
-        return Entry(self.name, self.py_func.__code__.co_filename)
+        return Entry(self.name, self._source)
 
     @cached_property
     def callees(self) -> list["Kernel"]:
@@ -125,8 +126,10 @@ class Kernel:
 
 def load_kernels(solve: Solve) -> None:
     """Call this before a solve's first kernel. Each is then loaded when it is first called."""
+    if (mode := os.environ.get(MODE, "")) not in ("", "compiled", "plain"):
+        raise ValueError(f"{MODE} must be 'compiled' or 'plain', not {mode!r}.")
     _cold.serve(solve)
-    if os.environ.get(MODE) == "compiled":
+    if mode == "compiled":
         compile_kernels(solve)
 
 
@@ -159,6 +162,7 @@ class _ColdCalls:
         self._solves = threading.local()
         self._latest_solve: Callable[[], Solve | None] = _Unattended
         self._seconds: dict[Kernel, float] = {}  # for each that has been called: its time as plain Python
+        self._awaited: dict[Kernel, float] = {}  # the seconds that each takes to compile
         self._looked = 0.0
         self._patience: float | None = None  # what is left of it, in seconds
 
@@ -185,14 +189,12 @@ class _ColdCalls:
         return kernel(*arguments)
 
     def wait_for(self, kernels: list[Kernel], solve: Solve) -> None:
-        total, told = sum(kernel.seconds_to_compile for kernel in _missing(KERNELS.values())), None
+        told = None
         while missing := _missing(kernels):
             if solve.interrupted:
                 raise KeyboardInterrupt
-            left = sum(kernel.seconds_to_compile for kernel in _missing(KERNELS.values()))
-            if solve.on_compile and told != left:
-                solve.on_compile(max(1 - left / total, 0.0))
-                told = left
+            if solve.on_compile and told != (done := self._share_compiled()):
+                solve.on_compile(told := done)
             self._start_compilers(solve.threads)
             if self._compilers.count:
                 time.sleep(SECONDS_BETWEEN_LOOKS)
@@ -201,6 +203,13 @@ class _ColdCalls:
         if not _missing(KERNELS.values()):
             self._compilers.stop()
         self._patience = 0.0
+
+    def _share_compiled(self) -> float:
+        """Of all that has been waited for, since a solve may wait several times."""
+        missing = _missing(KERNELS.values())
+        self._awaited = self._awaited | {kernel: kernel.seconds_to_compile for kernel in missing}
+        done = [seconds for kernel, seconds in self._awaited.items() if kernel not in missing]
+        return sum(done) / sum(self._awaited.values()) if done else 0.0
 
     def _try_plain(self, kernel: Kernel, arguments: tuple, solve: Solve) -> Any:
         from .plain import run_plain, size_of  # here, since a warm start does not need it
