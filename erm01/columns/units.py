@@ -25,7 +25,8 @@ BAND = re.compile(
 SPELLINGS = {"yr": "year", "mo": "month", "mth": "month", "wk": "week", "hr": "hour", "h": "hour"}
 SPELLINGS |= {"min": "minute", "sec": "second", "st": "th", "nd": "th", "rd": "th"}
 MULTIPLES = {"k", "m", "b", "bn", "mn", "thousand", "million", "billion", "\u2030", "bp"}
-USUAL_UNITS = {
+MILLIWATTS = {"mW", "mWh"}  # only their case tells them from megawatts
+USUAL_UNITS = MILLIWATTS | {
     *("year", "month", "week", "day", "hour", "minute", "second", "ms", "mg", "g", "kg", "lb", "oz"),
     *("mm", "cm", "m", "km", "in", "ft", "mile", "ml", "l", "kb", "mb", "gb", "tb", "kw", "mw", "kwh", "mwh"),
     *("\u00b0c", "\u00b0f", "mph", "km/h", "k", "bn", "thousand", "million", "billion"),
@@ -34,6 +35,8 @@ USUAL_UNITS = {
 
 def unit_key(unit: str) -> str:
     """The same for `month`, `Months` and `mths.`"""
+    if unit in MILLIWATTS:
+        return unit
     word = unit.casefold().rstrip(". ")
     word = word.removesuffix("s") if len(word) > 2 else word
     return SPELLINGS.get(word, word)

@@ -30,7 +30,7 @@ class CorrectedPUClassifier(RiskClassifier):
 
     Each row is weighted by what a wrong call on it adds to the PU risk, so that the classifier's weighted
     error is that risk, up to a constant. The threshold on its scores is then the one of least
-    cross-validated risk, or that keeps to the `budget` or `min_recall` on those scores.
+    cross-validated risk, or that keeps to the `budget` or `min_recall` both there and on the training rows.
 
     A labelled row weighs (1 + miss_cost) / propensity - 1, and an unlabelled row 1. In a pipeline, the
     weights go to the last step. At a propensity and a miss cost of 1, the estimator is fitted as it is.
@@ -136,6 +136,9 @@ class CorrectedPUClassifier(RiskClassifier):
         rows, scores = map(np.concatenate, zip(*held_out, strict=True))
         if isinstance(terms, ObjectiveTerms):
             threshold = cast(ObjectiveTerms, terms.subset(rows)).best_threshold(scores)
+            if terms.options.has_limit:  # the fit on all rows may score on another scale than the folds' did
+                own = terms.best_threshold(scores_of(self.estimator_, X))
+                threshold = max(threshold, own) if terms.goal.caps_load else min(threshold, own)
             return float(np.clip(threshold, -np.finfo(float).max / 2, np.finfo(float).max / 2))
         return _cheapest_threshold(scores, terms.cost[rows])
 

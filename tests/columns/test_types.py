@@ -128,6 +128,7 @@ def test_parquet_keeps_an_order(tmp_path):
         (["25/12/65", "25/12/71"], "century"),
         (["2023-01-05 10:00Z", "2023-01-05 11:00"], "time zone"),
         (["6 months", "2 years"], "mixes the units"),
+        (["6 mW", "2 MW"], "mixes the units"),
         (["5k", "7k", "500"], "'500', but the column is in k"),
     ],
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
+from sklearn.tree import DecisionTreeClassifier
 
 import erm01
 from awkward import overlapping
@@ -36,6 +37,13 @@ def test_each_keeps_to_its_limit_and_scores_by_its_objective(name):
     known = {"propensity": model.label_frequency_} if name == "elkan-noto" else {"prior": 0.5}
     f1 = erm01.evaluate(model, X, S, **known).loc["f1", "estimate"]
     assert model.score(X, S) == pytest.approx(f1) and f1 > 0.7
+
+
+@pytest.mark.parametrize("share", [0.1, 0.2, 0.3, 0.4])
+def test_coarse_scores_keep_to_the_limit_too(share):
+    tree = DecisionTreeClassifier(max_depth=2, random_state=0)
+    assert erm01.CorrectedPUClassifier(tree, budget=share).fit(X, S).predict(X).mean() <= share
+    assert erm01.CorrectedPUClassifier(tree, min_recall=1 - share).fit(X, S).predict(X)[S].mean() >= 1 - share
 
 
 def test_a_search_scores_by_recall_with_no_propensity():
@@ -72,7 +80,7 @@ def test_compare_holds_every_method_to_the_same_limit(options):
     table = erm01.compare(X, S, methods=methods, estimators=own, bins=4, folds=2, **options).set_index(
         "method"
     )
-    for method, classifier in table["classifier"].drop("plain").items():  # whose folds set its threshold
+    for method, classifier in table["classifier"].items():
         called = classifier.predict(X)
         assert called.mean() <= options.get("budget", 1) and called[S].mean() >= options.get(
             "min_recall", 0

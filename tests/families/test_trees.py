@@ -174,5 +174,5 @@ def test_a_name_can_add_no_line_and_no_terminal_code(cli, tmp_path, family, line
     tree = erm01.solve(frame.iloc[:, :1], frame["s"], propensity=1, family=family).classifier
     assert len(str(tree).splitlines()) == lines
     frame.to_csv(tmp_path / "a.csv", index=False)
-    printed = cli("solve", "a.csv", "--propensity", "1", "--family", family).out
+    printed = cli("solve", "a.csv", "--propensity", "1", "--family", family, "--encoding", "utf-8").out
     assert "\x1b" not in printed and printed.count("\nstatus") == 1

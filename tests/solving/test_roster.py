@@ -1,7 +1,9 @@
 """Clusters with workers that lack erm01, or have another version."""
 
+import asyncio
 import os
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
 from distributed import Client, Nanny
@@ -112,7 +114,8 @@ def test_a_search_goes_on_here_once_the_usable_worker_has_left(client, monkeypat
 
         monkeypatch.setattr(DaskCluster, "merge_oldest", merge_and_leave)
         shape, options = SEARCHES["subsets"]
-        result = solve(*overlapping(*shape), **options, scheduler=client.scheduler.address)
+        # On more threads, this search ends before it is worth a cluster.
+        result = solve(*overlapping(*shape), **options, threads=1, scheduler=client.scheduler.address)
     assert (result.status, result.risk) == ("optimal", unbroken("subsets")[0].risk)
     assert any("no erm01" in str(each.message) and "on this machine." in str(each.message) for each in told)
 
@@ -135,11 +138,10 @@ def test_a_worker_that_restarts_at_its_address_is_checked_again(client):
 
 @pytest.mark.filterwarnings("ignore:Some Dask workers")
 def test_a_result_that_is_lost_with_the_only_worker_is_made_again_by_the_next(client, monkeypatch):
-    gather = Client._gather
+    gather, restart = Client._gather, cache(lambda: asyncio.ensure_future(nanny.restart()))
 
     async def restart_and_gather(*arguments, **options):
-        monkeypatch.setattr(Client, "_gather", gather)
-        await nanny.restart()
+        await asyncio.shield(restart())
         return await gather(*arguments, **options)
 
     with joining(client) as nanny:
