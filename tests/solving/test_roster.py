@@ -113,10 +113,9 @@ def test_a_search_goes_on_here_once_the_usable_worker_has_left(client, monkeypat
             client.sync(nanny.close)
 
         monkeypatch.setattr(DaskCluster, "merge_oldest", merge_and_leave)
-        shape, options = SEARCHES["subsets"]
-        # On more threads, this search ends before it is worth a cluster.
-        result = solve(*overlapping(*shape), **options, threads=1, scheduler=client.scheduler.address)
-    assert (result.status, result.risk) == ("optimal", unbroken("subsets")[0].risk)
+        shape, options = SEARCHES["tree"]
+        result = solve(*overlapping(*shape), **options, scheduler=client.scheduler.address)
+    assert (result.status, result.risk) == ("optimal", unbroken("tree")[0].risk)
     assert any("no erm01" in str(each.message) and "on this machine." in str(each.message) for each in told)
 
 

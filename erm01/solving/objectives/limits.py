@@ -53,10 +53,10 @@ def best_within_limit(problem: Problem, family: Family, solver: str, control: Co
 
 
 def _find_edge(hull: Hull, control: Control) -> None:
-    """Work is counted, so the same options give the same corners on any machine."""
+    """Work is counted, so the same options give the same corners on any machine that is not far slower."""
     allowed = control.allowed_work / WORK_PER_SECOND
     while (edge := _edge_at_limit(hull)) and not (control.is_stopped or hull.work >= HULL_SHARE * allowed):
-        if hull.is_final(edge.slope) or hull.attempts(edge.slope):
+        if hull.is_final(edge.slope) or hull.attempts(edge.slope) or control.elapsed > control.remaining:
             return
         hull.search(edge.slope, edge.low.classifier, SEARCH_SHARE * allowed)
 
