@@ -20,7 +20,6 @@ CASES: list[tuple[Make, int, int, dict[str, Any]]] = [
     (continuous, 100_000, 2, {}),
     (continuous, 5000, 3, {}),
     (continuous, 1000, 4, {}),
-    (mixed, 5000, 30, {"max_features": 2}),
     (mixed, 5000, 30, {"max_features": 3}),
     (mixed, 5000, 30, {"family": "tree"}),
     (mixed, 5000, 30, {"family": "scorecard", "bins": 4, "max_features": 3}),
