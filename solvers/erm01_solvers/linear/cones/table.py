@@ -10,6 +10,7 @@ import numpy as np
 from ...arrays import Flags, Floats, Indices
 from ...compiling.jit import int64, kernel
 from ...goals.goal import Goal
+from ...preparing.equal_rows import empty_slots, find_or_add
 from ...sampling import seeded
 from ...tolerances import ROUNDOFF
 from ..geometry.rows import Rows
@@ -152,30 +153,16 @@ def _shape(column: Floats, sign: int) -> tuple[Floats, int]:
 
 @kernel("(f8[:, ::1], i8[::1], i8[::1], i8[::1])")
 def _merged(by_columns: Floats, subset: Indices, gain: Indices, load: Indices) -> tuple:
-    rows, width, count, size = len(gain), len(subset), 0, 4
-    while size < 2 * rows:
-        size *= 2
+    rows, width, count = len(gain), len(subset), int64(0)
     z, gains, loads = np.empty((rows, width)), np.empty(rows, np.int64), np.empty(rows, np.int64)
-    slots, bits, firsts = np.empty(size, np.int32), z.view(np.uint64), np.empty(rows, np.int64)
-    for slot in range(size):
-        slots[slot] = -1
+    slots, firsts = empty_slots(rows), np.empty(rows, np.int64)
     for i in range(rows):
-        key = np.uint64(0)
         for k in range(width):
             z[count, k] = by_columns[subset[k], i]
-            key ^= bits[count, k]
-            key = (key ^ key >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
-        slot = int64(key >> np.uint64(32)) & size - 1
-        while slots[slot] >= 0:
-            k = 0
-            while k < width and z[slots[slot], k] == z[count, k]:
-                k += 1
-            if k == width:
-                break
-            slot = (slot + 1) & size - 1
-        if slots[slot] < 0:
-            slots[slot], firsts[count], gains[count], loads[count] = count, i, 0, 0
+        point = find_or_add(slots, z, count, width)
+        if point == count:
+            firsts[count], gains[count], loads[count] = i, 0, 0
             count += 1
-        gains[slots[slot]] += gain[i]
-        loads[slots[slot]] += load[i]
+        gains[point] += gain[i]
+        loads[point] += load[i]
     return z[:count], gains[:count], loads[:count], firsts[:count]
