@@ -1,13 +1,10 @@
 import gzip
 import io
-import re
 import zipfile
-from datetime import date
 from decimal import Decimal
 from functools import partial
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,81 +12,9 @@ import pytest
 
 from erm01 import InputError, PUWarning, read_instance
 from erm01.disk import limits
+from sample_table import ARFF, FRAME, ROWS, X, assert_sample, workbook
 
 pytestmark = pytest.mark.filterwarnings("error::erm01.PUWarning")
-
-X = [[1.234, 3.0], [-0.1, 0.0], [5.678, 7.0]]
-ROWS = [["x1", "x2", "s"], [1.234, 3, 1], [-0.1, 0, 0], [5.678, 7, 1]]
-FRAME = pd.DataFrame(ROWS[1:], columns=ROWS[0])
-
-
-def assert_sample(instance):
-    assert (instance.features, instance.X.tolist(), instance.s.tolist()) == (
-        ("x1", "x2"),
-        X,
-        [True, False, True],
-    )
-
-
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
-
-
-@pytest.mark.parametrize(
-    "sheets",
-    [
-        {"data": ROWS},
-        {"about": [["s", "the label"], ["x1", "a length"]], "data": ROWS, "empty": []},
-        {"data": [["Survey"], [], *([None, *row] for row in ROWS)]},
-        {"data": [ROWS[0], [1.234, "3", True], ["-0,1", 0, None], [5.678, "7,0", "yes"]]},
-    ],
-)
-def test_workbooks(tmp_path, sheets):
-    assert_sample(read_instance(workbook(tmp_path / "book.xlsx", **sheets)))
-
-
-def test_two_sheets_of_data_need_a_choice(tmp_path):
-    path = workbook(tmp_path / "book.xlsx", train=ROWS[:2], Test=ROWS)
-    with pytest.raises(InputError, match=r"'train', 'Test' .* sheet="):
-        read_instance(path)
-    with pytest.raises(InputError, match="no sheet 'other'"):
-        read_instance(path, sheet="other")
-    assert_sample(read_instance(path, sheet="test"))
-
-
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        ([1, 2, "#DIV/0!"], "column 's' .* spreadsheet error"),
-        ([date(2024, 1, 2), 2, 1], "column 'x1' holds '2024"),
-    ],
-)
-def test_a_bad_cell_of_a_workbook_is_named(tmp_path, row, message):
-    with pytest.raises(InputError, match=f"Row 6, {message}"):
-        read_instance(workbook(tmp_path / "book.xlsx", data=[*ROWS, [], row]))
-
-
-def test_opendocument(tmp_path):
-    def cell(value):
-        if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
-        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
-
-    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in ROWS)
-    with zipfile.ZipFile(tmp_path / "book.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr(
-            "content.xml", f'<office:body><table:table table:name="data">{rows}</table:table></office:body>'
-        )
-    assert_sample(read_instance(tmp_path / "book.ods"))
 
 
 @pytest.mark.parametrize(
@@ -186,60 +111,6 @@ def test_the_size_limit_holds_after_decompression(tmp_path, monkeypatch):
             read_instance(path)
 
 
-def rewritten(path, *changes):
-    """The workbook with its XML changed, as other programs write it."""
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name).decode() for name in archive.namelist()}
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, text in members.items():
-            for pattern, replacement in changes:
-                text = re.sub(pattern, replacement, text)
-            archive.writestr(name, text)
-    return path
-
-
-def test_a_strict_workbook(tmp_path):
-    usual = r"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/(main|relationships)"
-    path = workbook(tmp_path / "book.xlsx", data=ROWS)
-    assert_sample(read_instance(rewritten(path, (usual, r"http://purl.oclc.org/ooxml/\1/\2"))))
-
-
-@pytest.mark.parametrize("column", range(3))
-@pytest.mark.parametrize("saved", ["<v/>", "<v>0</v>"])
-def test_a_formula_that_was_never_run_is_refused_where_it_is_used(tmp_path, column, saved):
-    row = [*ROWS[2][:column], "=1+0", *ROWS[2][column + 1 :]]
-    path = workbook(tmp_path / "book.xlsx", data=[*ROWS[:2], row, ROWS[3]])
-    rewritten(path, (r"</f><v ?(/>|></v>)", f"</f>{saved}"))
-    with pytest.raises(InputError, match=f"Row 3, column '{ROWS[0][column]}' holds a formula with no saved"):
-        read_instance(path, encode=True)
-    if column == 1:
-        assert read_instance(path, exclude="x2").X.tolist() == [[1.234], [-0.1], [5.678]]
-
-
-def test_a_formula_gives_its_saved_value_even_an_empty_one(tmp_path):
-    path = workbook(tmp_path / "book.xlsx", data=[*ROWS[:2], [-0.1, "=1-1", '=""'], ROWS[3]])
-    saved = (
-        (r"1-1</f><v ?(/>|></v>)", "1-1</f><v>0</v>"),
-        ('r="C3"', 'r="C3" t="str"'),
-        ('fullCalcOnLoad="1"', ""),
-    )
-    assert_sample(read_instance(rewritten(path, *saved)))
-
-
-def test_cells_shown_as_percentages_hold_fractions(tmp_path):
-    path = workbook(tmp_path / "book.xlsx", data=[["x", "s", "propensity (%)"], [1, 1, 0.57], [2, 1, 1]])
-    book = openpyxl.load_workbook(path)
-    book.active["C2"].number_format = book.active["C3"].number_format = "0.0%"
-    book.save(path)
-    assert read_instance(path).propensity.tolist() == [0.57, 1]
-
-
-def test_a_workbook_without_a_header(tmp_path):
-    assert (
-        read_instance(workbook(tmp_path / "a.xlsx", data=ROWS[1:]), no_header=True, label=3).X.tolist() == X
-    )
-
-
 def test_parquet_with_far_dates_and_binary_text(tmp_path):
     far = pa.array([0, 2**62, 5], pa.timestamp("us"))
     pq.write_table(pa.table({**FRAME, "s": [b"yes", b"no", b"yes"], "seen": far}), tmp_path / "data.parquet")
@@ -247,50 +118,6 @@ def test_parquet_with_far_dates_and_binary_text(tmp_path):
     assert len(read_instance(tmp_path / "data.parquet", one_hot="seen").one_hot["seen"]) == 3
     with pytest.raises(InputError, match="names its own columns; leave out no_header"):
         read_instance(tmp_path / "data.parquet", no_header=True)
-
-
-ARFF = """% plots
-@RELATION 'some plots'
-@attribute x1 numeric
-@attribute 'x2' REAL
-@attribute s {no,yes}
-
-@data
-1.234,3,yes
-% a remark
--0.1, 0, 'no'
-5.678,7,yes
-"""
-KEEL = """@relation plots
-@attribute x1 integer [-1, 6]
-@attribute x2 real[0, 7]
-@attribute s{no, yes}
-@inputs x1, x2
-@outputs s
-@data
-1.234, 3, yes
--0.1, 0, <null>
-5.678, 7, yes
-"""
-
-
-@pytest.mark.parametrize(
-    "text", [ARFF, KEEL, ARFF.replace("-0.1, 0, 'no'", "{0 -0.1}"), ARFF.replace("\n", "\r\n")]
-)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_arff(tmp_path, text, encoding):
-    (tmp_path / "data.txt").write_bytes(text.encode(encoding))
-    assert_sample(read_instance(tmp_path / "data.txt"))
-
-
-@pytest.mark.parametrize(
-    ("cell", "message"),
-    [("?", "Row 11, column 'x1' is blank"), ("wet", "ARFF file cannot be read.* line 11")],
-)
-def test_a_bad_cell_of_an_arff_file_is_named(tmp_path, cell, message):
-    (tmp_path / "data.arff").write_text(ARFF.replace("5.678", cell))
-    with pytest.raises(InputError, match=message):
-        read_instance(tmp_path / "data.arff")
 
 
 def test_codes_that_a_file_declares_to_be_categories_are_no_measurements(tmp_path):
@@ -342,40 +169,6 @@ def test_too_many_cells_are_refused_before_the_rows_are_parsed(tmp_path, monkeyp
         read_instance(tmp_path / "data.csv")
     (tmp_path / "data.csv").write_text("a,b,s\n" + "1,2,0\n\n\n" * 900)
     assert len(read_instance(tmp_path / "data.csv").X) == 900
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        ("3,yes", "3,yes % it's, {first}"),
-        ("{no,yes}", "{ 'no' , \"yes\", " + ",".join(f"r{k}" for k in range(60)) + " } % the label"),
-        ("1.234,3,yes", "1.234\t3  yes,"),
-        ("@RELATION ", "@relation\t"),
-        ("-0.1, 0, 'no'", "{ 0 -0.1, 2 '\\156o' } % sparse"),
-        ("-0.1, 0, 'no'", "-0.1,0,"),
-        ("7,yes", "7,yes, {1}"),
-    ],
-)
-def test_arff_as_weka_reads_it(tmp_path, change):
-    (tmp_path / "data.arff").write_text(ARFF.replace(*change))
-    assert_sample(read_instance(tmp_path / "data.arff"))
-
-
-def test_quoted_text_and_weights_in_arff(tmp_path):
-    path = tmp_path / "data.arff"
-    path.write_text(
-        "@relation r\n@attribute 'a b' string\n@attribute s {0,1}\n@data\n'5%, it\\'s {so}',1,{2.5}\nplain,0"
-    )
-    instance = read_instance(path, one_hot="a b")
-    assert instance.features == ("a b=5%, it's {so}", "a b=plain")
-    assert instance.sample_weight.tolist() == [2.5, 1]
-
-
-@pytest.mark.parametrize("row", ["1,2", "1,2,maybe", "{7 1}", "{0 1", "1,'2,yes"])
-def test_a_broken_row_of_an_arff_file_is_named(tmp_path, row):
-    (tmp_path / "data.arff").write_text(ARFF + row)
-    with pytest.raises(InputError, match="line 12"):
-        read_instance(tmp_path / "data.arff")
 
 
 def test_a_repeated_label_in_stata_joins_only_its_own_values(tmp_path):
