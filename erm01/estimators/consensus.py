@@ -33,7 +33,7 @@ class ConsensusPUClassifier(RuleClassifier):
             the bound. The averaging does a fixed amount of work after it.
         random_state: A whole number, a `RandomState`, or None for numpy's own.
         propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, missing,
-        lenient, signs:
+        lenient, include, signs:
             As for `ExactPUClassifier`.
 
     Attributes:
@@ -58,6 +58,7 @@ class ConsensusPUClassifier(RuleClassifier):
         missing: Any = None,
         lenient: bool = False,
         max_features: int | None = None,
+        include: Any = None,
         signs: Mapping[Any, int] | None = None,
         solver: str = "auto",
         time_limit: float | None = 60,
@@ -80,6 +81,7 @@ class ConsensusPUClassifier(RuleClassifier):
         self.missing = missing
         self.lenient = lenient
         self.max_features = max_features
+        self.include = include
         self.signs = signs
         self.solver = solver
         self.time_limit = time_limit
@@ -98,7 +100,7 @@ class ConsensusPUClassifier(RuleClassifier):
         return self.result_.positive_share(rows)
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        family = Hyperplanes(max_features=self.max_features, signs=self.signs)
+        family = Hyperplanes(max_features=self.max_features, include=self.include, signs=self.signs)
         limits = self.time_limit, self.work_limit, self.threads
         search = SearchOptions(
             family, self.solver, *limits, self.checkpoint, self.scheduler, consensus_seed=self._seed()

@@ -52,6 +52,7 @@ class ExactPUClassifier(RuleClassifier):
         lenient: bool = False,
         family: str = "linear",
         max_features: int | None = None,
+        include: Any = None,
         signs: Mapping[Any, int] | None = None,
         max_depth: int | None = None,
         max_points: int | None = None,
@@ -78,6 +79,7 @@ class ExactPUClassifier(RuleClassifier):
         self.lenient = lenient
         self.family = family
         self.max_features = max_features
+        self.include = include
         self.signs = signs
         self.max_depth = max_depth
         self.max_points = max_points
@@ -94,6 +96,7 @@ class ExactPUClassifier(RuleClassifier):
         family = family_named(
             self.family,
             max_features=self.max_features,
+            include=self.include,
             signs=self.signs,
             max_depth=self.max_depth,
             max_points=self.max_points,

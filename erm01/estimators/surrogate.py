@@ -14,6 +14,7 @@ from erm01_solvers.arrays import Floats
 
 from ..errors import InputError, PUWarning
 from ..families.classifier import Classifier, held_to_objective
+from ..families.include import checked_include, included_features
 from ..families.linear.classifier import LinearClassifier
 from ..families.signs import checked_signs, feature_signs
 from ..problem.checked import Problem
@@ -52,7 +53,7 @@ class SurrogatePUClassifier(RuleClassifier):
         max_features: The most columns to use. They are chosen by the same penalised risk, one at a time
             and then by exchanges, once for each C. The subset is a good one, but not proved best.
         propensity, propensity_features, prior, sampling, miss_cost, pos_label, encode, missing,
-        lenient, signs:
+        lenient, include, signs:
             As for `ExactPUClassifier`.
 
     Attributes:
@@ -81,6 +82,7 @@ class SurrogatePUClassifier(RuleClassifier):
         missing: Any = None,
         lenient: bool = False,
         max_features: int | None = None,
+        include: Any = None,
         signs: Mapping[Any, int] | None = None,
     ) -> None:
         self.loss = loss
@@ -100,6 +102,7 @@ class SurrogatePUClassifier(RuleClassifier):
         self.missing = missing
         self.lenient = lenient
         self.max_features = max_features
+        self.include = include
         self.signs = signs
 
     @available_if(lambda self: self.loss == "logistic" and not self._has_objective)
@@ -116,8 +119,13 @@ class SurrogatePUClassifier(RuleClassifier):
         return held_to_objective(self._ranking(problem.for_ranking()), problem)
 
     def _ranking(self, problem: Problem) -> LinearClassifier:
+        included = included_features(problem, checked_include(self.include), self.max_features)
         surrogate = Surrogate(
-            self.loss, self.risk, self.max_features, feature_signs(problem, checked_signs(self.signs))
+            self.loss,
+            self.risk,
+            self.max_features,
+            feature_signs(problem, checked_signs(self.signs)),
+            included.tolist(),
         )
         if self.C is not None and not (isinstance(self.C, Real) and 0 < float(self.C) < np.inf):
             raise InputError(f"C is {self.C!r}; use a finite number above 0, or None to cross-validate it.")

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from math import inf
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from ..checks import check_count
 from ..errors import InputError
@@ -46,6 +46,13 @@ class Family(ABC):
     def constant(self, problem: "Problem", positive: bool) -> "Classifier":
         """Needed beside `search_for`, for F1 and for the trade-off."""
         raise InputError(f"The {self.name} family can be searched only for the least 0-1 risk.")
+
+    def __post_init__(self) -> None:  # noqa: B027
+        """Each family checks its own options, and then calls this."""
+
+    def in_fold(self, whole: "Problem", part: "Problem") -> Self:
+        """For some of the rows, which have learnt an encoding of their own."""
+        return self
 
     @classmethod
     def takes(cls, name: str) -> bool:

@@ -1,9 +1,9 @@
 """`signs`: coefficients held to be at least or at most 0."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -26,9 +26,18 @@ class SignedFamily(Family):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "signs", checked_signs(self.signs))
+        super().__post_init__()
 
     def feature_signs(self, problem: Problem) -> Indices:
         return feature_signs(problem, self.signs)
+
+    def in_fold(self, whole: Problem, part: Problem) -> Self:
+        """A fold may lack a feature, or spell its category in another case."""
+        given = given_signs(whole.features, whole.encoding, self.signs).tolist()
+        held = dict(zip(whole.features, given, strict=True))
+        respelt = {name.casefold(): sign for name, sign in held.items() if name not in part.features}
+        own = {name: held.get(name, respelt.get(name.casefold(), 0)) for name in part.features}
+        return replace(super().in_fold(whole, part), signs={name: sign for name, sign in own.items() if sign})
 
 
 def checked_signs(signs: Any) -> Signs | None:

@@ -32,6 +32,7 @@ def solve(
     missing: Any = None,
     family: str = "linear",
     max_features: int | None = None,
+    include: Any = None,
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
@@ -71,6 +72,8 @@ def solve(
             `{"dose": []}` says that a value such as 999 is a measurement there.
         family: "linear" for a hyperplane, "stump" for a threshold on one column, "tree" or "scorecard".
         max_features: The most columns that a hyperplane or a scorecard may use; 5 for the latter by default.
+        include: Names or positions of columns that must be among those, and count towards them. A category
+            brings all its values but the commonest; name one alone as "city is Paris".
         signs: By a column's name or position: +1 holds its coefficient to at least 0, and -1 to at most 0.
             Name a category as "city is Paris"; its sign holds against the other values of its column.
         max_depth: Of a tree: 1 to 3, and 2 by default.
@@ -94,7 +97,13 @@ def solve(
     """
     began = time.perf_counter()
     chosen = family_named(
-        family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
+        family,
+        max_features=max_features,
+        include=include,
+        signs=signs,
+        max_depth=max_depth,
+        max_points=max_points,
+        bins=bins,
     )
     search = SearchOptions(chosen, solver, time_limit, work_limit, threads, checkpoint, scheduler, proof)
     risk = RiskOptions(
@@ -123,6 +132,7 @@ def solve_costs(
     missing: Any = None,
     family: str = "linear",
     max_features: int | None = None,
+    include: Any = None,
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
@@ -143,7 +153,13 @@ def solve_costs(
     """
     began = time.perf_counter()
     chosen = family_named(
-        family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
+        family,
+        max_features=max_features,
+        include=include,
+        signs=signs,
+        max_depth=max_depth,
+        max_points=max_points,
+        bins=bins,
     )
     search = SearchOptions(chosen, solver, time_limit, work_limit, threads, checkpoint, scheduler, proof)
     return solve_problem(

@@ -185,4 +185,4 @@ def _plain_options(family: Family, solver: str) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):  # a column's position is told from a name that is a number
         return {key if isinstance(key, str) else f"#{int(key)}": _plain(own) for key, own in value.items()}
-    return value
+    return list(value) if isinstance(value, tuple) else value

@@ -82,6 +82,8 @@ class SearchOptions:
         """`name` is the option that asks for them."""
         if self.consensus_seed is not None:
             raise InputError(f"A consensus is not optimal, so it has no proof; leave out {option(name)}.")
+        if "include" in self.family.options:
+            raise InputError(f"A proof does not cover {option('include')}; leave out that or {option(name)}.")
         if not isinstance(self.family, Provable):
             raise InputError(
                 f"The {self.family.name} family has no proofs to write; leave out {option(name)}, "

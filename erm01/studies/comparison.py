@@ -47,6 +47,7 @@ def compare(
     estimators: Any = None,
     family: str | None = None,
     max_features: int | Iterable[int | None] | None = None,
+    include: Any = None,
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
@@ -108,7 +109,7 @@ def compare(
         min_recall,
         objective,
     )
-    own = {"signs": signs, "max_depth": max_depth, "max_points": max_points, "bins": bins}
+    own = {"include": include, "signs": signs, "max_depth": max_depth, "max_points": max_points, "bins": bins}
     limits = Limits(solver, time_limit, work_limit, threads)
     plan = planned(methods, estimators, sampling, family, max_features, own, limits, seed)
     for contest in plan.contests:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from sklearn.exceptions import ConvergenceWarning
 
 from ..families.classifier import Classifier, held_to_objective
-from ..families.signs import given_signs
 from ..problem.checked import Problem
 from ..solving.consensus import Consensus
 from ..solving.pipeline import solve_or_stop
@@ -39,9 +38,7 @@ def fit_all(plan: Plan, problem: Problem) -> dict[str, Fit]:
 
 
 def fit_in_fold(plan: Plan, whole: Problem, part: Problem) -> dict[str, Classifier]:
-    if plan.signs:
-        plan = plan.with_sign_rows(_signs_in_fold(plan.signs, whole, part))
-    fits = fit_all(plan, part)
+    fits = fit_all(plan.in_fold(whole, part), part)
     for contest in plan.contests:
         if (exact := fits[contest.exact].exact) and exact.status != Status.OPTIMAL:
             limit = "work_limit" if exact.status == Status.WORK_LIMIT else "time_limit"
@@ -71,11 +68,3 @@ def _contest_fits(contest: Contest, problem: Problem, seed: int) -> Iterator[Fit
 def _timed(fit: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     began = time.perf_counter()
     return fit(*arguments), time.perf_counter() - began
-
-
-def _signs_in_fold(signs: Any, whole: Problem, part: Problem) -> dict[str, int] | None:
-    """A fold learns its own encoding, which may lack a feature, or spell its category in another case."""
-    held = dict(zip(whole.features, given_signs(whole.features, whole.encoding, signs).tolist(), strict=True))
-    respelt = {name.casefold(): sign for name, sign in held.items() if name not in part.features}
-    own = {name: held.get(name, respelt.get(name.casefold(), 0)) for name in part.features}
-    return {name: sign for name, sign in own.items() if sign} or None

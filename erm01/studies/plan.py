@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from ..checks import check_count
 from ..errors import InputError
 from ..families.family import Averageable, Family
 from ..families.registry import family_class, family_classes, family_named
-from ..families.signs import SignedFamily, Signs, checked_signs
+from ..families.signs import Signs, checked_signs
+from ..problem.checked import Problem
 from ..solving.options import SearchOptions
 from ..wording import listed, option
 from .own_estimators import named_estimators, one_or_several
@@ -61,20 +62,26 @@ class Plan:
             self, contests=[replace(c, search=replace(c.search, **changes)) for c in self.contests]
         )
 
-    def with_sign_rows(self, signs: Signs | None) -> "Plan":
+    def in_fold(self, whole: Problem, part: Problem) -> "Plan":
         def held(search: SearchOptions) -> SearchOptions:
-            return replace(search, family=replace(cast(SignedFamily, search.family), signs=signs))
+            return replace(search, family=search.family.in_fold(whole, part))
 
-        return replace(self, signs=signs, contests=[replace(c, search=held(c.search)) for c in self.contests])
+        return replace(self, contests=[replace(c, search=held(c.search)) for c in self.contests])
 
     def exemptions(self) -> Iterator[str]:
         """A sentence for each limit that holds only some of the methods."""
-        if any(self.max_features or ()):
-            others = [c for c in self.contests if not c.search.family.takes("max_features")]
-            if free := [*(method for contest in others for method in contest.methods), *self.estimators]:
-                yield f"{option('max_features')} is not applied to {listed(free)}, which may use more."
+        if any(self.max_features or ()) and (free := self._free_of("max_features")):
+            yield f"{option('max_features')} is not applied to {listed(free)}, which may use more."
+        if any("include" in c.search.family.options for c in self.contests) and (
+            free := self._free_of("include")
+        ):
+            yield f"{option('include')} is not applied to {listed(free)}."
         if self.estimators and self.signs:
             yield f"{option('signs')} is not applied to {listed(list(self.estimators))}."
+
+    def _free_of(self, name: str) -> list[str]:
+        others = [contest for contest in self.contests if not contest.search.family.takes(name)]
+        return [*(method for contest in others for method in contest.methods), *self.estimators]
 
 
 def planned(

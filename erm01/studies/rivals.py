@@ -39,8 +39,13 @@ class Rival:
     needs_single_sample: bool = False
 
 
+def _surrogate(loss: str, risk: str, problem: Problem, family: Hyperplanes) -> Surrogate:
+    included = family.included_features(problem).tolist()
+    return Surrogate(loss, risk, family.max_features, family.feature_signs(problem), included)
+
+
 def _tuned(loss: str, risk: str, problem: Problem, family: Hyperplanes) -> Classifier:
-    surrogate = Surrogate(loss, risk, family.max_features, family.feature_signs(problem))
+    surrogate = _surrogate(loss, risk, problem, family)
     C = choose_C(surrogate, problem, DEFAULT_FOLDS)
     return LinearClassifier.of(surrogate.fit(problem.X, problem.terms, C, problem.names))
 
@@ -48,7 +53,7 @@ def _tuned(loss: str, risk: str, problem: Problem, family: Hyperplanes) -> Class
 def _elkan_noto(problem: Problem, family: Hyperplanes) -> Classifier:
     X, terms, signs = problem.X, problem.terms, family.feature_signs(problem)
     if family.max_features:
-        naive = Surrogate("logistic", "naive", family.max_features, signs)
+        naive = _surrogate("logistic", "naive", problem, family)
         X = X * naive.columns(Design(X, terms.weight), terms, C=1.0)
 
     def fit(rows: Indices) -> CalibratedLogistic:

@@ -39,6 +39,7 @@ def trade_off(
     test: Mapping[str, Any] | None = None,
     family: str = "linear",
     max_features: int | None = None,
+    include: Any = None,
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
@@ -67,7 +68,13 @@ def trade_off(
         `attrs` holds the `estimated_propensity`, or None.
     """
     chosen = family_named(
-        family, max_features=max_features, signs=signs, max_depth=max_depth, max_points=max_points, bins=bins
+        family,
+        max_features=max_features,
+        include=include,
+        signs=signs,
+        max_depth=max_depth,
+        max_points=max_points,
+        bins=bins,
     )
     search = SearchOptions(chosen, solver, time_limit, work_limit, threads, checkpoint, scheduler)
     risk = RiskOptions(

@@ -24,6 +24,7 @@ from ..flags.given import stored_options
 from ..flags.shared import (
     FAMILY_NAMES,
     Bins,
+    Include,
     MaxDepth,
     MaxPoints,
     OutputFormat,
@@ -81,6 +82,7 @@ def compare(
         list[str] | None,
         typer.Option(metavar="K,K", rich_help_panel="Search", help="Use at most K columns; as in 2,3,all."),
     ] = None,
+    include: Include = None,
     signs: SignsFlag = None,
     max_depth: MaxDepth = None,
     max_points: MaxPoints = None,
@@ -108,7 +110,13 @@ def compare(
     with wrong_usage():
         imported = imported_estimators(estimator or [])
         estimators = {name: one.estimator for name, one in imported.items()}
-        own = {"signs": typed_signs(signs), "max_depth": max_depth, "max_points": max_points, "bins": bins}
+        own = {
+            "include": include,
+            "signs": typed_signs(signs),
+            "max_depth": max_depth,
+            "max_points": max_points,
+            "bins": bins,
+        }
         plan = planned(
             names, estimators, risk.sampling, family, sizes, own, Limits(solver, time_limit, work_limit), seed
         )

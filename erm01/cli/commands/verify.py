@@ -26,7 +26,7 @@ def verify(
     *,
     output: OutputFormat = Format.TABLE,
     cost: CostColumn = None,
-    family: Annotated[Family, Without("max_depth", "max_points", "bins")],
+    family: Annotated[Family, Without("include", "max_depth", "max_points", "bins")],
     reading: ReadOptions,
     risk: Annotated[RiskOptions, Without(*OBJECTIVE_FLAGS)],
 ) -> None:

@@ -40,6 +40,15 @@ def check_sampling(risk: RiskOptions) -> None:
         )
 
 
+def refuse_included_and_excluded(include: list[str] | None, exclude: list[str] | None) -> None:
+    def names(lists: list[str] | None) -> dict[str, str]:
+        return {name.strip().casefold(): name.strip() for listed in lists or () for name in listed.split(",")}
+
+    included, excluded = names(include), names(exclude)
+    if both := [name for folded, name in included.items() if name and folded in excluded]:
+        raise typer.BadParameter(f"--include and --exclude both name {both[0]!r}; take it out of one.")
+
+
 def with_cost(reading: ReadOptions, risk: RiskOptions, cost: str | None) -> ReadOptions:
     with wrong_usage():
         reading = replace(reading, cost=cost)

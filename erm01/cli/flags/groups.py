@@ -16,7 +16,7 @@ from typing import Any, get_args
 import typer
 
 from ...wording import Spelling, printable, spelled
-from .checks import wrong_usage
+from .checks import refuse_included_and_excluded, wrong_usage
 from .shared import GROUPS
 from .spelling import as_flag, as_typed
 
@@ -32,6 +32,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
         try:
             with spelled(Spelling(as_flag, as_typed(["erm01", *sys.argv[1:]]))):
                 with wrong_usage():
+                    refuse_included_and_excluded(values.get("include"), values.get("exclude"))
                     arguments = _arguments(command, values)
                 command(**arguments)
         except typer.BadParameter as error:  # it may quote the name of a file or a column

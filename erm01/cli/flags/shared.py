@@ -45,6 +45,9 @@ WorkLimit = Annotated[
     float | None,
     _search(metavar="UNITS", help="Stop after this much counted work, repeatably. A unit is about a second."),
 ]
+Include = Annotated[
+    list[str] | None, _search(metavar="A,B", help="Columns that must be among a rule's --max-features.")
+]
 SignsFlag = Annotated[
     list[str] | None, _search(metavar="A=+,B=-", help="Hold these coefficients to at least, or at most, 0.")
 ]
@@ -203,6 +206,7 @@ def _number_or_name(propensity: str) -> float | str:
 def _family(
     family: FamilyName = DEFAULT_FAMILY,
     max_features: MaxFeatures = None,
+    include: Include = None,
     signs: SignsFlag = None,
     max_depth: MaxDepth = None,
     max_points: MaxPoints = None,
@@ -211,6 +215,7 @@ def _family(
     return family_named(
         family,
         max_features=max_features,
+        include=include,
         signs=typed_signs(signs),
         max_depth=max_depth,
         max_points=max_points,

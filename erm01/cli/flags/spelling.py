@@ -16,7 +16,7 @@ def as_flag(name: str, value: Any) -> str:
         return flag
     if isinstance(value, dict):  # signs
         value = [f"{column}={'+' if sign > 0 else '-'}" for column, sign in value.items()]
-    argument = ",".join(value) if isinstance(value, list) else str(value)
+    argument = ",".join(map(str, value)) if isinstance(value, list) else str(value)
     return f"{flag} {_quoted(argument)}"
 
 

@@ -13,12 +13,13 @@ from erm01_solvers.search.control import Control
 from ...problem.checked import Problem
 from ..classifier import Classifier
 from ..family import Averageable, Exportable, Found, Guide, Program, Provable, Scope
+from ..include import IncludingFamily
 from ..signs import SignedFamily
 from .classifier import LinearClassifier
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
+class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageable):
     max_features: int | None = None
 
     name = "linear"
@@ -37,7 +38,10 @@ class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
             from erm01_solvers.linear.driver import best_hyperplane
         signs, cost = self.feature_signs(problem) if self.signs else None, problem.terms.capped_cost
         first = start.direction if isinstance(start, LinearClassifier) else None
-        solution = best_hyperplane(problem.X, cost, control, solver, self.max_features, signs, start=first)
+        included = self.included_features(problem)
+        solution = best_hyperplane(
+            problem.X, cost, control, solver, self.max_features, signs, start=first, included=included
+        )
         return Found(LinearClassifier.along(solution.classifier, problem.names), solution)
 
     def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
@@ -46,8 +50,10 @@ class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
             from erm01_solvers.linear.cones.hints import Hints
         corners = [corner.direction for corner in guide.corners if isinstance(corner, LinearClassifier)]
         hints = Hints(corners) if guide.price is None else Hints(corners, guide.price, guide.least_cost)
-        signs = self.feature_signs(problem)
-        reached = best_hyperplane_for(problem.X, goal, control, self.max_features, signs, hints)
+        signs, included = self.feature_signs(problem), self.included_features(problem)
+        reached = best_hyperplane_for(
+            problem.X, goal, control, self.max_features, signs, hints, included=included
+        )
         classifier = LinearClassifier.along(reached.classifier, problem.names)
         return Reached(classifier, reached.bound, reached.solver, reached.obstacle)
 
@@ -57,7 +63,12 @@ class Hyperplanes(SignedFamily, Exportable, Provable, Averageable):
     def near_optima(self, problem: Problem, best: Floats, seed: int, control: Control) -> Floats:
         from .near_optima import drawn_near
 
-        return drawn_near(problem, best, self.max_features, self.feature_signs(problem), seed, control)
+        width, columns = (
+            problem.X.shape[1],
+            np.union1d(best[:-1].nonzero()[0], self.included_features(problem)),
+        )
+        columns = columns if (self.max_features or width) < width else np.arange(width)
+        return drawn_near(problem, best, columns, self.feature_signs(problem), seed, control)
 
     def scope(self, problem: Problem) -> Scope:
         columns = problem.X.shape[1]

@@ -17,7 +17,7 @@ LEAST_TYPICAL_CLEARANCE = 1e-9
 
 
 def drawn_near(
-    problem: Problem, best: Floats, max_features: int | None, signs: Indices, seed: int, control: Control
+    problem: Problem, best: Floats, columns: Indices, signs: Indices, seed: int, control: Control
 ) -> Floats:
     """`best` is the exact search's hyperplane. It stands alone where there is nothing to average."""
     with control.off_the_clock():  # these kernels are compiled only for those who need them
@@ -25,10 +25,9 @@ def drawn_near(
         from erm01_solvers.sampling import seeded
         from erm01_solvers.search.blas import single_threaded_blas
 
-    (count, width), terms = problem.X.shape, problem.terms
+    count, terms = len(problem.X), problem.terms
     if not terms.cost.min() < 0 < terms.cost.max() or _rests_on_last_digits(problem.X, best):
         return best[None]
-    columns = np.flatnonzero(best[:-1]) if (max_features or width) < width else np.arange(width)
     sample = seeded().integers(count, size=ROWS_FOR_SCALES) if count > ROWS_FOR_SCALES else slice(None)
     with control.catching_ctrl_c(), single_threaded_blas():
         design = RobustDesign(problem.X, terms.weight, columns, sample)

@@ -19,6 +19,7 @@ from ...problem.scorer import called_positive
 from ...wording import option, shown
 from ..classifier import Classifier
 from ..family import Found, Guide
+from ..include import IncludingFamily
 from ..signs import SignedFamily
 from .bins import SUGGESTED_BINS, item_table, warn_of_scales
 from .classifier import MOST_POINTS, Cuts, Scorecard, items_of, scored_items
@@ -40,7 +41,7 @@ class _Items(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scorecards(SignedFamily):
+class Scorecards(SignedFamily, IncludingFamily):
     max_features: int = 5
     max_points: int = 5
     bins: int | None = None
@@ -87,6 +88,8 @@ class Scorecards(SignedFamily):
         return Reached(card, reached.bound, reached.solver, reached.obstacle)
 
     def _items(self, problem: Problem, control: Control) -> _Items:
+        if self.include:
+            raise InputError(f"The scorecard family takes no {option('include')}; leave it out.")
         signs = self.feature_signs(problem)
         cuts, X = _items_in_time(problem, self.bins, control)
         size = min(self.max_features, X.shape[1])

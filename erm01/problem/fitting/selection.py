@@ -18,15 +18,17 @@ class Subset(NamedTuple):
     risk: float
 
 
-def best_columns(risk: SurrogateRisk, count: int, signs: Indices) -> Flags:
-    """At most `count` columns, and the intercept, which comes last."""
+def best_columns(
+    risk: SurrogateRisk, count: int, signs: Indices, kept: frozenset[int] = frozenset()
+) -> Flags:
+    """At most `count` columns, among them the `kept`, and the intercept, which comes last."""
     search = _Search(risk.rounded(WIDTHS[0]), signs)
-    best = search.fitted(frozenset())
+    best = search.fitted(kept)
     while True:
         if len(best.columns) < count and (grown := search.grown(best)).risk < best.risk - LEAST_GAIN:
             best = grown
             continue
-        exchanged = (search.grown(search.fitted(best.columns - {out})) for out in sorted(best.columns))
+        exchanged = (search.grown(search.fitted(best.columns - {out})) for out in sorted(best.columns - kept))
         better = next((subset for subset in exchanged if subset.risk < best.risk - LEAST_GAIN), None)
         if better is None:
             return search.flags(best.columns)

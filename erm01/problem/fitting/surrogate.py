@@ -1,6 +1,7 @@
 """The hyperplane of least penalised surrogate risk."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,7 @@ class Surrogate:
     risk: str
     max_features: int | None = None
     signs: Indices | None = None  # +1, -1 or 0 for each column
+    included: Sequence[int] = ()  # columns that are among the `max_features`
 
     def __post_init__(self) -> None:
         check_choice("loss", self.loss, LOSSES)
@@ -57,7 +59,8 @@ class Surrogate:
         return not self._chooses_columns(design) and self.objective(design, terms, C).is_saddle
 
     def _chooses_columns(self, design: Design) -> bool:
-        return self.max_features is not None and self.max_features < int(design.varying.sum())
+        counted = int(design.varying.sum() + (~design.varying[list(self.included)]).sum())
+        return self.max_features is not None and self.max_features < counted
 
     def columns(self, design: Design, terms: RiskTerms, C: float) -> Flags:
         """Those of X that a fit at this C may use."""
@@ -65,7 +68,9 @@ class Surrogate:
         if self.max_features and self._chooses_columns(design):
             risk = self.objective(design, terms, C)
             chosen[:] = False
-            chosen[design.varying] = best_columns(risk, self.max_features, self._signs(design))[:-1]
+            kept = np.flatnonzero(np.isin(np.flatnonzero(design.varying), self.included)).tolist()
+            count = self.max_features - len(self.included) + len(kept)
+            chosen[design.varying] = best_columns(risk, count, self._signs(design), frozenset(kept))[:-1]
         return chosen
 
     def direction(self, design: Design, terms: RiskTerms, C: float, columns: Flags) -> tuple[Floats, bool]:

@@ -15,21 +15,23 @@ ROWS_IN_A_SECOND = {1: 3e6, 2: 8e5, 3: 1.5e5, 4: 8e3, 5: 1500, 6: 500, 7: 250, 8
 DEFAULT_SECONDS = 60
 
 
-def feasible_columns(rows: int, columns: int, tried: int, seconds: float) -> int | None:
+def feasible_columns(rows: int, columns: int, tried: int, seconds: float, included: int = 0) -> int | None:
     """The most columns, below those tried, whose search would likely end within these seconds of one core.
 
     Where not even two would, it is judged by the default limit.
     """
 
     def likely(k: int, seconds: float) -> bool:
-        screening = comb(columns, k) * (rows + 50) * SECONDS_PER_ROW[k]
+        screening = comb(columns - included, k - included) * (rows + 50) * SECONDS_PER_ROW[k]
         return screening + 3 * (rows / ROWS_IN_A_SECOND[k]) ** max(k / 2.5, 1) < seconds / 2
 
-    sizes = [k for k in SECONDS_PER_ROW if k < tried]
+    sizes = [k for k in SECONDS_PER_ROW if included <= k < tried]
     if not seconds or not sizes:
         return None
     return max(
-        [k for k in sizes if likely(k, seconds)] + [k for k in sizes[:2] if likely(k, DEFAULT_SECONDS)] + [1]
+        [k for k in sizes if likely(k, seconds)]
+        + [k for k in sizes[:2] if likely(k, DEFAULT_SECONDS)]
+        + sizes[:1]
     )
 
 

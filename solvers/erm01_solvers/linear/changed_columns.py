@@ -15,25 +15,34 @@ from ..exact_data.rules import BestRule, as_side_search, reporting_at_most, vari
 from ..search.control import Control, Stopped
 from ..solution import Solution
 from ..sweep import sweep
+from .included import counted_columns
 
 WORK_ON_GIVEN_COLUMNS = 2  # in seconds of a core, for a search that may find a rule but proves nothing
 
 
 class Search(Protocol):
-    def __call__(self, X: Floats, *, max_features: int | None, signs: Indices | None) -> Solution[Floats]: ...
+    def __call__(
+        self, X: Floats, *, max_features: int | None, signs: Indices | None, included: Indices
+    ) -> Solution[Floats]: ...
 
 
 def best_on_changed_columns(
-    search: Search, change: Change, cost: Floats, control: Control, max_features: int | None, signs: Indices
+    search: Search,
+    change: Change,
+    cost: Floats,
+    control: Control,
+    max_features: int | None,
+    signs: Indices,
+    included: Indices,
 ) -> Solution[Floats]:
     """The bound is the least over searches that together cover every hyperplane, and over the stumps."""
     X, best = change.X, BestRule(change.X, cost, change.long, signs)
-    cover, stump = _Cover(search, best, control, max_features), sweep(X, cost, control, signs)
+    cover, stump = _Cover(search, best, control, max_features, included), sweep(X, cost, control, signs)
     bound, solved = best.least_cost, Solution(best.coef, best.least_cost, "bnb")
     with control.until_stopped():
         best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
         for coef in change.differences_as_rules():
-            if np.count_nonzero(coef) <= (max_features or len(coef)):
+            if len(counted_columns(coef, included)) <= (max_features or len(coef)):
                 best.offer(coef)
         main = change.for_one_search(max_features, signs)
         is_sparse = bool(max_features and max_features < X.shape[1])
@@ -52,16 +61,18 @@ def best_on_changed_columns(
 class _Cover:
     """Searches that feed one best rule."""
 
-    def __init__(self, search: Search, best: BestRule, control: Control, max_features: int | None) -> None:
+    def __init__(
+        self, search: Search, best: BestRule, control: Control, max_features: int | None, included: Indices
+    ) -> None:
         self.search, self.best, self.control, self.max_features = search, best, control, max_features
-        self.bound, self.falls_short = np.inf, False
+        self.included, self.bound, self.falls_short = included, np.inf, False
 
     def solve(self, change: Change, columns: Indices, is_too_fine: bool) -> Solution[Floats]:
         """`change` is of these columns. A source's sign is left out, which can only lower the bound."""
         best, signs = self.best, self.best.signs[columns]
         kept = signs.copy()
         kept[change.sources] = 0
-        solution = self._searched(change.table, kept)
+        solution = self._searched(change.table, columns, kept)
         self.bound = min(self.bound, -np.inf if is_too_fine else solution.bound)
         found = best.cost_of(change.table @ solution.classifier[:-1] + solution.classifier[-1] > 0)
         self._offer(change.coefficients(solution.classifier[:-1]), change, columns, found)
@@ -72,7 +83,7 @@ class _Cover:
             must_cover = not (change.keeps_clearance or best.reaches(best.least_cost))
             if must_cover or not best.reaches(goal):
                 with nullcontext() if must_cover else _with_little_work(self.control):
-                    plain = self._searched(change.X, signs)
+                    plain = self._searched(change.X, columns, signs)
                 self._offer(plain.classifier[:-1], change, columns, plain.bound)
                 self.bound = min(self.bound, plain.bound if must_cover else np.inf)
         self.falls_short |= is_too_fine or not best.reaches(found)
@@ -81,19 +92,23 @@ class _Cover:
     def solve_subsets(self, change: Change, size: int) -> None:
         """Those with a difference. The search without differences has covered the others."""
         bound, long, best = -np.inf, change.columns, self.best
-        others = [j for j in range(change.X.shape[1]) if j not in long]
+        others = [j for j in range(change.X.shape[1]) if j not in long and j not in self.included]
+        fixed = [j for j in self.included.tolist() if j not in long]
+        room = size - len(fixed)
         with suppress(Stopped):
-            for count in range(max(size - len(others), 2), min(size, len(long)) + 1):
+            for count in range(max(room - len(others), 2), min(room, len(long)) + 1):
                 for part in map(list, combinations(long, count)):
                     self.control.check()
+                    if not {*self.included.tolist()} <= {*part, *fixed}:
+                        continue
                     own = Change.of(change.X[:, part], best.signs[part])
                     if not own or not (own.differences or own.is_too_fine):
                         continue
-                    for rest in combinations(others, size - count):
+                    for rest in combinations(others, room - count):
                         self.control.check()
                         if best.reaches(best.least_cost):
                             raise Stopped
-                        columns = np.array([*part, *rest])
+                        columns = np.array([*part, *fixed, *rest])
                         wider = Change(np.ascontiguousarray(change.X[:, columns]), own.long, own.differences)
                         self.solve(wider.for_one_search(size, best.signs[columns]), columns, own.is_too_fine)
             bound = self.bound
@@ -104,12 +119,13 @@ class _Cover:
         if sources := change.sources:
             table = change.table.copy()
             table[:, sources] = 0
-            coef = self._searched(table, signs).classifier[:-1].copy()
+            coef = self._searched(table, columns, signs).classifier[:-1].copy()
             coef[sources] = 0
             self._offer(change.coefficients(coef), change, columns, goal)
 
-    def _searched(self, X: Floats, signs: Indices) -> Solution[Floats]:
-        return self.search(X, max_features=self.max_features, signs=signs if signs.any() else None)
+    def _searched(self, X: Floats, columns: Indices, signs: Indices) -> Solution[Floats]:
+        included, held = np.flatnonzero(np.isin(columns, self.included)), signs if signs.any() else None
+        return self.search(X, max_features=self.max_features, signs=held, included=included)
 
     def _offer(self, coef: Floats, change: Change, columns: Indices, goal: float) -> None:
         for variant in variants(coef, change.columns):

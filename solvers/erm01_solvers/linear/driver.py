@@ -29,6 +29,7 @@ from .geometry.separation import Separator
 from .heuristics.background import BackgroundSearch
 from .heuristics.descent import interpolating
 from .heuristics.restarts import DenseRestarts, Restarts, RestartsState, SparseRestarts
+from .included import NO_COLUMNS, among_all_columns, leaves_no_choice
 from .methods import method_named
 from .subsets.subset import drop_needless_columns
 
@@ -58,19 +59,29 @@ def best_hyperplane(
     signs: Indices | None = None,
     heuristics: bool = True,
     start: Floats | None = None,
+    included: Indices = NO_COLUMNS,
 ) -> Solution[Floats]:
     """Minimise `cost[positive].sum()` over the hyperplanes. X is (n, d) and finite; cost is (n,).
 
     `signs` has +1, -1 or 0 for each column. A `start`, of at most `max_features`, is a first incumbent.
+    The `included` columns count among the `max_features`, whatever their coefficients.
     Tests switch `heuristics` off, since a good first incumbent would hide a wrong pruning rule.
     """
+    if leaves_no_choice(X, max_features, included):
+        own, held = X.take(included, axis=1), None if signs is None else signs[included]
+        first = None if start is None else start[[*included, -1]]
+        found = best_hyperplane(
+            own, cost, control, solver, None, held, heuristics, first, np.arange(len(included))
+        )
+        direction = among_all_columns(found.classifier, included, X.shape[1])
+        return replace(found, classifier=direction, feasible_columns=None)
     search = partial(_on_given_columns, cost=cost, control=control, solver=solver, heuristics=heuristics)
     if max_features == 1 or not (change := Change.of(X, signs)):
-        return search(X, max_features=max_features, signs=signs, start=start)
+        return search(X, max_features=max_features, signs=signs, included=included, start=start)
     held = np.zeros(X.shape[1], np.int64) if signs is None else signs
     load_kernels(control)
     with control.catching_ctrl_c():
-        return best_on_changed_columns(search, change, cost, control, max_features, held)
+        return best_on_changed_columns(search, change, cost, control, max_features, held, included)
 
 
 def _on_given_columns(
@@ -80,6 +91,7 @@ def _on_given_columns(
     solver: str,
     max_features: int | None,
     signs: Indices | None,
+    included: Indices,
     heuristics: bool,
     start: Floats | None = None,
 ) -> Solution[Floats]:
@@ -91,7 +103,7 @@ def _on_given_columns(
     with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         run = None
         with control.until_stopped():
-            set_up = partial(LinearSolve, X, cost, method, control, max_features, signs)
+            set_up = partial(LinearSolve, X, cost, method, control, max_features, signs, included)
             # What a checkpoint holds is worth reporting, however little time there is.
             is_resumed = control.journal and control.journal.is_resumed
             run = set_up() if is_resumed else control.run_interruptibly(set_up, 20 * X.size)
@@ -103,7 +115,7 @@ def _on_given_columns(
             if max_features:
                 if control.journal:  # a tied direction may lose slightly more than the proof allowed for
                     control.journal.freeze()
-                drop_needless_columns(run.incumbent, method.prover, control, pipeline)
+                drop_needless_columns(run.incumbent, method.prover, control, pipeline, included)
         return run.solution()
 
 
@@ -125,9 +137,10 @@ class LinearSolve:
         control: Control,
         max_features: int | None,
         signs: Indices | None,
+        included: Indices = NO_COLUMNS,
     ) -> None:
         self.X, self.cost, self.method, self.control = X, cost, method, control
-        self.signs, rows = signs, signed_rows(X, cost)
+        self.signs, self.included, rows = signs, included, signed_rows(X, cost)
         self.rows = rows = rows if signs is None else rows.with_sign_rows(signs)
         self.weighted_rows, self.columns = rows.nonzero_weight(), X.shape[1]
         self.max_features = max_features if max_features and max_features < self.columns else None
@@ -194,7 +207,7 @@ class LinearSolve:
         if cut_short and self.background and self.background.best.direction is not None:
             self.incumbent.offer(self.background.best.direction)
         assert self.incumbent.direction is not None
-        direction = with_wide_margin(self.rows, self.incumbent.direction, self.control)
+        direction = with_wide_margin(self.rows, self.incumbent.direction, self.control, self.included)
         solver = self.prover.name if self.prover else self._solver
         solution = Solution(direction, self._cost_bound(self._proved), solver)
         if not cut_short:
@@ -203,7 +216,11 @@ class LinearSolve:
         limited = self.control.timed_out or self.control.out_of_work
         seconds = self.control.allowed_work / WORK_PER_SECOND if limited else 0
         feasible = feasible_columns(
-            len(self.weighted_rows), self.columns, self.max_features or self.columns, seconds
+            len(self.weighted_rows),
+            self.columns,
+            self.max_features or self.columns,
+            seconds,
+            len(self.included),
         )
         return replace(solution, obstacle=obstacle, feasible_columns=feasible)
 
@@ -214,7 +231,9 @@ class LinearSolve:
             )
         from .subsets.search import SubsetSearch
 
-        self._subsets = SubsetSearch(self.incumbent, self.max_features, self.method, self.control, pipeline)
+        self._subsets = SubsetSearch(
+            self.incumbent, self.max_features, self.method, self.control, pipeline, self.included
+        )
         return self._subsets
 
     def _state(self, restarts: Restarts | None) -> SolveState:
@@ -258,7 +277,7 @@ class LinearSolve:
 
     def _restarts(self, incumbent: Incumbent, control: Control) -> Restarts:
         if self.max_features:
-            return SparseRestarts(self.weighted_rows, incumbent, control, self.max_features)
+            return SparseRestarts(self.weighted_rows, incumbent, control, self.max_features, self.included)
         return DenseRestarts(self.weighted_rows, incumbent, control)
 
     def _watch_for_stalls(self, core_is_idle: bool = False) -> None:

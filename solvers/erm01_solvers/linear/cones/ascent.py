@@ -14,7 +14,11 @@ ROW_WORK, STEP_WORK = 40, 150_000
 class Ascent:
     """Its arrays never change, so that attempts can run on any thread."""
 
-    def __init__(self, X: Floats, goal: Goal, signs: Indices, columns: Indices, size: int) -> None:
+    def __init__(
+        self, X: Floats, goal: Goal, signs: Indices, columns: Indices, size: int, included: int = 0
+    ) -> None:
+        """The last `included` of the columns are always among the `size`."""
+        self.free = len(columns) - included
         self.goal, self.columns, self.size, self.signs = goal, columns, size, signs[columns]
         gain, load = goal.gain.values, goal.load.values
         chance = np.minimum(MOST_ROWS / 2 * (gain / goal.gain.total + load / goal.load.total), 1)
@@ -48,8 +52,8 @@ class Ascent:
         """Steep columns are likelier to come in. Those that make way for them are zeroed in `point`."""
         if len(point) <= min(self.size, MOST_MOVED):
             return np.arange(len(point))
-        if self.size < len(point) and len(used := np.flatnonzero(point)):
-            surplus = max(len(used) - self.size + rng.choice([0, 1, 1, 2]), 0)
+        if self.size < len(point) and len(used := np.flatnonzero(point[: self.free])):
+            surplus = max(len(used) + len(point) - self.free - self.size + rng.choice([0, 1, 1, 2]), 0)
             point[used[np.argsort(np.abs(point[used]) * rng.exponential(size=len(used)))[:surplus]]] = 0
         near, weight, pull = self._forces(point @ self.by_columns + 1e-9 * rng.random(len(self.gain)), 1.0)[
             1:
@@ -60,7 +64,7 @@ class Ascent:
         appeal = np.nan_to_num(
             np.where(self.signs * slope < 0, 0, np.abs(slope)) * rng.exponential(size=len(point))
         )
-        chosen = np.lexsort((-appeal, point == 0))[: self.size]
+        chosen = np.lexsort((-appeal, point == 0, np.arange(len(point)) < self.free))[: self.size]
         return chosen[np.argsort(-appeal[chosen])[:MOST_MOVED]]
 
     def _climb(self, point: Floats, moved: Indices, widest: float, rng: np.random.Generator) -> Floats:

@@ -16,6 +16,7 @@ from ...search.control import Control
 from ...search.pipeline import Pipeline
 from ..geometry.margin import with_wide_margin
 from ..geometry.rows import signed_rows
+from ..included import NO_COLUMNS, among_all_columns, counted_columns, leaves_no_choice
 from .best_plane import BestPlane
 from .hints import Hints
 from .long_columns import best_on_long_columns
@@ -32,16 +33,27 @@ def best_hyperplane_for(
     signs: Indices,
     hints: Hints,
     heuristics: bool = True,
+    included: Indices = NO_COLUMNS,
 ) -> Reached[Floats]:
     """X is (n, d) and finite. Tests switch `heuristics` off, since they would hide a wrong pruning rule."""
+    if leaves_no_choice(X, max_features, included):
+        own, every = X.take(included, axis=1), np.arange(len(included))
+        hints = hints._replace(directions=[direction[[*included, -1]] for direction in hints.directions])
+        reached = best_hyperplane_for(own, goal, control, None, signs[included], hints, heuristics, every)
+        return replace(reached, classifier=among_all_columns(reached.classifier, included, X.shape[1]))
     load_kernels(control)
     search = partial(
-        _as_it_stands, goal=goal, control=control, max_features=max_features, heuristics=heuristics
+        _as_it_stands,
+        goal=goal,
+        control=control,
+        max_features=max_features,
+        heuristics=heuristics,
+        included=included,
     )
     with control.catching_ctrl_c(), single_threaded_blas():
         if max_features == 1 or not (change := Change.of(X, signs)):
             return search(X, signs=signs, hints=hints)
-        return best_on_long_columns(search, change, goal, control, max_features, signs, hints)
+        return best_on_long_columns(search, change, goal, control, max_features, signs, hints, included)
 
 
 def _as_it_stands(
@@ -52,30 +64,31 @@ def _as_it_stands(
     signs: Indices,
     hints: Hints,
     heuristics: bool,
+    included: Indices,
 ) -> Reached[Floats]:
     best, stump = BestPlane(X, goal, signs, goal.bar()), best_stump_for(X, goal, control, signs)
     best.adopt(stump.classifier.as_direction(X.shape[1]))
-    run = Run(best, hints, control)
+    run = Run(best, hints, control, included)
     with control.until_stopped():
         with Pipeline(control.threads, control, X.size) as pipeline:
             run.prove(max_features or X.shape[1], pipeline, heuristics)
         if max_features:
-            _drop_needless_columns(best, control)
+            _drop_needless_columns(best, control, included)
     assert best.direction is not None
     classes = signed_rows(X, np.where(best.positive(best.direction), -1.0, 1.0)).with_sign_rows(signs)
-    direction = with_wide_margin(classes, best.direction, control)
+    direction = with_wide_margin(classes, best.direction, control, included)
     return Reached(direction, goal.weaker(run.bound, stump.bound), "bnb", run.obstacle)
 
 
-def _drop_needless_columns(best: BestPlane, control: Control) -> None:
+def _drop_needless_columns(best: BestPlane, control: Control, included: Indices) -> None:
     """One pass will do: a column that is needed stays so as others go. Two have beaten the stumps."""
     assert best.direction is not None
     goal, (gain, load), work = best.goal, best.sums(best.direction), 0
     tied = goal.bar()
     tied[GAIN : GAIN + 2] = max(tied[GAIN], gain - goal.gain.tie)
     tied[LOAD : LOAD + 2] = min(tied[LOAD], load + goal.load.tie)
-    for column in np.flatnonzero(best.direction[:-1])[::-1]:
-        used = np.flatnonzero(best.direction[:-1])
+    for column in np.setdiff1d(np.flatnonzero(best.direction[:-1]), included)[::-1]:
+        used = counted_columns(best.direction[:-1], included)
         if len(used) <= 2 or column not in used:
             continue
         rival = replace(best, bar=tied.copy(), direction=None)

@@ -15,6 +15,7 @@ from ...goals.goal import Goal, Reached
 from ...goals.stumps import best_stump_for
 from ...search.control import Control
 from ...sweep import between
+from ..included import counted_columns
 from .best_plane import BestPlane
 from .hints import Hints
 
@@ -27,6 +28,7 @@ def best_on_long_columns(
     max_features: int | None,
     signs: Indices,
     hints: Hints,
+    included: Indices,
 ) -> Reached[Floats]:
     """The bound is the weakest over the stumps, and over searches that together cover every hyperplane."""
     X, main = change.X, change.for_one_search(max_features, signs)
@@ -34,7 +36,7 @@ def best_on_long_columns(
     best.adopt(stump.classifier.as_direction(X.shape[1]))
     carrier = BestRule(X, np.zeros(len(X)), change.long, signs)
     for coef in [*change.differences_as_rules(), *(direction[:-1] for direction in hints.directions)]:
-        if np.count_nonzero(coef) <= (max_features or len(coef)):
+        if len(counted_columns(coef, included)) <= (max_features or len(coef)):
             _offer_with_safe_threshold(best, carrier, coef)
 
     kept = signs.copy()

@@ -13,6 +13,7 @@ from ...goals.thresholds import best_cuts
 from ...search.control import WORK_PER_SECOND, Control
 from ...search.journal import digest
 from ...search.pipeline import Pipeline
+from ..included import NO_COLUMNS
 from .ascent import Ascent
 from .best_plane import BestPlane
 from .explore import MOST_RAYS
@@ -34,9 +35,11 @@ UNRESOLVED = "Some rows lie too nearly on one hyperplane for float64 to settle t
 
 
 class Run:
-    def __init__(self, best: BestPlane, hints: Hints, control: Control) -> None:
+    def __init__(
+        self, best: BestPlane, hints: Hints, control: Control, included: Indices = NO_COLUMNS
+    ) -> None:
         """`best` must have been offered the best stump."""
-        self.best, self.hints, self.control = best, hints, control
+        self.best, self.hints, self.control, self.included = best, hints, control, included
         self.bound = best.goal.trivial_bound
         self.obstacle: str | None = None
         self._attempts = self._ascent_work = 0
@@ -44,7 +47,9 @@ class Run:
     def prove(self, max_features: int, pipeline: Pipeline, heuristics: bool) -> None:
         best, control, journal, goal = self.best, self.control, self.control.journal, self.best.goal
         identity = best.X, goal.gain.values, goal.load.values, goal.bar(), best.signs, max_features
-        earlier = journal.earlier(key := digest(*identity), ConeState) if journal else None
+        earlier = (
+            journal.earlier(key := digest(*identity, *self.included.tolist()), ConeState) if journal else None
+        )
         best.adopt(earlier.direction if earlier else None)
         for number, direction in enumerate(d for d in self.hints.directions if d[:-1].any()):
             if number >= HINTS_AFTER_A_STOP:
@@ -63,7 +68,7 @@ class Run:
         if journal:
             journal.follow(key, search.state)
         self.obstacle = TOO_WIDE if table.is_too_wide else None if table.is_in_range else OUT_OF_RANGE
-        make_ascent = partial(Ascent, best.X, goal, best.signs, table.columns, table.size)
+        make_ascent = partial(Ascent, best.X, goal, best.signs, table.columns, table.size, table.included)
         self._search(search, control.run_interruptibly(make_ascent, 50 * best.X.size) if heuristics else None)
 
     def _search(self, search: ConeSearch, ascent: Ascent | None) -> None:
@@ -107,13 +112,17 @@ class Run:
     def _table(self, max_features: int, earlier: ConeState | None) -> Table:
         """Saved parts keep their meaning only with the saved columns and faces."""
         X, goal, signs = self.best.X, self.best.goal, self.best.signs
+        columns = earlier.columns if earlier else distinct_columns(X, signs, self.included)
+        is_included = np.isin(columns, self.included)
+        # An included column that is constant, or a multiple of another, only takes up its place.
+        included = int(is_included.sum())
+        size = min(max_features - len(self.included) + included, len(columns))
         if earlier:
-            return Table(
-                X, goal, signs, earlier.columns, min(max_features, len(earlier.columns)), earlier.faces
-            )
-        if max_features < len(columns := distinct_columns(X, signs)):
-            return Table(X, goal, signs, self._by_promise(columns), max_features)
-        return Table(X, goal, signs, columns, len(columns)).by_faces()
+            return Table(X, goal, signs, columns, size, earlier.faces, included)
+        if size < len(columns):
+            ordered = np.append(self._by_promise(columns[~is_included]), columns[is_included])
+            return Table(X, goal, signs, ordered, size, None, included)
+        return Table(X, goal, signs, columns, size).by_faces()
 
     def _by_promise(self, columns: Indices) -> Indices:
         """Those that good rules use come first, and then those with the best stumps."""

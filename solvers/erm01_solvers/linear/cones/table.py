@@ -14,6 +14,7 @@ from ...preparing.equal_rows import empty_slots, find_or_add
 from ...sampling import seeded
 from ...tolerances import ROUNDOFF
 from ..geometry.rows import Rows
+from ..included import NO_COLUMNS
 from .explore import LEAST_ENTRY, MOST_RAYS
 from .faces import CLEARANCE, Faces, independent_faces
 from .tiles import Points
@@ -34,6 +35,7 @@ class Table:
     columns: Indices  # those to choose from
     size: int  # the most that a rule may use
     faces: Faces | None = None  # if given, they are the subsets
+    included: int = 0  # every subset holds so many of the last columns
 
     def by_faces(self) -> Self:
         """Where a rule may use all the columns, those that others explain need not be searched at once."""
@@ -52,7 +54,11 @@ class Table:
 
     @property
     def roots(self) -> int:
-        subsets = len(self.faces.coordinates) if self.faces else comb(len(self.columns), self.size)
+        subsets = (
+            len(self.faces.coordinates)
+            if self.faces
+            else comb(len(self.columns) - self.included, self.size - self.included)
+        )
         return min(subsets * self.orthants, MOST_ROOTS)
 
     @property
@@ -66,10 +72,11 @@ class Table:
 
     def subset(self, root: int) -> Indices:
         """In colexicographic order."""
-        number, places, place = root // self.orthants, [], len(self.columns)
+        number, place = root // self.orthants, len(self.columns) - self.included
+        places = list(range(place, len(self.columns)))
         if self.faces:
             return np.array(self.faces.coordinates[number])
-        for size in range(self.size, 0, -1):
+        for size in range(self.size - self.included, 0, -1):
             place -= 1
             while comb(place, size) > number:
                 place -= 1
@@ -124,15 +131,17 @@ class Table:
         return np.ascontiguousarray(np.vstack([self.X.T, np.ones(len(self.X))]) * self._scale[:, None])
 
 
-def distinct_columns(X: Floats, signs: Indices) -> Indices:
+def distinct_columns(X: Floats, signs: Indices, first: Indices = NO_COLUMNS) -> Indices:
     """All but the constant ones, and multiples of another whose sign allows as much.
 
     Adding such a column's term to the intercept, or to the other's term, lowers no clearance.
+    One of the `first` gives way only to another of them.
     """
     kept: list[int] = []
     alike: dict[float, list[int]] = {}
     probe = seeded().random(len(X))
-    for j in np.flatnonzero(X.min(axis=0) < X.max(axis=0)).tolist():
+    varying = np.flatnonzero(X.min(axis=0) < X.max(axis=0))
+    for j in varying[np.argsort(~np.isin(varying, first), kind="stable")].tolist():
         shape, sign = _shape(X[:, j], signs[j])
         twins = alike.setdefault(float(np.float32(shape @ probe)), [])
         if not any(

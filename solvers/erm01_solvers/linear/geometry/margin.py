@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Flags, Floats, Indices
 from ...search.control import Control
+from ..included import NO_COLUMNS, counted_columns
 from .rows import Rows
 from .separation import Separator
 
@@ -13,9 +14,11 @@ GRACE = 0.15  # seconds that this may run past the time limit or Ctrl-C
 MOST_WORK = 400_000_000
 
 
-def with_wide_margin(rows: Rows, direction: Floats, control: Control) -> Floats:
-    """The margin is measured on the centred and scaled columns that the direction uses."""
-    used = direction[:-1].nonzero()[0]
+def with_wide_margin(
+    rows: Rows, direction: Floats, control: Control, included: Indices = NO_COLUMNS
+) -> Floats:
+    """The margin is measured on the centred and scaled columns that are used or `included`."""
+    used = counted_columns(direction[:-1], included if direction[:-1].any() else NO_COLUMNS)
     if len(used) == 1 and abs(direction[used[0]]) == 1:
         return direction  # a stump from the sweep, which cuts halfway
     if not len(used) or len(used) >= len(rows):

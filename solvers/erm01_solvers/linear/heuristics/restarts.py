@@ -13,6 +13,7 @@ from ...search.control import Control
 from ...search.pipeline import Pipeline
 from ..geometry.incumbent import Incumbent
 from ..geometry.rows import Rows
+from ..included import NO_COLUMNS
 from .annealing import anneal, step_work
 from .coordinates import Coordinates, set_up_work
 from .descent import logistic_path, resampled_descent, signed_logistic_path
@@ -130,9 +131,11 @@ class DenseRestarts(Restarts):
 class SparseRestarts(Restarts):
     """The same on at most `size` columns: grow the incumbent's set, or swap one of its columns."""
 
-    def __init__(self, rows: Rows, incumbent: Incumbent, control: Control, size: int) -> None:
+    def __init__(
+        self, rows: Rows, incumbent: Incumbent, control: Control, size: int, included: Indices = NO_COLUMNS
+    ) -> None:
         super().__init__(rows, incumbent, control)
-        self.size, self.work = size, 0
+        self.size, self.included, self.work = size, included, 0
         wanted = max(min(SPARSE_ROWS, SPARSE_ENTRIES // rows.z.shape[1]), 200)
         draw = partial(weighted_sample, rows.weight, wanted, seeded())
         chosen, weight = control.run_interruptibly(draw, 20 * len(rows))
@@ -158,11 +161,12 @@ class SparseRestarts(Restarts):
         """Keep most of the incumbent's columns, and draw others that lean the way its lost rows do."""
         assert self.incumbent.direction is not None
         rng = seeded(self.attempts)
-        used = np.flatnonzero(self.incumbent.direction[:-1])
-        kept = rng.permutation(used)[: self.size - rng.integers(1, 3) if self.size > 1 else 0]
+        used = np.setdiff1d(np.flatnonzero(self.incumbent.direction[:-1]), self.included)
+        free = self.size - len(self.included)
+        kept = rng.permutation(used)[: free - rng.integers(1, 3) if free > 1 else 0]
         lean = np.abs(self.signed_thirds[~self.sample.right(self.incumbent.direction)].sum(axis=0))
         appeal = (lean + 0.1 * lean.max()) * rng.exponential(size=len(lean)) ** min(self.attempts / 8, 2)
-        appeal[kept] = np.inf
+        appeal[kept] = appeal[self.included] = np.inf
         return np.sort(np.argsort(-appeal, kind="stable")[: self.size])
 
     def _attempt(self, attempt: int, columns: Indices) -> Floats | None:

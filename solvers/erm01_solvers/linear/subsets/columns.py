@@ -1,5 +1,6 @@
 """A table by columns, prepared once for all its subsets."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +28,11 @@ class Columns(NamedTuple):
 COLUMNS = "Tuple((f8[:, ::1], i4[:, ::1], u1[:, ::1], i8[::1], f8[::1], i8[::1]))"
 
 
-def by_columns(rows: Rows, favoured: Indices) -> tuple[Columns, Indices]:
+def by_columns(rows: Rows, favoured: Indices, last: Sequence[int] | Indices = ()) -> tuple[Columns, Indices]:
     """The table, and the position that each of its columns has in the rows.
 
-    After the `favoured` come those on which the two classes' distributions are furthest apart.
+    After the `favoured` come those on which the two classes' distributions are furthest apart,
+    and then the `last`.
     """
     signs, rows = rows.signs, rows.points
     X, cost = rows.features, rows.cost
@@ -43,6 +45,7 @@ def by_columns(rows: Rows, favoured: Indices) -> tuple[Columns, Indices]:
         dominated = (ranked.levels > FEW_VALUES) & (usual.mean(axis=1) >= DOMINANT_SHARE)
         codes[block][dominated], levels[block][dominated] = ~usual[dominated], MOSTLY_ONE_VALUE
     distance[favoured] += 2
+    distance[list(last)] = -np.inf
     positions = np.argsort(-distance, kind="stable")
     positions = positions[levels[positions] != 1]
     few = np.where(levels <= FEW_VALUES, levels, 0)[positions]

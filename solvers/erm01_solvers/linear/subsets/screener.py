@@ -45,17 +45,22 @@ class Screened:
 
 
 class Screener:
-    """It never changes, so any thread may use it."""
+    """It never changes, so any thread may use it. Every subset holds the table's last `included` columns."""
 
-    def __init__(self, table: Columns, size: int, tie: float) -> None:
-        self.table, self.size = table, size
-        self.count = comb(len(table.levels), size) if size else 0
+    def __init__(self, table: Columns, size: int, tie: float, included: int = 0) -> None:
+        self.table, self.size, self.included = table, size, included
+        self.count = comb(len(table.levels) - included, size - included) if size else 0
         self._total_weight = float(np.abs(table.cost).sum())
         self._call = new_call(tie)
 
+    def subset(self, number: int) -> Indices:
+        free = len(self.table.levels) - self.included
+        chosen = subset_numbered(number, self.size - self.included, free)
+        return np.append(chosen, np.arange(free, free + self.included))
+
     def screen(self, first: int, last: int, cutoff: float, give_up: float, budget: int) -> Screened:
         """`budget` is for each box search."""
-        subset, call = subset_numbered(first, self.size, len(self.table.levels)), self._call.copy()
+        subset, call = self.subset(first), self._call.copy()
         call["cutoff"], call["give_up"], call["budget"] = cutoff, give_up, budget
         passed, stopped = screen(
             tuple(self.table), self._total_weight, subset, last - first, 3 * RUN_WORK, call

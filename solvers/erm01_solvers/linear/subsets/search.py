@@ -13,6 +13,7 @@ from ...search.journal import SavedSearches, Stored
 from ...search.pipeline import Pipeline
 from ..geometry.incumbent import Incumbent
 from ..geometry.prover import Method
+from ..included import NO_COLUMNS
 from .columns import Columns, by_columns
 from .queues import Run, Single, Stage
 from .rising_bound import RisingBound, RisingState
@@ -61,16 +62,24 @@ class SubsetSearch:
     state_type = SubsetState
 
     def __init__(
-        self, incumbent: Incumbent, size: int, method: Method, control: Control, pipeline: Pipeline
+        self,
+        incumbent: Incumbent,
+        size: int,
+        method: Method,
+        control: Control,
+        pipeline: Pipeline,
+        included: Indices = NO_COLUMNS,
     ) -> None:
         assert incumbent.direction is not None
         self.name, self.control, rows = method.name, control, incumbent.rows.nonzero_weight()
-        prepare = partial(by_columns, rows, np.flatnonzero(incumbent.direction[:-1]))
+        prepare = partial(by_columns, rows, np.flatnonzero(incumbent.direction[:-1]), included)
         table, positions = control.run_interruptibly(prepare, 100 * rows.z.size)
+        varying = int(np.isin(positions, included).sum())  # a constant one only takes up its place
         self._subsets_of = partial(
             OpenSubsets,
             incumbent,
-            size=min(size, len(positions)),
+            size=min(size - len(included) + varying, len(positions)),
+            included=varying,
             method=method,
             control=control,
             pipeline=pipeline,

@@ -16,7 +16,7 @@ from ..geometry.prover import Method
 from ..geometry.rows import MOST_AXES, Rows
 from .columns import Columns
 from .queues import Run, Single, Stage, SubsetQueue
-from .screener import SUBSET_WORK, Screened, Screener, subset_numbered
+from .screener import SUBSET_WORK, Screened, Screener
 from .subset import Searched, Subset
 
 QUICK_SCREEN_WORK, QUICK_SCREEN_ROW_WORK = 200_000, 400
@@ -55,6 +55,7 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
         table: Columns,
         positions: Indices,
         size: int,
+        included: int,
         method: Method,
         control: Control,
         pipeline: Pipeline,
@@ -63,7 +64,7 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
         self.queue = SubsetQueue(self.uses_screen)
         super().__init__(self.queue, control, pipeline)
         self.incumbent, self.positions, self.method = incumbent, positions, method
-        self.screener = Screener(table, size, incumbent.tie / 2)
+        self.screener = Screener(table, size, incumbent.tie / 2, included)
         self.unresolved = np.inf  # the least bound of the subsets that nothing could close
         self._add(Run(0, self.screener.count))
 
@@ -141,8 +142,7 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
         return self.screener.screen(number, number + 1, cutoff, cutoff, SUBSET_WORK)
 
     def _subset(self, number: int, ceiling: float) -> Subset:
-        columns = self.positions[subset_numbered(number, self.screener.size, len(self.positions))]
-        return Subset(self.incumbent, columns, ceiling)
+        return Subset(self.incumbent, self.positions[self.screener.subset(number)], ceiling)
 
     def _take(self, searched: Searched, finished: bool) -> None:
         if searched.loss < self.incumbent.cutoff and searched.direction is not None:
@@ -152,8 +152,8 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
             self.unresolved = min(self.unresolved, searched.bound)
 
     def _worker_factory(self) -> Callable[[Briefing, Control], Self]:
-        shared = self.incumbent.rows, self.screener.table, self.positions, self.screener.size, self.method
-        return partial(type(self)._on_worker, *shared)
+        shared = self.incumbent.rows, self.screener.table, self.positions, self.screener.size
+        return partial(type(self)._on_worker, *shared, self.screener.included, self.method)
 
     @classmethod
     def _on_worker(
@@ -162,12 +162,13 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
         table: Columns,
         positions: Indices,
         size: int,
+        included: int,
         method: Method,
         briefing: Briefing,
         control: Control,
     ) -> Self:
         best = Incumbent(rows, briefing.loss, None, briefing.tie)
-        search = cls(best, table, positions, size, method, control, Pipeline(1))
+        search = cls(best, table, positions, size, included, method, control, Pipeline(1))
         search.queue.is_young_on_worker, search.queue.runs.run_length = briefing.is_young, briefing.run_length
         return search
 

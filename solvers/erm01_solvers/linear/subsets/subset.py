@@ -11,6 +11,7 @@ from ...search.journal import SavedSearches
 from ...search.pipeline import Pipeline
 from ..geometry.incumbent import Incumbent
 from ..geometry.prover import MakeProver, Prover, resume_and_follow
+from ..included import NO_COLUMNS, counted_columns
 
 
 class Searched(NamedTuple):
@@ -59,7 +60,11 @@ class Subset:
 
 
 def drop_needless_columns(
-    incumbent: Incumbent, make: MakeProver, control: Control, pipeline: Pipeline
+    incumbent: Incumbent,
+    make: MakeProver,
+    control: Control,
+    pipeline: Pipeline,
+    included: Indices = NO_COLUMNS,
 ) -> None:
     """Replace the incumbent by a tied one on fewer of its columns, until there is none.
 
@@ -69,8 +74,8 @@ def drop_needless_columns(
     assert incumbent.direction is not None
     weight, limit = incumbent.rows.weight, incumbent.loss * (1 + incumbent.tie)
     ceiling = limit * (1 + incumbent.tie) or float(weight.min(where=weight > 0, initial=1e300)) / 2
-    for column in np.flatnonzero(incumbent.direction[:-1])[::-1]:
-        used = np.flatnonzero(incumbent.direction[:-1])
+    for column in np.setdiff1d(np.flatnonzero(incumbent.direction[:-1]), included)[::-1]:
+        used = counted_columns(incumbent.direction[:-1], included)
         if len(used) > 2 and column in used:
             subset = Subset(incumbent, used[used != column], ceiling)
             for _ in subset.steps(make, control, pipeline):
