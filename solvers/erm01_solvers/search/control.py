@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from ..compiling import clock
+from .forecast import Forecast
 
 if TYPE_CHECKING:
     from .cluster import Cluster
@@ -50,6 +51,7 @@ class Control:
         self.out_of_memory = False
         self.journal: Journal | None = None  # where the search is to outlast this run
         self.cluster: Cluster | None = None
+        self.forecast = Forecast()
         self._parent: Control | None = None
         self._began = (time.perf_counter() if began is None else began) - clock.lost_seconds()
         self._reported = -float("inf")
