@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from sklearn.exceptions import ConvergenceWarning
 
@@ -56,7 +56,7 @@ class ExactPUClassifier(RuleClassifier):
         signs: Mapping[Any, int] | None = None,
         max_depth: int | None = None,
         max_points: int | None = None,
-        bins: int | None = None,
+        bins: int | Literal["auto"] | None = None,
         solver: str = "auto",
         time_limit: float | None = 60,
         work_limit: float | None = None,

@@ -54,6 +54,14 @@ class Family(ABC):
         """For some of the rows, which have learnt an encoding of their own."""
         return self
 
+    def settled(self, problem: "Problem", control: "Control", for_trade_off: bool = False) -> "Family":
+        """With all that it learns from the rows and their costs fixed, for any number of searches on them."""
+        return self
+
+    def claim(self, problem: "Problem") -> str | None:
+        """A sentence on which classifiers a settled family holds, where its options do not tell."""
+        return None
+
     @classmethod
     def takes(cls, name: str) -> bool:
         return name in cls.__dataclass_fields__

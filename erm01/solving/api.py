@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from ..disk.outputs import FilePath
 from ..families.registry import family_named
@@ -36,7 +36,7 @@ def solve(
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
-    bins: int | None = None,
+    bins: int | Literal["auto"] | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
     work_limit: float | None = None,
@@ -78,7 +78,8 @@ def solve(
             Name a category as "city is Paris"; its sign holds against the other values of its column.
         max_depth: Of a tree: 1 to 3, and 2 by default.
         max_points: The most points, for or against, of a scorecard's item; 5 by default.
-        bins: Cut a scorecard's columns at quantiles into this many bins, for yes/no items.
+        bins: Cut a scorecard's columns into yes/no items: "auto" chooses round cuts with the costs, and a
+            number gives that many bins, at quantiles.
         solver: "auto"; "bnb" for branch and bound; "sweep" for stumps; or "milp", alone or with a back end,
             as in "milp:scip".
         time_limit: Seconds, or None. At the limit or Ctrl-C the best classifier so far is returned.
@@ -136,7 +137,7 @@ def solve_costs(
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
-    bins: int | None = None,
+    bins: int | Literal["auto"] | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
     work_limit: float | None = None,

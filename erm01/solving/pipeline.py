@@ -7,7 +7,7 @@ from erm01_solvers.solution import SolverUnavailableError
 
 from ..errors import InputError
 from ..families.classifier import Classifier
-from ..families.family import Found
+from ..families.family import Family, Found
 from ..problem.checked import Problem
 from ..problem.effect import Effect
 from ..problem.scorer import called_positive
@@ -56,6 +56,8 @@ def _solved(
 ) -> Result:
     """The risk is counted again from the classifier, and the status follows from that count."""
     search = resumable_only(problem, search)
+    search.check_beside(problem.terms.options)
+    family = search.family.settled(problem, control)
 
     def recounted(found: Found) -> Result:
         called = called_positive(found.classifier, problem.X)
@@ -76,11 +78,10 @@ def _solved(
             seconds=control.elapsed,
             estimated_propensity=problem.estimate,
             effect=Effect.of(problem.terms, called, risk),
-            note=note,
+            note=" ".join(filter(None, (note, family.claim(problem)))) or None,
         )
 
-    search.check_beside(problem.terms.options)
-    run = partial(_searched, problem, search, control, start)
+    run = partial(_searched, problem, family, search.solver, control, start)
     if search.scheduler is not None:
         with control.off_the_clock():  # Dask is slow to load
             from .cluster.search import on_cluster
@@ -102,11 +103,13 @@ def _solved(
     return consensus_around(exact, problem, search, control)
 
 
-def _searched(problem: Problem, search: SearchOptions, control: Control, start: Classifier | None) -> Found:
+def _searched(
+    problem: Problem, family: Family, solver: str, control: Control, start: Classifier | None
+) -> Found:
     risk = problem.terms.options
     if risk.is_plain:
-        return search.family.search(problem, control, search.solver, start)
+        return family.search(problem, control, solver, start)
     from .objectives import f1, limits
 
     best = limits.best_within_limit if risk.has_limit else f1.best_f1
-    return best(problem, search.family, search.solver, control)
+    return best(problem, family, solver, control)

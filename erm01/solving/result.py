@@ -35,7 +35,8 @@ class Result:
     `effect` says what the rule does on the training rows: how many it `called` positive, how many labelled
     ones it `caught`, its weighted `positive_share` and `recall`, and whether it `hardly_beats_nobody`.
     Where `estimated_propensity` is set, the risk and the bound hold for those estimates.
-    Unless the status is optimal, `note` says what would help towards a proof.
+    Unless the status is optimal, `note` says what would help towards a proof. With `bins="auto"`, it
+    lists the items that the bound covers.
     Where a `proof` was written, `certified_bound` is the bound that it shows. A note says if that is lower.
     """
 

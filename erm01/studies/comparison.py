@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 from math import nan
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -51,7 +51,7 @@ def compare(
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
-    bins: int | None = None,
+    bins: int | Literal["auto"] | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
     work_limit: float | None = None,

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from sklearn.exceptions import ConvergenceWarning
 
+from erm01_solvers.search.control import Control
+
 from ..families.classifier import Classifier, held_to_objective
 from ..problem.checked import Problem
 from ..solving.consensus import Consensus
@@ -57,11 +59,13 @@ def _contest_fits(contest: Contest, problem: Problem, seed: int) -> Iterator[Fit
     result = solve_or_stop(problem, search)
     exact = result.exact if isinstance(result, Consensus) else result
     yield Fit(exact.classifier, exact.seconds, contest, exact)
+    # Rivals may be fitted with other costs, and must still keep to the exact fit's family.
+    family = search.family.settled(problem, Control()) if contest.rivals else search.family
     for rival in contest.rivals:
         if rival == CONSENSUS:
             yield Fit(result.classifier, result.seconds, contest, exact)
         else:
-            classifier, seconds = _timed(RIVALS[rival].fit, problem.for_ranking(), contest.search.family)
+            classifier, seconds = _timed(RIVALS[rival].fit, problem.for_ranking(), family)
             yield Fit(held_to_objective(classifier, problem), seconds, contest, exact)
 
 

@@ -7,8 +7,7 @@ from erm01_solvers.search.control import Control
 from erm01_solvers.sweep import sweep
 
 from ..estimators.surrogate import choose_C
-from ..families.scorecard.bins import item_table
-from ..families.scorecard.classifier import Cuts, Scorecard, items_of
+from ..families.scorecard.classifier import Cuts, Scorecard
 from ..families.scorecard.family import Scorecards
 from ..problem.checked import GivenRows, Problem
 from ..problem.fitting.folds import DEFAULT_FOLDS
@@ -19,8 +18,8 @@ LEVELS = 100  # sizes of points at which a scale is tried; up to 25 points, that
 
 def rounded_logistic(problem: Problem, family: Scorecards) -> Scorecard:
     """Of all the scales, each with its best threshold, the card of least training risk."""
-    cuts, X = item_table(problem, family.bins)
-    terms, signs = problem.terms, family.feature_signs(problem)[[i.feature for i in items_of(cuts)]]
+    items, terms = family.settled(problem, Control()).items, problem.terms
+    cuts, X, signs = items.cuts, items.X, items.signs
     surrogate = Surrogate("logistic", "unbiased", family.max_features, signs)
     on_items = Problem(X, None, terms, GivenRows(X, terms.labelled, slice(None)))
     coef = surrogate.fit(X, terms, choose_C(surrogate, on_items, DEFAULT_FOLDS)).coef

@@ -1,7 +1,7 @@
 """How the optimal rule moves with a prior, a propensity or a miss cost that is only roughly known."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -44,7 +44,7 @@ def sensitivity(
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
-    bins: int | None = None,
+    bins: int | Literal["auto"] | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
     work_limit: float | None = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from math import inf, nan
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,7 @@ def trade_off(
     signs: Mapping[Any, int] | None = None,
     max_depth: int | None = None,
     max_points: int | None = None,
-    bins: int | None = None,
+    bins: int | Literal["auto"] | None = None,
     solver: str = "auto",
     time_limit: float | None = 60,
     work_limit: float | None = None,

@@ -109,7 +109,7 @@ def test_the_estimator_has_the_points_as_its_coefficients():
 def test_unequal_scales_draw_an_offer_of_bins():
     rng = np.random.default_rng(2)
     X = pd.DataFrame({"income": rng.normal(size=50) * 900, "owner": rng.integers(0, 2, 50), "fixed": 1})
-    with pytest.warns(erm01.PUWarning, match="'income' outweighs 5 for 'owner'. .*bins=4"):
+    with pytest.warns(erm01.PUWarning, match="'income' outweighs 5 for 'owner'. .*bins='auto'"):
         card_for(X, X["owner"])
     with warnings.catch_warnings():
         warnings.simplefilter("error")
@@ -117,7 +117,7 @@ def test_unequal_scales_draw_an_offer_of_bins():
             card_for(X, X["owner"], **options)
 
 
-@pytest.mark.parametrize("bins", [None, 4])
+@pytest.mark.parametrize("bins", [None, 4, "auto"])
 def test_an_encoded_card_speaks_in_words_and_survives_its_file(bins, tmp_path):
     options = {"propensity": E, "encode": True, "bins": bins, "signs": {"age": 1, "vibration": 1}}
     result = erm01.solve(RAW, S, family="scorecard", **options)
@@ -162,6 +162,7 @@ def test_a_damaged_file_is_refused(field, value, tmp_path):
         ({"max_points": 10**7}, "from 1 to 1000000"),
         ({"max_features": 0}, "max_features is 0"),
         ({"bins": 1}, "bins is 1"),
+        ({"bins": "best"}, "bins is 'best'; use 'auto', or a whole number"),
         ({"bins": True}, "bins is True"),
         ({"signs": {"dose": 1}}, "'dose', which is not a feature"),
         ({"family": "linear", "bins": 3}, "linear family takes no bins"),
@@ -174,7 +175,7 @@ def test_what_does_not_fit_is_refused_by_name(options, message):
 
 
 def test_totals_that_could_overflow_or_err_are_refused():
-    with pytest.raises(erm01.InputError, match=r"'x1' reaches 1e\+308.*bins=4"):
+    with pytest.raises(erm01.InputError, match=r"'x1' reaches 1e\+308.*bins='auto'"):
         card_for([[0, 1], [1, -1e308]], [0, 1])
     with pytest.raises(erm01.InputError, match="at most 1000 items"):
         card_for(np.eye(2, 1001), [0, 1], max_features=1001)
@@ -187,7 +188,7 @@ def test_export_and_the_theory_refuse_it_by_name(tmp_path):
         erm01.theory.Massart(family="scorecard")
 
 
-@pytest.mark.parametrize("bins", [None, 3])
+@pytest.mark.parametrize("bins", [None, 3, "auto"])
 def test_no_time_and_ctrl_c_leave_a_card_and_a_bound(bins):
     X = np.random.default_rng(4).normal(size=(200, 40))
     options = {"propensity": 1, "family": "scorecard", "bins": bins}
@@ -202,7 +203,8 @@ def press_ctrl_c(progress):
         signal.raise_signal(signal.SIGINT)
 
 
-def test_the_commands_solve_resume_predict_and_sweep(cli, tmp_path):
+@pytest.mark.parametrize("bins", [3, "auto"])
+def test_the_commands_solve_resume_predict_and_sweep(bins, cli, tmp_path):
     shutil.copy(ROOT / "instances/raw/pumps.csv", tmp_path)
     flags = [
         "pumps.csv",
@@ -210,7 +212,7 @@ def test_the_commands_solve_resume_predict_and_sweep(cli, tmp_path):
         "--family",
         "scorecard",
         "--bins",
-        3,
+        bins,
         "--max-points",
         2,
         "--signs",

@@ -34,7 +34,7 @@ from ..flags.shared import (
     TimeLimit,
     WorkLimit,
 )
-from ..flags.typed import typed_signs
+from ..flags.typed import typed_count, typed_signs
 from ..render import Format, rule_lines
 from ..reports.compare import COMPARISON, print_summary
 from .compare_estimators import imported_estimators
@@ -115,7 +115,7 @@ def compare(
             "signs": typed_signs(signs),
             "max_depth": max_depth,
             "max_points": max_points,
-            "bins": bins,
+            "bins": typed_count(bins),
         }
         plan = planned(
             names, estimators, risk.sampling, family, sizes, own, Limits(solver, time_limit, work_limit), seed

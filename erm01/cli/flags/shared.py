@@ -17,7 +17,7 @@ from ...problem.options import RiskOptions
 from ...solving.options import SearchOptions
 from ..render import Format
 from .checks import read_flags_file
-from .typed import typed_number, typed_share, typed_signs
+from .typed import typed_count, typed_number, typed_share, typed_signs
 
 _column = partial(typer.Option, rich_help_panel="Columns")
 _file = partial(typer.Option, rich_help_panel="File")
@@ -56,7 +56,8 @@ MaxPoints = Annotated[
     int | None, _search(metavar="N", help="The most points for or against a scorecard's item. Default: 5.")
 ]
 Bins = Annotated[
-    int | None, _search(metavar="N", help="Cut a scorecard's columns at quantiles, into yes/no items.")
+    str | None,
+    _search(metavar="auto|N", help="Cut a scorecard's columns into yes/no items; N cuts at quantiles."),
 ]
 Jobs = Annotated[int, _batch(metavar="N", help="Run N at a time, at most one for each core.")]
 Scheduler = Annotated[str | None, _batch(metavar="ADDRESS", help="Run on this Dask cluster.")]
@@ -219,7 +220,7 @@ def _family(
         signs=typed_signs(signs),
         max_depth=max_depth,
         max_points=max_points,
-        bins=bins,
+        bins=typed_count(bins),
     )
 
 

@@ -21,6 +21,14 @@ def typed_signs(lists: list[str] | None) -> dict[str, int] | None:
     return signs or None
 
 
+def typed_count(text: str | None) -> int | str | None:
+    """Any other word than a whole number, such as "auto", is left for its option to check."""
+    try:
+        return None if text is None else int(text)
+    except ValueError:
+        return text.strip().lower() if text else text
+
+
 def typed_share(name: str, text: str | None) -> float | None:
     if text is None:
         return None

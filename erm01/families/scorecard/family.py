@@ -1,13 +1,11 @@
 """The search among scorecards."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.arrays import Floats
 from erm01_solvers.goals.bar import clears
 from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
@@ -21,30 +19,19 @@ from ..classifier import Classifier
 from ..family import Found, Guide
 from ..include import IncludingFamily
 from ..signs import SignedFamily
-from .bins import SUGGESTED_BINS, item_table, warn_of_scales
-from .classifier import MOST_POINTS, Cuts, Scorecard, items_of, scored_items
+from ..words import vocabulary_of
+from .bins import AUTO, Bins, Items, item_table, warn_of_scales
+from .classifier import MOST_POINTS, Scorecard, scored_items
 
 MOST_BINS = 1000
 LIKELY_CARDS = 2
-
-
-class _Items(NamedTuple):
-    cuts: Cuts
-    X: Floats
-    signs: Indices
-    most: int  # that may get points
-
-    def points_of(self, classifiers: Iterable[Classifier | None]) -> list[Indices]:
-        """Of those that are cards on these items."""
-        cuts = self.cuts if any(self.cuts) else None
-        return [card.coef for card in classifiers if isinstance(card, Scorecard) and card.cuts == cuts]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scorecards(SignedFamily, IncludingFamily):
     max_features: int = 5
     max_points: int = 5
-    bins: int | None = None
+    bins: Bins = None
 
     name = "scorecard"
     classifier = Scorecard
@@ -54,32 +41,81 @@ class Scorecards(SignedFamily, IncludingFamily):
     def __post_init__(self) -> None:
         self._check_count("max_features")
         self._check_count("max_points", most=MOST_POINTS)
-        self._check_count("bins", least=2, most=MOST_BINS)
+        if not isinstance(self.bins, str):
+            self._check_count("bins", least=2, most=MOST_BINS)
+        elif self.bins != AUTO:
+            raise InputError(
+                f"{option('bins')} is {self.bins!r}; use {AUTO!r}, or a whole number from 2 to {MOST_BINS}."
+            )
         super().__post_init__()
 
     def constant(self, problem: Problem, positive: bool) -> Scorecard:
         return Scorecard(np.zeros(problem.X.shape[1], np.int64), -0.5 if positive else 0.5, problem.names)
 
+    def settled(self, problem: Problem, control: Control, for_trade_off: bool = False) -> "CardsOnItems":
+        """After a stop there are no cuts. The search then stops at once too, with a constant."""
+        signs = self.feature_signs(problem)
+        items = item_table(problem, None, signs)
+        if self.bins:
+            cutting = partial(item_table, problem, self.bins, signs, for_trade_off)
+            with control.until_stopped(), control.catching_ctrl_c():
+                items = control.run_interruptibly(cutting, 100 * problem.X.size)
+        return CardsOnItems(**{own.name: getattr(self, own.name) for own in fields(self)}, items=items)
+
     def search(
         self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
     ) -> Found:
-        items, terms = self._items(problem, control), problem.terms
+        return self.settled(problem, control).search(problem, control, solver, start)
+
+    def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
+        return self.settled(problem, control).search_for(problem, goal, control, guide)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardsOnItems(Scorecards):
+    """The cards of one table, whose items stay the same whatever costs it is then searched with."""
+
+    items: Items = field(compare=False, repr=False)
+
+    @property
+    def size(self) -> int:
+        """The most items that may get points."""
+        return min(self.max_features, len(self.items.signs))
+
+    def settled(self, problem: Problem, control: Control, for_trade_off: bool = False) -> "CardsOnItems":
+        return self
+
+    def claim(self, problem: Problem) -> str | None:
+        if self.bins != AUTO or not any(self.items.cuts):
+            return None
+        words = vocabulary_of(problem.for_raw_rows(self.constant(problem, False)))
+        return (
+            f"The bound covers the cards on these {len(self.items.signs):,} items, with points of the signs "
+            f"shown: {self.items.in_words(words)}."
+        )
+
+    def search(
+        self, problem: Problem, control: Control, solver: str, start: Classifier | None = None
+    ) -> Found:
+        self._check_limits(problem)
+        items, terms = self.items, problem.terms
         with control.off_the_clock():  # numba is slow to load
             from erm01_solvers.scorecards.driver import best_card
         tie, likely = TIE * min(terms.unit, 1) * terms.total, items.points_of([start])
         solution = best_card(
-            items.X, terms.capped_cost, control, items.signs, items.most, self.max_points, tie, likely
+            items.X, terms.capped_cost, control, items.signs, self.size, self.max_points, tie, likely
         )
         card = solution.classifier
         return Found(Scorecard(card.points, card.threshold, problem.names, items.cuts), solution)
 
     def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
-        items = self._items(problem, control)
+        self._check_limits(problem)
+        items = self.items
         with control.off_the_clock():
             from erm01_solvers.scorecards.goal_driver import best_card_for
         likely = items.points_of(guide.corners)
         reached = best_card_for(
-            items.X, goal, control, items.signs, items.most, self.max_points, likely, guide.price
+            items.X, goal, control, items.signs, self.size, self.max_points, likely, guide.price
         )
         card = Scorecard(reached.classifier.points, reached.classifier.threshold, problem.names, items.cuts)
         if control.is_stopped:  # perhaps before the corners were tried
@@ -87,19 +123,15 @@ class Scorecards(SignedFamily, IncludingFamily):
                 card = _with_best_threshold(corner, card, problem.X, goal) or card
         return Reached(card, reached.bound, reached.solver, reached.obstacle)
 
-    def _items(self, problem: Problem, control: Control) -> _Items:
+    def _check_limits(self, problem: Problem) -> None:
         if self.include:
             raise InputError(f"The scorecard family takes no {option('include')}; leave it out.")
-        signs = self.feature_signs(problem)
-        cuts, X = _items_in_time(problem, self.bins, control)
-        size = min(self.max_features, X.shape[1])
-        if size > LONGEST_CARD:
+        if self.size > LONGEST_CARD:
             raise InputError(f"A scorecard has at most {LONGEST_CARD} items; lower {option('max_features')}.")
         if self.bins is None:
-            _check_totals(problem, size * self.max_points)
-            if size > 1:
+            _check_totals(problem, self.size * self.max_points)
+            if self.size > 1:
                 warn_of_scales(problem, self.max_points)
-        return _Items(cuts, X, signs[[item.feature for item in items_of(cuts)]], size)
 
 
 def _with_best_threshold(card: Classifier, rival: Scorecard, X: Floats, goal: Goal) -> Scorecard | None:
@@ -118,19 +150,11 @@ def _with_best_threshold(card: Classifier, rival: Scorecard, X: Floats, goal: Go
     return moved if clears(bar, *goal.sums(called_positive(moved, X))) else None
 
 
-def _items_in_time(problem: Problem, bins: int | None, control: Control) -> tuple[Cuts, Floats]:
-    """After a stop there are no cuts. The search then stops at once too, with a constant."""
-    if bins:
-        with control.until_stopped(), control.catching_ctrl_c():
-            return control.run_interruptibly(partial(item_table, problem, bins), 100 * problem.X.size)
-    return item_table(problem, None)
-
-
 def _check_totals(problem: Problem, points: int) -> None:
     sizes = np.maximum(problem.X.max(axis=0), -problem.X.min(axis=0))
     if sizes.max() > LARGEST_TOTAL / points:
         name = problem.features[sizes.argmax()]
         raise InputError(
             f"Column {shown(name)} reaches {sizes.max():g}, too much to add up points on; "
-            f"rescale it, or give {option('bins', SUGGESTED_BINS)}."
+            f"rescale it, or give {option('bins', AUTO)}."
         )

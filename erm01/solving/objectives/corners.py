@@ -54,10 +54,8 @@ def all_corners(problem: Problem, search: SearchOptions, on_progress: OnProgress
 
 
 def _searched(problem: Problem, search: SearchOptions, control: Control, on_progress: OnProgress) -> Hull:
-    hull, first_work = (
-        Hull(problem, search.family, search.solver, control),
-        FIRST_SHARE * control.allowed_work / WORK_PER_SECOND,
-    )
+    hull = Hull(problem, search.family.settled(problem, control, for_trade_off=True), search.solver, control)
+    first_work = FIRST_SHARE * control.allowed_work / WORK_PER_SECOND
 
     def report() -> None:
         if on_progress:
