@@ -2,13 +2,17 @@
 
 import numpy as np
 
-SCALE = 16  # a tree counts SCALE for each unit of cost, and 1 for each leaf
+SCALE = 32  # a tree counts SCALE for each unit of cost, and 1 for each leaf
 
 
 def best_tree(X, cost, depth):
     """The least summed cost of the rows called positive, and the fewest leaves that reach it."""
-    cuts = np.array([column <= edge for column in X.T for edge in np.unique(column)], dtype=float)
-    return divmod(int(_least(cuts, SCALE * np.asarray(cost, dtype=float), depth)), SCALE)
+    cuts = _cuts(X).astype(float)
+    return divmod(int(_least(cuts, SCALE * np.asarray(cost, dtype=float), depth, {})), SCALE)
+
+
+def _cuts(X):
+    return np.unique([column <= edge for column in X.T for edge in np.unique(column)], axis=0)
 
 
 def _leaf(total):
@@ -19,7 +23,9 @@ def _stump(below, total):
     return np.minimum(_leaf(total), (_leaf(below) + _leaf(total - below)).min(axis=0))
 
 
-def _least(cuts, cost, depth):
+def _least(cuts, cost, depth, known):
+    if (key := (cost.tobytes(), depth)) in known:
+        return known[key]
     below, total = cuts @ cost, cost.sum()
     if depth == 1:
         return _stump(below, total)
@@ -27,15 +33,23 @@ def _least(cuts, cost, depth):
         both = (cuts * cost) @ cuts.T
         splits = _stump(both, below) + _stump(below[:, None] - both, total - below)
     else:
-        splits = [_least(cuts, cost * cut, 2) + _least(cuts, cost * (1 - cut), 2) for cut in cuts]
-    return min(_leaf(total), *splits)
+        splits = [
+            sum(_least(cuts, np.where(cut == side, cost, 0), depth - 1, known) for side in (0, 1))
+            for cut in cuts
+        ]
+    return known.setdefault(key, min(_leaf(total), *splits))
 
 
 def every_front(X, sums, depth):
     """The gain and load of every tree that no other beats in both. `sums` has those of each row."""
-    cuts = np.unique([column <= edge for column in X.T for edge in np.unique(column)], axis=0)
+    cuts, known = _cuts(X), {}
 
     def front(sums, depth):
+        if (key := (sums.tobytes(), depth)) not in known:
+            known[key] = listed(sums, depth)
+        return known[key]
+
+    def listed(sums, depth):
         if depth == 1:
             below, total = cuts @ sums, sums.sum(axis=0)
             return _unbeaten(np.vstack([below, total - below]))

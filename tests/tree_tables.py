@@ -1,4 +1,4 @@
-"""Columns on which a tree's thresholds tie, or barely differ."""
+"""Columns on which a tree's thresholds tie, or barely differ; and what a found tree does."""
 
 import numpy as np
 
@@ -28,3 +28,14 @@ def binary(rng, shape):
 
 
 KINDS = [continuous, tied, sparse, neighbouring, binary]
+
+
+def scores_of(fork, scores, X):
+    if fork is None:
+        return np.full(len(X), next(scores))
+    below, above = (scores_of(side, scores, X) for side in (fork.below, fork.above))
+    return np.where(X[:, fork.column] > fork.threshold, above, below)
+
+
+def depth_of(fork):
+    return 1 + max(depth_of(fork.below), depth_of(fork.above)) if fork else 0

@@ -116,8 +116,8 @@ def nested(depth):
             for edge in (None, float("inf"), 10**400)
         ),
         (nested(1) | {"below": 3}, "damaged: .*below"),
-        (nested(4), "deeper than 3"),
-        (nested(300), "deeper than 3"),
+        (nested(5), "deeper than 4"),
+        (nested(300), "deeper than 4"),
     ],
 )
 def test_a_damaged_model_is_refused(tmp_path, root, message):
@@ -130,8 +130,8 @@ def test_a_damaged_model_is_refused(tmp_path, root, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"max_depth": 4}, "max_depth is 4, but the exact search goes no deeper than 3"),
-        *(({"max_depth": depth}, "use a whole number from 1 to 3") for depth in (0, 2.0, True, "2")),
+        ({"max_depth": 5}, "max_depth is 5, but the exact search goes no deeper than 4"),
+        *(({"max_depth": depth}, "use a whole number from 1 to 4") for depth in (0, 2.0, True, "2")),
         ({"signs": {0: 1}}, "tree family takes no signs"),
         ({"max_features": 2}, "tree family takes no max_features"),
         ({"solver": "milp"}, "for the tree family use 'auto', 'bnb'"),

@@ -51,7 +51,7 @@ Include = Annotated[
 SignsFlag = Annotated[
     list[str] | None, _search(metavar="A=+,B=-", help="Hold these coefficients to at least, or at most, 0.")
 ]
-MaxDepth = Annotated[int | None, _search(metavar="1|2|3", help="The greatest depth of a tree. Default: 2.")]
+MaxDepth = Annotated[int | None, _search(metavar="1|2|3|4", help="The greatest depth of a tree. Default: 2.")]
 MaxPoints = Annotated[
     int | None, _search(metavar="N", help="The most points for or against a scorecard's item. Default: 5.")
 ]

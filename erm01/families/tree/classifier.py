@@ -17,7 +17,7 @@ from ..classifier import Classifier
 from ..words import Vocabulary, constant_rule, split_condition, vocabulary_of
 
 INDENT = "    "
-DEEPEST = 3
+DEEPEST = 4
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Trees(Family):
             raise InputError(
                 f"{option('max_depth')} is {self.max_depth}, but the exact search goes no deeper than "
                 f"{DEEPEST}, since each level multiplies its work by the columns and their thresholds; "
-                "use 1, 2 or 3."
+                "use 1, 2, 3 or 4."
             )
         self._check_count("max_depth", most=DEEPEST)
 

@@ -1,5 +1,6 @@
 """The search of trees and scorecards: its best candidate and its open parts are all plain numbers."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -66,6 +67,15 @@ class Outcome(NamedTuple):
     work: int
 
 
+class Allowances(NamedTuple):
+    new_parts: int = MOST_NEW_PARTS
+    tie: int = 0  # costs this many ticks apart count as equal, and the bound allows for that
+    work_on_ties: float = math.inf  # and a quarter of all the work, up to `WORK_ON_TIES` together
+
+
+USUAL = Allowances()
+
+
 def best_candidate(
     explorer: Explorer,
     best: Candidate,
@@ -74,10 +84,15 @@ def best_candidate(
     threads: int,
     entries: int,
     work_so_far: int = 0,
+    allowances: Allowances = USUAL,
+    wider_bound: float | None = None,
 ) -> Outcome:
-    """Search to the end, or to a stop. `Pipeline` explains `entries`."""
+    """Search to the end, or to a stop. `Pipeline` explains `entries`.
+
+    Where the parts hold only some of the caller's family, `wider_bound` is the one to report for all of it.
+    """
     pipeline, journal = Pipeline(threads, control, entries), control.journal
-    search = CandidateSearch(explorer, best, parts, control, pipeline)
+    search = CandidateSearch(explorer, best, parts, control, pipeline, allowances)
     search.work = work_so_far
     if journal:
         if earlier := journal.earlier(key := digest(*explorer.identity), CandidateState):
@@ -88,7 +103,10 @@ def best_candidate(
         for _ in search.steps():
             control.check_work(search.work)
             if control.report_is_due():
-                control.report(search.best.cost * explorer.tick, bound := search.bound)
+                bound = search.bound
+                control.report(
+                    search.best.cost * explorer.tick, bound if wider_bound is None else wider_bound
+                )
             if journal:
                 journal.offer()
     return Outcome(search.best, bound if control.out_of_memory else search.bound, search.work)
@@ -109,16 +127,26 @@ class CandidateSearch(DistributedSearch[Part, CandidateState, Candidate]):
     """
 
     def __init__(
-        self, explorer: Explorer, best: Candidate, parts: list[Part], control: Control, pipeline: Pipeline
+        self,
+        explorer: Explorer,
+        best: Candidate,
+        parts: list[Part],
+        control: Control,
+        pipeline: Pipeline,
+        allowances: Allowances = USUAL,
     ) -> None:
-        super().__init__(BestFirst(lambda part: part, len(parts) + MOST_NEW_PARTS), control, pipeline)
-        self.explorer, self.best = explorer, best
+        super().__init__(BestFirst(lambda part: part, len(parts) + allowances.new_parts), control, pipeline)
+        self.explorer, self.best, self._allowances = explorer, best, allowances
         self._earlier_work = self._work_on_ties = 0
         self._add_all(parts)
 
     @property
     def bound(self) -> float:
-        return min([self.best.cost, *(part.bound for part in self.open_parts())]) * self.explorer.tick
+        return min([self._least_tie, *(part.bound for part in self.open_parts())]) * self.explorer.tick
+
+    @property
+    def _least_tie(self) -> int:
+        return self.best.cost - self._allowances.tie
 
     def state(self) -> CandidateState:
         return self._state(list(self.open_parts(in_order=True)))
@@ -132,8 +160,8 @@ class CandidateSearch(DistributedSearch[Part, CandidateState, Candidate]):
         return CandidateState(self.best, parts, self._earlier_work + self.work, self._work_on_ties)
 
     def _may_win(self, part: Part) -> bool:
-        cost = self.best.cost
-        return part.bound < cost or (part.bound == cost and self._work_on_ties < WORK_ON_TIES)
+        allowed = min(self._allowances.work_on_ties + (self._earlier_work + self.work) // 4, WORK_ON_TIES)
+        return part.bound < self._least_tie or (part.bound <= self.best.cost and self._work_on_ties < allowed)
 
     def _task(self, part: Part) -> Task:
         budget = min(FIRST_BUDGET + (self._earlier_work + self.work) // 32, FULL_BUDGET)
@@ -145,16 +173,18 @@ class CandidateSearch(DistributedSearch[Part, CandidateState, Candidate]):
         self._add_all(explored.left)
 
     def _learn(self, findings: Candidate, sent: list[Part], work: int) -> None:
-        if all(part.bound >= self.best.cost for part in sent):
+        if all(part.bound >= self._least_tie for part in sent):
             self._work_on_ties += work
         self.best = self.explorer.better(self.best, findings)
 
     def _worker_factory(self) -> Callable[[CandidateState, Control], Self]:
-        return partial(type(self)._on_worker, self.explorer)
+        return partial(type(self)._on_worker, self.explorer, self._allowances)
 
     @classmethod
-    def _on_worker(cls, explorer: Explorer, briefing: CandidateState, control: Control) -> Self:
-        search = cls(explorer, briefing.best, [], control, Pipeline(1))
+    def _on_worker(
+        cls, explorer: Explorer, allowances: Allowances, briefing: CandidateState, control: Control
+    ) -> Self:
+        search = cls(explorer, briefing.best, [], control, Pipeline(1), allowances)
         search.resume(briefing)
         return search
 

@@ -1,1 +1,1 @@
-"""The exact tree of depth 1 to 3. `driver` is the way in."""
+"""The exact tree of depth 1 to 4. `driver` is the way in."""

@@ -38,7 +38,7 @@ def restricted(all_starts: Indices, all_rows: Shorts, all_levels: Shorts, row_ti
     """These chains, with only the rows whose ticks are not 0."""
     starts, room = np.empty_like(all_starts), len(all_rows) + 1
     entries = [np.empty(room, kind) for kind in (np.int32, np.int32, np.bool_, np.int64)]
-    size = _restrict(all_starts, all_rows, all_levels, *Chains._make([starts, *entries, row_ticks]))
+    size = restrict_into(all_starts, all_rows, all_levels, *Chains._make([starts, *entries, row_ticks]))
     return Chains._make([starts, *(array[:size] for array in entries), row_ticks])
 
 
@@ -51,7 +51,7 @@ def one_side(chains: Chains, chain: int, end: int, inside: bool) -> Chains:
 
 
 @kernel(f"int64(int64[::1], int32[::1], int32[::1], {CHAINS})")
-def _restrict(
+def restrict_into(
     all_starts: Indices,
     all_rows: Shorts,
     all_levels: Shorts,
@@ -102,6 +102,12 @@ def level_around(levels: Shorts, entry: int, low: int, high: int) -> tuple[int, 
     return _first_from(levels, levels[entry] + 0, low, entry), _first_from(
         levels, levels[entry] + 1, entry, high
     )
+
+
+@subroutine
+def end_of_level(chains: Chains, chain: int, level: int) -> int:
+    """The first entry that the cut at this level leaves outside."""
+    return _first_from(chains.levels, level + 1, chains.starts[chain], chains.starts[chain + 1])
 
 
 @subroutine

@@ -8,24 +8,25 @@ import numpy as np
 from ..arrays import Floats
 from ..compiling.jit import load_kernels
 from ..sampling import seeded
-from ..search.candidates import Candidate, Outcome, best_candidate
+from ..search.candidates import Outcome, best_candidate
 from ..search.control import WORK_PER_SECOND, Control
 from ..solution import Solution
 from ..tolerances import TIE
+from .deep_explorer import DeepExplorer
 from .explorer import TreeExplorer
 from .forks import Fork, cost_of, fork_of, numbers_of
 from .sorted_table import Table, prepared
 
 SOLVER = "bnb"
 # In one pass for each root. On less, threads mostly wait for Python; at depth 2, also for their own start.
-WORK_WORTH_A_THREAD, TIMES_AT_DEPTH_2 = 100_000, 10
+WORK_WORTH_A_THREAD, TIMES_AT_DEPTH = 100_000, {1: 10, 2: 10, 3: 1, 4: 0.1}
 ROWS_WORTH_A_SAMPLE, SAMPLE_ROWS, SAMPLE_WORK_PER_ENTRY = 100_000, 4000, 30
 
 
 def best_tree(
     X: Floats, cost: Floats, control: Control, depth: int, unit: float = math.inf, start: Fork | None = None
 ) -> Solution[Fork | None]:
-    """Minimise `cost[positive].sum()` over the trees of at most this depth, from 1 to 3.
+    """Minimise `cost[positive].sum()` over the trees of at most this depth, from 1 to 4.
 
     The bound is to come within `TIE` of the optimum, as a share of that or of `unit`.
     `start` is a likely tree.
@@ -53,36 +54,37 @@ def _solved(
     fork, bound = start, float(np.minimum(cost, 0).sum())
     with control.until_stopped():
         table = prepared(X, cost, control)
-        explorer = TreeExplorer(table, depth)
-        likely = (
-            [explorer.candidate(int(cost_of(start, X, table.chains.row_ticks)), numbers_of(start, table, X))]
-            if start
-            else []
-        )
-        search = _searched(explorer, likely, control)
+        search = _searched(table, depth, start, X, control)
         fork, bound = fork_of(search.best.numbers, table, X), _bound(search, table)
-        if 2**depth * table.split_cost * table.tick > TIE * max(abs(bound), unit):
+        charges = 2**depth * table.split_cost * (2 if depth == 4 else 1)  # there, once more for the ties
+        if charges * table.tick > TIE * max(abs(bound), unit):
             # Huge costs, and an optimum near 0: the charge for the splits would show as a gap.
-            uncharged = TreeExplorer(replace(table, split_cost=0), depth)
-            bound = max(bound, _bound(_searched(uncharged, [], control, search.work), table))
+            uncharged = _searched(replace(table, split_cost=0), depth, None, X, control, search.work)
+            bound = max(bound, _bound(uncharged, table))
     return Solution(fork, bound, SOLVER)
 
 
-def threads_for(explorer: TreeExplorer, control: Control) -> int:
-    work = len(explorer.table.chains.rows) * len(explorer.table.roots)
-    return (
-        1
-        if work < WORK_WORTH_A_THREAD * (1 if explorer.depth == 3 else TIMES_AT_DEPTH_2)
-        else control.threads
-    )
+def threads_for(table: Table, depth: int, control: Control) -> int:
+    work = len(table.chains.rows) * len(table.roots)
+    return 1 if work < WORK_WORTH_A_THREAD * TIMES_AT_DEPTH[depth] else control.threads
 
 
 def _searched(
-    explorer: TreeExplorer, likely: list[Candidate], control: Control, work_so_far: int = 0
+    table: Table, depth: int, start: Fork | None, X: Floats, control: Control, work_so_far: int = 0
 ) -> Outcome:
-    (best, parts), entries = explorer.start(), len(explorer.table.chains.rows)
-    threads = threads_for(explorer, control)
-    return best_candidate(explorer, min([best, *likely]), parts, control, threads, entries, work_so_far)
+    """Depth 4 begins with the whole search of depth 3, which takes a small share of its time."""
+    explorer, entries = TreeExplorer(table, min(depth, 3)), len(table.chains.rows)
+    best, parts = explorer.start()
+    if start:
+        ticks = int(cost_of(start, X, table.chains.row_ticks))
+        best = min(best, explorer.candidate(ticks, numbers_of(start, table, X, max(depth, 3))))
+    deep, threads = DeepExplorer(table), threads_for(table, explorer.depth, control)
+    wider = deep.offset * table.tick if depth == 4 else None
+    search = best_candidate(explorer, best, parts, control, threads, entries, work_so_far, wider_bound=wider)
+    if depth < 4:
+        return search
+    (best, parts), threads = deep.start(search.best.numbers), threads_for(table, depth, control)
+    return best_candidate(deep, best, parts, control, threads, deep.entries, search.work, deep.allowances)
 
 
 def _bound(search: Outcome, table: Table) -> float:

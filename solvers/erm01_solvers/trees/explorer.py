@@ -1,7 +1,6 @@
 """The trees of a table as parts to explore.
 
-A tree's numbers are a chain and a level for each node, in the order root, inside, outside, down to depth 3.
-A part's numbers begin with its depth:
+A tree's `numbers` go down to depth 3. A part's numbers begin with its depth:
 
 - 2, then an `Open`.
 - 3, then a `Span` of root cuts. Where the probe of one of them is under way, there follow the best trees
@@ -15,13 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..search.candidates import Candidate, Explored, Part
-from .chains import NO_CUT, Chains, one_side
+from .chains import Chains, one_side
+from .numbers import LEAF, Numbers, splits_of
 from .sorted_table import Table
 from .two_levels import CHAIN, FLOOR, SPAN_FIELDS, TREE_FIELDS, narrow
 
-Numbers = tuple[int, ...]
-
-LEAF = (NO_CUT, NO_CUT)
 LEAST_PASSES = 8  # over the table, before a search of two levels is set aside; taking it up costs about 3
 WORK_TO_RESTRICT, WORK_PER_CALL = 3, 25_000
 FIRST, UNDER_WAY = -2.0, -1.0  # priorities; that of any other part is its least loss
@@ -93,8 +90,7 @@ class TreeExplorer:
 
     def candidate(self, ticks: int, numbers: Numbers) -> Candidate:
         """A tree whose positive leaves hold so many ticks."""
-        splits = sum(chain != NO_CUT for chain in numbers[::2])
-        return self._candidate(ticks - self.table.gain + splits * self.table.split_cost, numbers)
+        return self._candidate(ticks - self.table.gain + splits_of(numbers) * self.table.split_cost, numbers)
 
     def deeper_parts(self) -> list[Part]:
         table, width = self.table, len(self.table.roots)
@@ -129,7 +125,7 @@ class TreeExplorer:
         return self.table.gain - (2**self.depth - 1) * self.table.split_cost
 
     def _candidate(self, loss: int, numbers: Numbers) -> Candidate:
-        return Candidate(loss + self._offset, (sum(chain != NO_CUT for chain in numbers[::2]),), numbers)
+        return Candidate(loss + self._offset, (splits_of(numbers),), numbers)
 
     def two_level_part(self, left: Open, floor: int) -> Part:
         return Part(FIRST if self.depth == 3 else float(floor), floor + self._offset, (2, *left.numbers))

@@ -27,7 +27,8 @@ def fork_of(numbers: tuple[int, ...], table: Table, X: Floats, rows: Indices | N
     chain, level, half = numbers[0], numbers[1], len(numbers) // 2 + 1
     start, end = table.chains.starts[chain : chain + 2]
     column, falls = divmod(int(table.origins[chain]), 2)
-    edge = X[table.chains.rows[start + table.chains.levels[start:end].searchsorted(np.int32(level))], column]
+    last_inside = start + table.chains.levels[start:end].searchsorted(np.int32(level), "right") - 1
+    edge = X[table.chains.rows[last_inside], column]
     values, inside, outside = X[:, column][rows], numbers[2:half], numbers[half:]
     goes_above = values >= edge if falls else values > edge
     lower, upper = (~goes_above).nonzero()[0], goes_above.nonzero()[0]

@@ -22,6 +22,39 @@ def staircase(corners: Indices) -> Indices:
     return np.column_stack([gain[kept], load[kept]])
 
 
+def unbeaten(trees: Indices) -> Indices:
+    """The front of trees in any order. Of those that tie in both figures, the first stays."""
+    ordered = trees[np.lexsort((-trees[:, GAIN], trees[:, LOAD]))]
+    return ordered[ordered[:, GAIN] > np.maximum.accumulate(np.append(-1, ordered[:, GAIN]))[:-1]]
+
+
+def most_load(stairs: Indices, gain: Indices) -> Indices:
+    """That a wanted tree of each gain may have, or -1."""
+    return np.append(-1, stairs[:, LOAD])[stairs[:, GAIN].searchsorted(gain, "right")]
+
+
+def beside(stairs: Indices, partners: Indices) -> Indices:
+    """What a tree must reach to be wanted once one of the partners is added."""
+    return staircase((stairs[:, None] - partners[:, :2]).reshape(-1, 2))
+
+
+def beyond(stairs: Indices, front: Indices) -> Indices:
+    """What is wanted, and not matched by a tree of the front."""
+    unmatched = np.column_stack([np.append(0, front[:, GAIN] + 1), np.append(front[:, LOAD] - 1, NEVER)])
+    gain = np.append(stairs[:, GAIN], unmatched[:, GAIN])
+    return staircase(np.column_stack([gain, np.minimum(most_load(stairs, gain), most_load(unmatched, gain))]))
+
+
+def joined(root: tuple[int, int], inside: Indices, outside: Indices, stairs: Indices) -> Indices:
+    """The front of the wanted trees that have this cut above a tree of each of these fronts."""
+    gain, load = (inside[:, None, figure] + outside[:, figure] for figure in (GAIN, LOAD))
+    wanted = load <= most_load(stairs, gain)
+    pairs = unbeaten(np.column_stack([gain[wanted], load[wanted], *wanted.nonzero()]))
+    return np.hstack(
+        [pairs[:, :2], np.tile(root, (len(pairs), 1)), inside[pairs[:, 2], 2:], outside[pairs[:, 3], 2:]]
+    )
+
+
 @allocator
 def with_room(front: Indices, size: int, more: int) -> Indices:
     if size + more <= len(front):
@@ -72,7 +105,7 @@ def last_within(stairs: Indices, size: int, gain: int) -> int:
 
 
 @allocator
-def still_wanted(wanted: Indices, front: Indices, size: int, most_gain: int, most_load: int) -> Indices:
+def still_wanted(wanted: Indices, front: Indices, size: int, most_gain: int, load_cap: int) -> Indices:
     """The staircase of what is wanted, within reach, and not yet matched by a tree of the front."""
     stairs = np.empty((len(wanted) + size, 2), np.int64)
     count, corner, tree, before = 0, 0, 0, -1
@@ -82,7 +115,7 @@ def still_wanted(wanted: Indices, front: Indices, size: int, most_gain: int, mos
             corner += 1
         while tree < size and front[tree, GAIN] < gain:
             tree += 1
-        load = min(wanted[corner - 1, LOAD], most_load, front[tree, LOAD] - 1 if tree < size else NEVER)
+        load = min(wanted[corner - 1, LOAD], load_cap, front[tree, LOAD] - 1 if tree < size else NEVER)
         if load > before:
             stairs[count, GAIN], stairs[count, LOAD] = gain, load
             count, before = count + 1, load

@@ -12,8 +12,10 @@ from ..goals.contest import Contest, rule_of
 from ..goals.goal import Goal, Reached
 from ..goals.prices import rates_for
 from ..goals.stumps import best_stump_for
-from ..search.candidates import best_candidate
+from ..search.candidates import Allowances, best_candidate
 from ..search.control import Control
+from .deep_explorer import DeepExplorer
+from .deep_goal_explorer import DeepGoalExplorer
 from .driver import SOLVER, threads_for
 from .explorer import TreeExplorer
 from .forks import Fork, fork_of, numbers_of
@@ -66,11 +68,23 @@ def _searched(
 ) -> tuple[Fork | None, int]:
     """The first of the `likely` trees is the best so far, and no stump beats it."""
     table, sums = priced_table(X, goal, rates, control)
-    explorer = GoalTreeExplorer(TreeExplorer(table, depth), sums, Contest.of(goal, rates, *sums.T))
-    numbers = [numbers_of(fork, table, X) for fork in likely]
+    explorer = GoalTreeExplorer(TreeExplorer(table, min(depth, 3)), sums, Contest.of(goal, rates, *sums.T))
+    numbers = [numbers_of(fork, table, X, max(depth, 3)) for fork in likely]
     best = explorer.offered(explorer.constant(), best_leaves(likely[0], X, goal).reached, numbers[0])
-    parts, threads = explorer.all_parts(numbers), threads_for(explorer.priced, control)
+    parts, threads = explorer.all_parts(numbers), threads_for(table, explorer.priced.depth, control)
     outcome = best_candidate(explorer, best, parts, control, threads, len(table.chains.rows))
+    if depth == 4:  # only now, so that a shallower tree wins a tie
+        deep, threads = (
+            DeepGoalExplorer(DeepExplorer(table), sums, explorer.contest),
+            threads_for(table, 4, control),
+        )
+        parts, allowances = (
+            deep.all_parts([rule_of(outcome.best), *numbers]),
+            Allowances(deep.priced.most_parts),
+        )
+        outcome = best_candidate(
+            deep, outcome.best, parts, control, threads, deep.priced.entries, outcome.work, allowances
+        )
     fork = pruned(fork_of(rule_of(outcome.best), table, X), X, goal)
     # More rows reach a split that has moved up, so its threshold is placed again.
-    return fork_of(numbers_of(fork, table, X), table, X), explorer.contest.bound(outcome)
+    return fork_of(numbers_of(fork, table, X, depth), table, X), explorer.contest.bound(outcome)

@@ -20,17 +20,16 @@ from ..search.candidates import Candidate, Explored, Part
 from .chains import NO_CUT, Chains, restricted
 from .explorer import (
     FIRST,
-    LEAF,
     UNDER_WAY,
     WORK_PER_CALL,
     WORK_TO_RESTRICT,
-    Numbers,
     Open,
     Span,
     TreeExplorer,
     three_levels,
 )
 from .fronts import GAIN, LOAD, staircase
+from .numbers import LEAF, Numbers, depth_of, splits_of
 from .stumps import INSIDE, OUTSIDE
 from .two_level_front import CUTS, FRONT_FIELDS, LOOSEST_SPAN, widen
 from .two_levels import SPAN_FIELDS
@@ -60,9 +59,7 @@ class GoalTreeExplorer:
 
     def offered(self, best: Candidate, sums: Sums, numbers: Numbers) -> Candidate:
         """The shallower tree is the simpler, and then that of fewer splits."""
-        splits = [chain != NO_CUT for chain in numbers[::2]]
-        depth = splits[0] + (splits[1] or splits[4]) + any(splits[2:4] + splits[5:])
-        return self.contest.offered(best, sums, (depth, sum(splits)), numbers)
+        return self.contest.offered(best, sums, (depth_of(numbers), splits_of(numbers)), numbers)
 
     def all_parts(self, likely: list[Numbers]) -> list[Part]:
         """The roots of the `likely` trees go first, since a good tree lowers the cutoff."""

@@ -9,6 +9,9 @@ from ..arrays import Flags, Floats, Indices
 from ..goals.bar import admit_ties, clears, lift
 from ..goals.goal import Goal, Sums
 from .forks import Fork
+from .fronts import unbeaten
+
+MOST_WAYS = 256  # to class the leaves, before those are dropped that another beats in both sums
 
 
 class Leaves(NamedTuple):
@@ -37,7 +40,7 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, fork: Fork | None, X: Floats, goal: Goal) -> "Cells":
-        cell = np.zeros(len(X), np.uint8)
+        cell = np.zeros(len(X), np.uint16)
         for split in _splits(fork):
             cell = 2 * cell + (X[:, split.column] > split.threshold)
         sums, row = np.zeros((2, cell.max() + 1), np.int64), np.full(cell.max() + 1, -1)
@@ -47,15 +50,19 @@ class Cells(NamedTuple):
         return cls(X[row[row >= 0]], sums.T[row >= 0], goal)
 
     def best_leaves(self, fork: Fork | None) -> Leaves:
-        """There are at most 256 ways to class them. No leaf is positive unless that makes the tree better."""
+        """No leaf is positive unless that makes the tree better."""
         sums = np.array(list(self._leaf_sums(fork, np.ones(len(self.X), bool))))
-        ways = (np.arange(2 ** len(sums))[:, None] >> np.arange(len(sums)) & 1).astype(bool)
+        ways = np.zeros((1, 3), np.int64)  # a gain, a load, and a bit for each positive leaf
+        for leaf, own in enumerate(sums.tolist()):
+            ways = np.vstack([ways, ways + np.array([*own, 1 << leaf])])
+            if len(ways) > MOST_WAYS:
+                ways = unbeaten(ways)
         bar, best = self.goal.bar(), 0
-        for way, reached in enumerate((ways @ sums).tolist()):
-            if clears(bar, *reached):
-                lift(bar, *reached)
+        for gain, load, way in ways[ways[:, 2].argsort()].tolist():
+            if clears(bar, gain, load):
+                lift(bar, gain, load)
                 best = way
-        return Leaves(sums, ways[best])
+        return Leaves(sums, (best >> np.arange(len(sums)) & 1).astype(bool))
 
     def _leaf_sums(self, fork: Fork | None, reaches: Flags) -> Iterator[Indices]:
         if fork is None:

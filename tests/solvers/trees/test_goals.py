@@ -13,18 +13,7 @@ from erm01_solvers.trees.goal_driver import best_tree_for
 from goal_oracle import AMOUNTS, amounts, assert_proved, best_sums, whole
 from rehearsal import Rehearsal
 from tree_oracle import every_front
-from tree_tables import KINDS, continuous, tied
-
-
-def scores_of(fork, scores, X):
-    if fork is None:
-        return np.full(len(X), next(scores))
-    below, above = (scores_of(side, scores, X) for side in (fork.below, fork.above))
-    return np.where(X[:, fork.column] > fork.threshold, above, below)
-
-
-def depth_of(fork):
-    return 1 + max(depth_of(fork.below), depth_of(fork.above)) if fork else 0
+from tree_tables import KINDS, continuous, depth_of, scores_of, tied
 
 
 def any_fork(rng, X, depth):
