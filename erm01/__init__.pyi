@@ -29,6 +29,7 @@ from .solving.proofs.verifying import verify as verify
 from .solving.result import Progress as Progress
 from .solving.result import Result as Result
 from .solving.result import Status as Status
+from .sql.expression import to_sql as to_sql
 from .studies.comparison import compare as compare
 from .studies.evaluation import evaluate as evaluate
 from .studies.plot import plot_comparison as plot_comparison

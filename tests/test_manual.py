@@ -65,6 +65,12 @@ def test_a_familys_page_shows_the_rule_that_it_proves(run, family):
     assert "status       optimal" in run(f"docs/tasks/{family}.md").printed
 
 
+def test_the_database_flags_the_rows_that_the_rule_does(run):
+    page = run("docs/tasks/sql.md")
+    page.database.close()
+    assert page.flagged["index"].tolist() == page.result.classifier.predict(page.claims).nonzero()[0].tolist()
+
+
 def test_the_examples_of_proofs_verify(run):
     assert run("docs/tasks/proofs.md").printed.count("the classifier is optimal") == 2
 

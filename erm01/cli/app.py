@@ -22,6 +22,7 @@ COMMANDS = (
     "trade-off",
     "verify",
     "predict",
+    "sql",
     "evaluate",
     "compare",
     "sensitivity",

@@ -82,9 +82,15 @@ def far_codes(values: Floats) -> tuple[list[float], list[float]]:
 
 def new_codes(values: Floats, low: float, high: float) -> list[float]:
     """The usual codes in new rows that are far from the range of the training rows."""
-    reach = USUAL_DISTANCE * (high - low) if high > low else np.inf
-    far = values[(values > high + reach) | (values < (0 if low >= 0 else low - reach))]
+    least, most = far_from(low, high)
+    far = values[(values > most) | (values < least)]
     return [value for value in dict.fromkeys(far.tolist()) if _is_plainly_a_code(value)]
+
+
+def far_from(low: float, high: float) -> tuple[float, float]:
+    """A value outside these two is far from that range."""
+    reach = USUAL_DISTANCE * (high - low) if high > low else np.inf
+    return 0.0 if low >= 0 else low - reach, high + reach
 
 
 def _codes_beyond(values: Floats, end: float, side: int) -> list[float]:

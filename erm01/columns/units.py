@@ -42,7 +42,7 @@ def unit_key(unit: str) -> str:
     return SPELLINGS.get(word, word)
 
 
-def _is_multiple(key: str) -> bool:
+def is_multiple(key: str) -> bool:
     return key.lstrip("$\u00a3\u00a5\u20ac") in MULTIPLES
 
 
@@ -71,7 +71,7 @@ def unit_among(name: str, words: Sequence[str]) -> str | None:
 def without_unit(column: Column, unit: str, missing: MissingCodes) -> Column:
     """A cell with another unit is an error. So is a bare 500 beside 5k."""
     key = unit_key(unit)
-    if column.numbers is not None and not _is_multiple(key):
+    if column.numbers is not None and not is_multiple(key):
         return column
     cells = column.text().tolist()
     digits, exact = {}, set()
@@ -84,7 +84,7 @@ def without_unit(column: Column, unit: str, missing: MissingCodes) -> Column:
         elif parts and unit_key(parts[1]) == key:
             digits[cell] = parts[0]
         elif parts or (
-            _is_multiple(key) and cell not in missing and is_number(cell) and plain_number(cell) != 0
+            is_multiple(key) and cell not in missing and is_number(cell) and plain_number(cell) != 0
         ):
             raise InputError(
                 f"{column.holding(cells.index(cell))}, but the column is in {unit}; convert it to that unit."

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from erm01_solvers.arrays import Floats
 
 from ..columns.encoding import Encoding
+from ..errors import InputError
 from ..problem.checked import Problem
 from ..problem.objectives import ObjectiveTerms
 from ..problem.scorer import Scorer, features_for, names_of
+from .formula import Formula
 
 Fitted = TypeVar("Fitted", bound="Classifier")
 
@@ -48,6 +50,9 @@ class Classifier(Scorer):
     def cut_at(self, threshold: float) -> Self:
         """The classifier that is positive where this one's score is above the threshold."""
         raise NotImplementedError
+
+    def formula(self) -> Formula:
+        raise InputError(f"A {type(self).__name__} has no formula; apply it with predict.")
 
     @abstractmethod
     def to_document(self) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from ..problem.checked import Problem
 from ..problem.scorer import features_for
 from .classifier import Classifier
 from .family import Exportable, Found, Guide, Program, Provable, Scope
+from .formula import Above, Branch, Formula
 from .signs import SignedFamily
 from .words import constant_rule, split_condition, vocabulary_of
 
@@ -73,6 +74,12 @@ class Stump(Classifier):
         if np.isinf(threshold):
             return replace(self, feature=0, threshold=-inf, positive_above=threshold < 0)
         return replace(self, threshold=self.threshold + (threshold if self.positive_above else -threshold))
+
+    def formula(self) -> Formula:
+        above = bool(self.positive_above)
+        if self.threshold == -inf:
+            return above
+        return Branch(Above(self.feature, float(self.threshold)), above, not above)
 
     def to_document(self) -> dict[str, Any]:
         threshold = None if self.threshold == -inf else float(self.threshold)

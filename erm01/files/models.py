@@ -23,7 +23,7 @@ def save_model(model: Any, path: FilePath, *, one_hot: Mapping[str, Sequence[str
     With an instance's `one_hot`, the model encodes those columns. A classifier that has an encoding of
     its own keeps that, and needs no `one_hot`.
     """
-    classifier = _classifier_of(model)
+    classifier = classifier_of(model)
     if one_hot and not (classifier.encoding and classifier.encoding.one_hot != {}):
         classifier = replace(classifier, encoding=_one_hot_encoding(classifier, one_hot))
     document = model_document(classifier)
@@ -31,11 +31,11 @@ def save_model(model: Any, path: FilePath, *, one_hot: Mapping[str, Sequence[str
     write_json(path, document)
 
 
-def _classifier_of(model: Any) -> Classifier:
+def classifier_of(model: Any) -> Classifier:
     if isinstance(model, Result):
         return model.classifier
     if hasattr(model, "best_estimator_"):
-        return _classifier_of(model.best_estimator_)
+        return classifier_of(model.best_estimator_)
     if hasattr(model, "_saved_classifier"):
         return model._saved_classifier()
     if not isinstance(model, Classifier):

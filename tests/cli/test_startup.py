@@ -18,6 +18,7 @@ HEAVY = {
     "distributed",
     "ortools",
     "pulp",
+    "sqlglot",
 }
 LISTING = """
 import atexit, sys

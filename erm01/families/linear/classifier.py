@@ -14,6 +14,7 @@ from ...columns.scales import DIGITS, Quantity
 from ...disk.documents import Finite, require_fit, validated
 from ...problem.scorer import LinearScorer, features_for
 from ..classifier import Classifier
+from ..formula import Branch, Formula, Total
 from ..words import Vocabulary, constant_rule, rounded, split_condition, vocabulary_of, written
 
 
@@ -59,6 +60,9 @@ class LinearClassifier(LinearScorer, Classifier):
         if np.isinf(threshold):
             return replace(self, coef=0 * self.coef, intercept=-float(np.sign(threshold)))
         return replace(self, intercept=self.intercept - threshold)
+
+    def formula(self) -> Formula:
+        return Branch(Total([(float(self.coef[j]), j) for j in self.used_features], -float(self.intercept)))
 
     def to_document(self) -> dict[str, Any]:
         return msgspec.to_builtins(_Document(self.coef.tolist(), float(self.intercept)))

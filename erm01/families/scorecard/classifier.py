@@ -15,6 +15,7 @@ from ...disk.documents import Finite, require_fit, validated
 from ...errors import InputError
 from ...problem.scorer import features_for, names_of
 from ..classifier import Classifier
+from ..formula import Above, Branch, Formula, Total
 from ..words import Vocabulary, constant_rule, split_condition, vocabulary_of, written
 
 Cuts = tuple[tuple[float, ...], ...]
@@ -141,6 +142,13 @@ class Scorecard(Classifier):
         if np.isinf(threshold):
             return replace(self, coef=0 * self.coef, threshold=math.copysign(0.5, threshold))
         return replace(self, threshold=self.threshold + threshold)
+
+    def formula(self) -> Formula:
+        terms: list[tuple[float, int | Above]] = [
+            (points, item.feature if item.cut is None else Above(item.feature, item.cut))
+            for item, points in scored_items(self)
+        ]
+        return Branch(Total(terms, self.threshold))
 
     def to_document(self) -> dict[str, Any]:
         cuts = None if self.cuts is None else list(map(list, self.cuts))

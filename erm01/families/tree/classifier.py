@@ -14,6 +14,7 @@ from ...disk.documents import Finite, Position, require_fit, validated
 from ...errors import InputError
 from ...problem.scorer import features_for
 from ..classifier import Classifier
+from ..formula import Above, Branch, Formula
 from ..words import Vocabulary, constant_rule, split_condition, vocabulary_of
 
 INDENT = "    "
@@ -84,6 +85,9 @@ class Tree(Classifier):
 
     def cut_at(self, threshold: float) -> Self:
         return replace(self, root=_shifted(self.root, float(np.clip(threshold, -2, 2))))
+
+    def formula(self) -> Formula:
+        return _formula(self.root)
 
     def to_document(self) -> dict[str, Any]:
         root = msgspec.to_builtins(asdict(self.root), enc_hook=np.generic.item)
@@ -156,6 +160,12 @@ def _shifted(node: Node, by: float) -> Node:
     if isinstance(node, Leaf):
         return Leaf((node.score - by) / (1 + abs(by)))
     return replace(node, below=_shifted(node.below, by), above=_shifted(node.above, by))
+
+
+def _formula(node: Node) -> Formula:
+    if isinstance(node, Leaf):
+        return bool(node.score > 0)
+    return Branch(Above(node.feature, float(node.threshold)), _formula(node.above), _formula(node.below))
 
 
 def _depth(node: Node) -> int:

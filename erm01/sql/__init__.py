@@ -1,0 +1,1 @@
+"""A rule as one SQL expression on the raw columns."""
