@@ -18,6 +18,11 @@ MONTH, DAY_OF_MONTH = "(0?[1-9]|1[0-2])", "(0?[1-9]|[12][0-9]|3[01])"
 CLOCK = "[ T]([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?"
 
 
+def lowers_alike(word: str) -> bool:
+    """In every database."""
+    return all(letter.isascii() or letter.upper() == letter.lower() for letter in word)
+
+
 class Database:
     prints_exactly = False  # whether a number's text has all its digits
     has_booleans = True
@@ -58,7 +63,7 @@ class Database:
 
     def among_in_any_case(self, text: Sql, words: Collection[str]) -> Sql:
         """The database lowers both sides, since it has its own idea of the letters beyond ASCII."""
-        return among(lowered(text), (word.lower() if word.isascii() else lowered(word) for word in words))
+        return among(lowered(text), (word.lower() if lowers_alike(word) else lowered(word) for word in words))
 
     def is_text(self, cell: Sql) -> Sql:
         raise Inexpressible(f"has decimal commas, and {self.name} cannot tell the text 1.250 from the number")

@@ -10,7 +10,7 @@ from sqlglot import exp
 from sqlglot.dialects import sqlite
 
 from ..columns.scales import Calendar
-from .database import SPACES, Database
+from .database import SPACES, Database, lowers_alike
 from .syntax import Sql, among, any_of, form, lowered, replaced
 
 DIGITS = "0123456789"
@@ -52,8 +52,8 @@ class SQLite(Database):
         return _form("TRIM(x)", x=replaced(spaced, *marked))
 
     def among_in_any_case(self, text: Sql, words: Collection[str]) -> Sql:
-        plain = [word.lower() for word in words if word.isascii()]
-        patterns = dict.fromkeys("".join(map(_any_case, word)) for word in words if not word.isascii())
+        plain = [word.lower() for word in words if lowers_alike(word)]
+        patterns = dict.fromkeys("".join(map(_any_case, word)) for word in words if not lowers_alike(word))
         globs = [_form("x GLOB pattern", x=text, pattern=pattern) for pattern in patterns]
         return any_of([among(lowered(text), plain), *globs] if plain else globs)
 
