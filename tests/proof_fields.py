@@ -5,9 +5,9 @@ import struct
 
 import numpy as np
 
-HEAD = b"erm01 proof 1\n"
+HEAD, FIRST_HEAD = b"erm01 proof 3\n", b"erm01 proof 1\n"
 TYPES = ["<i1", "<i2", "<i4", "<i8", "<f8"]
-DIRECTION, STATED = 4, 5  # among the fields
+RULES = 4  # the first field of the family's own statement
 
 
 def fields_of(proof):
@@ -21,18 +21,18 @@ def fields_of(proof):
     return fields
 
 
-def uncompressed(fields):
+def uncompressed(fields, head=HEAD):
     """An empty list is of whole numbers."""
     arrays = [
         np.ravel(field) if np.size(field) or isinstance(field, np.ndarray) else np.empty(0, int)
         for field in fields
     ]
     kinds = [4 if array.dtype.kind == "f" else 3 for array in arrays]
-    return HEAD + b"".join(
+    return head + b"".join(
         struct.pack("<BI", kind, len(array)) + array.astype(TYPES[kind]).tobytes()
         for kind, array in zip(kinds, arrays, strict=True)
     )
 
 
-def proof_of(fields):
-    return gzip.compress(uncompressed(fields), 1)
+def proof_of(fields, head=HEAD):
+    return gzip.compress(uncompressed(fields, head), 1)

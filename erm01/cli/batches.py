@@ -195,6 +195,11 @@ def _in_words(progress: "Progress") -> str:
         return f"compiling, {progress.compiled:.0%} done"
     if progress.rules_found is not None:
         return f"{progress.rules_found} rules so far"
+    if progress.steps_checked is not None:
+        done = (
+            f"step {progress.steps_checked:,}" if progress.checked is None else f"{progress.checked:.1%} done"
+        )
+        return f"checking the proof, {done}"
     if progress.estimating:
         return f"estimating the propensities: {progress.estimating}"
     bounds = f"risk {progress.risk:.6g}, lower bound {bound_in_words(progress.risk, progress.lower_bound)}"

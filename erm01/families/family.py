@@ -1,7 +1,6 @@
 """All that the rest of erm01 knows of a family of classifiers. Free of numpy, so that help loads none."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
 
     from ..problem.checked import Problem
     from .classifier import Classifier
+    from .proofs import Proofs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,27 +112,13 @@ class Exportable(Family):
     def program(self, X: "Floats", cost: "Floats", columns: list[str], margin: float) -> Program: ...
 
 
-class Scope(NamedTuple):
-    """The classifiers that a proof covers, in the checker's terms."""
-
-    stumps_only: bool
-    max_features: int
-    signs: tuple[int, ...]  # +1, -1 or 0 for each feature
-
-
 class Provable(Family):
     @abstractmethod
-    def scope(self, problem: "Problem") -> Scope: ...
+    def proofs(self, problem: "Problem") -> "Proofs[Any, Any]":
+        """It imports them only now, so that the checker loads only for those who need it."""
 
-    @classmethod
-    @abstractmethod
-    def with_scope(cls, scope: Scope, signs: Mapping[str, int]) -> "Provable | None":
-        """The family of this kind that has that scope, if there is one. `signs` has the scope's by name."""
-
-    @property
-    @abstractmethod
-    def covered(self) -> str:
-        """Its classifiers, to follow "No" in a claim."""
+    def check_provable(self, name: str) -> None:
+        """Refuses those of its options that have no proof. `name` is the option that asks for one."""
 
 
 class Averageable(Family):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 import numpy as np
@@ -19,10 +19,13 @@ from ..disk.documents import Finite, Position, require_fit, validated
 from ..problem.checked import Problem
 from ..problem.scorer import features_for
 from .classifier import Classifier
-from .family import Exportable, Found, Guide, Program, Provable, Scope
+from .family import Exportable, Found, Guide, Program, Provable
 from .formula import Above, Branch, Formula
 from .signs import SignedFamily
 from .words import constant_rule, split_condition, vocabulary_of
+
+if TYPE_CHECKING:
+    from .linear.proofs import StumpProofs
 
 
 class _Document(msgspec.Struct, tag_field="family", tag="stump"):
@@ -120,16 +123,10 @@ class Stumps(SignedFamily, Exportable, Provable):
     def constant(self, problem: Problem, positive: bool) -> Stump:
         return _stump(AxisSplit(0, -inf, positive), problem)
 
-    def scope(self, problem: Problem) -> Scope:
-        return Scope(True, 1, tuple(self.feature_signs(problem).tolist()))
+    def proofs(self, problem: Problem) -> "StumpProofs":
+        from .linear.proofs import StumpProofs
 
-    @classmethod
-    def with_scope(cls, scope: Scope, signs: Mapping[str, int]) -> Self | None:
-        return cls(signs=signs) if scope.stumps_only else None
-
-    @property
-    def covered(self) -> str:
-        return "stump"
+        return StumpProofs(self, problem)
 
     def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
         """It needs no margin."""

@@ -65,30 +65,22 @@ class SearchOptions:
         """Whether a cluster can share the search. Only branch and bound can be shared."""
         return "bnb" in self.family.solvers and not self.solver.startswith("milp")
 
-    def check_beside(self, risk: RiskOptions, proof: str | None = None) -> None:
-        """`proof` names an option that asks for proofs, other than this one's own."""
+    def check_beside(self, risk: RiskOptions) -> None:
         for name in risk.objective_options:
             if risk.has_limit and self.solver.startswith("milp"):
                 raise InputError(
                     f"The MILP takes no {option(name)}; leave out {option('solver', self.solver)}."
-                )
-            if proof or self.proof is not None:
-                raise InputError(
-                    f"A proof file covers only the least 0-1 risk; "
-                    f"leave out {option(proof or 'proof')} or {option(name)}."
                 )
 
     def require_proofs(self, name: str) -> None:
         """`name` is the option that asks for them."""
         if self.consensus_seed is not None:
             raise InputError(f"A consensus is not optimal, so it has no proof; leave out {option(name)}.")
-        if "include" in self.family.options:
-            raise InputError(f"A proof does not cover {option('include')}; leave out that or {option(name)}.")
         if not isinstance(self.family, Provable):
             raise InputError(
-                f"The {self.family.name} family has no proofs to write; leave out {option(name)}, "
-                "or use hyperplanes or stumps."
+                f"The {self.family.name} family has no proofs to write; leave out {option(name)}."
             )
+        self.family.check_provable(name)
 
     def _check_scheduler(self) -> None:
         if not (isinstance(self.scheduler, str) and self.scheduler):

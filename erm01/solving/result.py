@@ -68,6 +68,7 @@ class Progress:
         rules_found: In a trade-off, the number of rules so far.
         subsets_done: With `max_features`, the share of the column subsets that are settled.
         estimating: The step of estimating the propensities, such as "fold 2 of 5".
+        steps_checked, checked: In `verify`, the steps so far, and the share of the work, where that is known.
     """
 
     risk: float
@@ -78,3 +79,5 @@ class Progress:
     rules_found: int | None = None
     subsets_done: float | None = None
     estimating: str | None = None
+    steps_checked: int | None = None
+    checked: float | None = None

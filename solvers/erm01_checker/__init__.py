@@ -1,7 +1,10 @@
-"""Checks a proof that no hyperplane or stump has a lower risk. See docs/internals/proof-format.md.
+"""Checks a proof that no rule of a family has a lower risk. See docs/internals/proof-format.md.
 
 It shares no code with the solvers. Weights are whole numbers, and are added exactly. A comparison of floats
-allows for all their rounding, and where it cannot tell, the proof gains nothing. Start at `claim.check`.
+allows for all their rounding, and where it cannot tell, the proof gains nothing.
+
+The modules beside this one are the core; start at `claim.check`. Beyond those, a proof rests only on its own
+family's module, which answers the two questions in `rules.py`.
 """
 
 import numpy as np

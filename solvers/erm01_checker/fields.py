@@ -2,6 +2,7 @@
 
 import gzip
 import struct
+from collections.abc import Callable
 from io import BufferedReader
 from typing import BinaryIO
 
@@ -9,26 +10,37 @@ import numpy as np
 
 from . import MOST, Floats, Wholes, in_range, require
 
-MAGIC, PLAIN, CHANGED = b"erm01 proof ", b"1\n", b"2\n"  # version 2 adds a change of columns
+MAGIC, VERSIONS = b"erm01 proof ", [b"1\n", b"2\n", b"3\n"]
 TYPES = [np.dtype(name) for name in ("<i1", "<i2", "<i4", "<i8", "<f8")]
 PREFIX = struct.Struct("<BI")  # a field's type and length
 LOOK_AHEAD = 1 << 26  # bytes unpacked at once, so that gzip finds damage before a long check
 
+Watch = Callable[[], None]
+# Gets the number of steps so far, and the share of the work that is done, if known. It may raise, to stop.
+OnProgress = Callable[[int, float | None], None]
+
 
 class Fields:
-    def __init__(self, file: BinaryIO, longest: int) -> None:
+    def __init__(self, file: BinaryIO, longest: int, on_progress: OnProgress | None = None) -> None:
         self._stream = BufferedReader(gzip.GzipFile(fileobj=file, mode="rb"), LOOK_AHEAD)
         self._longest, self._steps, self.step = longest + MOST, 0, "its start"
+        self._on_progress, self.version = on_progress, 0
+        self._done: float | None = None
 
     def begin(self, step: str) -> None:
         self._steps += 1
         self.step = f"step {self._steps} ({step})"
 
-    def start(self) -> bytes:
+    def watch(self, done: float | None = None) -> None:
+        """Every long loop calls this, and so does each field, so that the caller can keep to a deadline."""
+        self._done = self._done if done is None else done
+        if self._on_progress:
+            self._on_progress(self._steps, self._done)
+
+    def start(self) -> None:
         require(self._stream.read(len(MAGIC)) == MAGIC, "this is not an erm01 proof")
-        version = self._stream.read(len(PLAIN))
-        require(version in (PLAIN, CHANGED), "it is of a later version; upgrade erm01")
-        return version
+        require((version := self._stream.read(2)) in VERSIONS, "it is of a later version; upgrade erm01")
+        self.version = VERSIONS.index(version) + 1
 
     def end(self) -> None:
         require(not self._stream.read(1), "there is more after the last step")
@@ -55,6 +67,7 @@ class Fields:
         return values
 
     def _field(self, types: range, count: int | None) -> np.ndarray:
+        self.watch()
         kind, length = PREFIX.unpack(self._exactly(PREFIX.size))
         require(length <= self._longest, "a field is too long")
         require(kind in types and count in (None, length), "a field has the wrong type or length")

@@ -15,33 +15,37 @@ class Risk(NamedTuple):
     constant: float
     total: float
     error: float  # bounds the rounding in that numerator, but for a roundoff of each lost row's weight
-    terms: tuple[
-        Floats, ...
-    ]  # what each row adds to it if negative, and then the parts that it adds if positive
+    terms: tuple[Floats, ...]  # what each row adds to it if negative, and then its parts if positive
 
     def numerator(self, positive: Flags) -> float:
         """Rounded once, however the terms cancel."""
         return fsum(np.concatenate([self.terms[0][~positive], *(part[positive] for part in self.terms[1:])]))
 
 
-def risk_of_labels(
-    labelled: Flags,
-    weight: Floats,
-    propensity: Floats | None,
-    prior: float | None,
-    case_control: bool,
-    miss_cost: float,
-) -> Risk:
+class Population(NamedTuple):
     """A row stands for `marginal` draws from the population, and for `positive` positives."""
+
+    marginal: Floats
+    positive: Floats
+
+
+def population_of(
+    labelled: Flags, weight: Floats, propensity: Floats | None, prior: float | None, case_control: bool
+) -> Population:
     marginal = weight * ~labelled if case_control else weight
     marginal = np.ldexp(marginal, -np.frexp(marginal.max())[1])  # so any underflow is far below the error
-    total, positive = fsum(marginal), marginal * labelled
+    positive = marginal * labelled
     if propensity is not None:
         positive[labelled] /= propensity[labelled]
     elif prior is not None:
         positive = np.ldexp(weight * labelled, -np.frexp(weight[labelled].max())[1])
-        positive *= prior * total / fsum(positive)
-    positives = fsum(positive[labelled])
+        positive *= prior * fsum(marginal) / fsum(positive)
+    return Population(marginal, positive)
+
+
+def risk_of_labels(population: Population, miss_cost: float) -> Risk:
+    marginal, positive = population
+    total, positives = fsum(marginal), fsum(positive[positive > 0])
     error = 32 * ROUNDOFF * (total + (2 * miss_cost + 1) * positives)  # no term takes 20 operations
     terms = miss_cost * positive, marginal, -positive
     return Risk(marginal - (miss_cost + 1) * positive, miss_cost * positives, total, error, terms)

@@ -48,9 +48,7 @@ def test_a_rule_that_hardly_beats_nobody_points_to_a_budget(cli):
     assert 0 < error.index("--budget") < error.index("--propensity auto")
 
 
-@pytest.mark.parametrize(
-    "flags", ["--budget=5", "--budget=many", "--budget=5% --proof=p", "--budget=5% --solver=milp"]
-)
+@pytest.mark.parametrize("flags", ["--budget=5", "--budget=many", "--budget=5% --solver=milp"])
 def test_wrong_usage(cli, flags):
     run = cli("solve", "t.csv", *flags.split())
     assert run.code == 2 and "--budget" in run.err

@@ -147,7 +147,7 @@ NOT_LINEAR = {"family", "max_depth", "max_points", "bins"}
         (erm01.CorrectedPUClassifier, RISK, {"sample_weight"}),
         (erm01.solve_costs, SEARCH, set()),
         (erm01.evaluate, RISK, OBJECTIVES),
-        (erm01.verify, RISK, OBJECTIVES),
+        (erm01.verify, RISK, set()),
         (erm01.export, RISK, OBJECTIVES),
         (erm01.sar_risk, RISK, {"propensity_features"}),
         (erm01.sar_scorer, RISK, {"propensity_features", "sample_weight"}),

@@ -11,7 +11,7 @@ import pytest
 
 import erm01
 from erm01_checker import ProofError
-from erm01_checker.exact import changed, long_columns
+from erm01_checker.linear.exact import changed, long_columns
 from erm01_solvers.exact_data.change import Change
 
 pytestmark = pytest.mark.filterwarnings("ignore:Whole points cannot balance")

@@ -79,7 +79,7 @@ def solve(
         search = replace(
             search, checkpoint=checkpoint, consensus_seed=_seed(consensus, seed, shares, reading)
         )
-        search.check_beside(risk, "proofs" if proofs else "proof" if proof else None)
+        search.check_beside(risk)
         if proof or proofs:
             _check_proofs(proof, proofs, search, batch)
             options["proof"] = True

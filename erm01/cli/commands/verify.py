@@ -1,5 +1,6 @@
 """`erm01 verify`."""
 
+from math import inf
 from pathlib import Path
 from typing import Annotated
 
@@ -11,11 +12,10 @@ from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...files.records import effect_fields, record_of
 from ...problem.options import RiskOptions
-from ..batches import estimating_aloud
+from ..batches import LiveLine, estimating_aloud
 from ..console import ExitCode, complain
 from ..flags.checks import check_sampling, with_cost, wrong_usage
-from ..flags.groups import Without
-from ..flags.shared import OBJECTIVE_FLAGS, CostColumn, OneFile, OutputFormat
+from ..flags.shared import CostColumn, OneFile, OutputFormat
 from ..render import Format
 from ..reports.verify import VERIFICATION
 
@@ -26,30 +26,36 @@ def verify(
     *,
     output: OutputFormat = Format.TABLE,
     cost: CostColumn = None,
-    family: Annotated[Family, Without("include", "max_depth", "max_points", "bins")],
+    time_limit: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Give up on the check after this long.")
+    ] = inf,
+    family: Family,
     reading: ReadOptions,
-    risk: Annotated[RiskOptions, Without(*OBJECTIVE_FLAGS)],
+    risk: RiskOptions,
 ) -> None:
     """Check a proof against a file's rows. Give the column, risk and family flags that the solve had.
 
-    Exit codes: 0 shown optimal, 1 the proof fails, 2 wrong usage, 3 it shows a lower bound only.
+    Exit codes: 0 shown optimal, 1 it fails or time ran out, 2 wrong usage, 3 it shows only a bound.
     """
     from erm01_checker import ProofError
 
     from ...files.reading import load_problem
     from ...problem.effect import Effect
     from ...problem.scorer import called_positive
+    from ...solving.options import checked_limit
     from ...solving.proofs.verifying import require_provable, verify_problem
 
     reading = with_cost(reading, risk, cost)
     check_sampling(risk)
     with wrong_usage():
-        provable = require_provable(family)
+        provable, limit = require_provable(family), checked_limit("time_limit", time_limit, "seconds")
     with naming_file(file), estimating_aloud(risk) as allowance:
         instance, problem = load_problem(read_source(file), reading, risk, allowance=allowance)
+    line = LiveLine(1)
     try:
-        verified = verify_problem(proof, problem, provable)
-    except ProofError as error:
+        with line:
+            verified = verify_problem(proof, problem, provable, limit, line.show)
+    except (ProofError, TimeoutError) as error:
         complain(f"{proof}: {error}")
         raise typer.Exit(ExitCode.FAILED) from None
     fields = ("optimal", "risk", "lower_bound", "family", "max_features", "signs", "claim")

@@ -11,6 +11,6 @@ VERIFICATION = View(
     page=lambda record: (
         f"The proof holds, for the rule: {record['rule']}",
         f"It {what_it_does(record, record)}.",
-        record["claim"],
+        *record["claim"].splitlines(),
     ),
 )

@@ -1,8 +1,7 @@
 """The search among hyperplanes, and their MILP, proofs and consensus."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,12 +9,17 @@ from erm01_solvers.arrays import Floats
 from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
 
+from ...errors import InputError
 from ...problem.checked import Problem
+from ...wording import option
 from ..classifier import Classifier
-from ..family import Averageable, Exportable, Found, Guide, Program, Provable, Scope
+from ..family import Averageable, Exportable, Found, Guide, Program, Provable
 from ..include import IncludingFamily
 from ..signs import SignedFamily
 from .classifier import LinearClassifier
+
+if TYPE_CHECKING:
+    from .proofs import HyperplaneProofs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,20 +74,14 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
         columns = columns if (self.max_features or width) < width else np.arange(width)
         return drawn_near(problem, best, columns, self.feature_signs(problem), seed, control)
 
-    def scope(self, problem: Problem) -> Scope:
-        columns = problem.X.shape[1]
-        size = min(self.max_features or columns, columns)
-        return Scope(False, size, tuple(self.feature_signs(problem).tolist()))
+    def proofs(self, problem: Problem) -> "HyperplaneProofs":
+        from .proofs import HyperplaneProofs
 
-    @classmethod
-    def with_scope(cls, scope: Scope, signs: Mapping[str, int]) -> Self | None:
-        size = scope.max_features if scope.max_features < len(scope.signs) else None
-        return None if scope.stumps_only else cls(max_features=size, signs=signs)
+        return HyperplaneProofs(self, problem)
 
-    @property
-    def covered(self) -> str:
-        size = f" on at most {self.max_features} of the columns" if self.max_features else ""
-        return f"stump, and no hyperplane of clearance above 1e-12{size},"
+    def check_provable(self, name: str) -> None:
+        if "include" in self.options:
+            raise InputError(f"A proof does not cover {option('include')}; leave out that or {option(name)}.")
 
     def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
         from erm01_solvers.linear.milp.big_m import big_m_model

@@ -59,3 +59,14 @@ def estimator_state(kind: type, state: dict[str, Any]) -> dict[str, Any]:
     if type(inner := state.get("estimator_")).__name__ == "CalibratedLogistic":
         vars(inner).setdefault("signs", None)
     return later | state
+
+
+def verification_state(state: dict[str, Any]) -> dict[str, Any]:
+    """One of 0.1.0 was about hyperplanes or stumps, and kept no words."""
+    if "rivals" in state:
+        return state
+    from ...families.linear.proofs import words_for
+    from ...solving.proofs.claims import Measure
+
+    rivals = words_for(state["family"] == "stump", state["max_features"], state["signs"])
+    return state | {"rivals": rivals, "measure": Measure(meaning="", definition="")}

@@ -52,6 +52,13 @@ def best_within_limit(problem: Problem, family: Family, solver: str, control: Co
     )
 
 
+def guide_at_limit(problem: Problem, family: Family, control: Control) -> Guide:
+    """For a proof, which may be written long after the solve."""
+    hull = Hull(problem, family, "auto", control)
+    _find_edge(hull, control)
+    return _guide(hull)
+
+
 def _find_edge(hull: Hull, control: Control) -> None:
     """Work is counted, so the same options give the same corners on any machine that is not far slower."""
     allowed = control.allowed_work / WORK_PER_SECOND

@@ -1,16 +1,12 @@
 """A second search after the solve, which writes the proof."""
 
-import io
 import os
 from dataclasses import replace
 from math import inf
 
-import numpy as np
-
-from erm01_checker import ProofError
+from erm01_checker import ProofError, require
 from erm01_checker.claim import OPTIMAL_GAP
 from erm01_solvers.exact_data import TOO_FINE
-from erm01_solvers.linear.proofs.certificate import Statement, write_proof
 
 from ...disk.outputs import FilePath, write_bytes
 from ...errors import InputError, ProofNotWrittenError, warn
@@ -21,7 +17,7 @@ from ..controls import OnProgress, started_control
 from ..estimating import estimate_cut_short, is_cut_short
 from ..options import SearchOptions
 from ..result import ProofFile, Result, Status
-from .risk import checkers_risk
+from .steps import write_proof
 from .verifying import verify_problem
 
 LEAST_SECONDS, SOLVES = 1, 5
@@ -29,23 +25,30 @@ LEAST_SECONDS, SOLVES = 1, 5
 
 def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progress: OnProgress) -> Result:
     """The first Ctrl-C ends the search for the proof, and the file then shows what was finished."""
-    family, path, direction = search.family, search.proof, result.classifier.direction
-    assert isinstance(family, Provable) and path is not None and direction is not None
+    family, path = search.family, search.proof
+    assert isinstance(family, Provable) and path is not None
     if is_cut_short(problem):
         message = f"No proof was written, as verify would get other propensities. {estimate_cut_short()}"
         raise ProofNotWrittenError(message, result)
-    stumps_only, size, signs = family.scope(problem)
-    statement = Statement(direction, stumps_only, size, np.array(signs))
     reach = result.risk if result.status == Status.OPTIMAL else result.lower_bound
     leeway = OPTIMAL_GAP * max(min(problem.terms.unit, 1), abs(result.risk))
     control = started_control(search, _seconds_for_proof(result, search), problem.terms, on_progress)
     try:
-        with control.catching_ctrl_c(), io.BytesIO() as proof:
-            risk = checkers_risk(problem.terms)
-            shown, is_too_fine = write_proof(proof, problem.X, risk, statement, result.lower_bound, control)
-            earlier = _bound_in(path, problem, family) if shown < result.risk - leeway else -inf
-            if earlier <= shown:
-                write_bytes(path, proof.getvalue())
+        with control.catching_ctrl_c():
+            proofs = family.proofs(problem)
+            content, shown, is_too_fine = write_proof(proofs, result.classifier, result.lower_bound, control)
+        is_best = shown >= result.risk - leeway
+        earlier = -inf if is_best else _bound_in(path, problem, family, shown, control.time_limit)
+        if earlier <= shown:
+            write_bytes(path, content)
+    except TimeoutError:
+        kept = (
+            f"{os.fspath(path)} states a higher bound than this run shows, and was kept, though there was no "
+            "time to check it."
+        )
+        return replace(
+            result, proof=ProofFile(os.fspath(path), control.interrupted), note=_after(result.note, kept)
+        )
     except (OSError, MemoryError, ProofError) as error:
         cause = "There is not enough memory" if isinstance(error, MemoryError) else str(error).rstrip(".")
         message = f"No proof was written: {getattr(error, 'strerror', None) or cause}."
@@ -63,13 +66,23 @@ def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progr
         short += f" A longer {option('time_limit')} gives the proof more time too."
     if result.status == Status.OPTIMAL:
         warn(short)
-    return replace(result, note=f"{result.note} {short}" if result.note else short)
+    return replace(result, note=_after(result.note, short))
 
 
-def _bound_in(path: FilePath, problem: Problem, family: Provable) -> float:
+def _after(note: str | None, more: str) -> str:
+    return f"{note} {more}" if note else more
+
+
+def _bound_in(path: FilePath, problem: Problem, family: Provable, shown: float, seconds: float) -> float:
     """What a file that is already there proves of this problem. A weaker proof must not replace it."""
+
+    def on_bound(stated: float) -> None:
+        require(stated > shown, "it is not worth checking")
+
+    if not os.path.isfile(path):
+        return -inf
     try:
-        return verify_problem(path, problem, family).lower_bound if os.path.isfile(path) else -inf
+        return verify_problem(path, problem, family, seconds, on_bound=on_bound).lower_bound
     except (InputError, ProofError):
         return -inf
 

@@ -2,22 +2,31 @@
 
 import gzip
 import io
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 
 import erm01
 from awkward import table
-from erm01_checker import ProofError
-from erm01_checker.claim import check
-from erm01_checker.risk import risk_of_costs, risk_of_labels
-from erm01_solvers.linear.proofs.certificate import Statement, write_proof
-from erm01_solvers.search.control import Control
-from proof_fields import HEAD, STATED, fields_of, proof_of, uncompressed
+from erm01_checker import ProofError, claim
+from erm01_checker.objectives import RISK, Objective
+from erm01_checker.risk import population_of, risk_of_costs, risk_of_labels
+from proof_checks import mutants, proof_for
+from proof_fields import FIRST_HEAD, RULES, fields_of, proof_of, uncompressed
 from vertices import least_cost
 
 NO_FLOATS = np.empty(0)
+SIGNS, DIRECTION, STATED = RULES + 1, RULES + 2, RULES + 3  # among the fields of a hyperplane's proof
+by_hand = partial(proof_of, head=FIRST_HEAD)  # version 1 has the same steps, and fewer fields before them
+
+
+def check(file, X, risk):
+    return claim.check(file, X, Objective(RISK, risk))
+
+
+def labelled_risk(*labelling):
+    return risk_of_labels(population_of(*labelling), 1)
 
 
 def shown(proof, X, cost):
@@ -50,22 +59,12 @@ def genuine(name):
         least_cost(X, cost, size, signs),
         np.eye(X.shape[1] + 1)[-1] * np.sign(cost.sum() + 0.1),
     )
-    file, risk = io.BytesIO(), risk_of_costs(cost, np.ones(len(X)))
-    write_proof(
-        file, X, risk, Statement(constant, False, size or X.shape[1], signs), optimum / len(X), Control()
-    )
-    fields = fields_of(file.getvalue())
+    held = {j: sign for j, sign in enumerate(signs) if sign}
+    rule = erm01.LinearClassifier(constant[:-1], constant[-1])
+    fields = fields_of(proof_for(rule, optimum / len(X), X, cost, max_features=size, signs=held))
     fields[STATED][1] = -1e9
     assert shown(proof_of(fields), X, cost) == pytest.approx(optimum, abs=1e-7)
     return X, cost, optimum, fields
-
-
-def mutants(field, rng):
-    yield from (field[:-1], np.append(field, field[-1:]), field[::-1], field * 0, -field, field * 2)
-    for place in rng.integers(len(field), size=2) if len(field) else ():
-        own = np.arange(len(field)) == place
-        yield from (field + own, field - own, np.where(own, 0, field), np.where(own, field * 1000, field))
-        yield field * (1 + 1e-9 * own) if field.dtype.kind == "f" else np.where(own, 2**62, field)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -73,7 +72,7 @@ def test_no_mutant_shows_more_than_the_optimum(name):
     X, cost, optimum, fields = genuine(name)
     rng, refused, tried = np.random.default_rng(0), 0, 0
     # The first fields choose the family, and a smaller family may well have a higher optimum.
-    for place in rng.permutation(np.arange(STATED - 1, len(fields)))[:45]:
+    for place in rng.permutation(np.arange(DIRECTION, len(fields)))[:45]:
         dropped = fields[:place] + fields[place + 1 :]
         for mutant in [
             dropped,
@@ -100,12 +99,12 @@ def test_on_other_labels_or_rows_it_shows_no_more_than_their_optimum(name):
             other *= rng.uniform(0.5, 1, len(X))
         else:
             other_X[row, rng.integers(X.shape[1])] += 3
-        fields[STATED] = np.array([other.sum() * (fields[STATED - 1][-1] > 0) / len(X), -1e9])
+        fields[STATED] = np.array([other.sum() * (fields[DIRECTION][-1] > 0) / len(X), -1e9])
         try:
             bound, accepted = shown(proof_of(fields), other_X, other), accepted + 1
         except ProofError:
             continue
-        assert bound <= least_cost(other_X, other, CASES[name][3], fields[3]) + 1e-9
+        assert bound <= least_cost(other_X, other, CASES[name][3], fields[SIGNS]) + 1e-9
     assert accepted
 
 
@@ -116,7 +115,7 @@ def test_a_fuzzed_file_is_refused_or_harmless():
         plain = uncompressed(fields)
         for trial in range(200):
             data = bytearray(gzip.compress(plain) if trial % 4 == 0 else plain)
-            at = rng.integers(0 if trial % 4 == 0 else len(uncompressed(fields[:4])), len(data))
+            at = rng.integers(0 if trial % 4 == 0 else len(uncompressed(fields[:DIRECTION])), len(data))
             data[at : at + rng.choice([1, 1, 8, 10**6])] = rng.bytes(rng.choice([0, 1, 1, 8]))
             try:
                 assert shown(data if trial % 4 == 0 else gzip.compress(data, 1), X, cost) <= optimum + 1e-9
@@ -177,7 +176,7 @@ FORGERIES = {
 @pytest.mark.parametrize("message", FORGERIES)
 def test_a_forgery_is_refused_by_name(message):
     with pytest.raises(ProofError, match=message):
-        shown(proof_of(FORGERIES[message]), SQUARE, AND)
+        shown(by_hand(FORGERIES[message]), SQUARE, AND)
 
 
 def test_a_raised_share_and_a_repeated_conflict_gain_nothing():
@@ -186,23 +185,21 @@ def test_a_raised_share_and_a_repeated_conflict_gain_nothing():
         count = len(shares)
         forged = packed(shares, [4] * count, [0, 1, 2, 3] * count, [1] * 4 * count)
         try:
-            assert shown(proof_of(forged), X, cost) <= -2 + 1e-9
+            assert shown(by_hand(forged), X, cost) <= -2 + 1e-9
         except ProofError as error:
             assert count == 1000 and "too large" in str(error)
-    assert shown(proof_of(packed([TICKS], [4], [0, 1, 2, 3], [1] * 4)), X, cost) == pytest.approx(-2)
+    assert shown(by_hand(packed([TICKS], [4], [0, 1, 2, 3], [1] * 4)), X, cost) == pytest.approx(-2)
 
 
 @pytest.mark.parametrize(("gap", "covered"), [(1e-15, True), (1e-11, False)])
 def test_a_nudge_or_a_circuit_may_not_close_a_gap_that_a_hyperplane_clears(gap, covered):
     """The middle row lies off the others' line. Without the second column, one row must be lost."""
     X, cost = np.array([[1, 1], [2, 2 + 2 * gap], [3, 3]]), np.array([-1.0, 1, -1])
-    file, statement = io.BytesIO(), Statement(np.array([0.0, 0, -1]), False, 2, np.zeros(2, int))
-    write_proof(file, X.round(), risk_of_costs(cost, np.ones(3)), statement, -1 / 3, Control())
-    fields = fields_of(file.getvalue())
+    fields = fields_of(proof_for(erm01.LinearClassifier(np.zeros(2), -1.0), -1 / 3, X.round(), cost))
     fields[STATED][1] = -1e9
-    for proof in (fields, packed([TICKS], [3], [0, 1, 2], [1, 2, 1])):
+    for proof in (proof_of(fields), by_hand(packed([TICKS], [3], [0, 1, 2], [1, 2, 1]))):
         try:
-            bound = shown(proof_of(proof), X, cost)
+            bound = shown(proof, X, cost)
         except ProofError:
             bound = -2
         assert bound == pytest.approx(-1 if covered else -2)
@@ -213,11 +210,11 @@ def test_a_nudge_or_a_circuit_may_not_close_a_gap_that_a_hyperplane_clears(gap, 
     [
         (b"", "not an erm01 proof"),
         (b'{"coef": [1, 2]}', "not an erm01 proof"),
-        (gzip.compress(b"erm01 proof 3\n", mtime=0), "later version"),
-        (gzip.compress(HEAD + b"\3\xff\xff\xff\xff" + bytes(10**7), mtime=0), "too long"),
-        (gzip.compress(HEAD + bytes(10**7), mtime=0), "wrong type or length"),
-        (proof_of([*CLAIM, 0])[:-3], "cut or altered"),
-        (proof_of([*CLAIM, 0])[:-8] + bytes(8), "cut or altered"),
+        (gzip.compress(b"erm01 proof 4\n", mtime=0), "later version"),
+        (gzip.compress(FIRST_HEAD + b"\3\xff\xff\xff\xff" + bytes(10**7), mtime=0), "too long"),
+        (gzip.compress(FIRST_HEAD + bytes(10**7), mtime=0), "wrong type or length"),
+        (by_hand([*CLAIM, 0])[:-3], "cut or altered"),
+        (by_hand([*CLAIM, 0])[:-8] + bytes(8), "cut or altered"),
     ],
     ids=range(7),
 )
@@ -240,46 +237,44 @@ def test_a_proof_may_come_down_a_pipe():
             return False
 
     risk = risk_of_costs(np.array(AND, float), np.ones(4))
-    assert check(Pipe(proof_of([*CLAIM, 0])), np.array(SQUARE, float), risk).lower_bound == pytest.approx(
-        -0.5
-    )
+    assert check(Pipe(by_hand([*CLAIM, 0])), np.array(SQUARE, float), risk).lower_bound == pytest.approx(-0.5)
 
 
 def test_searches_within_searches_share_one_limit_on_memory(monkeypatch):
-    monkeypatch.setattr("erm01_checker.search.MOST_HELD", 10_000)
+    monkeypatch.setattr("erm01_checker.linear.search.MOST_HELD", 10_000)
     level = [*CUBE, 1, 0, [1] * 127 + [0] * 128, 0, 0, 7, [1] * 4]  # 133 regions wait, and a lemma starts
     for levels, message in ((1, "ends too soon"), (2, "holds too much")):
         with pytest.raises(ProofError, match=message):
-            shown(proof_of([*SEARCH, *level * levels]), SQUARE, AND)
+            shown(by_hand([*SEARCH, *level * levels]), SQUARE, AND)
 
 
 def test_conflicts_count_with_their_boxes(monkeypatch):
-    monkeypatch.setattr("erm01_checker.packing.MOST_ENTRIES", 500)
+    monkeypatch.setattr("erm01_checker.linear.packing.MOST_ENTRIES", 500)
     with pytest.raises(ProofError, match="packing is too large"):
         conflicts = [100, [0] * 100, [1] * 100, [0] * 100, np.ones(100)]
-        shown(proof_of([*SEARCH, *CUBE, 1, 0, 0, 1, [], 0, *conflicts]), SQUARE, AND)
+        shown(by_hand([*SEARCH, *CUBE, 1, 0, 0, 1, [], 0, *conflicts]), SQUARE, AND)
 
 
 def test_assumptions_count_as_memory(monkeypatch):
-    monkeypatch.setattr("erm01_checker.search.MOST_HELD", 10_000)
+    monkeypatch.setattr("erm01_checker.linear.search.MOST_HELD", 10_000)
     with pytest.raises(ProofError, match="holds too much"):
-        shown(proof_of([*SEARCH, 0, 1, 0, [-1, *[0, -1] * 150, 0, 0], 0]), SQUARE, AND)
+        shown(by_hand([*SEARCH, 0, 1, 0, [-1, *[0, -1] * 150, 0, 0], 0]), SQUARE, AND)
 
 
 LINE = np.arange(4.0)[:, None]
 
 
 def about_stumps(direction, risk):
-    return proof_of([1, 1, 1, 0, np.array(direction, float), [float(risk), -1e300]])
+    return by_hand([1, 1, 1, 0, np.array(direction, float), [float(risk), -1e300]])
 
 
 @pytest.mark.parametrize(
     ("risk", "of_constant", "optimum"),
     [
         (risk_of_costs(np.array([1, 1, -1, -1]) * 1e-200, np.full(4, 1e-200)), 0, -5e-201),
-        (risk_of_labels(LINE[:, 0] > 1, np.array([5e-324, 5e-324, 1, 1]), None, 0.2, True, 1), 0.2, -0.2),
-        (risk_of_labels(LINE[:, 0] > 1, np.array([1, 1, 5e-324, 5e-324]), None, 0.2, False, 1), 0.2, -0.2),
-        (risk_of_labels(LINE[:, 0] > 1, np.full(4, 5e-324), np.full(4, 0.7), None, False, 1), 5 / 7, -3 / 14),
+        (labelled_risk(LINE[:, 0] > 1, np.array([5e-324, 5e-324, 1, 1]), None, 0.2, True), 0.2, -0.2),
+        (labelled_risk(LINE[:, 0] > 1, np.array([1, 1, 5e-324, 5e-324]), None, 0.2, False), 0.2, -0.2),
+        (labelled_risk(LINE[:, 0] > 1, np.full(4, 5e-324), np.full(4, 0.7), None, False), 5 / 7, -3 / 14),
     ],
 )
 def test_underflow_raises_no_bound(risk, of_constant, optimum):
@@ -302,5 +297,5 @@ def test_a_heavy_row_that_is_right_opens_no_gap():
 
 def test_unused_columns_add_no_rounding():
     X, direction = np.c_[[1, 1 + 6e-14], np.zeros((2, 400))], np.r_[2, np.zeros(400), -2 - 6e-14]
-    proof = proof_of([401, 0, 401, [0] * 401, direction, [-0.5, -1.0], 0])
+    proof = by_hand([401, 0, 401, [0] * 401, direction, [-0.5, -1.0], 0])
     assert shown(proof, X, [1, -1]) == pytest.approx(-1)

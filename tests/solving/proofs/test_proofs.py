@@ -15,7 +15,7 @@ from awkward import KINDS, TABLES, draw, overlapping, table
 from brute_force import linear_risk, stump_risk
 from erm01_solvers.linear.boxes import pool
 from erm01_solvers.linear.boxes.explore import SETTINGS
-from erm01_solvers.linear.proofs import boxes, certificate
+from erm01_solvers.linear.proofs import boxes
 from vertices import least_cost
 
 pytestmark = pytest.mark.filterwarnings("ignore::erm01.PUWarning")
@@ -150,7 +150,7 @@ def test_a_full_disk_costs_neither_the_result_nor_an_earlier_proof(proof, monkey
         raise OSError(errno.ENOSPC, "No space left on device")
 
     proof.write_text("earlier")
-    monkeypatch.setattr(certificate.shutil, "copyfileobj", full)
+    monkeypatch.setattr("os.fsync", full)
     with pytest.raises(erm01.ProofNotWrittenError, match="No space left") as failure:
         erm01.solve(X, S, propensity=1, proof=proof)
     result = pickle.loads(pickle.dumps(failure.value)).result

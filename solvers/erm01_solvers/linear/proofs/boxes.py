@@ -8,9 +8,10 @@ from itertools import groupby
 
 import numpy as np
 
-from erm01_checker.search import DEEPEST_LEMMA
+from erm01_checker.linear.search import DEEPEST_LEMMA
 
 from ...arrays import Floats, Indices
+from ...proof_fields import Write
 from ...search.control import Control
 from ...search.parts import PartSearch, Task
 from ...search.pipeline import Pipeline
@@ -25,7 +26,7 @@ from ..geometry.rows import MOST_AXES
 from .circuits import CircuitProof
 from .layout import lay_out
 from .recording import WANTS_LEMMA
-from .steps import Regions, Write, lemma_heading
+from .steps import Regions, lemma_heading
 from .tasks import NamedBoxes, Recorded, TaskMemoryPool, name_of, run_task
 
 BUDGET = 20_000_000

@@ -1,73 +1,47 @@
-"""The way in: from a classifier and the bound that a solver reached, to the best proof that time allows."""
+"""The way in: from the bound that a solver reached to the best steps that time allows."""
 
 import gzip
-import shutil
-import tempfile
+import io
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, NamedTuple
+from contextlib import contextmanager, suppress
+from typing import IO
 
 import numpy as np
 
 from erm01_checker import ProofError
-from erm01_checker.claim import Claim
-from erm01_checker.fields import CHANGED, MAGIC, PLAIN
-from erm01_checker.risk import Risk
-from erm01_checker.subsets import RUN, SEARCH
+from erm01_checker.linear.rules import Hyperplanes, Stumps, Tables
+from erm01_checker.linear.subsets import RUN, SEARCH
+from erm01_checker.linear.table import Table
+from erm01_checker.rules import Losses
 
 from ...arrays import Floats, Indices
 from ...exact_data.change import Change
+from ...proof_fields import Steps, Write, packed, whole, wholes
 from ...search.blas import single_threaded_blas
 from ...search.control import Control
 from ...search.pipeline import Pipeline
-from ...tolerances import TIE
-from .steps import Write, floats, whole, wholes
 
 FIRST_TRY = 0.7  # of the time; the rest is for lower bounds, if that fails
 STEP, MOST_TRIES = 0.3, 12  # of what is left to the solver's bound
 
 
-class Statement(NamedTuple):
-    direction: Floats
-    stumps_only: bool
-    max_features: int
-    signs: Indices
-
-
-def write_proof(
-    file: IO[bytes], X: Floats, risk: Risk, statement: Statement, bound: float, control: Control
-) -> tuple[float, bool]:
-    """Aims for `bound`. Returns the bound that it shows, and whether the data is too fine for a proof."""
-    direction, stumps_only, size, signs = statement
-    with np.errstate(all="ignore"):
-        differences = _differences(X, size, signs)
-        claim = Claim(X, risk, direction, signs, differences)
-        table, columns, is_too_fine = claim.table, X.shape[1], claim.is_too_fine(size)
-        # Rounding the weights down takes a tick at most from each row.
-        target = min(claim.ticks_at(bound), table.cap) * (1 - TIE) - len(X)
-    with ExitStack() as files:
-        body: IO[bytes] = files.enter_context(tempfile.TemporaryFile())
-        if size == 1 and len(table.cost):
-            shown: float = min(table.sweep(column, None) for column in range(columns))
-            with _compressing(body) as write:
-                write(b"" if stumps_only else _single_columns(columns))
-        else:
-            shown = table.floor
-            with _compressing(body) as write:
-                write(b"" if stumps_only else whole(0))
-            if target > shown and not is_too_fine:
-                shown, body = _best_attempt(claim, size, target, control, files) or (shown, body)
-            if differences is not None:
-                shown = min(shown, claim.stumps())
-        with _compressing(file) as write:
-            write(MAGIC + (PLAIN if differences is None else CHANGED))
-            write(whole(columns) + whole(stumps_only) + whole(size) + wholes(signs))
-            write(floats(direction) + floats([claim.risk, claim.risk_at(shown)]))
-            if differences is not None:
-                write(whole(len(differences)) + wholes(differences))
-        body.seek(0)
-        shutil.copyfileobj(body, file)
-    return claim.risk_at(shown), is_too_fine
+def prove_loss(rules: Hyperplanes, losses: Losses, control: Control) -> Steps:
+    """Aims for `losses.need`. It sets `rules.too_fine`, as the checker will."""
+    size, columns = rules.max_features, rules.X.shape[1]
+    differences = _differences(rules.X, size, rules.signs)
+    tables = Tables(rules, losses, differences, control.check)
+    table, rules.too_fine = tables.searched, tables.too_fine
+    if isinstance(rules, Stumps):
+        return Steps(b"", tables.stumps())
+    change = whole(0) if differences is None else whole(1) + whole(len(differences)) + wholes(differences)
+    if size == 1 and len(table.cost):
+        return Steps(packed(change + _single_columns(columns)), tables.stumps())
+    most = losses.cap if differences is None else tables.stumps()
+    best = None
+    if losses.need > table.floor and not tables.too_fine:
+        best = _best_attempt(table, size, losses.need, control)
+    body, shown = best or Steps(packed(whole(0)), table.floor)
+    return Steps(packed(change) + body, min(shown, most))
 
 
 def _differences(X: Floats, size: int, signs: Indices) -> Indices | None:
@@ -84,9 +58,7 @@ def _single_columns(columns: int) -> bytes:
     return whole(1) + wholes(np.zeros(columns, np.int64)) + b"".join(runs)
 
 
-def _best_attempt(
-    claim: Claim, size: int, target: float, control: Control, files: ExitStack
-) -> tuple[float, IO[bytes]] | None:
+def _best_attempt(table: Table, size: int, target: float, control: Control) -> Steps | None:
     """The target itself; failing that, all the columns at once, and then rising targets."""
     with control.off_the_clock():  # numba is slow to load
         from ...compiling.jit import load_kernels
@@ -94,12 +66,12 @@ def _best_attempt(
         from .subsets import SubsetProof, prove_all_columns
         from .tasks import TaskMemoryPool
     load_kernels(control)
-    table, memory_pool, best = claim.table, TaskMemoryPool(), None
+    memory_pool, best = TaskMemoryPool(), None
     reached: float = table.floor
 
     def attempt(size: int, target: float, share: float) -> bool:
         nonlocal best, reached
-        body = files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        body = io.BytesIO()
         clock = control.extended((share - 1) * min(max(control.remaining, 0), 1e300))
         with (
             clock.until_stopped(),
@@ -124,7 +96,7 @@ def _best_attempt(
             for _ in range(MOST_TRIES):
                 if reached >= target or not attempt(size, reached + STEP * (target - reached), 1):
                     break
-    return None if best is None else (reached, best)
+    return None if best is None else Steps(best.getvalue(), int(reached))
 
 
 @contextmanager

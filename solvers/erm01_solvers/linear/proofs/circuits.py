@@ -8,15 +8,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from erm01_checker import SMALLEST, require
-from erm01_checker.packing import are_circuits
+from erm01_checker.linear.packing import are_circuits
 
 from ...arrays import Flags, Floats, Indices
+from ...proof_fields import Write
 from ...search.control import Control, Stopped
 from ...tolerances import PERTURBATION, TIE
 from ..geometry.rational import vanishing_mix
 from ..geometry.separation import Separator, fitted_mix
 from ..milp.circuit_pool import CircuitPool
-from .steps import Conflicts, Regions, Write, sheet, trees
+from .steps import Conflicts, Regions, sheet, trees
 
 ROOT_ROUNDS, ROUNDS = 40, 3  # of tightening, before a fractional solution is branched on
 ATTEMPTS, MOST_ADDED = 30, 150

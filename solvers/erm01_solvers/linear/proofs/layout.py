@@ -7,14 +7,14 @@ from math import frexp, lcm
 import numpy as np
 
 from erm01_checker import SMALLEST, in_range, require
-from erm01_checker.frame import mapped
+from erm01_checker.linear.frame import mapped
 
 from ...arrays import Flags, Floats, Indices
+from ...proof_fields import floats, subset, whole
 from ...tolerances import BOX_ROUNDING
 from ..boxes.layout import choose_axes, order_for_conflicts
 from ..boxes.records import Box, Geometry
 from ..geometry.relations import NOISE, Relations
-from .steps import floats, subset, whole
 
 # The checker's own rounding may differ from ours, by as much as its noise again.
 LEEWAY = 2.01

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from erm01_checker.table import Table
+from erm01_checker.linear.table import Table
 
+from ...proof_fields import Write, whole
 from ..blocks import find_blocks
 from ..geometry.relations import Relations, propose_relations
 from ..geometry.rows import MOST_AXES, Rows
 from ..methods import LOST_ROWS_FOR_MILP, is_discrete
 from .boxes import BoxProof, ProofContext
 from .circuits import CircuitProof
-from .steps import Regions, Write, whole
+from .steps import Regions
 
 
 def prove_table(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from erm01_checker.subsets import BY_MEDIAN, BY_VALUE, Cells
-from erm01_checker.table import Table
+from erm01_checker.linear.subsets import BY_MEDIAN, BY_VALUE, Cells
+from erm01_checker.linear.table import Table
 
 from ...arrays import Floats, Indices
 from ...compiling.jit import kernel, subroutine

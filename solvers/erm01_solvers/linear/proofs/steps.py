@@ -1,46 +1,16 @@
-"""The fields and steps of a proof, as bytes."""
+"""The steps of a proof, as bytes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from erm01_checker import MOST, require
-from erm01_checker.fields import PREFIX, TYPES
-from erm01_checker.search import LEMMA, MOST_HELD, OVERHEAD, TREES
+from erm01_checker.linear.search import LEMMA, MOST_HELD, OVERHEAD, TREES
 
 from ...arrays import Floats, Indices
-
-Write = Callable[[bytes], object]
-FLOAT = 4
-
-
-def whole(value: int) -> bytes:
-    kind = _kind(abs(value))
-    return PREFIX.pack(kind, 1) + int(value).to_bytes(1 << kind, "little", signed=True)
-
-
-def wholes(values: ArrayLike, most: int | None = None) -> bytes:
-    """`most` bounds their sizes, where that is known."""
-    values = np.asarray(values)
-    kind = _kind(int(np.abs(values).max(initial=0)) if most is None else most)
-    return PREFIX.pack(kind, values.size) + values.astype(TYPES[kind]).tobytes()
-
-
-def subset(members: Indices) -> bytes:
-    steps = members + 1
-    steps[1:] = members[1:] - members[:-1]
-    return wholes(steps)
-
-
-def floats(values: ArrayLike) -> bytes:
-    values = np.asarray(values, TYPES[FLOAT])
-    return PREFIX.pack(FLOAT, values.size) + values.tobytes()
-
-
-def _kind(size: int) -> int:
-    return (size >= 1 << 7) + (size >= 1 << 15) + (size >= 1 << 31)
+from ...proof_fields import floats, subset, whole, wholes
 
 
 class Conflicts(NamedTuple):

@@ -5,17 +5,17 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from erm01_checker.subsets import BY_MEDIAN, BY_VALUE, CELLS, RUN, SEARCH, SWEEP, Cells
-from erm01_checker.table import Table
+from erm01_checker.linear.subsets import BY_MEDIAN, BY_VALUE, CELLS, RUN, SEARCH, SWEEP, Cells
+from erm01_checker.linear.table import Table
 
 from ...arrays import Indices
+from ...proof_fields import Write, whole, wholes
 from ...tolerances import TIE
 from ..subsets.cells import EXCESS
 from ..subsets.columns import DOMINANT_SHARE, FEW_VALUES
 from .boxes import ProofContext
 from .methods import prove_table
 from .screen import as_columns, rows_at_medians, swept_bounds
-from .steps import Write, whole, wholes
 
 
 def prove_all_columns(table: Table, target: float, context: ProofContext, write: Write) -> float:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from . import SMALLEST, Floats, Wholes, require
+from .. import SMALLEST, Floats, Wholes, require
+from ..fields import Watch
 
 
 @dataclass(frozen=True)
@@ -18,17 +19,24 @@ class Table:
     floor: int = 0  # what equal rows with opposite costs lose, whatever the classifier
 
     @staticmethod
-    def of(X: Floats, cost: Wholes, signs: Wholes, cap: int) -> "Table":
-        values, ranks = zip(*(np.unique(column, return_inverse=True) for column in X.T), strict=True)
-        narrow = np.array(ranks, np.min_scalar_type(max(map(len, values))))  # which sorts sooner
-        return Table(list(values), narrow, cost, signs, cap).on(range(X.shape[1]))
+    def of(X: Floats, cost: Wholes, signs: Wholes, cap: int, watch: Watch = lambda: None) -> "Table":
+        """It takes a column at a time, so that `watch` can end the work on a long table."""
+        values, ranks, place = [], [], np.zeros(len(X), np.int64)
+        for column in X.T:
+            watch()
+            distinct, rank = np.unique(column, return_inverse=True)
+            values.append(distinct)
+            ranks.append(rank.astype(np.min_scalar_type(len(distinct))))  # which sorts sooner
+            if place.max() < len(X) - 1:  # some rows are equal so far
+                place = np.unique(place * len(distinct) + rank, return_inverse=True)[1]
+        return Table(values, np.array(ranks), cost, signs, cap).on(range(X.shape[1]), order=place.argsort())
 
-    def on(self, columns: Sequence[int], rows: Wholes | None = None) -> "Table":
+    def on(self, columns: Sequence[int], rows: Wholes | None = None, order: Wholes | None = None) -> "Table":
         """Some rows as these columns see them: sorted, with equal ones merged, and none of cost 0."""
         ranks, cost = self.ranks[list(columns)], self.cost
         if rows is not None:
             ranks, cost = ranks.take(rows, axis=1), cost[rows]
-        order = np.lexsort(ranks[::-1])
+        order = np.lexsort(ranks[::-1]) if order is None else order
         ranks, cost = ranks.take(order, axis=1), cost[order]
         firsts = np.flatnonzero(_changes(ranks))
         net = np.add.reduceat(cost, firsts)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import MOST, MOST_ENTRIES, Floats, Wholes, require
-from .fields import Fields
+from .. import MOST, MOST_ENTRIES, Floats, Wholes, require
+from ..fields import Fields
 from .frame import read_frame
 from .packing import bound_regions
 

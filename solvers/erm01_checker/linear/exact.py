@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from . import Floats, Wholes, require
+from .. import Floats, Wholes, require
 
 LONG = 2**29  # in units of a column's last place
 LEAST_GAP, LEAST_THICKNESS = 5e-12, 1e-8

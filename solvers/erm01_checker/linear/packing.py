@@ -13,8 +13,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from . import MOST, MOST_ENTRIES, Flags, Floats, Wholes, require
-from .fields import Fields
+from .. import MOST, MOST_ENTRIES, Flags, Floats, Wholes, require
+from ..fields import Fields
 from .frame import LONGEST_CONFLICT, Frame, by_sign
 
 # A sum of this many terms errs by 4.6e-13 of their sizes. With the remainder, that stays below 1e-12.

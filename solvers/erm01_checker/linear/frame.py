@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import MOST, MOST_ENTRIES, ROUNDOFF, Flags, Floats, Wholes, require
-from .fields import Fields
+from .. import MOST, MOST_ENTRIES, ROUNDOFF, Flags, Floats, Wholes, require
+from ..fields import Fields
 
 MOST_AXES = 32
 LONGEST_CONFLICT = MOST_AXES + 1

@@ -9,8 +9,8 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from . import ProofError, Wholes, require
-from .fields import Fields
+from .. import ProofError, Wholes, require
+from ..fields import Fields
 from .search import bound_rows
 from .table import Table
 

@@ -1,0 +1,102 @@
+"""Proofs for hyperplanes, and for stumps, which the checker takes as hyperplanes on one column."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from erm01_checker.linear import rules as checked
+from erm01_checker.rules import Losses, Target
+from erm01_solvers.proof_fields import Steps, floats, whole, wholes
+from erm01_solvers.search.control import Control
+
+from ...problem.checked import Problem
+from ...wording import shown
+from ..classifier import Classifier
+from ..family import Guide, Provable
+from ..proofs import Proofs, Words
+from ..stump import Stumps
+from .classifier import LinearClassifier
+from .family import Hyperplanes
+
+CLEARANCE = (
+    "A hyperplane calls a row x positive where coef . x + intercept > 0. Its clearance is the least, over "
+    "the rows, of |coef . x + intercept| / (|coef| . |x| + |intercept|)."
+)
+STUMP = "A stump calls positive the rows on one side of a threshold on one column, or all, or none."
+
+
+class HyperplaneProofs(Proofs[Any, checked.Hyperplanes]):
+    code = 0
+
+    @property
+    def _size(self) -> int:
+        columns = self.problem.X.shape[1]
+        return int(min(self.family.max_features or columns, columns))
+
+    def statement(self, classifier: Classifier) -> bytes:
+        assert classifier.direction is not None
+        return (
+            whole(self._size) + wholes(self.family.feature_signs(self.problem)) + floats(classifier.direction)
+        )
+
+    def prove_loss(self, rules: checked.Hyperplanes, losses: Losses, control: Control) -> Steps | None:
+        from erm01_solvers.linear.proofs.certificate import prove_loss
+
+        return prove_loss(rules, losses, control)
+
+    def prove_target(
+        self, rules: checked.Hyperplanes, target: Target, control: Control, guide: Callable[[], Guide]
+    ) -> bytes | None:
+        return None
+
+    def covers(self, rules: checked.Hyperplanes) -> bool:
+        signs = self.family.feature_signs(self.problem)
+        return rules.max_features == self._size and np.array_equal(rules.signs, signs)
+
+    @classmethod
+    def family_of(cls, rules: checked.Hyperplanes, problem: Problem) -> Provable:
+        size = rules.max_features if rules.max_features < len(rules.signs) else None
+        return Hyperplanes(max_features=size, signs=_named_signs(rules, problem))
+
+    def classifier(self, rules: checked.Hyperplanes) -> Classifier:
+        return LinearClassifier.along(rules.direction, self.problem.names)
+
+    def words(self, rules: checked.Hyperplanes) -> Words:
+        size = rules.max_features if rules.max_features < len(rules.signs) else None
+        return words_for(isinstance(rules, checked.Stumps), size, _named_signs(rules, self.problem))
+
+    def why_not_covered(self) -> str:
+        return (
+            "The proof holds a category to a sign, but not against the other values of its column; "
+            "solve again for a new proof."
+        )
+
+
+class StumpProofs(HyperplaneProofs):
+    code = 1
+    _size = 1
+
+    @classmethod
+    def family_of(cls, rules: checked.Hyperplanes, problem: Problem) -> Provable:
+        return Stumps(signs=_named_signs(rules, problem))
+
+
+def words_for(stumps_only: bool, max_features: int | None, signs: dict[str, int]) -> Words:
+    held = ", ".join(f"{shown(name)} {'>=' if sign > 0 else '<='} 0" for name, sign in signs.items())
+    plain, exact = (" and keeps to the given signs", f" with the coefficients {held}") if signs else ("", "")
+    if stumps_only:
+        return Words(f"rule that puts a threshold on one column{plain}", f"stump{exact}", "", STUMP)
+    columns = f"at most {max_features} of the columns" if max_features else "the columns"
+    size = f" on {columns}" if max_features else ""
+    return Words(
+        f"rule that puts a threshold on a weighted sum of {columns}{plain}",
+        f"stump, and no hyperplane of clearance above 1e-12{size},{exact and f'{exact},'}",
+        "This leaves out only the rules whose sum matches their threshold to about 12 digits on some row, "
+        "so that rounding could decide that row.",
+        f"{STUMP} {CLEARANCE}",
+    )
+
+
+def _named_signs(rules: checked.Hyperplanes, problem: Problem) -> dict[str, int]:
+    return {name: sign for name, sign in zip(problem.features, rules.signs.tolist(), strict=True) if sign}

@@ -1,0 +1,102 @@
+"""What a proof shows, in plain words and then exactly."""
+
+from decimal import ROUND_FLOOR, Context, Decimal
+from typing import TYPE_CHECKING, NamedTuple
+
+from erm01_solvers.exact_data import TOO_FINE
+
+from ...problem.costs import CostTerms
+from ...problem.risk import RiskTerms
+
+if TYPE_CHECKING:
+    from .verifying import Verification
+
+
+class Measure(NamedTuple):
+    """An objective in words."""
+
+    name: str = "risk"  # of the figure that a reader cares for
+    is_complement: bool = False  # whether the risk is 1 less that figure
+    limit: str = ""
+    meaning: str = "The risk is the share of errors, as estimated from the labels."
+    definition: str = "The risk is the unbiased 0-1 risk of these labels, under the given options."
+
+    @classmethod
+    def of(cls, terms: RiskTerms) -> "Measure":
+        if isinstance(terms, CostTerms):
+            meaning = "The risk is the mean cost of a row, where one that is called negative costs nothing."
+            return cls(meaning=meaning, definition="")
+        options = terms.options
+        if options.has_limit:
+            rows = "the unlabelled rows" if options.sampling == "case-control" else "the rows"
+            shares = (
+                f"The workload is the share of {rows} that a rule calls positive, and the recall is that "
+                "share of the labelled rows."
+            )
+            weights = "Rows count by their sample weights, and in the recall by 1 / propensity too."
+            if options.budget is not None:
+                limit = f"a workload of at most {100 * options.budget:.10g}%"
+                return cls("recall", True, limit, shares, f"The risk is 1 - recall. {weights}")
+            limit = f"a recall of at least {100 * (options.min_recall or 0):.10g}%"
+            return cls("workload", False, limit, shares, f"The risk is the workload. {weights}")
+        if not options.is_plain:
+            definition = (
+                "The risk is 1 - F1. F1 is twice the estimated positives among the rows called positive, "
+                "over the sum of those rows and all the estimated positives."
+            )
+            return cls("F1 score", True, "", "The F1 score is estimated from the labels.", definition)
+        if options.miss_cost != 1:
+            meaning = (
+                "The risk is the mean cost of the errors, as estimated from the labels, with "
+                f"{options.miss_cost:g} for a missed positive and 1 for a false alarm."
+            )
+            return cls(meaning=meaning)
+        return cls()
+
+
+def plain_claim(shown: "Verification") -> str:
+    measure, rivals = shown.measure, shown.rivals
+    better, beyond = ("higher", "above") if measure.is_complement else ("lower", "below")
+    figure = f"{'an' if measure.name.startswith('F1') else 'a'} {measure.name}"
+    among = f"Among the rules with {measure.limit}, no" if measure.limit else "No"
+    within = measure.limit and f", with {measure.limit}"
+    own = 1 - shown.risk if measure.is_complement else shown.risk
+    bound = _rounded_down(shown.lower_bound, 4)
+    if shown.optimal:
+        outcome = f"has a {better} {measure.name}. So the classifier is optimal."
+    else:
+        outcome = (
+            f"has {figure} {beyond} {1 - bound if measure.is_complement else bound:g}. "
+            "That does not show that the classifier is optimal."
+        )
+    return _joined(
+        f"On these rows the classifier has {figure} of {own:.4g}{within}.",
+        f"{among} {rivals.plain} {outcome}",
+        rivals.caveat,
+        TOO_FINE * (shown.too_fine and not shown.optimal),
+        measure.meaning,
+        "The propensities are estimates: all this holds for the values used, and not for the true ones."
+        * bool(shown.estimated_propensity),
+        "The proof says nothing of other rows.",
+    )
+
+
+def exact_claim(shown: "Verification") -> str:
+    measure, rivals = shown.measure, shown.rivals
+    return _joined(
+        f"On these rows the classifier has a risk of {shown.risk:.8g}.",
+        f"No {rivals.exact} has {measure.limit and f'both {measure.limit} and '}a risk below",
+        f"{_rounded_down(shown.lower_bound, 8):g}.",
+        "Optimal means that the two risks differ by at most 1e-9, or by that share of a risk above 1."
+        * shown.optimal,
+        measure.definition,
+        rivals.definitions,
+    )
+
+
+def _rounded_down(value: float, digits: int) -> Decimal:
+    return Context(digits, ROUND_FLOOR).create_decimal(value)
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

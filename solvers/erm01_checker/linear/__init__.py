@@ -1,0 +1,1 @@
+"""Hyperplanes and stumps. Start at `rules.py`."""
