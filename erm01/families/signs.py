@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from erm01_solvers.arrays import Indices
+from erm01_solvers.arrays import Floats, Indices
 
 from ..checks import is_whole
+from ..columns.codes import Code, Numbers, YesOrNo
 from ..columns.encoding import Encoding
 from ..errors import InputError
 from ..problem.checked import Problem
@@ -56,9 +57,8 @@ def checked_signs(signs: Any) -> Signs | None:
 
 def feature_signs(problem: Problem, signs: Signs | None) -> Indices:
     """+1, -1 or 0 for each feature."""
-    return _passed_on(
-        given_signs(problem.features, problem.encoding, signs), problem.features, problem.encoding
-    )
+    given = given_signs(problem.features, problem.encoding, signs)
+    return _passed_on(given, problem.features, problem.encoding, problem.X)
 
 
 def given_signs(features: Names, encoding: Encoding | None, signs: Signs | None) -> Indices:
@@ -72,23 +72,38 @@ def given_signs(features: Names, encoding: Encoding | None, signs: Signs | None)
     return held
 
 
-def implies_signs(features: Names, encoding: Encoding | None, signs: Signs | None) -> bool:
-    """Whether some feature is held that the caller did not name."""
+def implies_signs(
+    features: Names, encoding: Encoding | None, signs: Signs | None, X: Floats | None = None
+) -> bool:
+    """Whether some feature is held that the caller did not name; without the rows, whether one may be."""
     given = given_signs(features, encoding, signs)
-    return not np.array_equal(given, _passed_on(given, features, encoding))
+    return not np.array_equal(given, _passed_on(given, features, encoding, X))
 
 
-def _passed_on(given: Indices, features: Names, encoding: Encoding | None) -> Indices:
+def _passed_on(given: Indices, features: Names, encoding: Encoding | None, X: Floats | None) -> Indices:
     """Subtracting for one category is the same as adding for all the others.
 
     So the other values of a signed category's column get the opposite sign, or a rule could get round it.
     """
     held, position = given.copy(), {name: j for j, name in enumerate(features)}
     for code in encoding.codes if encoding and given.any() else ():
-        if code.takes_words:
-            own = [position[name] for name in code.features]
+        own = [position[name] for name in code.features]
+        if given[own].any() and _lacks_baseline(code, None if X is None else X[:, own]):
             held[own] = _against_the_others(given[own], code.name, code.features)
     return held
+
+
+def _lacks_baseline(code: Code, values: Floats | None) -> bool:
+    """Whether each of the column's values has a feature.
+
+    Yes is set against no, and a number against smaller ones, which leaves their gaps free. But in a column of
+    ticks, which are all yes or 1, the gap is the other value.
+    """
+    if isinstance(code, YesOrNo):
+        return code.flagged and (values is None or bool(values.any(axis=1).all()))
+    if isinstance(code, Numbers):
+        return code.flagged and code.seen is not None and code.seen.low == code.seen.high == 1
+    return True
 
 
 def _against_the_others(signs: Indices, column: str, values: Names) -> Indices:
@@ -112,6 +127,8 @@ def _position(features: Names, encoding: Encoding | None, column: Any) -> int:
     if isinstance(name, str) and len(alike) == 1:
         return alike[0]
     for code in encoding.codes if encoding else ():
+        if code.name == name and isinstance(code, YesOrNo):
+            return features.index(code.features[0])
         if code.name == name:
             raise InputError(
                 f"{option('signs')} names {name!r}, whose categories have no order; "

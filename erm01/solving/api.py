@@ -76,6 +76,7 @@ def solve(
             brings all its values but the commonest; name one alone as "city is Paris".
         signs: By a column's name or position: +1 holds its coefficient to at least 0, and -1 to at most 0.
             Name a category as "city is Paris"; its sign holds against the other values of its column.
+            A sign on a column of numbers, or of yes and no, leaves its gaps free.
         max_depth: Of a tree: 1 to 4, and 2 by default.
         max_points: The most points, for or against, of a scorecard's item; 5 by default.
         bins: Cut a scorecard's columns into yes/no items: "auto" chooses round cuts with the costs, and a

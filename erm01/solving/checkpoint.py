@@ -170,7 +170,9 @@ def _problem_digest(problem: Problem, family: Family, purpose: str | None) -> st
         *filter(None, [purpose]),
     ]
     # The options do not show the signs that a category passes on to the other values of its column.
-    if isinstance(family, SignedFamily) and implies_signs(problem.features, problem.encoding, family.signs):
+    if isinstance(family, SignedFamily) and implies_signs(
+        problem.features, problem.encoding, family.signs, problem.X
+    ):
         parts.append(family.feature_signs(problem))
     if family.changes_columns and Change.of(problem.X):
         parts.append("changed columns")

@@ -96,13 +96,33 @@ FITS = {
 
 
 @pytest.mark.parametrize("name", FITS)
-@pytest.mark.parametrize("values", [["a", "b"], ["a", "b", "c", "d"], ["a", "b", None], ["yes", "no", None]])
+@pytest.mark.parametrize("values", [["a", "b"], ["a", "b", "c", "d"], ["a", "b", None], ["yes", None]])
 def test_a_sign_on_a_category_holds_against_every_other_value(name, values):
     table, y = staff(values)
     model = clone(FITS[name]).set_params(propensity=1, encode=True, signs={f"job is {values[0]}": -1})
     model.set_params(lenient=True).fit(table, y)  # every row is then given one value, which may be a gap
     signed, *others = (model.decision_function(table.assign(job=value)) for value in values)
     assert all((signed <= other + 1e-9).all() for other in others)
+
+
+@pytest.mark.parametrize("values", [[True, False, None], ["TRUE", "FALSE", None], ["yes", "no", None]])
+def test_a_sign_sets_yes_against_no_and_leaves_the_gaps_free(values):
+    def risk(positive, signs):
+        table = pd.DataFrame({"insured": np.array(values * 4, object)})
+        return erm01.solve(table, positive * 4, propensity=1, encode=True, signs=signs).risk
+
+    for gap in (0, 1):
+        assert risk([1, 0, gap], {"insured": 1}) == risk([0, 1, gap], {"insured": -1}) == 0
+        assert risk([0, 1, gap], {"insured": 1}) == pytest.approx(1 / 3)
+    assert risk([0, 0, 1], {"insured": 1}) == risk([1, 0, 1], {"insured is missing": 1}) == 0
+    assert risk([1, 1, 0], {"insured is missing": 1}) == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("tick", [True, 1, "yes", "x"])
+def test_in_a_column_of_ticks_the_gap_is_the_other_value(tick):
+    table, name = pd.DataFrame({"c": np.array([tick, None] * 4, object)}), "c is x" if tick == "x" else "c"
+    risks = [erm01.solve(table, [1, 0] * 4, propensity=1, encode=True, signs={name: s}).risk for s in (1, -1)]
+    assert risks == [0, 0.5]
 
 
 @pytest.mark.parametrize("sign", [1, -1])

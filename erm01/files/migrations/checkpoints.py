@@ -17,7 +17,9 @@ def upgraded(kept: Contents, fresh: Contents, problem: Problem, family: Family) 
     """For one of these rows whose search is now another. Any other comes back as it is."""
     if not problem.terms.options.is_plain or kept.problem_sha256 != digest(*problem_parts(problem)):
         return kept
-    if isinstance(family, SignedFamily) and implies_signs(problem.features, problem.encoding, family.signs):
+    if isinstance(family, SignedFamily) and implies_signs(
+        problem.features, problem.encoding, family.signs, problem.X
+    ):
         return replace(fresh, options=kept.options)  # its rule may get round the sign of a category
     # It searched exact columns with a large offset as they stand, so only its classifier is kept.
     least = float(np.minimum(problem.terms.cost, 0).sum())
