@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from .. import Floats, Wholes, require
+from ..numbers import as_exact
 
 LONG = 2**29  # in units of a column's last place
 LEAST_GAP, LEAST_THICKNESS = 5e-12, 1e-8
@@ -25,20 +26,9 @@ def long_columns(X: Floats) -> dict[int, Wholes]:
 
 def _as_long(values: Floats) -> Wholes | None:
     size = np.abs(values).max()
-    if not 100 <= size < 2.0**64 or values.min() == values.max():
+    if size < 100 or values.min() == values.max() or not (exact := as_exact(values)):
         return None
-    if size >= 2.0**53:
-        unit = 1 if size < 2.0**61 else 8
-        whole = (values / unit).astype(np.int64)
-        for coarse in (10**9, 10**6, 10**3) if unit == 1 else ():
-            if ((whole + coarse // 2) // coarse * coarse == values).all():
-                return (whole + coarse // 2) // coarse
-        return None if (values % unit).any() else whole
-    for power in (10.0**places for places in range(10) if not places or size * 10.0**places < 2.0**52):
-        allowed = 2.0**-51 * np.abs(values) * (size * power < 2.0**46)
-        if (np.abs(np.rint(values * power) / power - values) <= allowed).all():
-            return np.rint(values * power).astype(np.int64) if size * power >= LONG else None
-    return None
+    return exact[0] if size >= 2.0**53 or np.abs(exact[0]).max() >= LONG else None
 
 
 def changed(long: dict[int, Wholes], differences: Wholes) -> dict[int, Wholes]:

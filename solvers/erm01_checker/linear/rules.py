@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .. import LARGEST, ROUNDOFF, SMALLEST, Flags, Floats, ProofError, Wholes, require
+from .. import Floats, ProofError, Wholes, require
 from ..fields import Fields, Watch
+from ..numbers import called_positive
 from ..rules import Losses, Rules, Target
 from .exact import changed, is_too_fine, long_columns
 from .subsets import bound_subsets
@@ -74,23 +75,3 @@ class Tables:
             self._watch()
             least = min(least, self._given.sweep(column, None))
         return least
-
-
-def called_positive(X: Floats, direction: Floats) -> Flags:
-    """In exact arithmetic, and so in any order of summation. A stump's one subtraction keeps its sign."""
-    score = X @ direction[:-1] + direction[-1]
-    if np.count_nonzero(direction[:-1]) > 1 or np.abs(direction[:-1]).max() not in (0, 1):
-        size = np.abs(X) @ np.abs(direction[:-1]) + abs(direction[-1])
-        clear = np.abs(score) > (np.count_nonzero(direction) + 2) * (ROUNDOFF * size + 5e-324)
-        clear[~clear] = _adds_exactly(X[~clear], direction[:-1])
-        require(clear.all(), "its classifier is within rounding of a row, so it was made for other rows")
-    return score > 0
-
-
-def _adds_exactly(X: Floats, coef: Floats) -> Flags:
-    """Where all terms are multiples of a power of 2, and no sum of some of them reaches 2**53 times that."""
-    X, coef = X[:, coef != 0], coef[coef != 0]
-    largest = np.maximum((X * coef).clip(min=0).sum(axis=1), -(X * coef).clip(max=0).sum(axis=1))
-    last_bits = [(top & -top) / bottom for top, bottom in map(float.as_integer_ratio, coef.tolist())]
-    multiples = X % (np.ldexp(1.0, np.frexp(largest)[1] - 53)[:, None] / last_bits) == 0
-    return np.asarray(multiples.all(axis=1) & (largest > SMALLEST) & (largest < LARGEST))
