@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 import erm01
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Flags, Floats
 
 from .common import gaussians, timed, with_few_labels
 
@@ -28,27 +28,39 @@ LABELLINGS: dict[str, Callable[[Floats], Floats]] = {
 SIZES = (500, 5), (2000, 30), (2000, 200), (20_000, 10), (1_000_000, 10)
 
 
-def errors(table: pd.DataFrame, labelling: str, seed: int, max_features: int | None) -> dict[str, float]:
+def tables_in(folder: Path) -> dict[str, pd.DataFrame]:
+    tables = {path.stem: pd.read_csv(path) for path in sorted(folder.glob("*.csv"))}
+    tables = {name: table for name, table in tables.items() if "y" in table}
+    if not tables:
+        raise SystemExit(f"{folder} has no CSV file with a column y.")
+    return tables
+
+
+def sample(
+    table: pd.DataFrame, labelling: str, seed: int
+) -> tuple[tuple[Floats, Flags, Floats], Floats, Flags]:
+    """The training rows with their labels and propensities, and then the test rows and their classes."""
     X = table.drop(columns=["y", "s", "propensity"], errors="ignore").to_numpy(float)
     y, e = table["y"].to_numpy() == 1, LABELLINGS[labelling](X)
     rng = np.random.default_rng([seed, 2])
     s, count = y & (rng.random(len(y)) < e), min(int(TRAINING_SHARE * len(y)), MOST_TRAINING_ROWS)
     train, test = np.split(rng.permutation(len(y))[: count + MOST_TEST_ROWS], [count])
-    rows = X[train], s[train], e[train]
+    return (X[train], s[train], e[train]), X[test], y[test]
+
+
+def errors(table: pd.DataFrame, labelling: str, seed: int, max_features: int | None) -> dict[str, float]:
+    rows, X, y = sample(table, labelling, seed)
     result = (
         erm01.ConsensusPUClassifier(max_features=max_features, work_limit=0.5, threads=1).fit(*rows).result_
     )
     rules = {"exact": result.exact.classifier, "consensus": result.classifier}
     if not max_features:
         rules["logistic"] = erm01.SurrogatePUClassifier().fit(*rows).classifier_
-    return {name: float(np.mean(rule.predict(X[test]) != y[test])) for name, rule in rules.items()}
+    return {name: float(np.mean(rule.predict(X) != y)) for name, rule in rules.items()}
 
 
 def accuracy(folder: Path, seeds: int, max_features: int | None) -> Iterator[str]:
-    tables = {path.stem: pd.read_csv(path) for path in sorted(folder.glob("*.csv"))}
-    tables = {name: table for name, table in tables.items() if "y" in table}
-    if not tables:
-        raise SystemExit(f"{folder} has no CSV file with a column y.")
+    tables = tables_in(folder)
     runs = pd.DataFrame(
         {"propensity": labelling, "table": name, **errors(table, labelling, seed, max_features)}
         for labelling in LABELLINGS

@@ -7,15 +7,27 @@ from typing import Any
 from .errors import InputError
 from .wording import option
 
+AUTO = "auto"
+
+
+def is_auto(value: Any) -> bool:
+    return isinstance(value, str) and value == AUTO
+
 
 def is_whole(value: Any) -> bool:
     return isinstance(value, int | Integral) and not isinstance(value, bool)
 
 
-def check_count(name: str, value: Any, least: int = 1, most: int | None = None) -> None:
+def check_count(
+    name: str, value: Any, least: int = 1, most: int | None = None, or_auto: bool = False
+) -> None:
+    if or_auto and is_auto(value):
+        return
     if not (is_whole(value) and value >= least and (most is None or value <= most)):
         span = f", {least} or more" if most is None else f" from {least} to {most}"
-        raise InputError(f"{option(name)} is {value!r}; use a whole number{span}.")
+        raise InputError(
+            f"{option(name)} is {value!r}; use a whole number{span}{f', or {AUTO!r}' * or_auto}."
+        )
 
 
 def check_switch(name: str, value: Any) -> None:

@@ -1,11 +1,15 @@
 """What erm01 raises and warns."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from sys import _getframe
 from typing import Any
 
 _PACKAGE = str(Path(__file__).parent)
+_HELD: ContextVar[list[str] | None] = ContextVar("held", default=None)
 
 
 class InputError(ValueError):
@@ -39,8 +43,22 @@ class PUWarning(UserWarning):
     """
 
 
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """Collects what `warn` would say on this thread, for work that may be thrown away."""
+    messages: list[str] = []
+    token = _HELD.set(messages)
+    try:
+        yield messages
+    finally:
+        _HELD.reset(token)
+
+
 def warn(message: str) -> None:
     """A `PUWarning` that points at the first line outside erm01."""
+    if (held := _HELD.get()) is not None:
+        held.append(message)
+        return
     level, frame = 1, _getframe()
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
         level, frame = level + 1, frame.f_back

@@ -200,6 +200,8 @@ def _in_words(progress: "Progress") -> str:
             f"step {progress.steps_checked:,}" if progress.checked is None else f"{progress.checked:.1%} done"
         )
         return f"checking the proof, {done}"
+    if progress.choosing:
+        return f"choosing a size: {progress.choosing}"
     if progress.estimating:
         return f"estimating the propensities: {progress.estimating}"
     bounds = f"risk {progress.risk:.6g}, lower bound {bound_in_words(progress.risk, progress.lower_bound)}"

@@ -14,6 +14,7 @@ from ..checks import check_count
 from ..disk.outputs import FilePath
 from ..families.classifier import Classifier
 from ..families.linear.family import Hyperplanes
+from ..families.registry import family_named
 from ..problem.checked import Problem
 from ..solving.consensus import Consensus
 from ..solving.options import SearchOptions
@@ -57,7 +58,7 @@ class ConsensusPUClassifier(RuleClassifier):
         encode: bool = False,
         missing: Any = None,
         lenient: bool = False,
-        max_features: int | None = None,
+        max_features: int | str | None = None,
         include: Any = None,
         signs: Mapping[Any, int] | None = None,
         solver: str = "auto",
@@ -100,7 +101,9 @@ class ConsensusPUClassifier(RuleClassifier):
         return self.result_.positive_share(rows)
 
     def _fit_rule(self, problem: Problem) -> Classifier:
-        family = Hyperplanes(max_features=self.max_features, include=self.include, signs=self.signs)
+        family = family_named(
+            Hyperplanes.name, max_features=self.max_features, include=self.include, signs=self.signs
+        )
         limits = self.time_limit, self.work_limit, self.threads
         search = SearchOptions(
             family, self.solver, *limits, self.checkpoint, self.scheduler, consensus_seed=self._seed()

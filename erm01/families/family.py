@@ -1,11 +1,11 @@
 """All that the rest of erm01 knows of a family of classifiers. Free of numpy, so that help loads none."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from ..checks import check_count
+from ..checks import check_count, is_auto
 from ..errors import InputError
 from ..wording import option
 
@@ -28,6 +28,7 @@ class Family(ABC):
     name: ClassVar[str]
     classifier: ClassVar[type["Classifier"]]
     solvers: ClassVar[tuple[str, ...]]  # besides "auto"; "milp" stands for all its back ends too
+    size_option: ClassVar[str] = ""  # the field that may hold "auto", which no search of the family sees
     is_guided: ClassVar[bool] = True  # whether `search_for` gains from a `Guide`
     changes_columns: ClassVar[bool] = False  # its solver takes offsets and differences of long exact columns
 
@@ -62,6 +63,17 @@ class Family(ABC):
         """A sentence on which classifiers a settled family holds, where its options do not tell."""
         return None
 
+    @property
+    def chooses_size(self) -> bool:
+        return is_auto(getattr(self, self.size_option, None)) and self.is_changed_by(self.size_option)
+
+    def sizes(self, problem: "Problem") -> range:
+        """Those that "auto" chooses from."""
+        raise NotImplementedError
+
+    def of_size(self, size: int) -> Self:
+        return replace(self, **{self.size_option: size})
+
     @classmethod
     def takes(cls, name: str) -> bool:
         return name in cls.__dataclass_fields__
@@ -80,8 +92,8 @@ class Family(ABC):
     def _check_count(self, name: str, least: int = 1, most: int | None = None) -> None:
         """It is kept as Python's own int, which JSON can hold."""
         if (value := getattr(self, name)) is not None:
-            check_count(name, value, least, most)
-            object.__setattr__(self, name, int(value))
+            check_count(name, value, least, most, or_auto=name == self.size_option)
+            object.__setattr__(self, name, value if is_auto(value) else int(value))
 
 
 class Found(NamedTuple):

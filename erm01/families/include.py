@@ -22,6 +22,8 @@ Include = tuple[str | int, ...]
 class IncludingFamily(Family):
     include: Include | None = None
 
+    size_option = "max_features"
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "include", checked_include(self.include))
         super().__post_init__()
@@ -29,6 +31,9 @@ class IncludingFamily(Family):
     def included_features(self, problem: Problem) -> Indices:
         """Their positions, in rising order. There are at most `max_features`."""
         return included_features(problem, self.include, getattr(self, "max_features", None))
+
+    def sizes(self, problem: Problem) -> range:
+        return range(max(len(self.included_features(problem)), 1), problem.X.shape[1] + 1)
 
     def in_fold(self, whole: Problem, part: Problem) -> Self:
         """A fold may lack a feature, or spell its category in another case."""

@@ -103,6 +103,7 @@ class Stumps(SignedFamily, Exportable, Provable):
     name = "stump"
     classifier = Stump
     solvers = ("sweep", "milp")
+    size_option = "max_features"
     is_guided = False
 
     def __post_init__(self) -> None:

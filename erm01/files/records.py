@@ -11,6 +11,7 @@ if TYPE_CHECKING:  # a batch needs `Record` before it loads numpy
     from ..problem.propensity.estimate import PropensityEstimate
     from ..solving.consensus import Consensus
     from ..solving.result import Result
+    from ..solving.sizes.choice import SizeChoice
     from .instance import Instance
 
 Record = dict[str, Any]
@@ -57,8 +58,13 @@ def result_record(result: "Result", instance: "Instance", problem: "Problem", **
         **effect_fields(Effect.of(terms, called, result.risk)),
         solver=result.solver,
         seconds=result.seconds,
+        **({"size_choice": size_fields(result.size_choice)} if result.size_choice else {}),
         **more,
     ) | {"classifier": model_document(result.classifier)}
+
+
+def size_fields(choice: "SizeChoice") -> Record:
+    return vars(choice) | {"table": [trial._asdict() for trial in choice.table]}
 
 
 def effect_fields(effect: "Effect") -> Record:

@@ -60,8 +60,8 @@ class CostTerms(RiskTerms):
     def doubts(self) -> list[str]:
         return []
 
-    def subset(self, rows: Indices | Flags) -> "CostTerms":
-        return _terms(self.given[rows], self.weight[rows])
+    def subset(self, rows: Indices | Flags, times: Floats | float = 1) -> "CostTerms":
+        return _terms(self.given[rows], self.weight[rows] * times)
 
 
 def cost_terms(cost: Any, sample_weight: Any) -> CostTerms:

@@ -94,6 +94,10 @@ class RiskTerms:
             return fsum(np.concatenate(parts)) / self.total
         return float(np.where(predictions, self.marginal - self.positive, self.missed).sum()) / self.total
 
+    def risk_within_limit(self, predictions: Flags) -> float:
+        """For rows that the rule has not seen. Only a budget or a recall floor makes it differ."""
+        return self.risk(predictions)
+
     def risk_of_shares(self, positive: Any, found: Any, called: Any) -> Any:
         """From the shares of the population that are positive, that are called so, and that are both."""
         return self.options.miss_cost * (positive - found) + called - found
@@ -126,11 +130,12 @@ class RiskTerms:
     def doubts_of_weights(self) -> list[str]:
         return list(filter(None, [_doubt_of_weights(self)]))
 
-    def subset(self, rows: Indices | Flags) -> "RiskTerms":
-        """Worked out afresh, since a prior is spread over the labelled rows that remain."""
+    def subset(self, rows: Indices | Flags, times: Floats | float = 1) -> "RiskTerms":
+        """Worked out afresh, since a prior is spread over the labelled rows. `times` scales the weights."""
         chance = None if self.options.propensity is None else self.options.propensity[rows]
         return self.of(
-            self.labelled[rows], replace(self.options, propensity=chance, sample_weight=self.weight[rows])
+            self.labelled[rows],
+            replace(self.options, propensity=chance, sample_weight=self.weight[rows] * times),
         )
 
 

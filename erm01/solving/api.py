@@ -31,10 +31,10 @@ def solve(
     encode: bool = False,
     missing: Any = None,
     family: str = "linear",
-    max_features: int | None = None,
+    max_features: int | str | None = None,
     include: Any = None,
     signs: Mapping[Any, int] | None = None,
-    max_depth: int | None = None,
+    max_depth: int | str | None = None,
     max_points: int | None = None,
     bins: int | Literal["auto"] | None = None,
     solver: str = "auto",
@@ -72,12 +72,13 @@ def solve(
             `{"dose": []}` says that a value such as 999 is a measurement there.
         family: "linear" for a hyperplane, "stump" for a threshold on one column, "tree" or "scorecard".
         max_features: The most columns that a hyperplane or a scorecard may use; 5 for the latter by default.
+            "auto" takes the fewest that held-out rows cannot tell from the best; see `result.size_choice`.
         include: Names or positions of columns that must be among those, and count towards them. A category
             brings all its values but the commonest; name one alone as "city is Paris".
         signs: By a column's name or position: +1 holds its coefficient to at least 0, and -1 to at most 0.
             Name a category as "city is Paris"; its sign holds against the other values of its column.
             A sign on a column of numbers, or of yes and no, leaves its gaps free.
-        max_depth: Of a tree: 1 to 4, and 2 by default.
+        max_depth: Of a tree: 1 to 4, and 2 by default. "auto" chooses it in the same way.
         max_points: The most points, for or against, of a scorecard's item; 5 by default.
         bins: Cut a scorecard's columns into yes/no items: "auto" chooses round cuts with the costs, and a
             number gives that many bins, at quantiles.
@@ -133,10 +134,10 @@ def solve_costs(
     encode: bool = False,
     missing: Any = None,
     family: str = "linear",
-    max_features: int | None = None,
+    max_features: int | str | None = None,
     include: Any = None,
     signs: Mapping[Any, int] | None = None,
-    max_depth: int | None = None,
+    max_depth: int | str | None = None,
     max_points: int | None = None,
     bins: int | Literal["auto"] | None = None,
     solver: str = "auto",

@@ -18,6 +18,7 @@ from ..problem.propensity.estimate import PropensityEstimate
 from ..problem.scorer import called_positive, features_for
 from .options import SearchOptions
 from .result import Result, Status
+from .sizes.choice import SizeChoice
 
 SECONDS_AFTER_CTRL_C = 2
 ROWS_AT_ONCE = 256
@@ -46,6 +47,7 @@ class Consensus(Result):
     solver: str = field(init=False)
     estimated_propensity: PropensityEstimate | None = field(init=False)
     note: str | None = field(init=False)
+    size_choice: SizeChoice | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         exact = self.exact
@@ -54,7 +56,8 @@ class Consensus(Result):
             status=exact.status if exact.status in CUT_SHORT else Status.CONSENSUS,
             solver=exact.solver,
             estimated_propensity=exact.estimated_propensity,
-            note=exact.note and f"Of the exact search: {exact.note}",
+            size_choice=exact.size_choice,
+            note=None if exact.status == Status.OPTIMAL else f"Of the exact search: {exact.note}",
         )
 
     @property
@@ -76,7 +79,7 @@ class Consensus(Result):
 
 def consensus_around(exact: Result, problem: Problem, search: SearchOptions, searched: Control) -> Consensus:
     """The limits were the exact search's, which ran under `searched`. The averaging does a fixed work."""
-    family, best = search.family, exact.classifier.direction
+    family, best = search.at_chosen_size(exact.size_choice).family, exact.classifier.direction
     assert isinstance(family, Averageable) and best is not None and search.consensus_seed is not None
     seconds = SECONDS_AFTER_CTRL_C if exact.status == Status.INTERRUPTED else inf
     control = Control(seconds, on_compile=searched.on_compile)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import partial
 from math import inf
+from typing import TypeVar
 
 from erm01_solvers.search.control import Control
 
@@ -11,6 +13,7 @@ from .cores import available_cores
 from .options import SearchOptions
 from .result import Progress
 
+Outcome = TypeVar("Outcome")
 OnProgress = Callable[[Progress], None] | None
 # Sees each control as it starts. A thread gets no Ctrl-C, so this is how one can be stopped.
 ON_START: ContextVar[Callable[[Control], None] | None] = ContextVar("on_start", default=None)
@@ -31,6 +34,15 @@ def started_control(
     if on_progress:
         _forward_progress(control, terms, on_progress)
     return control
+
+
+def shared(run: Callable[[], Outcome], search: SearchOptions, control: Control) -> Callable[[], Outcome]:
+    """The same run, with the workers of any scheduler to help it."""
+    if search.scheduler is None:
+        return run
+    with control.off_the_clock():  # Dask is slow to load
+        from .cluster.search import on_cluster
+    return partial(on_cluster, run, search.scheduler, control)
 
 
 def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[[Progress], None]) -> None:

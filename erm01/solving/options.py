@@ -1,6 +1,6 @@
 """What a solve is asked for, and within which limits. Free of numpy, so that help loads none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from numbers import Real
 from typing import Any
@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..families.family import Averageable, Family, Provable
 from ..problem.options import RiskOptions
 from ..wording import option
+from .sizes.choice import SizeChoice
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,23 @@ class SearchOptions:
         """Whether a cluster can share the search. Only branch and bound can be shared."""
         return "bnb" in self.family.solvers and not self.solver.startswith("milp")
 
+    def at_chosen_size(self, choice: SizeChoice | None) -> "SearchOptions":
+        return replace(self, family=self.family.of_size(choice.size)) if choice else self
+
     def check_beside(self, risk: RiskOptions) -> None:
         for name in risk.objective_options:
             if risk.has_limit and self.solver.startswith("milp"):
                 raise InputError(
                     f"The MILP takes no {option(name)}; leave out {option('solver', self.solver)}."
                 )
+
+    def require_one_size(self) -> None:
+        if self.family.chooses_size:
+            name = self.family.size_option
+            raise InputError(
+                "A trade-off has one size for all its rules, and the best size depends on the budget; give "
+                f"{option(name)} a number, such as the one that 'auto' chooses in a solve with your budget."
+            )
 
     def require_proofs(self, name: str) -> None:
         """`name` is the option that asks for them."""

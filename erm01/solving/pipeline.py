@@ -11,11 +11,12 @@ from ..families.family import Family, Found
 from ..problem.checked import Problem
 from ..problem.effect import Effect
 from ..problem.scorer import called_positive
-from .controls import OnProgress, started_control
+from .controls import OnProgress, shared, started_control
 from .estimating import began_with_estimate, estimate_cut_short, is_cut_short, resumable_only
 from .options import SearchOptions
 from .result import Result, Status
-from .status import status_of, what_would_help
+from .sizes.choice import SizeChoice
+from .status import cause_of_stop, status_of, what_would_help
 
 
 def solve_problem(
@@ -23,7 +24,7 @@ def solve_problem(
 ) -> Result:
     began = began_with_estimate(problem) or began
     control = started_control(search, search.time_limit, problem.terms, on_progress, began)
-    result = _solved(problem, search, control)
+    result = _solved(problem, search, control, on_progress=on_progress)
     if search.proof is None:
         return result
     from .proofs.writing import with_proof  # the checker loads only for those who need it
@@ -52,17 +53,23 @@ def solve_or_stop(problem: Problem, search: SearchOptions, start: Classifier | N
 
 
 def _solved(
-    problem: Problem, search: SearchOptions, control: Control, start: Classifier | None = None
+    problem: Problem,
+    search: SearchOptions,
+    control: Control,
+    start: Classifier | None = None,
+    on_progress: OnProgress = None,
 ) -> Result:
     """The risk is counted again from the classifier, and the status follows from that count."""
     search = resumable_only(problem, search)
     search.check_beside(problem.terms.options)
     family = search.family.settled(problem, control)
 
-    def recounted(found: Found) -> Result:
+    def recounted(found: Found, choice: SizeChoice | None = None) -> Result:
         called = called_positive(found.classifier, problem.X)
         risk, bound = problem.terms.risk(called), problem.terms.bound_at(found.solution.bound)
         status = status_of(risk, bound, problem.terms.unit, control)
+        if choice and choice.cut_short:  # optimal runs repeat
+            status = cause_of_stop(control)
         note = None if status == Status.OPTIMAL else what_would_help(found.solution, status, search)
         if is_cut_short(problem) and status in (
             Status.OPTIMAL,
@@ -78,22 +85,25 @@ def _solved(
             seconds=control.elapsed,
             estimated_propensity=problem.estimate,
             effect=Effect.of(problem.terms, called, risk),
-            note=" ".join(filter(None, (note, family.claim(problem)))) or None,
+            note=" ".join(filter(None, (choice and str(choice), note, family.claim(problem)))) or None,
+            size_choice=choice,
         )
 
-    run = partial(_searched, problem, family, search.solver, control, start)
-    if search.scheduler is not None:
-        with control.off_the_clock():  # Dask is slow to load
-            from .cluster.search import on_cluster
-        run = partial(on_cluster, run, search.scheduler, control)
-    if search.checkpoint is not None:
-        with control.off_the_clock():
-            from .checkpoint import with_checkpoint
-        run = partial(
-            with_checkpoint, run, problem, search, control, lambda f: recounted(f).status == Status.OPTIMAL
-        )
+    def is_proved(found: Found) -> bool:
+        return recounted(found).status == Status.OPTIMAL
+
     try:
-        exact = recounted(run())
+        if search.family.chooses_size:
+            with control.off_the_clock():  # scikit-learn is slow to load
+                from .sizes.ladder import best_of_chosen_size
+            exact = recounted(*best_of_chosen_size(problem, search, family, control, _searched, on_progress))
+        else:
+            run = shared(partial(_searched, problem, family, search.solver, control, start), search, control)
+            if search.checkpoint is not None:
+                with control.off_the_clock():
+                    from .checkpoint import with_checkpoint
+                run = partial(with_checkpoint, run, problem, search, control, is_proved)
+            exact = recounted(run())
     except SolverUnavailableError as error:
         raise InputError(str(error)) from None
     if search.consensus_seed is None:
@@ -111,5 +121,6 @@ def _searched(
         return family.search(problem, control, solver, start)
     from .objectives import f1, limits
 
-    best = limits.best_within_limit if risk.has_limit else f1.best_f1
-    return best(problem, family, solver, control)
+    if risk.has_limit:
+        return limits.best_within_limit(problem, family, solver, control, start)
+    return f1.best_f1(problem, family, solver, control)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from ..families.classifier import Classifier
 from ..problem.effect import Effect
 from ..problem.propensity.estimate import PropensityEstimate
+from .sizes.choice import SizeChoice
 
 
 class Status(StrEnum):
@@ -37,6 +38,7 @@ class Result:
     Where `estimated_propensity` is set, the risk and the bound hold for those estimates.
     Unless the status is optimal, `note` says what would help towards a proof. With `bins="auto"`, it
     lists the items that the bound covers.
+    Where a size was "auto", `size_choice` has it and the table behind it. All else is for that size alone.
     Where a `proof` was written, `certified_bound` is the bound that it shows. A note says if that is lower.
     """
 
@@ -51,6 +53,7 @@ class Result:
     certified_bound: float | None = None
     proof: ProofFile | None = None
     effect: Effect | None = None
+    size_choice: SizeChoice | None = None
 
     @property
     def gap(self) -> float:
@@ -63,12 +66,13 @@ class Progress:
 
     Attributes:
         risk, lower_bound, seconds: The best risk so far, the bound and the time. The first two are infinite
-            while the solve is `compiling` or `estimating`, and throughout a trade-off.
+            while the solve is `compiling`, `estimating` or `choosing`, and throughout a trade-off.
         compiled: While `compiling`, about what share of that is done.
         rules_found: In a trade-off, the number of rules so far.
         subsets_done: With `max_features`, the share of the column subsets that are settled.
         estimating: The step of estimating the propensities, such as "fold 2 of 5".
         steps_checked, checked: In `verify`, the steps so far, and the share of the work, where that is known.
+        choosing: The step of choosing a size, such as "max_features=3, fold 2 of 5".
     """
 
     risk: float
@@ -81,3 +85,4 @@ class Progress:
     estimating: str | None = None
     steps_checked: int | None = None
     checked: float | None = None
+    choosing: str | None = None

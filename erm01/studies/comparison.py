@@ -46,10 +46,10 @@ def compare(
     methods: Any = None,
     estimators: Any = None,
     family: str | None = None,
-    max_features: int | Iterable[int | None] | None = None,
+    max_features: int | str | Iterable[int | str | None] | None = None,
     include: Any = None,
     signs: Mapping[Any, int] | None = None,
-    max_depth: int | None = None,
+    max_depth: int | str | None = None,
     max_points: int | None = None,
     bins: int | Literal["auto"] | None = None,
     solver: str = "auto",
@@ -73,7 +73,8 @@ def compare(
             comparison's prior and miss cost, unless they have their own.
         family: Keeps to that family.
         max_features: One number or several, where None is the family's default. With several, a method
-            has a row for each, named as "logistic@3".
+            has a row for each, named as "logistic@3". With "auto", the exact fit chooses again in every fold,
+            and its rivals get the same size.
         time_limit, work_limit: For each exact fit. The other options are those of `solve`, and hold
             a family's rivals as they hold its exact minimiser.
 
@@ -162,7 +163,7 @@ def comparison_table(problem: Problem, plan: Plan, held_out: HeldOut) -> pd.Data
         rows.append(row)
     table = pd.DataFrame(rows)
     if plan.max_features:
-        sizes = [fit.contest and fit.contest.size for fit in fits.values()]
+        sizes = [fit.max_features for fit in fits.values()]
         table["max_features"] = pd.array(sizes, dtype="Int64")
     table.attrs = {"estimated_propensity": problem.estimate, **held_out.sizes}
     return table

@@ -27,6 +27,14 @@ class Fit(NamedTuple):
     contest: Contest | None = None  # the user's own estimators are in none
     exact: Result | None = None  # of that contest
 
+    @property
+    def max_features(self) -> int | None:
+        """Where the caller gave one, or had it chosen."""
+        size = self.contest and self.contest.size
+        if isinstance(size, str):
+            return self.exact.size_choice.size if self.exact and self.exact.size_choice else None
+        return size
+
 
 def fit_all(plan: Plan, problem: Problem) -> dict[str, Fit]:
     # These come first, since they are the likeliest to fail.
@@ -60,7 +68,8 @@ def _contest_fits(contest: Contest, problem: Problem, seed: int) -> Iterator[Fit
     exact = result.exact if isinstance(result, Consensus) else result
     yield Fit(exact.classifier, exact.seconds, contest, exact)
     # Rivals may be fitted with other costs, and must still keep to the exact fit's family.
-    family = search.family.settled(problem, Control()) if contest.rivals else search.family
+    family = search.at_chosen_size(exact.size_choice).family
+    family = family.settled(problem, Control()) if contest.rivals else family
     for rival in contest.rivals:
         if rival == CONSENSUS:
             yield Fit(result.classifier, result.seconds, contest, exact)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ..checks import check_count
+from ..checks import check_count, is_whole
 from ..errors import InputError
 from ..families.family import Averageable, Family
 from ..families.registry import family_class, family_classes, family_named
@@ -33,7 +33,7 @@ class Contest:
 
     search: SearchOptions
     rivals: tuple[str, ...]
-    size: int | None = None  # its `max_features`, where the caller gave one
+    size: int | str | None = None  # its `max_features`, where the caller gave one
     suffix: str = ""  # of its methods' names, where several sizes are compared
 
     @property
@@ -50,7 +50,7 @@ class Plan:
     contests: list[Contest]
     estimators: dict[str, Any]  # the user's own, by name
     seed: int
-    max_features: list[int | None] | None
+    max_features: list[int | str | None] | None
     signs: Signs | None  # which every contest has
 
     @property
@@ -137,7 +137,7 @@ def _require_takers(kinds: list[type[Family]], options: Mapping[str, Any]) -> No
             )
 
 
-def _sizes(max_features: Any) -> list[int | None] | None:
+def _sizes(max_features: Any) -> list[int | str | None] | None:
     if max_features is None:
         return None
     sizes = one_or_several(max_features)
@@ -145,8 +145,8 @@ def _sizes(max_features: Any) -> list[int | None] | None:
         raise InputError(f"{option('max_features')} is empty; give one number or several.")
     for size in sizes:
         if size is not None:
-            check_count("max_features", size)
-    return list(dict.fromkeys(size and int(size) for size in sizes))
+            check_count("max_features", size, or_auto=True)
+    return list(dict.fromkeys(int(size) if is_whole(size) else size for size in sizes))
 
 
 def _allowed_methods(only: str | None, sampling: str) -> dict[str, type[Family]]:

@@ -39,10 +39,10 @@ def sensitivity(
     encode: bool = False,
     missing: Any = None,
     family: str = "linear",
-    max_features: int | None = None,
+    max_features: int | str | None = None,
     include: Any = None,
     signs: Mapping[Any, int] | None = None,
-    max_depth: int | None = None,
+    max_depth: int | str | None = None,
     max_points: int | None = None,
     bins: int | Literal["auto"] | None = None,
     solver: str = "auto",
@@ -65,6 +65,7 @@ def sensitivity(
         and the `prior` that it implies, or `miss_cost`, `recall` and `precision`; `risk`, `lower_bound` and
         `status`; `positive_share`, the share of rows called positive; `changed`, the share called otherwise
         than at the step before; `rule` in words; and `classifier`.
+        A size of "auto" is chosen at each step, and gets a column.
         Recall and precision are those of the training rows, and so optimistic.
         `attrs` holds the `estimated_propensity`, or None.
     """
@@ -112,6 +113,7 @@ def sweep_table(start: Problem, search: SearchOptions, sweep: Sweep) -> pd.DataF
                 "risk": result.risk,
                 "lower_bound": result.lower_bound,
                 "status": str(result.status),
+                **({choice.option: choice.size} if (choice := result.size_choice) else {}),
                 "positive_share": shares.called,
                 "predicted_positive": int(called.sum()),
                 "caught": int((called & problem.terms.labelled).sum()),

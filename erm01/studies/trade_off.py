@@ -77,6 +77,7 @@ def trade_off(
         bins=bins,
     )
     search = SearchOptions(chosen, solver, time_limit, work_limit, threads, checkpoint, scheduler)
+    search.require_one_size()
     risk = RiskOptions(
         propensity, propensity_features, prior, sampling, sample_weight, 1, pos_label, NO_LIMIT
     )

@@ -80,7 +80,9 @@ def compare(
     plot: Annotated[Path | None, _comparison(metavar="FILE", help="Draw it, as .png, .svg or .pdf.")] = None,
     max_features: Annotated[
         list[str] | None,
-        typer.Option(metavar="K,K", rich_help_panel="Search", help="Use at most K columns; as in 2,3,all."),
+        typer.Option(
+            metavar="K,K", rich_help_panel="Search", help="Use at most K columns; as in 2,auto,all."
+        ),
     ] = None,
     include: Include = None,
     signs: SignsFlag = None,

@@ -98,7 +98,9 @@ def solve(
     for record in report.records:
         if "proof" in record:
             command = as_typed(["erm01", "verify", record["proof"], record["instance"]])
-            check = " ".join(["To check the proof, run:", command, *flags_of(reading, risk, search.family)])
+            choice = record.get("size_choice")
+            family = search.family.of_size(choice["size"]) if choice else search.family
+            check = " ".join(["To check the proof, run:", command, *flags_of(reading, risk, family)])
             print(printable(check), file=sys.stdout if output == Format.TABLE else sys.stderr)
     raise typer.Exit(report.exit_code)
 

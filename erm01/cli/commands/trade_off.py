@@ -67,6 +67,7 @@ def trade_off(
     inputs = [*reading.other_files, *filter(None, [test])]
     check_paths(files, inputs, batch.out, save=save, plot=plot, checkpoint=checkpoint)
     with wrong_usage():
+        search.require_one_size()
         choice = _Choice(rule, typed_share("budget", budget), typed_share("min_recall", min_recall))
         if sum(value is not None for value in vars(choice).values()) != (save is not None):
             raise InputError(

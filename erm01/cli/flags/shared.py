@@ -51,7 +51,9 @@ Include = Annotated[
 SignsFlag = Annotated[
     list[str] | None, _search(metavar="A=+,B=-", help="Hold these coefficients to at least, or at most, 0.")
 ]
-MaxDepth = Annotated[int | None, _search(metavar="1|2|3|4", help="The greatest depth of a tree. Default: 2.")]
+MaxDepth = Annotated[
+    Any, _search(metavar="1|2|3|4|auto", parser=typed_count, help="The greatest depth of a tree. Default: 2.")
+]
 MaxPoints = Annotated[
     int | None, _search(metavar="N", help="The most points for or against a scorecard's item. Default: 5.")
 ]
@@ -82,7 +84,12 @@ Checkpoint = Annotated[
 ]
 FAMILY_NAMES = "|".join(FAMILIES)
 FamilyName = Annotated[str, _search(metavar=FAMILY_NAMES, help="The classifiers to choose from.")]
-MaxFeatures = Annotated[int | None, _search(metavar="K", help="Use at most K columns.")]
+MaxFeatures = Annotated[
+    Any,
+    _search(
+        metavar="K|auto", parser=typed_count, help="Use at most K columns; auto chooses K on held-out rows."
+    ),
+]
 
 
 def _file_options(

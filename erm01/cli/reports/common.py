@@ -59,6 +59,17 @@ def what_it_does(record: Record, figures: Record) -> str:
     )
 
 
+def size_table(choice: Record) -> Table:
+    def row(trial: Record) -> list[Any]:
+        figures = (f"{trial[name]:.4f}" for name in ("heldout_risk", "difference", "standard_error"))
+        remark = "chosen" if trial["size"] == choice["size"] else "" if trial["within_reach"] else "too slow"
+        return [trial["size"], *figures, remark]
+
+    return Table(
+        ("size", "held-out risk", "behind the best", "standard error", ""), map(row, choice["table"])
+    )
+
+
 def percent(share: float) -> str:
     return f"{100 * share:.6g}%"
 
@@ -66,7 +77,7 @@ def percent(share: float) -> str:
 def table_of(fields: Sequence[str], rows: list[Record]) -> Table:
     """For people. Of the fields, it has those that some row has."""
     filled = [name for name in fields if any(row.get(name) is not None for row in rows)]
-    return Table(filled, ([_rounded(row[name]) for name in filled] for row in rows))
+    return Table(filled, ([_rounded(row.get(name)) for name in filled] for row in rows))
 
 
 def sheet_of(
@@ -81,6 +92,7 @@ def sheet_of(
         | {
             "features": ", ".join(record.get("features", ())),
             "estimated_propensity": (record.get("estimated_propensity") or {}).get("method"),
+            "chosen_size": record.get("size_choice", {}).get("size"),
         }
         | row
         for record in records

@@ -9,7 +9,7 @@ from ..render import Block, Format, Table, View, print_blocks, print_rows, rule_
 from .common import about_the_risk, about_the_rows, sheet_of, some_of, table_of, what_it_does
 
 FIGURES = ("train_risk", "gap", "heldout_risk", "heldout_se", "true_error")
-TABLE_FIELDS = ("method", *FIGURES, "true_risk", "seconds", "status")
+TABLE_FIELDS = ("method", "max_features", *FIGURES, "true_risk", "seconds", "status")
 CSV_FIELDS = (
     *("instance", "method", "family", "status", "lower_bound", *FIGURES, "seconds", "rule"),
     *("estimated_propensity", "features", "error"),

@@ -8,7 +8,16 @@ from ..render import Block, View
 from .common import about_the_risk, about_the_rows, sheet_of, table_of
 
 TABLE_FIELDS = (
-    *("propensity", "propensity_scale", "prior", "miss_cost", "recall", "precision"),
+    *(
+        "propensity",
+        "propensity_scale",
+        "prior",
+        "miss_cost",
+        "recall",
+        "precision",
+        "max_features",
+        "max_depth",
+    ),
     *("risk", "status", "positive_share", "predicted_positive", "caught", "changed", "rule"),
 )
 CSV_FIELDS = (
@@ -24,6 +33,8 @@ OPTIONAL_CSV_FIELDS = (
     "predicted_positive",
     "caught",
     "objective",
+    "max_features",
+    "max_depth",
 )
 
 

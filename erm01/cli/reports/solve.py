@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...files.records import Record
-from ...wording import bound_in_words, printable
+from ...wording import bound_in_words, option, printable
 from ..render import Block, Fact, Table, View
-from .common import about_the_objective, roles, sheet_of, some_of, what_it_does
+from .common import about_the_objective, roles, sheet_of, size_table, some_of, what_it_does
 
 CSV_FIELDS = (
     *("instance", "status", "risk", "lower_bound", "gap", "true_error", "rule", "n", "labelled"),
@@ -25,6 +25,7 @@ OPTIONAL_CSV_FIELDS = (
     "caught",
     "recall",
     "positive_share",
+    "chosen_size",
 )
 STATUS_MEANINGS = {
     "optimal": "no classifier of this family has a lower risk",
@@ -61,6 +62,9 @@ def solve_view(files: int) -> View:
 def _page(record: Record) -> Iterator[Block]:
     yield from (Fact(*fact) for fact in _facts(record))
     yield from _remarks([record])
+    if (choice := record.get("size_choice")) and choice["table"]:
+        yield ""
+        yield size_table(choice)
     if "spread" in record:
         yield ""
         yield Table(("term", "coefficient", "spread"), _coefficients(record))
@@ -102,11 +106,13 @@ def _differs_from_counts(record: Record) -> bool:
 
 
 def _meaning(record: Record) -> str:
-    if record["status"] == "optimal":
-        for objective, meaning in OPTIMAL_MEANINGS.items():
-            if objective in record:
-                return meaning
-    return STATUS_MEANINGS[record["status"]]
+    meaning = STATUS_MEANINGS[record["status"]]
+    if record["status"] != "optimal":
+        return meaning
+    meaning = next((own for objective, own in OPTIMAL_MEANINGS.items() if objective in record), meaning)
+    if choice := record.get("size_choice"):
+        return f"at the chosen {option(choice['option'], choice['size'])}, {meaning}"
+    return meaning
 
 
 def _coefficients(record: Record) -> Iterator[list[str]]:

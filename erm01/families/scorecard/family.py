@@ -49,6 +49,12 @@ class Scorecards(SignedFamily, IncludingFamily):
             )
         super().__post_init__()
 
+    def sizes(self, problem: Problem) -> range:
+        """With bins, a column can give several items."""
+        columns = super().sizes(problem)
+        most = LONGEST_CARD if self.bins else min(columns[-1], LONGEST_CARD)
+        return range(columns[0], max(most, columns[0]) + 1)
+
     def constant(self, problem: Problem, positive: bool) -> Scorecard:
         return Scorecard(np.zeros(problem.X.shape[1], np.int64), -0.5 if positive else 0.5, problem.names)
 

@@ -27,6 +27,7 @@ class Trees(Family):
     name = "tree"
     classifier = Tree
     solvers = ("bnb",)
+    size_option = "max_depth"
 
     def __post_init__(self) -> None:
         if is_whole(self.max_depth) and self.max_depth > DEEPEST:
@@ -36,6 +37,9 @@ class Trees(Family):
                 "use 1, 2, 3 or 4."
             )
         self._check_count("max_depth", most=DEEPEST)
+
+    def sizes(self, problem: Problem) -> range:
+        return range(1, DEEPEST + 1)
 
     def constant(self, problem: Problem, positive: bool) -> Tree:
         return Tree(Leaf(1.0 if positive else -1.0), problem.X.shape[1], problem.names)

@@ -11,7 +11,7 @@ from erm01_solvers.solution import SolverUnavailableError
 
 from ...errors import InputError
 from ...problem.checked import Problem
-from ..controls import OnProgress, started_control
+from ..controls import OnProgress, shared, started_control
 from ..estimating import began_with_estimate, is_cut_short, resumable_only
 from ..options import AutoCheckpoint, SearchOptions
 from ..result import Progress, Status
@@ -33,11 +33,7 @@ def all_corners(problem: Problem, search: SearchOptions, on_progress: OnProgress
 
     search, began = resumable_only(problem, search), began_with_estimate(problem)
     control = started_control(search, search.time_limit, problem.terms, on_progress, began)
-    run = partial(_searched, problem, search, control, on_progress)
-    if search.scheduler is not None:
-        with control.off_the_clock():  # Dask is slow to load
-            from ..cluster.search import on_cluster
-        run = partial(on_cluster, run, search.scheduler, control)
+    run = shared(partial(_searched, problem, search, control, on_progress), search, control)
     with journal_in_checkpoint(problem, search, control, "trade-off") as journal:
         try:
             hull = run()

@@ -71,7 +71,10 @@ class HullState:
 class Hull:
     """The corners found so far, and for each slope that was searched, a bound on the cost."""
 
-    def __init__(self, problem: Problem, family: Family, solver: str, control: Control) -> None:
+    def __init__(
+        self, problem: Problem, family: Family, solver: str, control: Control, start: Classifier | None = None
+    ) -> None:
+        """A `start` must be of the family."""
         assert isinstance(problem.terms, ObjectiveTerms)
         self.problem, self.terms, self.goal = problem, problem.terms, problem.terms.goal
         self.family, self.solver, self.control = family, solver, control
@@ -85,6 +88,8 @@ class Hull:
         self._running: tuple[str, Stage] | None = None
         for positive in (False, True):
             self.add(family.constant(problem, positive))
+        if start:
+            self.add(start)
         if control.journal:
             if earlier := control.journal.earlier(JOURNAL_KEY, HullState):
                 self._resume(earlier)

@@ -10,7 +10,7 @@ from erm01_solvers.search.control import WORK_PER_SECOND, Control
 from erm01_solvers.search.stage import Stage
 from erm01_solvers.solution import Solution
 
-from ...families.classifier import held_to_objective
+from ...families.classifier import Classifier, held_to_objective
 from ...families.family import Family, Found, Guide
 from ...problem.checked import Problem
 from .hull import Corner, Edge, Hull
@@ -19,8 +19,10 @@ from .hull import Corner, Edge, Hull
 HULL_SHARE, SEARCH_SHARE = 1 / 3, 1 / 12
 
 
-def best_within_limit(problem: Problem, family: Family, solver: str, control: Control) -> Found:
-    hull = Hull(problem, family, solver, control)
+def best_within_limit(
+    problem: Problem, family: Family, solver: str, control: Control, start: Classifier | None = None
+) -> Found:
+    hull = Hull(problem, family, solver, control, start)
     goal = hull.goal
 
     def report(searched: float = 1.0) -> None:
@@ -62,8 +64,13 @@ def guide_at_limit(problem: Problem, family: Family, control: Control) -> Guide:
 def _find_edge(hull: Hull, control: Control) -> None:
     """Work is counted, so the same options give the same corners on any machine that is not far slower."""
     allowed = control.allowed_work / WORK_PER_SECOND
+    is_timed = control.work_limit > allowed  # under a tighter work limit, a run must repeat exactly
     while (edge := _edge_at_limit(hull)) and not (control.is_stopped or hull.work >= HULL_SHARE * allowed):
-        if hull.is_final(edge.slope) or hull.attempts(edge.slope) or control.elapsed > control.remaining:
+        if (
+            hull.is_final(edge.slope)
+            or hull.attempts(edge.slope)
+            or (is_timed and control.elapsed > control.remaining)
+        ):
             return
         hull.search(edge.slope, edge.low.classifier, SEARCH_SHARE * allowed)
 

@@ -143,6 +143,10 @@ def verify(
 def require_provable(family: Family) -> Provable:
     if not isinstance(family, Provable):
         raise InputError(f"The {family.name} family has no proofs.")
+    if family.chooses_size:
+        raise InputError(
+            f"A proof is for one size; give the {option(family.size_option)} that the solve chose."
+        )
     return family
 
 

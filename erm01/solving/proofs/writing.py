@@ -25,7 +25,7 @@ LEAST_SECONDS, SOLVES = 1, 5
 
 def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progress: OnProgress) -> Result:
     """The first Ctrl-C ends the search for the proof, and the file then shows what was finished."""
-    family, path = search.family, search.proof
+    family, path = search.at_chosen_size(result.size_choice).family, search.proof
     assert isinstance(family, Provable) and path is not None
     if is_cut_short(problem):
         message = f"No proof was written, as verify would get other propensities. {estimate_cut_short()}"

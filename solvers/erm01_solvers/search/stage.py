@@ -21,8 +21,8 @@ class Stage(Control):
     def __init__(
         self, solve: Control, work_before: float, work_limit: float = inf, earlier: Stored | None = None
     ) -> None:
-        self.solve = solve
         vars(self).update(vars(solve))
+        self.solve = solve
         self._work_before, self._work = work_before, 0.0
         self.work_limit = max(min(work_limit, solve.work_limit - work_before), 0)
         self.journal = solve.journal and _InnerJournal(solve.journal, earlier)
@@ -37,6 +37,8 @@ class Stage(Control):
     def end(self) -> float:
         """Returns the work of the solve so far."""
         work = self._work_before + SETTING_UP + self._work
+        if isinstance(self.solve, Stage):
+            self.solve._work = max(self.solve._work, work)
         self.solve.out_of_work |= work >= self.solve.work_limit
         return work
 
