@@ -70,6 +70,15 @@ def bound_in_words(risk: float, bound: float) -> str:
     return "none above 0 yet" if bound < 0 < risk else f"{bound:.6g}"
 
 
+def chance_in_words(value: float, kind: str) -> str:
+    """A chance or a lift. An estimate is never shown as a certainty."""
+    if kind == "lift":
+        return f"{value:.2f}" if value < 1 else f"{value:.1f}"
+    if not 0.001 <= value <= 0.99:
+        return "<0.1%" if value < 0.5 else ">99%"
+    return f"{value:.1%}" if value < 0.0995 else f"{value:.0%}"
+
+
 def printable(text: str) -> str:
     """With terminal codes written out."""
     return CONTROL_CODES.sub(lambda code: repr(code[0])[1:-1], text)

@@ -71,6 +71,11 @@ def test_the_database_flags_the_rows_that_the_rule_does(run):
     assert page.flagged["index"].tolist() == page.result.classifier.predict(page.claims).nonzero()[0].tolist()
 
 
+@pytest.mark.filterwarnings("ignore::erm01.PUWarning")
+def test_the_page_on_chances_shows_the_table_that_is_printed(run):
+    assert "row,prediction,score,chance" in run("docs/tasks/chances.md").printed
+
+
 def test_the_examples_of_proofs_verify(run):
     assert run("docs/tasks/proofs.md").printed.count("the classifier is optimal") == 2
 

@@ -114,8 +114,11 @@ def _print_table(table: Table) -> None:
 
 def _print_aligned(rows: list[list[str]]) -> None:
     """A terminal folds the cells of a table that is too wide; a pipe gets one line for each row."""
-    from rich.cells import cell_len
+    cell_len: Callable[[str], int] = len
+    if not all(text.isascii() for row in rows for text in row):
+        from rich import cells  # which would slow every solve
 
+        cell_len = cells.cell_len
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     if sys.stdout.isatty() and sum(widths) + 2 * (len(widths) - 1) > shutil.get_terminal_size().columns:
         _print_folded(rows)

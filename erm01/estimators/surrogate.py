@@ -60,6 +60,7 @@ class SurrogatePUClassifier(RuleClassifier):
         C_: The value used. The others are those of `ExactPUClassifier`, without `result_`.
     """
 
+    _minimises_risk = False
     _to_log_odds = 0.0  # what to add to the score
 
     def __init__(

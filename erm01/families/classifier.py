@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,29 @@ from erm01_solvers.arrays import Floats
 
 from ..columns.encoding import Encoding
 from ..errors import InputError
+from ..problem.chances.layout import Layout, freedom_of_splits, freedom_of_terms
+from ..problem.chances.table import Chances, Deferred
 from ..problem.checked import Problem
 from ..problem.objectives import ObjectiveTerms
 from ..problem.scorer import Scorer, features_for, names_of
+from ..wording import option
+from .bands import Band, Path, score_bands
 from .formula import Formula
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+NO_CHANCES = (
+    "This model has no chances: it was fitted by an earlier erm01 or without labelled rows, or written by "
+    "hand. Fit it again on labelled rows."
+)
 Fitted = TypeVar("Fitted", bound="Classifier")
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier(Scorer):
+    _chances: Deferred | None = field(default=None, kw_only=True, repr=False, compare=False)
+
     def decision_function(self, X: Any, *, lenient: bool = False) -> Floats:
         """Above 0 exactly where the row is positive."""
         return self._scores(features_for(self, X, self.used_features, lenient))
@@ -32,6 +45,76 @@ class Classifier(Scorer):
         Rows with far more gaps or unseen values than the training rows had are refused, unless `lenient`.
         """
         return (self.decision_function(X, lenient=lenient) > 0).astype(np.int64)
+
+    def chance(self, X: Any, *, lenient: bool = False) -> Floats:
+        """The chance that each row is positive, labelled or not. It never falls as the score rises."""
+        if self.require_chances().prior is None:
+            raise InputError(
+                f"A chance needs a {option('propensity')} or a {option('prior')}, and this rule was fitted "
+                "with neither. Fit it with one, or use lift(X), which needs none."
+            )
+        return self._values(X, lenient)
+
+    def lift(self, X: Any, *, lenient: bool = False) -> Floats:
+        """How many times as likely each row is to be positive as one picked at random."""
+        return self._values(X, lenient) / (self.require_chances().prior or 1)
+
+    def chance_table(self, X: Any = None) -> "pd.DataFrame":
+        """A line for each leaf, total or band of scores, from the highest down. X serves as in `rule`.
+
+        The columns are `where`, `prediction`, the training `rows` and the `labelled` ones, and `chance`.
+        A rule that was fitted with no propensity or prior has `lift` in its place.
+        """
+        import pandas as pd  # slow to load, and the commands do without
+
+        self.require_chances()
+        return pd.DataFrame(self.chance_lines(X))
+
+    def chance_lines(self, X: Any = None) -> list[dict[str, Any]] | None:
+        """Those of `chance_table`, or None for a rule without chances."""
+        if (chances := self.chances) is None:
+            return None
+        bands = self._bands(chances, X), chances.rows, chances.labelled, chances.values
+        return [
+            {
+                "where": where,
+                "prediction": int(called),
+                "rows": rows,
+                "labelled": labelled,
+                chances.kind: value,
+            }
+            for (where, called), rows, labelled, value in zip(*bands, strict=True)
+        ][::-1]
+
+    @property
+    def chances(self) -> Chances | None:
+        return self._chances.get() if self._chances else None
+
+    def require_chances(self) -> Chances:
+        if (chances := self.chances) is None:
+            raise InputError(NO_CHANCES)
+        return chances
+
+    def _values(self, X: Any, lenient: bool) -> Floats:
+        return self.require_chances().at(self._places(features_for(self, X, self.used_features, lenient)))
+
+    def _places(self, X: Floats) -> Floats:
+        """What a checked row's chance is looked up by: its score, or with leaves the rank of its leaf."""
+        return self._scores(X)
+
+    def _paths(self, X: Any = None) -> list[Path] | None:
+        """For a rule with leaves. In their order, those of one score rank from the lowest."""
+        return None
+
+    def _layout(self) -> Layout:
+        if paths := self._paths():
+            return Layout(freedom_of_splits(len(paths) - 1, self.n_features), sorted(p.score for p in paths))
+        return Layout(freedom_of_terms(len(self.used_features), self.n_features))
+
+    def _bands(self, chances: Chances, X: Any) -> list[Band]:
+        if paths := self._paths(X):
+            return [path.band for path in sorted(paths, key=lambda path: path.score)]
+        return score_bands(chances)
 
     @abstractmethod
     def rule(self, X: Any = None) -> str:
@@ -48,7 +131,7 @@ class Classifier(Scorer):
         return None
 
     def cut_at(self, threshold: float) -> Self:
-        """The classifier that is positive where this one's score is above the threshold."""
+        """The classifier that is positive where this one's score is above the threshold, with no chances."""
         raise NotImplementedError
 
     def formula(self) -> Formula:

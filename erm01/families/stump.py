@@ -18,6 +18,7 @@ from erm01_solvers.stump import best_stump
 from ..disk.documents import Finite, Position, require_fit, validated
 from ..problem.checked import Problem
 from ..problem.scorer import features_for
+from .bands import Path
 from .classifier import Classifier
 from .family import Exportable, Found, Guide, Program, Provable
 from .formula import Above, Branch, Formula
@@ -73,10 +74,25 @@ class Stump(Classifier):
         condition = split_condition(self.feature, self.threshold, self.positive_above, words, values)
         return words.rule(condition, [self.feature])
 
+    def _places(self, X: Floats) -> Floats:
+        if self.threshold == -inf:
+            return np.zeros(len(X))
+        return ((X[:, self.feature] > self.threshold) == self.positive_above).astype(np.float64)
+
+    def _paths(self, X: Any = None) -> list[Path]:
+        if self.threshold == -inf:
+            return [Path((), 1 if self.positive_above else -1)]
+        values, words = None if X is None else features_for(self, X)[:, self.feature], vocabulary_of(self)
+        sides = (
+            (split_condition(self.feature, self.threshold, up, words, values), up) for up in (False, True)
+        )
+        return [Path((condition,), 1 if up == self.positive_above else -1) for condition, up in sides]
+
     def cut_at(self, threshold: float) -> Self:
         if np.isinf(threshold):
-            return replace(self, feature=0, threshold=-inf, positive_above=threshold < 0)
-        return replace(self, threshold=self.threshold + (threshold if self.positive_above else -threshold))
+            return replace(self, feature=0, threshold=-inf, positive_above=threshold < 0, _chances=None)
+        shift = threshold if self.positive_above else -threshold
+        return replace(self, threshold=self.threshold + shift, _chances=None)
 
     def formula(self) -> Formula:
         above = bool(self.positive_above)

@@ -12,10 +12,11 @@ from ..columns.label import PositiveLabel
 from ..disk.documents import require_fit, validated
 from ..families.classifier import Classifier
 from ..families.registry import FAMILIES, family_class
+from ..problem.chances.table import Chances, Deferred
 from ..problem.scorer import names_of
 
 FORMAT = "erm01-model"
-VERSION = 3
+PLAIN_VERSION, VERSION = 3, 4  # a model without chances stays one that earlier releases read
 
 
 class _Document(msgspec.Struct):
@@ -35,7 +36,7 @@ def model_document(classifier: Classifier) -> dict[str, Any]:
     own, encoding = classifier.to_document(), classifier.encoding
     document = _Document(
         format=FORMAT,
-        version=VERSION,
+        version=VERSION if classifier.chances else PLAIN_VERSION,
         family=own["family"],
         n_features=int(classifier.n_features),
         features=tuple(map(str, classifier.feature_names)) if classifier.feature_names else None,
@@ -43,11 +44,12 @@ def model_document(classifier: Classifier) -> dict[str, Any]:
         encoding=encoding_document(encoding) if encoding else None,
         label=classifier.label,
     )
-    return msgspec.to_builtins(document) | own
+    chances = {"chances": msgspec.to_builtins(classifier.chances)} if classifier.chances else {}
+    return msgspec.to_builtins(document) | own | chances
 
 
 def classifier_from(document: dict[str, Any]) -> Classifier:
-    """For a document of today's version."""
+    """For a document of version 3 or later."""
     fields = validated(document, _Document)
     names = fields.features
     require_fit(names is None or len(set(names)) == len(names) == fields.n_features, "features")
@@ -56,7 +58,15 @@ def classifier_from(document: dict[str, Any]) -> Classifier:
     encoding = encoding_from(fields.encoding) if fields.encoding else None
     require_fit(encoding is None or sorted(encoding.features) == sorted(names_of(classifier)), "encoding")
     require_fit(fields.one_hot == _one_hot_levels(encoding), "one_hot")
-    return replace(classifier, encoding=encoding, label=fields.label)
+    chances = Deferred(_chances_from(document["chances"], classifier)) if "chances" in document else None
+    return replace(classifier, encoding=encoding, label=fields.label, _chances=chances)
+
+
+def _chances_from(document: Any, classifier: Classifier) -> Chances:
+    chances, leaves = validated(document, Chances), classifier._layout().leaf_scores
+    fits_leaves = leaves is None or (len(leaves) == len(chances.values) and chances.curve is None)
+    require_fit(chances.is_sound and fits_leaves, "chances")
+    return chances
 
 
 def _one_hot_levels(encoding: Encoding | None) -> dict[str, tuple[str, ...]]:

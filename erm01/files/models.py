@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..families.classifier import Classifier
 from ..solving.result import Result
 from .migrations.models import as_version_3
-from .model_documents import FORMAT, VERSION, classifier_from, model_document
+from .model_documents import FORMAT, PLAIN_VERSION, VERSION, classifier_from, model_document
 
 
 def save_model(model: Any, path: FilePath, *, one_hot: Mapping[str, Sequence[str]] | None = None) -> None:
@@ -69,7 +69,7 @@ def model_from_document(document: Any) -> Classifier:
             "This is not an erm01 model; give a saved model, or the .model.json of a stored result."
         )
     document = as_version_3(document)
-    if (version := document.get("version")) != VERSION:
+    if (version := document.get("version")) not in range(PLAIN_VERSION, VERSION + 1):
         raise InputError(f"Its version is {version!r}, and this erm01 reads up to {VERSION}; upgrade erm01.")
     return classifier_from(document)
 

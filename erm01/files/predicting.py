@@ -1,6 +1,7 @@
 """A saved model's predictions for the rows of a file."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -14,15 +15,26 @@ from ..columns.identifiers import has_id_name
 from ..columns.missing_codes import MissingCodes
 from ..columns.reading import read_as_learnt
 from ..disk.source import read_source
+from ..errors import warn
 from ..families.classifier import Classifier, with_encoding
-from ..problem.scorer import called_positive, names_of
+from ..problem.scorer import names_of
 from ..wording import option
 from .conventions import conventions_of, with_all_codes
 from .formats import read_table
 from .naming import naming_file
 from .options import FileOptions
+from .review import top_rows
 from .suspects import identifies_rows
 from .table import Column, Table, require_sound
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What to give besides the predictions."""
+
+    score: bool = False
+    chance: bool = False
+    top: int | Fraction | None = None  # a number of rows, or a share of them
 
 
 def predict_file(
@@ -31,10 +43,10 @@ def predict_file(
     options: FileOptions,
     id_name: str | None,
     drop_missing: bool,
-    score: bool,
+    wanted: Wanted,
     lenient: bool,
 ) -> dict[str, list[Any]]:
-    """The file's id, or else its row numbers, then the predictions and perhaps the scores."""
+    """The file's id, or else its row numbers, then the predictions and whatever else is wanted."""
     classifier = with_encoding(model)
     assert classifier.encoding
     with naming_file(path):
@@ -42,14 +54,29 @@ def predict_file(
         X, kept = _model_matrix(classifier, classifier.encoding, table, options, drop_missing, lenient)
         ids = table.require(id_name, f"check {option('id')}") if id_name else _usual_id(table)
         require_sound(ids)
-    columns: dict[str, list[Any]] = {"prediction": called_positive(classifier, X).astype(int).tolist()}
-    if score:  # JSON has no infinity
-        columns["score"] = np.nan_to_num(replace(classifier, encoding=None).decision_function(X)).tolist()
+    columns = _figures(classifier, X, wanted)
     if ids is None:
-        first = {"row": table.columns[0].rows[kept].tolist()}
+        first = {"row": table.columns[0].rows[kept]}
     else:
-        first = {"id" if ids.unnamed or ids.name in columns else ids.name: ids.text()[kept].tolist()}
-    return first | columns
+        first = {"id" if ids.unnamed or ids.name in columns else ids.name: ids.text()[kept]}
+    listed = slice(None) if wanted.top is None else top_rows(columns["score"], wanted.top)
+    return {name: values[listed].tolist() for name, values in (first | columns).items()}
+
+
+def _figures(classifier: Classifier, X: Floats, wanted: Wanted) -> dict[str, np.ndarray]:
+    scores = classifier._scores(X)
+    columns: dict[str, np.ndarray] = {"prediction": (scores > 0).astype(int)}
+    if wanted.score or wanted.top is not None:  # JSON has no infinity
+        columns["score"] = np.nan_to_num(scores)
+    if wanted.chance:
+        chances = classifier.require_chances()
+        if chances.prior is None:
+            warn(
+                f"The model had no {option('propensity')} or {option('prior')}, so each row has "
+                "its lift in place of a chance: how many times as likely it is to be positive as any row."
+            )
+        columns[chances.kind] = chances.at(classifier._places(X))
+    return columns
 
 
 def _model_matrix(

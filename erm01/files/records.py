@@ -55,6 +55,7 @@ def result_record(result: "Result", instance: "Instance", problem: "Problem", **
         gap=result.gap,
         **true_figures,
         rule=result.classifier.rule(problem.X),
+        chances=result.classifier.chance_lines(problem.X),
         **effect_fields(Effect.of(terms, called, result.risk)),
         solver=result.solver,
         seconds=result.seconds,

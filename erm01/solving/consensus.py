@@ -9,6 +9,7 @@ import numpy as np
 from erm01_solvers.arrays import Floats
 from erm01_solvers.search.control import Control
 
+from ..families.chances import with_chances
 from ..families.classifier import held_to_objective
 from ..families.family import Averageable
 from ..families.linear.classifier import LinearClassifier
@@ -96,7 +97,7 @@ def consensus_around(exact: Result, problem: Problem, search: SearchOptions, sea
         near_optima, mean = near_optima + (held.direction - mean.direction), held
     called = called_positive(mean, problem.X)
     return Consensus(
-        classifier=problem.for_raw_rows(mean),
+        classifier=with_chances(mean, problem),
         risk=(risk := problem.terms.risk(called)),
         effect=Effect.of(problem.terms, called, risk),
         exact=exact,

@@ -6,6 +6,7 @@ from erm01_solvers.search.control import Control
 from erm01_solvers.solution import SolverUnavailableError
 
 from ..errors import InputError
+from ..families.chances import with_chances
 from ..families.classifier import Classifier
 from ..families.family import Family, Found
 from ..problem.checked import Problem
@@ -77,7 +78,7 @@ def _solved(
         ):  # optimal runs repeat
             status, note = Status.TIME_LIMIT, estimate_cut_short()
         return Result(
-            classifier=problem.for_raw_rows(found.classifier),
+            classifier=with_chances(found.classifier, problem),
             risk=risk,
             lower_bound=min(risk, bound),
             status=status,

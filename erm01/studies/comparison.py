@@ -10,6 +10,8 @@ import pandas as pd
 from ..columns.frames import require_same_order
 from ..columns.inputs import as_classes
 from ..errors import InputError, warn
+from ..families.chances import with_chances_now
+from ..families.classifier import Classifier
 from ..problem.checked import Problem
 from ..problem.options import RiskOptions
 from ..problem.scorer import called_positive
@@ -147,7 +149,7 @@ def comparison_table(problem: Problem, plan: Plan, held_out: HeldOut) -> pd.Data
     behind = differences(terms, {method: trial.called for method, trial in trials.items()})
     rows = []
     for method, fit in fits.items():
-        classifier, (called, chosen) = problem.for_raw_rows(fit.classifier), trials[method]
+        classifier, (called, chosen) = _for_new_rows(fit, problem), trials[method]
         row = {
             "method": method,
             **_training_figures(fit, problem),
@@ -167,6 +169,12 @@ def comparison_table(problem: Problem, plan: Plan, held_out: HeldOut) -> pd.Data
         table["max_features"] = pd.array(sizes, dtype="Int64")
     table.attrs = {"estimated_propensity": problem.estimate, **held_out.sizes}
     return table
+
+
+def _for_new_rows(fit: Fit, problem: Problem) -> Classifier:
+    if fit.contest is None:  # the user's own estimator, whose scores may be mere signs
+        return problem.for_raw_rows(fit.classifier)
+    return with_chances_now(fit.classifier, problem, minimises_risk=False)
 
 
 def _training_figures(fit: Fit, problem: Problem) -> dict[str, Any]:

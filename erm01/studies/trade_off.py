@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..disk.outputs import FilePath
+from ..families.chances import with_chances_now
 from ..families.registry import family_named
 from ..problem.checked import Problem
 from ..problem.effect import Effect
@@ -108,7 +109,7 @@ def trade_off_table(
         if held_out:
             effect = Effect.of(held_out.terms, called_positive(classifier, held_out.X), nan)
             row |= {"heldout_positive_share": effect.positive_share, "heldout_recall": effect.recall}
-        raw = problem.for_raw_rows(classifier)
+        raw = with_chances_now(classifier, problem)
         rows.append(
             {
                 **row,

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from cli_support import write_instance
@@ -92,3 +93,43 @@ def test_scores_come_on_request(cli, tmp_path):
     run = cli("predict", "m.json", "new.csv", "--score", "--id", "score", "--format", "json")
     assert run.records[1] == {"id": "b", "prediction": 1, "score": 5}
     assert cli("predict", "m.json", "new.csv", "--id", "score").out == "score,prediction\na,0\nb,1\n"
+
+
+@pytest.mark.parametrize(("flag", "kind"), [("--propensity=0.8", "chance"), ("--budget=30%", "lift")])
+def test_chances_print_with_the_rule_and_come_from_a_stored_result(cli, tmp_path, flag, kind):
+    X, s, *_ = write_instance(tmp_path / "rows.csv", rows=80)
+    np.savetxt("a.csv", np.c_[X, s], fmt="%.17g", delimiter=",", header="x0,x1,s", comments="")
+    command = "solve", "a.csv", flag, "--family=stump", "--out=results"
+    first, again = cli(*command), cli(*command, "--save=model.json")
+    assert "already finished" in again.err and again.out == first.out
+    assert f"\n{kind}  rows  labelled  called    where\n" in first.out
+    rows = cli("predict", "model.json", "a.csv", "--chance", "--format=json").records
+    assert [row[kind] for row in rows] == getattr(load_model("model.json"), kind)(X).tolist()
+
+
+def test_a_model_without_chances_says_so(predict):
+    run = predict("a,b\n2,1\n", "--chance")
+    assert (run.code, run.out) == (1, "") and "model.json: This model has no chances" in run.err
+
+
+@pytest.mark.parametrize(
+    ("top", "ids", "tie"),
+    [
+        ("1", "d", None),
+        ("2", "db", "among 3 rows with the same score. The list has the first 1 of them"),
+        ("60%", "dbc", "leaves out 1 that are as likely to be positive. To keep tied rows together, give"),
+        ("0,8", "dbce", None),
+        ("1%", "d", None),
+        ("1,000", "dbcea", None),
+    ],
+)
+def test_a_review_list_is_sorted_and_tells_of_a_cut_among_ties(predict, top, ids, tie):
+    run = predict("id,a,b\na,0,1\nb,2,1\nc,3,2\nd,9,1\ne,1,0\n", "--top", top, "--format=json")
+    assert "".join(row["id"] for row in run.records) == ids
+    assert run.records[0] == {"id": "d", "prediction": 1, "score": 8}
+    assert (tie in run.err and "--top 1 or --top 4" in run.err) if tie else not run.err
+
+
+@pytest.mark.parametrize("top", ["0", "-3", "2.5", "1.000", "120%", "nan", "many"])
+def test_a_review_list_needs_a_count_or_a_share(predict, top):
+    assert predict("a,b\n2,1\n", f"--top={top}").code == 2

@@ -62,6 +62,13 @@ def test_a_stored_comparison_is_printed_summed_up_and_saved(cli, tmp_path):
     assert [row["instances"] for row in cli(*command, "--summary", "--format=json").records] == [1, 1]
 
 
+def test_a_resumed_result_gains_chances(cli, tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    run = cli("solve", "rows.csv", "--propensity=0.8", "--out=results", "--save=model.json")
+    assert "already finished" in run.err and "\nchance " in run.out
+    assert erm01.load_model("model.json").chance_table()["rows"].sum() == len(ROWS.s)
+
+
 def test_saved_models_have_the_risk_that_was_stored_with_them():
     families = set()
     for path in STORED.glob("results/*.model.json"):

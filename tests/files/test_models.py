@@ -48,7 +48,7 @@ def test_a_saved_model_encodes_a_dataframe_as_the_file_was(tmp_path):
     ("change", "message"),
     [
         ({"format": "other"}, "not an erm01 model"),
-        ({"version": 4}, "version is 4"),
+        ({"version": 99}, "version is 99"),
         ({"version": 2}, "`encoding`"),
         ({"family": "forest"}, "family"),
         ({"coef": [1, 2]}, "coef"),

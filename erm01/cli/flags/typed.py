@@ -1,12 +1,14 @@
 """Signs, shares and numbers as people type them."""
 
 import re
+from fractions import Fraction
 
 from ...errors import InputError
 from ...wording import option
 
 # A name may hold commas and equals signs, so each entry is known by how it ends.
 ENTRY = re.compile(r"\s*(.+?)\s*[=:]\s*([-+\u2212\u2013]1?|1)\s*(?:,\s*|$)")
+COUNT = re.compile(r"[1-9][0-9]{0,17}|[1-9][0-9]{0,2}(,[0-9]{3}){1,5}")
 
 
 def typed_signs(lists: list[str] | None) -> dict[str, int] | None:
@@ -35,6 +37,18 @@ def typed_share(name: str, text: str | None) -> float | None:
     if (share := typed_number(text)) is None or not 0 < share <= 1:
         raise InputError(f"{option(name)} is {text}; use a share such as 5% or 0.05.")
     return share
+
+
+def typed_count_or_share(name: str, text: str) -> int | Fraction:
+    """1,000 is a thousand rows, though a comma may be the decimal mark of a share."""
+    if COUNT.fullmatch(text.strip()):
+        return int(text.replace(",", ""))
+    share = typed_number(text)
+    if share is None or not (0 < share < 1 or (share == 1 and "%" in text)):
+        raise InputError(
+            f"{option(name)} is {text}; use a number of rows such as 200, or a share such as 5%."
+        )
+    return Fraction(str(share))
 
 
 def typed_number(text: str) -> float | None:

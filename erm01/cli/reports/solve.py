@@ -6,6 +6,7 @@ from functools import partial
 from ...files.records import Record
 from ...wording import bound_in_words, option, printable
 from ..render import Block, Fact, Table, View
+from .chances import about_the_chances
 from .common import about_the_objective, roles, sheet_of, size_table, some_of, what_it_does
 
 CSV_FIELDS = (
@@ -65,6 +66,9 @@ def _page(record: Record) -> Iterator[Block]:
     if (choice := record.get("size_choice")) and choice["table"]:
         yield ""
         yield size_table(choice)
+    if record.get("chances"):
+        yield ""
+        yield from about_the_chances(record)
     if "spread" in record:
         yield ""
         yield Table(("term", "coefficient", "spread"), _coefficients(record))

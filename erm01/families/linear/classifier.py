@@ -58,8 +58,8 @@ class LinearClassifier(LinearScorer, Classifier):
 
     def cut_at(self, threshold: float) -> Self:
         if np.isinf(threshold):
-            return replace(self, coef=0 * self.coef, intercept=-float(np.sign(threshold)))
-        return replace(self, intercept=self.intercept - threshold)
+            return replace(self, coef=0 * self.coef, intercept=-float(np.sign(threshold)), _chances=None)
+        return replace(self, intercept=self.intercept - threshold, _chances=None)
 
     def formula(self) -> Formula:
         return Branch(Total([(float(self.coef[j]), j) for j in self.used_features], -float(self.intercept)))

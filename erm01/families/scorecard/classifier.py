@@ -13,7 +13,10 @@ from erm01_solvers.arrays import Floats, Indices
 
 from ...disk.documents import Finite, require_fit, validated
 from ...errors import InputError
+from ...problem.chances.layout import Layout, freedom_of_terms
+from ...problem.chances.table import Chances
 from ...problem.scorer import features_for, names_of
+from ..bands import Band, score_bands, total_bands
 from ..classifier import Classifier
 from ..formula import Above, Branch, Formula, Total
 from ..words import Vocabulary, constant_rule, split_condition, vocabulary_of, written
@@ -138,10 +141,18 @@ class Scorecard(Classifier):
         verdict = words.rule(f"the total is {needed}", dict.fromkeys(item.feature for item, _ in scored))
         return "\n".join([*(f"{name:{width}}  {points}" for name, points in lines), verdict])
 
+    def _layout(self) -> Layout:
+        return Layout(freedom_of_terms(len(scored_items(self)), len(self.coef)), threshold=self.threshold)
+
+    def _bands(self, chances: Chances, X: Any) -> list[Band]:
+        if chances.curve:
+            return score_bands(chances, "total", self.threshold)
+        return total_bands(chances, self.threshold)
+
     def cut_at(self, threshold: float) -> Self:
         if np.isinf(threshold):
-            return replace(self, coef=0 * self.coef, threshold=math.copysign(0.5, threshold))
-        return replace(self, threshold=self.threshold + threshold)
+            return replace(self, coef=0 * self.coef, threshold=math.copysign(0.5, threshold), _chances=None)
+        return replace(self, threshold=self.threshold + threshold, _chances=None)
 
     def formula(self) -> Formula:
         terms: list[tuple[float, int | Above]] = [

@@ -13,6 +13,7 @@ from erm01_solvers.tolerances import COST_ROUNDING
 from ...disk.documents import Finite, Position, require_fit, validated
 from ...errors import InputError
 from ...problem.scorer import features_for
+from ..bands import Path
 from ..classifier import Classifier
 from ..formula import Above, Branch, Formula
 from ..words import Vocabulary, constant_rule, split_condition, vocabulary_of
@@ -83,8 +84,15 @@ class Tree(Classifier):
         used = dict.fromkeys(split.feature for split in splits_of(self.root))
         return "\n".join([*_lines(self.root, words, rows, reaching), *words.notes(used)])
 
+    def _places(self, X: Floats) -> Floats:
+        ranks = np.argsort([leaf.score for leaf in _leaves(self.root)], kind="stable").argsort()
+        return np.full(len(X), _scores(_rescored(self.root, iter(ranks.tolist())), X))
+
+    def _paths(self, X: Any = None) -> list[Path]:
+        return list(_paths(self.root, vocabulary_of(self), None if X is None else features_for(self, X)))
+
     def cut_at(self, threshold: float) -> Self:
-        return replace(self, root=_shifted(self.root, float(np.clip(threshold, -2, 2))))
+        return replace(self, root=_shifted(self.root, float(np.clip(threshold, -2, 2))), _chances=None)
 
     def formula(self) -> Formula:
         return _formula(self.root)
@@ -166,6 +174,27 @@ def _formula(node: Node) -> Formula:
     if isinstance(node, Leaf):
         return bool(node.score > 0)
     return Branch(Above(node.feature, float(node.threshold)), _formula(node.above), _formula(node.below))
+
+
+def _leaves(node: Node) -> list[Leaf]:
+    return [node] if isinstance(node, Leaf) else _leaves(node.below) + _leaves(node.above)
+
+
+def _rescored(node: Node, scores: Iterator[float]) -> Node:
+    if isinstance(node, Leaf):
+        return Leaf(next(scores))
+    return Split(node.feature, node.threshold, _rescored(node.below, scores), _rescored(node.above, scores))
+
+
+def _paths(node: Node, words: Vocabulary, X: Floats | None, before: tuple[str, ...] = ()) -> Iterator[Path]:
+    if isinstance(node, Leaf):
+        yield Path(before, node.score)
+        return
+    values = None if X is None else X[:, node.feature]
+    for above, child in ((False, node.below), (True, node.above)):
+        condition = split_condition(node.feature, node.threshold, above, words, values)
+        reaching = None if X is None else X[(X[:, node.feature] > node.threshold) == above]
+        yield from _paths(child, words, reaching, (*before, condition))
 
 
 def _depth(node: Node) -> int:

@@ -10,6 +10,7 @@ from erm01_solvers.exact_data.change import Change
 
 from ...columns.missing_options import split_entry
 from ...disk.source import Source
+from ...families.chances import with_chances
 from ...families.registry import family_class
 from ...families.signs import implies_signs
 from ...problem.checked import Problem
@@ -27,7 +28,7 @@ from .models import as_version_3
 
 # What a record of each command may lack, and what the rows of a comparison may.
 LATER_FIELDS: dict[str, Record] = {
-    "solve": {"note": None, "implied_prior": None},
+    "solve": {"note": None, "implied_prior": None, "chances": None},
     "compare": {"implied_prior": None, "repeats": None},
     "sensitivity": {"implied_prior": None, "estimated_propensity": None},
 }
@@ -91,6 +92,8 @@ def upgraded(
                 return None
             if not _keeps_signs(record, options) or _may_be_false(record, problem):
                 return None
+            if command != "sensitivity":  # whose steps each have a risk of their own
+                _add_chances(record, problem)
             return _with_effects(record, problem)
         except Exception:  # a damaged record can fail in any way, and solving again tells of other errors
             return None
@@ -105,6 +108,16 @@ def _with_effects(record: Record, problem: Problem) -> Record:
             effect = every if row is record else {name: every[name] for name in effect}
         row.update(effect)
     return record
+
+
+def _add_chances(record: Record, problem: Problem) -> None:
+    """Or else a run with the same folder could never save a model that has them."""
+    for row in _rules(record):
+        if row["classifier"]:
+            classifier = with_chances(classifier_from(row["classifier"]), problem, row is record)
+            row["classifier"] = json.loads(json.dumps(model_document(classifier)))
+            if row is record:
+                record["chances"] = classifier.chance_lines(problem.X)
 
 
 def _rules(record: Record) -> list[Record]:
