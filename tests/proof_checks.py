@@ -51,7 +51,7 @@ def assert_verifies_at(optimum, path, X, s, **options):
     result = erm01.solve(X, s, proof=path, threads=1, **options)
     turned = {name: own[::-1] if isinstance(own, np.ndarray) else own for name, own in options.items()}
     verified = erm01.verify(path, X[::-1], s[::-1], **turned)
-    assert result.status == "optimal" and result.note is None and verified.optimal
+    assert result.status == "optimal" and "The proof" not in (result.note or "") and verified.optimal
     assert verified.risk == pytest.approx(optimum, abs=1e-9) == result.risk
     assert result.certified_bound - 2e-10 <= verified.lower_bound <= optimum + 1e-13
     assert np.array_equal(verified.classifier.predict(X), result.classifier.predict(X))

@@ -125,6 +125,9 @@ class Exportable(Family):
 
 
 class Provable(Family):
+    def settled(self, problem: "Problem", control: "Control", for_trade_off: bool = False) -> "Provable":
+        return self
+
     @abstractmethod
     def proofs(self, problem: "Problem") -> "Proofs[Any, Any]":
         """It imports them only now, so that the checker loads only for those who need it."""

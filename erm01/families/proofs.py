@@ -34,6 +34,7 @@ class Proofs(ABC, Generic[OwnFamily, OwnRules]):
     """
 
     code: ClassVar[int]  # in the checker's `FAMILIES`
+    is_optimal = False  # whether the solve ran to its end, so that a search like it can too
 
     def __init__(self, family: OwnFamily, problem: Problem) -> None:
         self.family, self.problem = family, problem

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,19 +17,22 @@ from ...problem.checked import Problem
 from ...problem.scorer import called_positive
 from ...wording import option, shown
 from ..classifier import Classifier
-from ..family import Found, Guide
+from ..family import Found, Guide, Provable
 from ..include import IncludingFamily
 from ..signs import SignedFamily
 from ..words import vocabulary_of
 from .bins import AUTO, Bins, Items, item_table, warn_of_scales
 from .classifier import MOST_POINTS, Scorecard, scored_items
 
+if TYPE_CHECKING:
+    from .proofs import CardProofs
+
 MOST_BINS = 1000
 LIKELY_CARDS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scorecards(SignedFamily, IncludingFamily):
+class Scorecards(SignedFamily, IncludingFamily, Provable):
     max_features: int = 5
     max_points: int = 5
     bins: Bins = None
@@ -75,6 +79,11 @@ class Scorecards(SignedFamily, IncludingFamily):
 
     def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
         return self.settled(problem, control).search_for(problem, goal, control, guide)
+
+    def proofs(self, problem: Problem) -> "CardProofs":
+        from .proofs import CardProofs
+
+        return CardProofs(self, problem)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from erm01_checker import ProofError
 from erm01_checker.claim import FAMILIES, check
 from erm01_checker.fields import OnProgress as OnStep
 from erm01_checker.rules import Rules
-from erm01_solvers.search.control import SECONDS_BETWEEN_REPORTS
+from erm01_solvers.search.control import SECONDS_BETWEEN_REPORTS, Control
 
 from ...disk.outputs import FilePath
 from ...errors import InputError
@@ -161,7 +161,8 @@ def verify_problem(
     """`on_bound` sees the bound that the proof states, before its steps are checked."""
     if not isinstance(proof, str | os.PathLike):
         raise InputError(f"The proof is {type(proof).__name__}; give the path of its file.")
-    watch, asked = _watch(time_limit, on_progress), family.proofs(problem)
+    watch = _watch(time_limit, on_progress)
+    asked = _settled(family, problem, time_limit, watch).proofs(problem)
 
     def on_claim(rules: Rules, bound: float) -> None:
         if type(rules) is not FAMILIES[asked.code] or not asked.covers(rules):
@@ -190,6 +191,15 @@ def verify_problem(
         rivals=asked.words(verdict.rules),
         measure=Measure.of(problem.terms),
     )
+
+
+def _settled(family: Provable, problem: Problem, time_limit: float | None, watch: OnStep) -> Provable:
+    """Cutting a long table's columns takes a while. A stop must not pass for a proof of other items."""
+    settled = family.settled(problem, control := Control(inf if time_limit is None else time_limit))
+    if control.interrupted or control.out_of_memory:
+        raise KeyboardInterrupt if control.interrupted else MemoryError
+    watch(0, None)
+    return settled
 
 
 def _watch(time_limit: float | None, on_progress: OnProgress) -> OnStep:

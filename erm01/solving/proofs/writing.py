@@ -35,7 +35,9 @@ def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progr
     control = started_control(search, _seconds_for_proof(result, search), problem.terms, on_progress)
     try:
         with control.catching_ctrl_c():
-            proofs = family.proofs(problem)
+            proofs = family.settled(problem, control).proofs(problem)
+            require(not control.is_stopped, "The run stopped before the family's items were known")
+            proofs.is_optimal = result.status == Status.OPTIMAL
             content, shown, is_too_fine = write_proof(proofs, result.classifier, result.lower_bound, control)
         is_best = shown >= result.risk - leeway
         earlier = -inf if is_best else _bound_in(path, problem, family, shown, control.time_limit)

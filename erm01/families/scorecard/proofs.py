@@ -1,0 +1,151 @@
+"""Proofs for scorecards. The checker searches again, so there is only a statement to write."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from io import BytesIO
+
+import numpy as np
+
+from erm01_checker import LARGEST, SMALLEST, ProofError
+from erm01_checker.fields import Fields
+from erm01_checker.rules import Losses, Target
+from erm01_checker.scorecard.rules import Cards
+from erm01_checker.scorecard.sets import merged
+from erm01_solvers.proof_fields import Steps, floats, packed, subset, whole, wholes
+from erm01_solvers.search.control import Control, Stopped
+
+from ...problem.checked import Problem
+from ...wording import listed, option, shown
+from ..classifier import Classifier
+from ..family import Guide
+from ..proofs import Proofs, Words
+from ..words import vocabulary_of
+from .bins import AUTO
+from .classifier import Cuts, Scorecard
+from .family import CardsOnItems, Scorecards
+
+ROUNDING = (
+    "This leaves out only the cards whose total matches their threshold to about 12 digits on some row, and "
+    "none whose columns all hold whole numbers or short decimals."
+)
+TOTAL = (
+    "A scorecard calls a row positive where its total, of each item's value times its points, is above a "
+    "threshold, which may be any number."
+)
+CLEARANCE = (
+    "Its clearance is the least, over the rows, of |total - threshold| over the summed sizes of the "
+    "threshold and the total's terms. An exact column holds whole numbers, or decimals of up to 9 places, "
+    "and is added as those."
+)
+
+
+class CardProofs(Proofs[Scorecards, Cards]):
+    code = 3
+
+    @cached_property
+    def _cards(self) -> CardsOnItems:
+        return self.family.settled(self.problem, Control())
+
+    def statement(self, classifier: Classifier) -> bytes:
+        assert isinstance(classifier, Scorecard)
+        cards, items = self._cards, self._cards.items
+        # A solve that stopped before its columns were cut has a constant, which is on no items.
+        points = classifier.coef if classifier.coef.any() else 0 * items.signs
+        return b"".join(
+            [
+                whole(cards.size) + whole(cards.max_points),
+                subset(cards.included_features(self.problem)) + wholes(cards.feature_signs(self.problem)),
+                whole(1 if cards.bins == AUTO else int(cards.bins or 0)) + wholes(list(map(len, items.cuts))),
+                floats([cut for own in items.cuts for cut in own]) + wholes(items.signs),
+                wholes(points) + floats(classifier.threshold),
+            ]
+        )
+
+    def prove_loss(self, rules: Cards, losses: Losses, control: Control) -> Steps:
+        """A stopped search may have bounds that the checker would take years to match, so it tries first."""
+        if self.is_optimal:
+            return Steps(b"", losses.need)
+        sets = rules.sets(losses.cost, lambda done=None: control.check())
+        gains = int(losses.cost.clip(max=0).sum())
+        with suppress(Stopped, ProofError):
+            sets.search(losses.cost[None], np.array([gains + losses.need - 1]))
+            return Steps(b"", losses.need)
+        equal_rows_lose = int(merged(sets.tails[0], losses.cost[None])[1].clip(max=0).sum()) - gains
+        return Steps(b"", min(equal_rows_lose, losses.need))
+
+    def prove_target(
+        self, rules: Cards, target: Target, control: Control, guide: Callable[[], Guide]
+    ) -> bytes:
+        price = guide().price or target.load.sum() / target.gain.sum()
+        steps = packed(floats(np.clip(price, SMALLEST, LARGEST)))
+        if not self.is_optimal:
+            rules.rule_out(Fields(BytesIO(steps), 0, lambda steps, done: control.check()), target)
+        return steps
+
+    def covers(self, rules: Cards) -> bool:
+        """The items are made again, so that a proof cannot choose its own."""
+        cards = self._cards
+        return (
+            (rules.max_items, rules.max_points, _cuts(rules))
+            == (cards.size, cards.max_points, cards.items.cuts)
+            and np.array_equal(rules.included, cards.included_features(self.problem))
+            and np.array_equal(rules.column_signs, cards.feature_signs(self.problem))
+            and np.array_equal(rules.signs, cards.items.signs)
+        )
+
+    @classmethod
+    def family_of(cls, rules: Cards, problem: Problem) -> Scorecards:
+        signs = zip(problem.features, rules.column_signs.tolist(), strict=True)
+        is_default = rules.max_items == min(Scorecards.max_features, len(rules.signs))
+        return Scorecards(
+            max_features=Scorecards.max_features if is_default else rules.max_items,
+            max_points=rules.max_points,
+            bins=AUTO if rules.bins == 1 else rules.bins or None,
+            signs={name: sign for name, sign in signs if sign},
+            include=tuple(problem.features[j] for j in rules.included),
+        )
+
+    def classifier(self, rules: Cards) -> Scorecard:
+        return Scorecard(rules.points, rules.threshold, self.problem.names, _cuts(rules))
+
+    def words(self, rules: Cards) -> Words:
+        size, points, given = rules.max_items, rules.max_points, self.family_of(rules, self.problem)
+        plain = exact = (
+            f"scorecard of at most {size:,} item{'s' * (size > 1)}, "
+            f"with whole points from -{points:,} to {points:,}"
+        )
+        if given.include:
+            plain = exact = (
+                f"{plain}, that uses {'each of ' * (len(given.include) > 1)}{listed(given.include)}"
+            )
+        if given.signs:
+            held = (f"{shown(name)} {'>=' if sign > 0 else '<='} 0" for name, sign in given.signs.items())
+            plain, exact = f"{plain}, within the given signs", f"{exact}, within the signs {', '.join(held)}"
+        if any(self._cards.items.cuts):
+            return Words(f"{plain},", f"{exact},", self._items_in_words(), TOTAL)
+        items = "The items are the columns as they stand."
+        if size == 1 or self.family.bins:  # which leaves only columns of 0 and 1 uncut
+            return Words(f"{plain},", f"{exact},", items, TOTAL)
+        exact += ", that has one item, only exact columns or a clearance above 1e-12,"
+        return Words(f"{plain},", exact, f"{items} {ROUNDING}", f"{TOTAL} {CLEARANCE}")
+
+    def why_not_covered(self) -> str:
+        return (
+            f"The proof is for other items or signs than {option('bins')} and {option('signs')} give on "
+            "these rows; solve again for a new proof."
+        )
+
+    def _items_in_words(self) -> str:
+        items, problem = self._cards.items, self.problem
+        words = vocabulary_of(problem.for_raw_rows(self.family.constant(problem, False)))
+        marks = ", where (+) and (-) hold the points to that sign" * bool(items.signs.any())
+        return (
+            f"That is of the cards on these {len(items.signs):,} yes/no items{marks}: "
+            f"{items.in_words(words)}. A card on other items may do better."
+        )
+
+
+def _cuts(rules: Cards) -> Cuts:
+    by_column = np.split(rules.cut, np.flatnonzero(np.diff(rules.column)) + 1)
+    return tuple(tuple(own[~np.isnan(own)].tolist()) for own in by_column)
