@@ -20,11 +20,21 @@ def rounded_logistic(problem: Problem, family: Scorecards) -> Scorecard:
     """Of all the scales, each with its best threshold, the card of least training risk."""
     items, terms = family.settled(problem, Control()).items, problem.terms
     cuts, X, signs = items.cuts, items.X, items.signs
-    surrogate = Surrogate("logistic", "unbiased", family.max_features, signs)
+    kept = [_most_telling(X, terms.cost, signs, own) for own in items.required]
+    surrogate = Surrogate("logistic", "unbiased", family.max_features, signs, kept)
     on_items = Problem(X, None, terms, GivenRows(X, terms.labelled, slice(None)))
     coef = surrogate.fit(X, terms, choose_C(surrogate, on_items, DEFAULT_FOLDS)).coef
-    cards = (_card(points, cuts, problem) for points in roundings(coef, family.max_points))
+    least = np.zeros(len(coef), np.int64)  # an included item gets a point where it would round to none
+    least[kept] = np.where(signs, signs, np.where(coef < 0, -1, 1))[kept]
+    rounded = (np.where(points, points, least) for points in roundings(coef, family.max_points))
+    cards = (_card(points, cuts, problem) for points in rounded)
     return min(cards, key=lambda card: round(problem.risk_of(card), 12))  # of equals, the smallest points
+
+
+def _most_telling(X: Floats, cost: Floats, signs: Indices, items: Indices) -> int:
+    """The one that goes most with the costs, in a direction that its sign allows."""
+    lean = (cost.mean() - cost) @ X[:, items]
+    return int(items[np.where(signs[items], signs[items] * lean, np.abs(lean)).argmax()])
 
 
 def roundings(coef: Floats, max_points: int) -> list[Indices]:

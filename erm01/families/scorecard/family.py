@@ -64,12 +64,13 @@ class Scorecards(SignedFamily, IncludingFamily, Provable):
 
     def settled(self, problem: Problem, control: Control, for_trade_off: bool = False) -> "CardsOnItems":
         """After a stop there are no cuts. The search then stops at once too, with a constant."""
-        signs = self.feature_signs(problem)
+        signs, included = self.feature_signs(problem), self.included_features(problem)
         items = item_table(problem, None, signs)
         if self.bins:
             cutting = partial(item_table, problem, self.bins, signs, for_trade_off)
             with control.until_stopped(), control.catching_ctrl_c():
                 items = control.run_interruptibly(cutting, 100 * problem.X.size)
+        items = items.requiring(included)
         return CardsOnItems(**{own.name: getattr(self, own.name) for own in fields(self)}, items=items)
 
     def search(
@@ -118,7 +119,15 @@ class CardsOnItems(Scorecards):
             from erm01_solvers.scorecards.driver import best_card
         tie, likely = TIE * min(terms.unit, 1) * terms.total, items.points_of([start])
         solution = best_card(
-            items.X, terms.capped_cost, control, items.signs, self.size, self.max_points, tie, likely
+            items.X,
+            terms.capped_cost,
+            control,
+            items.signs,
+            self.size,
+            self.max_points,
+            tie,
+            likely,
+            items.required,
         )
         card = solution.classifier
         return Found(Scorecard(card.points, card.threshold, problem.names, items.cuts), solution)
@@ -130,7 +139,15 @@ class CardsOnItems(Scorecards):
             from erm01_solvers.scorecards.goal_driver import best_card_for
         likely = items.points_of(guide.corners)
         reached = best_card_for(
-            items.X, goal, control, items.signs, self.size, self.max_points, likely, guide.price
+            items.X,
+            goal,
+            control,
+            items.signs,
+            self.size,
+            self.max_points,
+            likely,
+            guide.price,
+            items.required,
         )
         card = Scorecard(reached.classifier.points, reached.classifier.threshold, problem.names, items.cuts)
         if control.is_stopped:  # perhaps before the corners were tried
@@ -139,8 +156,6 @@ class CardsOnItems(Scorecards):
         return Reached(card, reached.bound, reached.solver, reached.obstacle)
 
     def _check_limits(self, problem: Problem) -> None:
-        if self.include:
-            raise InputError(f"The scorecard family takes no {option('include')}; leave it out.")
         if self.size > LONGEST_CARD:
             raise InputError(f"A scorecard has at most {LONGEST_CARD} items; lower {option('max_features')}.")
         if self.bins is None:

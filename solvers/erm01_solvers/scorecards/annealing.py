@@ -9,6 +9,7 @@ from ..compiling.jit import allocator, kernel, subroutine
 from .aim import Aim, offer_thresholds, rough_shortfall
 from .cards import COUNT, HEAD, ceiling, cheapest_threshold, grains, offer, sorting_work
 from .merged_table import TABLE, Table
+from .required import keeps_group
 
 BUCKETS = 251
 MOST_GOAL_BUCKETS = 2047  # a limit often lies far out in a tail, which needs finer ones
@@ -37,11 +38,17 @@ def anneal_cards(
     for j in range(slots):
         used = j < best[COUNT]
         columns[j], points[j] = (best[HEAD + j], best[HEAD + best[COUNT] + j]) if used else (0, 0)
+    for group in range(0 if best[COUNT] else len(table.group_starts) - 2):
+        columns[group] = table.order[table.group_starts[group]]
+        points[group] = 1 if table.most[columns[group]] else -1
     now, lowest, work, kept = np.inf, np.inf, 0, 0
     for step in range(len(chances)):
         slot = int(chances[step, 0] * slots)
         column, given = columns[slot], points[slot]
         if step and not _propose(table, columns, points, slot, chances[step]):
+            continue
+        if given and not keeps_group(table, columns, points, table.group[column]):
+            columns[slot], points[slot] = column, given
             continue
         cost = _rough_cost(table, columns, points, totals, buckets, aim) + _charge(points)
         work += 300 + rows * (slots + 8 + 4 * len(table.sums)) // 4

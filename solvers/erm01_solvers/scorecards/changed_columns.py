@@ -1,6 +1,6 @@
 """The best card on a table with long columns. Offsets and a common unit change no card's points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -30,9 +30,10 @@ def best_on_changed_columns(
     signs: Indices,
     max_features: int,
     max_points: int,
+    required: Sequence[Indices],
 ) -> Solution[Card]:
     X, best = change.X, BestRule(change.X, cost, change.long, signs)
-    stump, bound, obstacle = sweep(X, cost, control, signs), best.least_cost, None
+    stump, bound, obstacle = sweep(_alone(X, required), cost, control, signs), best.least_cost, None
     with control.until_stopped():
         best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
         table = _in_one_unit(change, max_features * max_points)
@@ -58,9 +59,10 @@ def best_on_changed_columns_for(
     signs: Indices,
     max_features: int,
     max_points: int,
+    required: Sequence[Indices],
 ) -> Reached[Card]:
     """The same steps, under a goal."""
-    X, stump = change.X, best_stump_for(change.X, goal, control, signs)
+    X, stump = change.X, best_stump_for(_alone(change.X, required), goal, control, signs)
     direction, bound, obstacle = stump.classifier.as_direction(X.shape[1]), goal.trivial_bound, None
     is_positive = goal.constant_is_positive if direction[:-1].any() else stump.classifier.positive_above
     best = BestRuleFor(X, goal, change.long, signs, is_positive)
@@ -78,6 +80,13 @@ def best_on_changed_columns_for(
                     best.offer(search(table * kept).classifier.points.astype(float))
         obstacle = TOO_FINE if is_too_fine or not best.reaches(found) else None
     return Reached(_card(X, best.coef, best.gap), bound, "bnb", obstacle)
+
+
+def _alone(X: Floats, required: Sequence[Indices]) -> Floats:
+    """The columns that make a card by themselves. The others become 0."""
+    for columns in required:
+        X = X * np.isin(np.arange(X.shape[1]), columns)
+    return X
 
 
 def _safer_columns(change: Change) -> list[Flags]:

@@ -31,21 +31,25 @@ def best_card(
     max_points: int,
     tie: float,
     starts: Sequence[Indices] = (),
+    required: Sequence[Indices] = (),
 ) -> Solution[Card]:
     """Minimise `cost[positive].sum()` over the cards. Costs within `tie` may count as equal.
 
     X is (n, d), and no total of it overflows. `signs` has +1, -1 or 0 for each column.
-    `starts` are the points of likely cards.
+    `starts` are the points of likely cards. Each of the `required` groups of columns has one with points,
+    unless the card is a constant. They share no column, and there are at most `max_features` of them.
     """
     load_kernels(control)
 
     def search(table: Floats) -> Solution[Card]:
-        return _on_given_columns(table, cost, control, signs, max_features, max_points, tie, starts)
+        return _on_given_columns(table, cost, control, signs, max_features, max_points, tie, starts, required)
 
     if max_features == 1 or not (change := Change.of(X)):
         return search(X)
     with control.catching_ctrl_c():
-        return best_on_changed_columns(search, change, cost, control, signs, max_features, max_points)
+        return best_on_changed_columns(
+            search, change, cost, control, signs, max_features, max_points, required
+        )
 
 
 def _on_given_columns(
@@ -57,9 +61,10 @@ def _on_given_columns(
     max_points: int,
     tie: float,
     starts: Sequence[Indices],
+    required: Sequence[Indices],
 ) -> Solution[Card]:
     def explorer_on(rows: slice) -> CardExplorer:
-        arguments = X[rows], cost[rows], signs, max_features, max_points, tie, control.check
+        arguments = X[rows], cost[rows], signs, max_features, max_points, tie, control.check, required
         return control.run_interruptibly(partial(card_explorer, *arguments), 200 * X[rows].size)
 
     card, bound = constant_card(X.shape[1], cost.sum() < 0), float(np.minimum(cost, 0).sum())
@@ -88,9 +93,10 @@ def card_explorer(
     max_points: int,
     tie: float,
     check: Callable[[], None] = lambda: None,
+    required: Sequence[Indices] = (),
 ) -> CardExplorer:
     """The same arguments give the same explorer, in which the same parts mean the same cards."""
-    table, grain = prepared(X, cost, signs, max_points, tie, check)
+    table, grain = prepared(X, cost, signs, max_points, tie, check, required=required)
     return CardExplorer(table, grain, min(max_features, len(table.order)), max_points)
 
 

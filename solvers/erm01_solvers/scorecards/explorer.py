@@ -39,7 +39,13 @@ class CardExplorer:
     @property
     def identity(self) -> tuple[Any, ...]:
         table = self.table
-        return self.max_features, self.tick, table.order, table.least, table.most, table.offset, table.shift
+        limits = table.order, table.least, table.most, table.offset, table.shift
+        return self.max_features, self.tick, *limits, *table.group_starts[1:-1].tolist()
+
+    @property
+    def groups(self) -> int:
+        """How many are required."""
+        return len(self.table.group_starts) - 2
 
     @property
     def entries(self) -> int:
@@ -56,6 +62,7 @@ class CardExplorer:
         points = np.sign(points[columns]) if len(columns) == 1 else points[columns]
         fits = (
             len(columns) <= self.max_features
+            and set(table.group[columns].tolist()) >= set(range(self.groups))
             and (points.clip(table.least[columns], table.most[columns]) == points).all()
         )
         return (*columns.tolist(), *points.tolist()) if fits else ()
@@ -70,7 +77,7 @@ class CardExplorer:
 
     def all_parts(self) -> list[Part]:
         bound = self._grains(int(np.minimum(self.table.ticks, 0).sum()))
-        return [_part(bound, (size, 0)) for size in range(1, self.max_features + 1)]
+        return [_part(bound, (size, 0)) for size in range(max(self.groups, 1), self.max_features + 1)]
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
         if (part.bound, part.numbers[0]) > (best.cost, best.size[0]):

@@ -30,6 +30,7 @@ def best_card_for(
     max_points: int,
     starts: Sequence[Indices],
     price: float | None,
+    required: Sequence[Indices] = (),
 ) -> Reached[Card]:
     """As `best_card`. `starts` are the points of likely cards. Neither they nor `price` affect the bound."""
     load_kernels(control)
@@ -37,7 +38,7 @@ def best_card_for(
     def search(table: Floats) -> Reached[Card]:
         card, bound = constant_card(X.shape[1], goal.constant_is_positive), goal.trivial_bound
         with control.until_stopped():
-            arguments = table, goal, signs, max_features, max_points, price, control.check
+            arguments = table, goal, signs, max_features, max_points, price, control.check, required
             explorer = control.run_interruptibly(partial(goal_explorer, *arguments), 200 * X.size)
             card, bound = _searched(explorer, starts, control)
         return Reached(card, bound, "bnb")
@@ -45,7 +46,9 @@ def best_card_for(
     with control.catching_ctrl_c():
         if max_features == 1 or not (change := Change.of(X)):
             return search(X)
-        return best_on_changed_columns_for(search, change, goal, control, signs, max_features, max_points)
+        return best_on_changed_columns_for(
+            search, change, goal, control, signs, max_features, max_points, required
+        )
 
 
 def goal_explorer(
@@ -56,9 +59,12 @@ def goal_explorer(
     max_points: int,
     price: float | None,
     check: Callable[[], None] = lambda: None,
+    required: Sequence[Indices] = (),
 ) -> GoalCardExplorer:
     rates, sums = rates_for(goal, price), np.array([goal.gain.values, goal.load.values])
-    table, _ = prepared(X, row_costs(rates, *sums).astype(float), signs, max_points, 0.0, check, sums)
+    table, _ = prepared(
+        X, row_costs(rates, *sums).astype(float), signs, max_points, 0.0, check, sums, required
+    )
     table = table._replace(ticks=row_costs(rates, *table.sums), offset=0, shift=0)
     priced = CardExplorer(table, 1, min(max_features, len(table.order)), max_points)
     return GoalCardExplorer(priced, Contest.of(goal, rates, *table.sums))

@@ -1,7 +1,7 @@
 """A table prepared once for every card on it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,9 @@ class Table(NamedTuple):
     values: Floats  # (columns, rows)
     ticks: Indices  # what calling each row positive costs
     sums: Indices  # under a goal, each row's gain and then its load; otherwise it has no rows
-    order: Indices  # the columns that vary, those that part the classes best first
+    order: Indices  # the required columns, and then the others that vary; the most telling first
+    group: Indices  # for each column; those that are not required form the last
+    group_starts: Indices  # the first place of each group, and the end of the last
     # The last place at which each row differs from the one before. The rows are sorted so that those
     # which agree from any place on are neighbours.
     parted: Indices
@@ -41,7 +43,7 @@ class Table(NamedTuple):
 
 
 TABLE = (
-    "Tuple((f8[:, ::1], i8[::1], i8[:, ::1], i8[::1], i8[::1], i4[::1], i8[::1], i8[::1], "
+    "Tuple((f8[:, ::1], i8[::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1], i4[::1], i8[::1], i8[::1], "
     "f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
 )
 
@@ -54,6 +56,7 @@ def prepared(
     tie: float,
     check: Callable[[], None],
     sums: Indices | None = None,
+    required: Sequence[Indices] = (),
 ) -> tuple[Table, float]:
     """The table, and the cost of a grain, which is at most `tie`. `check` may raise, to stop."""
     ticks, tick = as_ticks(cost)
@@ -71,7 +74,10 @@ def prepared(
             weight = np.bincount(code, np.abs(shares))
             centre[column] = distinct[weight.cumsum().searchsorted(weight.sum() / 2)]
             spread[column], step[column] = weight @ np.abs(distinct - centre[column]), decimal_step(distinct)
-    order = np.argsort(-separation, kind="stable")[: np.count_nonzero(separation >= 0)]
+    group = np.full(X.shape[1], len(required))
+    for number, columns in enumerate(required):
+        group[columns], separation[columns] = number, separation[columns].clip(0)
+    order = np.lexsort((-separation, group))[: np.count_nonzero(separation >= 0)]
     by_value, parted = _sorted_rows([codes[column] for column in order], len(X), check)
     firsts = np.flatnonzero(parted >= 0)
     kept = by_value[firsts]
@@ -86,6 +92,8 @@ def prepared(
         if sums is None
         else np.ascontiguousarray(np.add.reduceat(sums[:, by_value], firsts, axis=1)),
         order,
+        group,
+        group[order].searchsorted(np.arange(len(required) + 2)),
         parted[firsts],
         *_runs([codes[column][kept] for column in order], check),
         centre,

@@ -7,6 +7,7 @@ from .boxes import BOXES, Boxes, search_boxes
 from .cards import grains
 from .cells import CELLS, Cells, cell_bound, divide, merge_rows, rejoin, superset_bound
 from .merged_table import TABLE, Table
+from .required import place_range
 
 
 @kernel(f"({TABLE}, {CELLS}, {BOXES}, i8[::1], i8[::1], i8, i8[::1], i8)")
@@ -74,8 +75,9 @@ def _advance(
     table: Table, cells: Cells, places: Indices, bounds: Indices, depth: int, size: int, limit: int
 ) -> bool:
     """To the next place at this depth. False if no subset from there on can win."""
-    places[depth] += 1
-    if places[depth] + size - depth > len(table.order):
+    first, end = place_range(table, places, depth, size)
+    places[depth] = max(places[depth] + 1, first)
+    if places[depth] >= end:
         return False
     if depth < size - 1:
         bound = grains(superset_bound(table, cells, places[depth]), table.offset, table.shift)

@@ -149,7 +149,7 @@ def test_data_finer_than_the_search_is_not_called_proved():
 
 
 def test_a_stop_before_the_search_leaves_a_corner_with_its_threshold_moved(monkeypatch):
-    def stopped(X, goal, signs, max_features, max_points, price, check):
+    def stopped(X, goal, signs, max_features, max_points, price, check, required):
         check.__self__.timed_out = True
         check()
 
