@@ -14,11 +14,13 @@ from .linear.rules import Hyperplanes, Stumps
 from .objectives import FLOOR, LEEWAY, RISK, Objective
 from .rules import Rules
 from .scorecard.rules import Cards
+from .trees.rules import Trees
 
 OPTIMAL_GAP = 1e-9
 FAMILIES: dict[int, type[Rules]] = {
     0: Hyperplanes,
     1: Stumps,
+    2: Trees,
     3: Cards,
 }
 OBJECTIVES = ["the least 0-1 risk", "the most F1", "a budget of {}", "a floor on recall of {}"]

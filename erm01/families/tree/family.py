@@ -13,15 +13,17 @@ from ...errors import InputError
 from ...problem.checked import Problem
 from ...wording import option
 from ..classifier import Classifier
-from ..family import Family, Found, Guide
+from ..family import Found, Guide, Provable
 from .classifier import DEEPEST, Leaf, Node, Split, Tree, with_fitted_leaves
 
 if TYPE_CHECKING:
     from erm01_solvers.trees.forks import Fork
 
+    from .proofs import TreeProofs
+
 
 @dataclass(frozen=True, kw_only=True)
-class Trees(Family):
+class Trees(Provable):
     max_depth: int = 2
 
     name = "tree"
@@ -64,6 +66,11 @@ class Trees(Family):
         reached = best_tree_for(problem.X, goal, control, self.max_depth, likely, guide.price)
         root = _node(reached.classifier.fork, iter(reached.classifier.scores))
         return Reached(Tree(root, problem.X.shape[1], problem.names), reached.bound, reached.solver)
+
+    def proofs(self, problem: Problem) -> "TreeProofs":
+        from .proofs import TreeProofs
+
+        return TreeProofs(self, problem)
 
     def _forks(self, classifiers: Iterable[Classifier]) -> Iterator["Fork | None"]:
         """Of those that are trees of this family."""

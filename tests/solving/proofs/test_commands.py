@@ -98,7 +98,6 @@ def test_a_batch_keeps_its_proofs_beside_its_results(cli, jobs):
         (["--proof", "a.csv"], "also an input"),
         (["--proof", "p", "--save", "p"], "name two files"),
         (["--proof", "p", "--consensus"], "no proof"),
-        (["--proof", "p", "--family", "tree"], "no proofs"),
     ],
 )
 def test_wrong_usage(cli, flags, message):

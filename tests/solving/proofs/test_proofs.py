@@ -160,7 +160,6 @@ def test_a_full_disk_costs_neither_the_result_nor_an_earlier_proof(proof, monkey
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"family": "tree"}, "tree family has no proofs"),
         ({"proof": True}, "use the path of a file"),
         ({"proof": "absent/run.proof"}, "a folder that you can write to"),
         ({"proof": "a", "checkpoint": "./a"}, "name two files"),
