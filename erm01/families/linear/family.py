@@ -9,9 +9,7 @@ from erm01_solvers.arrays import Floats
 from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
 
-from ...errors import InputError
 from ...problem.checked import Problem
-from ...wording import option
 from ..classifier import Classifier
 from ..family import Averageable, Exportable, Found, Guide, Program, Provable
 from ..include import IncludingFamily
@@ -78,10 +76,6 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
         from .proofs import HyperplaneProofs
 
         return HyperplaneProofs(self, problem)
-
-    def check_provable(self, name: str) -> None:
-        if "include" in self.options:
-            raise InputError(f"A proof does not cover {option('include')}; leave out that or {option(name)}.")
 
     def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
         from erm01_solvers.linear.milp.big_m import big_m_model

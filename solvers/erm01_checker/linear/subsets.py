@@ -5,19 +5,22 @@ Any parting of the rows into *cells* gives a bound too: a hyperplane loses at le
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import islice
 
 import numpy as np
 
 from .. import ProofError, Wholes, require
 from ..fields import Fields
+from .arcs import bound_by_arcs
+from .scope import Scope
 from .search import bound_rows
+from .supersets import Cover
 from .table import Table
 
 RUN = 1024  # subsets whose methods share a field
-MOST_CELLS = 1024
+MOST_CELLS, MOST_ARCS = 1024, 256
 BY_VALUE, BY_MEDIAN = 1, 2  # how a column parts the rows, if it does
-SWEEP, CELLS, SEARCH = range(3)
+SWEEP, CELLS, SEARCH, ARCS = range(4)
 
 
 class Cells:
@@ -56,24 +59,46 @@ class Cells:
         return [bare.on(subset, np.flatnonzero(cell == c)).varying() for c in np.unique(cell)]
 
 
-def bound_subsets(fields: Fields, table: Table, max_features: int, need: float) -> int:
+def bound_subsets(fields: Fields, table: Table, scope: Scope, need: int) -> int:
     columns = len(table.values)
     if not (size := fields.whole(0, columns)):
         return table.floor
-    require(size >= max_features and len(table.cost) > 0, "its subsets do not cover the claim")
+    require(size in (scope.size, columns) and len(table.cost) > 0, "its subsets do not cover the claim")
+    scope = scope if size == scope.size else Scope.of(scope.X, scope.signs, size, scope.included)
     cells, least = Cells(table, fields.wholes(0, BY_MEDIAN, columns)), table.cap
-    subsets = combinations(range(columns), size)
+    subsets, count, done = scope.subsets(), scope.count, 0
+    if fields.version > 2 and (supersets := fields.whole(0, 1 << 40)):
+        cover, others = Cover(scope), scope.others
+        for _ in range(supersets):
+            numbers = cover.numbers(own := others[fields.subset(len(others))])
+            require(fresh := cover.is_open[numbers].sum(), "a superset holds no subset that is still open")
+            superset, cover.is_open[numbers] = (*own.tolist(), *scope.included.tolist()), False
+            least = min(least, _bound_subset(fields, cells, superset, fields.whole(SWEEP, ARCS), need))
+            fields.watch((done := done + int(fresh)) / count)
+        subsets = cover.open_subsets()
     while run := list(islice(subsets, RUN)):
-        for subset, method in zip(run, fields.wholes(SWEEP, SEARCH, len(run)).tolist(), strict=True):
-            if method == SWEEP:
-                bound = cells.swept(subset)
-            elif method == CELLS:
-                bound = table.floor + sum(_bound_table(fields, part, 0) for part in cells.tables(subset))
-            else:
-                bound = _bound_table(fields, table.on(subset).varying(), need)
-            if (least := min(least, bound)) < need:
-                raise ProofError(f"it falls short of its bound on the columns {subset[:20]}, counted from 0")
+        for subset, method in zip(run, fields.wholes(SWEEP, ARCS, len(run)).tolist(), strict=True):
+            least = min(least, _bound_subset(fields, cells, subset, method, need))
+            fields.watch((done := done + 1) / count if count > 1 else None)
     return least
+
+
+def _bound_subset(fields: Fields, cells: Cells, subset: tuple[int, ...], method: int, need: int) -> int:
+    table = cells.table
+    if method == SWEEP:
+        bound = cells.swept(subset)
+    elif method == CELLS:
+        bound = table.floor + sum(_bound_table(fields, part, 0) for part in cells.tables(subset))
+    elif method == SEARCH:
+        bound = _bound_table(fields, table.on(subset).varying(), need)
+    else:
+        pair, arcs = fields.wholes(0, len(table.values) - 1, 2).tolist(), fields.whole(1, MOST_ARCS)
+        require(len(set(pair) & set(subset)) == 2, "its arcs are not on two columns of the subset")
+        own = table.on([*(j for j in subset if j not in pair), *pair])
+        bound = bound_by_arcs(own, fields.floats(2 * arcs + 2).reshape(-1, 2), fields.watch)
+    if bound < need:
+        raise ProofError(f"it falls short of its bound on the columns {subset[:20]}, counted from 0")
+    return bound
 
 
 def _bound_table(fields: Fields, table: Table, need: float) -> int:

@@ -38,7 +38,7 @@ class Table:
             ranks, cost = ranks.take(rows, axis=1), cost[rows]
         order = np.lexsort(ranks[::-1]) if order is None else order
         ranks, cost = ranks.take(order, axis=1), cost[order]
-        firsts = np.flatnonzero(_changes(ranks))
+        firsts = np.flatnonzero(changes(ranks))
         net = np.add.reduceat(cost, firsts)
         floor = self.floor + int(np.abs(cost).sum() - np.abs(net).sum()) // 2
         values, signs = [self.values[j] for j in columns], self.signs[list(columns)]
@@ -61,9 +61,9 @@ class Table:
         keys = np.array([self.ranks[column], np.zeros_like(self.ranks[column]) if cell is None else cell])
         order = np.lexsort(keys)
         keys, cost = keys.take(order, axis=1), self.cost[order]
-        firsts, running = np.flatnonzero(_changes(keys[1:])), np.cumsum(cost)
+        firsts, running = np.flatnonzero(changes(keys[1:])), np.cumsum(cost)
         running -= np.repeat((running - cost)[firsts], np.diff(firsts, append=len(cost)))
-        below = running * np.roll(_changes(keys), -1)  # the cost up to each place where a threshold can lie
+        below = running * np.roll(changes(keys), -1)  # the cost up to each place where a threshold can lie
         positive_below = int(np.minimum(np.minimum.reduceat(below, firsts), 0).sum())
         positive_above = int(cost.sum() - np.maximum(np.maximum.reduceat(below, firsts), 0).sum())
         least = {1: positive_above, -1: positive_below, 0: min(positive_above, positive_below)}
@@ -85,7 +85,7 @@ class Table:
         return np.ascontiguousarray(np.vstack([z, axes])), weight
 
 
-def _changes(keys: Wholes) -> np.ndarray:
+def changes(keys: Wholes) -> np.ndarray:
     """Where a sorted row differs from the one before. The first does."""
     changes = np.ones(keys.shape[1], bool)
     changes[1:] = (keys[:, 1:] != keys[:, :-1]).any(axis=0)

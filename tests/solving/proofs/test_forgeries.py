@@ -17,7 +17,7 @@ from proof_fields import FIRST_HEAD, RULES, fields_of, proof_of, uncompressed
 from vertices import least_cost
 
 NO_FLOATS = np.empty(0)
-SIGNS, DIRECTION, STATED = RULES + 1, RULES + 2, RULES + 3  # among the fields of a hyperplane's proof
+SIGNS, DIRECTION, STATED = RULES + 1, RULES + 2, RULES + 4  # among the fields of a hyperplane's proof
 by_hand = partial(proof_of, head=FIRST_HEAD)  # version 1 has the same steps, and fewer fields before them
 
 

@@ -44,7 +44,7 @@ def independent_faces(z: Floats, coordinates: Indices, signs: Indices) -> Faces:
 
 def _reduction(z: Floats, signs: Indices, clearance: float) -> tuple[list[int], float]:
     """Coordinates of which one can always be zeroed, and the clearance that is then left."""
-    if (relation := _proposed_relation(z)) is None:
+    if (relation := proposed_relation(z)) is None:
         return [], 0.0
     involved = np.flatnonzero(relation)
     terms = z[involved] * relation[involved, None]
@@ -60,7 +60,7 @@ def _reduction(z: Floats, signs: Indices, clearance: float) -> tuple[list[int], 
     return involved.tolist(), (clearance - miss) / 2.001
 
 
-def _proposed_relation(z: Floats) -> Floats | None:
+def proposed_relation(z: Floats) -> Floats | None:
     """Between the first coordinate that those before it explain, and them."""
     lengths = np.linalg.norm(z, axis=1)
     triangle = np.asarray(np.linalg.qr(z.T / lengths, mode="r"))

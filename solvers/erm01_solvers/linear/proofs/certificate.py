@@ -10,11 +10,12 @@ import numpy as np
 
 from erm01_checker import ProofError
 from erm01_checker.linear.rules import Hyperplanes, Stumps, Tables
+from erm01_checker.linear.scope import Scope
 from erm01_checker.linear.subsets import RUN, SEARCH
 from erm01_checker.linear.table import Table
 from erm01_checker.rules import Losses
 
-from ...arrays import Floats, Indices
+from ...arrays import Indices
 from ...exact_data.change import Change
 from ...proof_fields import Steps, Write, packed, whole, wholes
 from ...search.blas import single_threaded_blas
@@ -27,38 +28,43 @@ STEP, MOST_TRIES = 0.3, 12  # of what is left to the solver's bound
 
 def prove_loss(rules: Hyperplanes, losses: Losses, control: Control) -> Steps:
     """Aims for `losses.need`. It sets `rules.too_fine`, as the checker will."""
-    size, columns = rules.max_features, rules.X.shape[1]
-    differences = _differences(rules.X, size, rules.signs)
-    tables = Tables(rules, losses, differences, control.check)
+    scope = rules.scope
+    differences = differences_for(scope)
+    tables = Tables(scope, losses, differences, control.check)
     table, rules.too_fine = tables.searched, tables.too_fine
     if isinstance(rules, Stumps):
         return Steps(b"", tables.stumps())
-    change = whole(0) if differences is None else whole(1) + whole(len(differences)) + wholes(differences)
-    if size == 1 and len(table.cost):
-        return Steps(packed(change + _single_columns(columns)), tables.stumps())
+    change = change_of_columns(differences)
+    if scope.size == 1 and len(table.cost):
+        return Steps(packed(change + _single_columns(len(scope.signs))), tables.stumps())
     most = losses.cap if differences is None else tables.stumps()
     best = None
     if losses.need > table.floor and not tables.too_fine:
-        best = _best_attempt(table, size, losses.need, control)
+        best = _best_attempt(table, scope, losses.need, control)
     body, shown = best or Steps(packed(whole(0)), table.floor)
     return Steps(packed(change) + body, min(shown, most))
 
 
-def _differences(X: Floats, size: int, signs: Indices) -> Indices | None:
+def differences_for(scope: Scope) -> Indices | None:
     """None for a proof on the columns as they stand."""
+    X, signs, size, _ = scope
     if size == 1 or not (change := Change.of(X, signs)):
         return None
     change = change.for_one_search(size, signs)
     return np.array(change.differences if change.keeps_clearance else [], np.int64).reshape(-1, 3)
 
 
+def change_of_columns(differences: Indices | None) -> bytes:
+    return whole(0) if differences is None else whole(1) + whole(len(differences)) + wholes(differences)
+
+
 def _single_columns(columns: int) -> bytes:
     """The checker sweeps each by itself."""
     runs = (wholes(np.full(min(RUN, columns - first), SEARCH)) for first in range(0, columns, RUN))
-    return whole(1) + wholes(np.zeros(columns, np.int64)) + b"".join(runs)
+    return whole(1) + wholes(np.zeros(columns, np.int64)) + whole(0) + b"".join(runs)
 
 
-def _best_attempt(table: Table, size: int, target: float, control: Control) -> Steps | None:
+def _best_attempt(table: Table, scope: Scope, target: float, control: Control) -> Steps | None:
     """The target itself; failing that, all the columns at once, and then rising targets."""
     with control.off_the_clock():  # numba is slow to load
         from ...compiling.jit import load_kernels
@@ -66,7 +72,7 @@ def _best_attempt(table: Table, size: int, target: float, control: Control) -> S
         from .subsets import SubsetProof, prove_all_columns
         from .tasks import TaskMemoryPool
     load_kernels(control)
-    memory_pool, best = TaskMemoryPool(), None
+    memory_pool, best, size = TaskMemoryPool(), None, scope.size
     reached: float = table.floor
 
     def attempt(size: int, target: float, share: float) -> bool:
@@ -83,7 +89,7 @@ def _best_attempt(table: Table, size: int, target: float, control: Control) -> S
                 if size == len(table.values):
                     shown = prove_all_columns(table, target, context, write)
                 else:
-                    shown = SubsetProof(table, size, target, context).run(write)
+                    shown = SubsetProof(table, scope, target, context).run(write)
             if shown > reached:
                 best, reached = body, shown
         clock.interrupted, stopped = True, clock.timed_out  # this ends any task that is still running

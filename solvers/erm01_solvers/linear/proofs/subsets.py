@@ -1,10 +1,11 @@
 """Prove a bound for every subset of columns: by a sweep, by its cells, or else by a search of its own."""
 
 from functools import partial
-from itertools import combinations, islice
+from itertools import islice
 
 import numpy as np
 
+from erm01_checker.linear.scope import Scope
 from erm01_checker.linear.subsets import BY_MEDIAN, BY_VALUE, CELLS, RUN, SEARCH, SWEEP, Cells
 from erm01_checker.linear.table import Table
 
@@ -20,20 +21,20 @@ from .screen import as_columns, rows_at_medians, swept_bounds
 
 def prove_all_columns(table: Table, target: float, context: ProofContext, write: Write) -> float:
     columns = len(table.values)
-    write(whole(columns) + wholes(np.zeros(columns, np.int64)) + wholes([SEARCH]))
+    write(whole(columns) + wholes(np.zeros(columns, np.int64)) + whole(0) + wholes([SEARCH]))
     return prove_table(table.varying(), target, True, context, write, blocks=True)
 
 
 class SubsetProof:
-    def __init__(self, table: Table, size: int, target: float, context: ProofContext) -> None:
-        self.table, self.size, self.bound, self.context = table, size, target, context
+    def __init__(self, table: Table, scope: Scope, target: float, context: ProofContext) -> None:
+        self.table, self.scope, self.bound, self.context = table, scope, target, context
         self.cells = Cells(table, _partings(table))
 
     def run(self, write: Write) -> float:
         table, pipeline = self.table, self.context.pipeline
-        write(whole(self.size) + wholes(self.cells.partings))
+        write(whole(self.scope.size) + wholes(self.cells.partings) + whole(0))
         columns, at_median = as_columns(table, self.cells.partings), rows_at_medians(self.cells)
-        subsets = combinations(range(len(table.values)), self.size)
+        subsets = self.scope.subsets()
         while run := list(islice(subsets, RUN)):
             screen = partial(swept_bounds, columns, at_median, np.array(run))
             bounds = self.context.control.run_interruptibly(screen, 3 * len(run) * len(table.cost))
