@@ -16,7 +16,7 @@ from ..numbers import as_exact
 CLEARANCE = 0.99e-12  # the rest of 1e-12 allows for reading floats as decimals, and for a margin's rounding
 UNDERFLOW = 1e-318  # more than all the products in a total can lose to it
 ONE = 10**9 << 1074  # every float, and every short decimal, is a whole multiple of 1 / ONE
-BATCH, SMALL_BATCH = 1 << 14, 1 << 11  # boxes times rows; these change only the speed
+BATCH, SMALL_BATCH = 1 << 14, 1 << 12  # boxes times rows; these change only the speed
 WINS = "a card does better than the bound that it states"
 
 

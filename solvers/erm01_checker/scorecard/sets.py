@@ -71,12 +71,15 @@ class Sets:
                     finer = finer * len(item.levels) + item.ranks[rows]
                 if not self._lacked(chosen + added):
                     kept, own = merged(finer, costs)
-                    if _cells_may_win(own, bars):
-                        Boxes(chosen + added, self.max_points, rows[kept], own, bars).search(self.watch)
+                    self._search_set(chosen + added, rows[kept], own, bars)
             if in_pairs or free == 1:
                 done += comb(count - place, free) - comb(count - end, free)
             else:
                 branches.append((chosen + added, end, rows, _numbered(finer), costs))
+
+    def _search_set(self, items: list[Item], rows: Wholes, costs: Wholes, bars: Wholes) -> None:
+        if _cells_may_win(costs, bars) and _swept(items, rows, costs[0]) <= bars[0]:
+            Boxes(items, self.max_points, rows, costs, bars).search(self.watch)
 
     def _lacked(self, chosen: list[Item]) -> set[int]:
         return self.included.difference(item.column for item in chosen)
@@ -125,3 +128,19 @@ def _cells_may_win(costs: Wholes, bars: Wholes) -> bool:
     if ((spare := bars - gains.sum(axis=1)) < 0).any():
         return False
     return bool((gains @ (costs <= spare[:, None]).all(axis=0) <= bars).all())
+
+
+def _swept(items: list[Item], rows: Wholes, cost: Wholes) -> int:
+    """The least cost where each cell of the other items has its own threshold on the one with most values.
+
+    All those thresholds face one way, as a card's do.
+    """
+    keys = np.array([item.ranks[rows] for item in sorted(items, key=lambda item: -len(item.levels))])
+    order = np.lexsort(keys)
+    others, cost = keys[1:].take(order, axis=1), cost[order]
+    firsts = np.flatnonzero(np.append(True, (others[:, 1:] != others[:, :-1]).any(axis=0)))
+    running = cost.cumsum()
+    before = (running - cost)[firsts]
+    positive_below = np.minimum(np.minimum.reduceat(running, firsts) - before, 0).sum()
+    negative_below = np.maximum(np.maximum.reduceat(running, firsts) - before, 0).sum()
+    return int(min(positive_below, running[-1] - negative_below))

@@ -151,6 +151,8 @@ FAMILIES = {
     "bins": {"bins": 3},
     "auto": {"bins": "auto"},
     "signs": {"signs": {0: -1, 2: 1}},
+    "include": {"include": [1, 3]},
+    "all at once": {"bins": 3, "signs": {1: 1}, "include": [1]},
 }
 
 
