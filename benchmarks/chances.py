@@ -87,8 +87,8 @@ def _drawn(
     return X[train], s, options | ({"budget": 0.05} if design == RARE else {}), X[test], y[test]
 
 
-def trial(case: Case, rule: str) -> pd.DataFrame:
-    """A line for each new row, with weights that sum to 1. `counted` is its band's plain training share."""
+def trial(case: Case, rule: str) -> tuple[dict[str, float], Floats]:
+    """Its figures, and in each range of STATED the new rows' share, summed chance and summed class."""
     model = erm01.solve(case.X, case.s, **case.options, **RULES[rule], work_limit=0.05, threads=1).classifier
     terms, chances = (
         Problem.checked(case.X, case.s, RiskOptions(**case.options)).terms,
@@ -96,37 +96,34 @@ def trial(case: Case, rule: str) -> pd.DataFrame:
     )
     own, new = (chances.bands_of(model._places(X)) for X in (case.X, case.new_X))
     positive, marginal = (np.bincount(own, w, len(chances.rows)) for w in (terms.positive, terms.marginal))
+    counted = (positive / np.maximum(marginal, 1e-9)).clip(max=1)[new]  # the band's plain training share
+    chance, true, called = model.chance(case.new_X), case.new_y, model.predict(case.new_X) == 1
     figures = {
-        "counted": (positive / np.maximum(marginal, 1e-9)).clip(max=1)[new],
-        "chance": model.chance(case.new_X),
-        "true": case.new_y.astype(float),
-        "called": model.predict(case.new_X) == 1,
+        "counted": counted[called].mean(),
+        "chance": chance[called].mean(),
+        "true": true[called].mean(),
+        "Brier of counted": np.mean((counted - true) ** 2),
+        "Brier of chance": np.mean((chance - true) ** 2),
     }
-    return pd.DataFrame(figures).assign(weight=1 / len(new))
+    ranges = STATED[1:-1].searchsorted(chance)
+    return figures, np.array([np.bincount(ranges, w, len(STATED) - 1) for w in (None, chance, true)]) / len(
+        true
+    )
 
 
 def calibration(folder: Path, seed: int) -> Iterator[str]:
-    fits, bins = [], []
+    fits, sums = [], np.zeros((3, len(STATED) - 1))
     for case in cases(folder, seed):
         for rule in RULES:
-            rows = trial(case, rule)
-            estimates = rows[["counted", "chance"]]
-            by_tenth = estimates.sub(rows["true"], axis=0).groupby(
-                (rows["chance"].rank(pct=True) * 10) // 1.001
-            )
-            fits.append(
-                {"table": case.table, "design": case.design, "rule": rule}
-                | dict(rows.loc[rows["called"], ["counted", "chance", "true"]].mean())
-                | dict(by_tenth.sum().abs().sum().add_prefix("error of ") / len(rows))
-            )
-            sums = rows[["chance", "true"]].assign(share=1).mul(rows["weight"], axis=0)
-            bins.append(sums.groupby(pd.cut(rows["chance"], STATED), observed=False).sum())
+            figures, own = trial(case, rule)
+            fits.append({"table": case.table, "design": case.design, "rule": rule, **figures})
+            sums += own
     if not fits:
         raise SystemExit(f"{folder} has no CSV file with a column y and {LEAST_ROWS} rows.")
-    table, pooled = pd.DataFrame(fits), pd.concat(bins).groupby(level=0, observed=False).sum()
+    table = pd.DataFrame(fits)
     yield f"{len(table)} fits on {table['table'].nunique()} tables. The new rows, by their chance:"
-    yield pooled[["chance", "true"]].div(pooled["share"], axis=0).round(3).to_string()
-    yield "The share of positives among the new rows called positive, and the mean error over their tenths:"
+    yield pd.DataFrame(sums[1:] / sums[0], ["chance", "true"], STATED[1:]).round(3).to_string()
+    yield "The share of positives among the new rows called positive, and the squared error over all:"
     for key in ("rule", "design"):
         yield table.groupby(key, sort=False).mean(numeric_only=True).round(3).to_string()
 

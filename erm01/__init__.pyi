@@ -32,6 +32,7 @@ from .solving.result import Status as Status
 from .sql.expression import to_sql as to_sql
 from .studies.comparison import compare as compare
 from .studies.evaluation import evaluate as evaluate
+from .studies.page.page import plot_evaluation as plot_evaluation
 from .studies.plot import plot_comparison as plot_comparison
 from .studies.propensity import estimate_propensity as estimate_propensity
 from .studies.sensitivity import sensitivity as sensitivity

@@ -1,4 +1,4 @@
-"""The words for the rows that share a line in a table of chances."""
+"""The parts of a rule in words, for its table of chances and its picture."""
 
 import math
 from itertools import pairwise
@@ -26,12 +26,21 @@ class Path(NamedTuple):
         return Band(" and ".join(self.conditions) or EVERY_ROW, self.score > 0)
 
 
+class Card(NamedTuple):
+    """A rule that adds up its lines."""
+
+    heads: tuple[str, str]
+    lines: list[tuple[str, str]]  # a name and its figure
+    verdict: str  # to follow "positive if"
+
+
 def score_bands(chances: Chances, name: str = "score", zero: float = 0.0) -> list[Band]:
-    """`zero` is what a score of 0 is called."""
+    """`zero` is what a score of 0 is called. Each band holds its upper end."""
 
     def words(low: str | None, high: str | None) -> str:
-        limits = low and f"above {low}", high and f"up to {high}"
-        return f"{name} {', '.join(filter(None, limits))}"
+        if low is None or high is None:
+            return f"{name} up to {high}" if low is None else f"{name} above {low}"
+        return f"{name} {low} to {high}"
 
     ends = [None, *(written(rounded(edge + zero, 12)) for edge in chances.edges), None]
     return _with_sides([words(*pair) for pair in pairwise(ends)], chances)

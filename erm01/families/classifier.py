@@ -18,7 +18,7 @@ from ..problem.checked import Problem
 from ..problem.objectives import ObjectiveTerms
 from ..problem.scorer import Scorer, features_for, names_of
 from ..wording import option
-from .bands import Band, Path, score_bands
+from .bands import Band, Card, Path, score_bands
 from .formula import Formula
 
 if TYPE_CHECKING:
@@ -104,6 +104,10 @@ class Classifier(Scorer):
 
     def _paths(self, X: Any = None) -> list[Path] | None:
         """For a rule with leaves. In their order, those of one score rank from the lowest."""
+        return None
+
+    def _card(self, X: Any = None) -> Card | None:
+        """For a rule that is a sum, and not constant."""
         return None
 
     def _layout(self) -> Layout:

@@ -1,7 +1,7 @@
 """How well a fitted model does on PU rows."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..errors import InputError, warn
 from ..estimators.classes import fitted_label, labelled_class
 from ..families.classifier import Classifier
 from ..problem.checked import Problem
-from ..problem.intervals import lacks_propensities
+from ..problem.intervals import Interval, lacks_propensities
 from ..problem.metrics import (
     doubt_of_negative,
     intervals,
@@ -31,6 +31,33 @@ from ..solving.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The labels that a model is measured against. Every row has a positive weight."""
+
+    terms: RiskTerms
+    estimate: PropensityEstimate | None
+    is_stand_in: bool  # whether the terms only stand in for an unknown propensity or prior
+
+    def __post_init__(self) -> None:
+        if not self.terms.total_positive:
+            raise InputError(
+                "No row is labelled, so nothing shows where the positives lie; give some that are."
+            )
+
+    def intervals(self, called: Flags) -> dict[str, Interval]:
+        if self.is_stand_in:
+            return intervals_without_labelling(self.terms, called)
+        if self.estimate:
+            return intervals_with_estimate(self.terms, called, self.estimate)
+        return intervals(self.terms, called)
+
+    def warn_of_doubts(self, called: Flags) -> None:
+        terms = self.terms
+        for doubt in terms.doubts_of_weights() if self.is_stand_in else _doubts(terms, called, self.estimate):
+            warn(doubt)
 
 
 def evaluate(
@@ -69,10 +96,22 @@ def evaluate(
 
     require_same_order(X=X, s=s, propensity=propensity, sample_weight=sample_weight, truth=truth)
     called = _called_positive(model, X, pos_label, lenient)
-    if pos_label is None and (kept_label := _kept_label(model, s)) is not None:
-        risk = replace(risk, pos_label=kept_label)
-    if pos_label is None and (fitted := fitted_label(model)) is not None and _spelled_as_fitted(s, model):
-        risk = replace(risk, pos_label=fitted)
+    sample, kept, pos_label = checked_sample(model, X, s, risk, len(called))
+    classes = None if truth is None else as_classes(truth, "truth", s, pos_label)
+    if classes is not None:
+        require_length(len(classes), len(called), "truth", "X")
+    figures = evaluated(sample, called[kept], None if classes is None else classes[kept])
+    table = pd.DataFrame.from_dict(figures, orient="index")
+    table.attrs = {"estimated_propensity": sample.estimate}
+    return table
+
+
+def checked_sample(model: Any, X: Any, s: Any, risk: RiskOptions, rows: int) -> tuple[Sample, Flags, Any]:
+    """The sample, which of the caller's rows are in it, and the label that means positive."""
+    if risk.pos_label is None:
+        fitted = fitted_label(model)
+        label = fitted if fitted is not None and _spelled_as_fitted(s, model) else _kept_label(model, s)
+        risk = replace(risk, pos_label=label)
     estimate = None
     if risk.estimator:
         estimate = Problem.checked(X, s, risk, encode=True).estimate
@@ -80,21 +119,9 @@ def evaluate(
         terms = risk_terms(s, replace(risk, propensity=estimate.values, propensity_features=None))
     else:  # X is the model's business, and may hold anything
         terms = risk_terms(s, with_stand_in(risk))
-    require_length(len(terms.labelled), len(called), "s", "X")
-    classes = None if truth is None else as_classes(truth, "truth", s, risk.pos_label)
-    if classes is not None:
-        require_length(len(classes), len(called), "truth", "X")
+    require_length(len(terms.labelled), rows, "s", "X")
     kept = terms.weight > 0
-    figures = evaluated(
-        terms.subset(kept),
-        called[kept],
-        None if classes is None else classes[kept],
-        estimate,
-        risk.lacks_labelling,
-    )
-    table = pd.DataFrame.from_dict(figures, orient="index")
-    table.attrs = {"estimated_propensity": estimate}
-    return table
+    return Sample(terms.subset(kept), estimate, risk.lacks_labelling), kept, risk.pos_label
 
 
 def with_stand_in(risk: RiskOptions) -> RiskOptions:
@@ -105,25 +132,12 @@ def with_stand_in(risk: RiskOptions) -> RiskOptions:
     return replace(risk, propensity=UNSTATED_PROPENSITY) if is_single else replace(risk, prior=1)
 
 
-def evaluated(
-    terms: RiskTerms,
-    called: Flags,
-    truth: Flags | None,
-    estimate: PropensityEstimate | None,
-    is_stand_in: bool,
-) -> dict[str, dict[str, float]]:
-    """The figures of each metric. Every row has a positive weight."""
-    if not terms.total_positive:
-        raise InputError("No row is labelled, so nothing shows where the positives lie; give some that are.")
-    for doubt in terms.doubts_of_weights() if is_stand_in else _doubts(terms, called, estimate):
-        warn(doubt)
-    if is_stand_in:
-        found = intervals_without_labelling(terms, called)
-    else:
-        found = intervals_with_estimate(terms, called, estimate) if estimate else intervals(terms, called)
-    figures = {name: interval._asdict() for name, interval in found.items()}
+def evaluated(sample: Sample, called: Flags, truth: Flags | None) -> dict[str, dict[str, float]]:
+    """The figures of each metric."""
+    sample.warn_of_doubts(called)
+    figures = {name: interval._asdict() for name, interval in sample.intervals(called).items()}
     if truth is not None:
-        for name, value in true_metrics(terms, called, truth).items():
+        for name, value in true_metrics(sample.terms, called, truth).items():
             figures[name]["true"] = value
     return figures
 

@@ -119,6 +119,14 @@ def test_too_small_a_propensity_makes_no_positives_where_no_row_is_labelled():
     assert stump.chance([[0, 0], [1, 0]]) == pytest.approx([0, 1], abs=0.12)
 
 
+@pytest.mark.filterwarnings("ignore::erm01.PUWarning")
+def test_a_rule_that_separates_its_few_labels_by_chance_keeps_the_prior():
+    noise, s = np.random.default_rng(0).normal(size=(60, 40)), np.arange(60) < 10
+    rule = fitted(noise, s, prior=0.5, sampling="case-control")
+    assert np.array_equal(rule.predict(noise), s)
+    assert rule.chance(noise[~s]).mean() == pytest.approx(0.5, abs=0.01)
+
+
 def test_neither_a_pickle_nor_a_model_holds_anything_of_single_rows(tmp_path):
     X, s, e, _ = draw(5000)
     rule = fitted(X, s, propensity=e, max_features=1)

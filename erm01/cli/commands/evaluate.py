@@ -1,19 +1,30 @@
 """`erm01 evaluate`."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+import typer
+
+from ...disk.outputs import write_figure
 from ...disk.source import read_source
 from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...files.records import Record, record_of
 from ...problem.options import RiskOptions
 from ..batches import estimating_aloud
+from ..flags.checks import check_paths
 from ..flags.groups import Without
 from ..flags.shared import OBJECTIVE_FLAGS, Lenient, ModelFile, OneFile, OutputFormat
 from ..render import Format
 from ..reports.evaluate import EVALUATION
+
+if TYPE_CHECKING:
+    from erm01_solvers.arrays import Floats
+
+    from ...families.classifier import Classifier
+    from ...studies.evaluation import Sample
 
 
 def evaluate(
@@ -21,6 +32,12 @@ def evaluate(
     file: OneFile,
     *,
     output: OutputFormat = Format.TABLE,
+    plot: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Draw one page with the rule and its gains, as .png, .svg or .pdf."
+        ),
+    ] = None,
     lenient: Lenient = False,
     reading: Annotated[ReadOptions, Without("features", "exclude", "one_hot", "encode")],
     risk: Annotated[RiskOptions, Without(*OBJECTIVE_FLAGS)],
@@ -29,17 +46,34 @@ def evaluate(
 
     Each has a 95% interval. With no propensity or prior, the last three have only a range.
     """
-    EVALUATION.render({"instance": file} | _record(model, file, reading, risk, lenient), output)
+    check_paths([file], [str(model), *reading.other_files], plot=plot)
+    record, rows = _evaluation(model, file, reading, risk, lenient)
+    EVALUATION.render({"instance": file} | record, output)
+    if plot:
+        _draw(plot, *rows, f"The rule in {model.name}, tried on {Path(file).name}")
 
 
-def _record(model: Path, file: str, reading: ReadOptions, risk: RiskOptions, lenient: bool) -> Record:
+def _draw(path: Path, classifier: "Classifier", X: "Floats", sample: "Sample", title: str) -> None:
+    """Text stays text, so that it can be searched and copied."""
+    from matplotlib import rc_context
+
+    from ...studies.page.page import evaluation_page
+
+    with rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # the page warns once for them all
+        write_figure(path, evaluation_page(classifier, X, sample, title, path.suffix.lower() != ".svg"))
+
+
+def _evaluation(
+    model: Path, file: str, reading: ReadOptions, risk: RiskOptions, lenient: bool
+) -> tuple[Record, tuple["Classifier", "Floats", "Sample"]]:
     from ...columns.familiarity import notice
     from ...families.classifier import with_encoding
     from ...files.instance import problem_of
     from ...files.models import load_model
     from ...files.reading import Training, load_instance
-    from ...problem.scorer import names_of
-    from ...studies.evaluation import evaluated, with_stand_in
+    from ...problem.scorer import called_positive, features_for, names_of
+    from ...studies.evaluation import Sample, evaluated, with_stand_in
 
     classifier = with_encoding(load_model(model))
     assert classifier.encoding
@@ -58,8 +92,10 @@ def _record(model: Path, file: str, reading: ReadOptions, risk: RiskOptions, len
             every_gap=True,
         )
         kept = problem.given.kept
-        called = replace(classifier, encoding=None).predict(instance.named_X)[kept] == 1
+        X = features_for(replace(classifier, encoding=None), instance.named_X)[kept]
         truth = None if instance.truth is None else instance.truth[kept]
-        metrics = evaluated(problem.terms, called, truth, problem.estimate, is_stand_in)
+        sample = Sample(problem.terms, problem.estimate, is_stand_in)
+        metrics = evaluated(sample, called_positive(classifier, X), truth)
     assumed = {"implied_prior": None, "assumes_constant_propensity": True} if is_stand_in else {}
-    return record_of(instance, problem, rule=classifier.rule(instance.named_X), metrics=metrics, **assumed)
+    record = record_of(instance, problem, rule=classifier.rule(instance.named_X), metrics=metrics, **assumed)
+    return record, (classifier, X, sample)

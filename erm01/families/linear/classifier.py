@@ -13,6 +13,7 @@ from erm01_solvers.arrays import Floats
 from ...columns.scales import DIGITS, Quantity
 from ...disk.documents import Finite, require_fit, validated
 from ...problem.scorer import LinearScorer, features_for
+from ..bands import Card
 from ..classifier import Classifier
 from ..formula import Branch, Formula, Total
 from ..words import Vocabulary, constant_rule, rounded, split_condition, vocabulary_of, written
@@ -55,6 +56,21 @@ class LinearClassifier(LinearScorer, Classifier):
         """The rule in words: every digit, or the fewest that classify the rows of X as `predict` does."""
         rows = None if X is None else features_for(self, X)
         return _in_words(self.coef, self.intercept, vocabulary_of(self), rows)
+
+    def _card(self, X: Any = None) -> Card | None:
+        if not self.used_features:
+            return None
+        coef, start, words = self.coef, self.intercept, vocabulary_of(self)
+        if X is not None:
+            coef, start = _shortened(coef, start, features_for(self, X))
+        lines = [("start from", written(start))]
+        for j in self.used_features:
+            figure = f"{'-' if coef[j] < 0 else '+'}{written(abs(coef[j]))}"
+            is_statement = words.is_statement(j)
+            lines.append(
+                (words.statement(j, True), figure) if is_statement else (words.term(j), f"{figure} per unit")
+            )
+        return Card(("item", "adds to the score"), lines, "the score is above 0")
 
     def cut_at(self, threshold: float) -> Self:
         if np.isinf(threshold):

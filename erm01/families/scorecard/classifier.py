@@ -16,7 +16,7 @@ from ...errors import InputError
 from ...problem.chances.layout import Layout, freedom_of_terms
 from ...problem.chances.table import Chances
 from ...problem.scorer import features_for, names_of
-from ..bands import Band, score_bands, total_bands
+from ..bands import Band, Card, score_bands, total_bands
 from ..classifier import Classifier
 from ..formula import Above, Branch, Formula, Total
 from ..words import Vocabulary, constant_rule, split_condition, vocabulary_of, written
@@ -122,11 +122,19 @@ class Scorecard(Classifier):
 
     def rule(self, X: Any = None) -> str:
         """The table of points. The rows of X tell which columns hold only whole numbers, or only 0 and 1."""
+        if not (card := self._card(X)):
+            return constant_rule(self.threshold < 0)
+        lines = [card.heads, *card.lines]
+        width = max(len(name) for name, _ in lines)
+        verdict = vocabulary_of(self).rule(card.verdict, self.used_features)
+        return "\n".join([*(f"{name:{width}}  {points}" for name, points in lines), verdict])
+
+    def _card(self, X: Any = None) -> Card | None:
         scored, words = scored_items(self), vocabulary_of(self)
         if not scored:
-            return constant_rule(self.threshold < 0)
+            return None
         rows = None if X is None else features_for(self, X)
-        lines, whole = [("item", "points")], abs(self.threshold) < 2**53
+        lines, whole = [], abs(self.threshold) < 2**53
         for item, points in scored:
             yes_or_no = item.cut is not None or words.is_statement(item.feature)
             if not yes_or_no and rows is not None:
@@ -136,10 +144,8 @@ class Scorecard(Classifier):
             elif not yes_or_no:
                 whole = False
             lines.append((item.name(words), f"{points:+}{'' if yes_or_no else ' per unit'}"))
-        width = max(len(name) for name, _ in lines)
         needed = f"{math.floor(self.threshold) + 1} or more" if whole else f"above {written(self.threshold)}"
-        verdict = words.rule(f"the total is {needed}", dict.fromkeys(item.feature for item, _ in scored))
-        return "\n".join([*(f"{name:{width}}  {points}" for name, points in lines), verdict])
+        return Card(("item", "points"), lines, f"the total is {needed}")
 
     def _layout(self) -> Layout:
         return Layout(freedom_of_terms(len(scored_items(self)), len(self.coef)), threshold=self.threshold)

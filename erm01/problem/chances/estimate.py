@@ -38,7 +38,7 @@ def _of_leaves(rows: PlacedRows, shares: Shares, layout: Layout, break_even: flo
     scores, level = np.unique(np.array(layout.leaf_scores), return_inverse=True)
     leaf, count = rows.places.astype(np.intp), len(scores)
     sums = (np.bincount(level, np.bincount(leaf, own, len(level))) for own in shares[:2])
-    evidence = Evidence.of(shares, *sums)
+    evidence = Evidence.of(shares, *sums, layout.freedom)
     chances = rising_chances(evidence, (np.eye(count) - 1 / count) / LEAF_SPREAD**2, layout.freedom)
     negatives = scores <= 0
     chances = _on_own_sides(chances, evidence.population, int(negatives.sum()), break_even)
@@ -59,7 +59,7 @@ def _of_scores(rows: PlacedRows, shares: Shares, layout: Layout, break_even: flo
     sums = (
         np.append(lower, 0) + np.append(0, upper) for lower, upper in (at_ends(shares.positive), population)
     )
-    evidence = Evidence.of(shares, *sums)
+    evidence = Evidence.of(shares, *sums, layout.freedom)
     chances = rising_chances(evidence, _roughness(len(knots)), layout.freedom)
     # Each cell has two ends of its own, so that the curve can step at a score of 0.
     ends, masses = np.column_stack([chances[:-1], chances[1:]]).ravel(), np.column_stack(population).ravel()

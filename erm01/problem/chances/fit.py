@@ -17,7 +17,7 @@ MOST_STEPS, MOST_HALVINGS, SETTLED = 60, 30, 1e-9
 MOST_LOG_ODDS = 20.0  # so that a chance never rounds to 0 or 1
 LEAST_PRIOR = 1e-8
 NOISE_SHARE = 0.55  # of what a search finds in pure noise, the part that it still finds beside a signal
-EXPLAINED_ERRORS = 3  # so many standard errors may come from chance and overfitting
+EXPLAINED_ERRORS = 3  # so many standard errors may come from chance
 RIDGE = 1e-9  # keeps a step defined where all chances near 0 or 1
 
 
@@ -33,13 +33,13 @@ class Evidence:
     odds: float  # of a row being labelled, for each unit of p / (1 - propensity * p)
 
     @classmethod
-    def of(cls, shares: Shares, positive: Floats, marginal: Floats) -> "Evidence":
+    def of(cls, shares: Shares, positive: Floats, marginal: Floats, freedom: float) -> "Evidence":
         # Under per-row propensities, the rest is what a labelling at their mean would leave unlabelled.
         labelled_share = min(shares.propensity * shares.prior, 1 - LEAST_PRIOR)
         rest = (marginal - labelled_share * positive) / (1 - labelled_share)
         labelled, unlabelled = shares.labelled_count, max(shares.unlabelled_count, LEAST_PRIOR)
         odds = labelled / unlabelled * (1 - labelled_share) / max(shares.prior, LEAST_PRIOR)
-        prior = min(max(_possible_prior(shares, positive, marginal), LEAST_PRIOR), 1 - LEAST_PRIOR)
+        prior = min(max(_possible_prior(shares, positive, marginal, freedom), LEAST_PRIOR), 1 - LEAST_PRIOR)
         return cls(labelled * positive, unlabelled * rest, marginal, prior, shares.propensity, odds)
 
     def log_likelihood(self, log_odds: Floats) -> float:
@@ -56,12 +56,15 @@ class Evidence:
         return self.odds / (np.exp(-log_odds) + (1 - self.propensity))
 
 
-def _possible_prior(shares: Shares, positive: Floats, marginal: Floats) -> float:
+def _possible_prior(shares: Shares, positive: Floats, marginal: Floats, freedom: float) -> float:
     """Too small a propensity puts more positives than rows into the top cells. No other cell gets those."""
     above, rows = positive[::-1].cumsum(), marginal[::-1].cumsum()
     excess = shares.prior * above - rows
     error = shares.prior * np.sqrt(above * (1 - shares.propensity) / shares.labelled_count)
-    if (excess <= EXPLAINED_ERRORS * error).all() and shares.prior < 1:
+    overfitted = (
+        shares.prior * freedom / shares.labelled_count
+    )  # a search gathers so many labels from elsewhere
+    if (excess <= EXPLAINED_ERRORS * error + overfitted).all():
         return shares.prior
     return float(np.min(rows + shares.prior * (above[-1] - above), initial=shares.prior))
 
