@@ -31,7 +31,7 @@ RULES: dict[str, dict[str, Any]] = {
     "stump": {"family": "stump"},
     "tree of depth 2": {"family": "tree", "max_depth": 2},
     "tree of depth 3": {"family": "tree", "max_depth": 3},
-    "card of 4 items": {"family": "scorecard", "max_features": 4, "bins": 4},
+    "card of 4 items": {"family": "scorecard", "max_features": 4, "bins": "auto"},
     "hyperplane on 3 columns": {"max_features": 3},
     "hyperplane on all": {},
 }

@@ -48,9 +48,9 @@ def evaluate(
     """
     check_paths([file], [str(model), *reading.other_files], plot=plot)
     record, rows = _evaluation(model, file, reading, risk, lenient)
-    EVALUATION.render({"instance": file} | record, output)
-    if plot:
+    if plot:  # first, since a closed pipe ends the command
         _draw(plot, *rows, f"The rule in {model.name}, tried on {Path(file).name}")
+    EVALUATION.render({"instance": file} | record, output)
 
 
 def _draw(path: Path, classifier: "Classifier", X: "Floats", sample: "Sample", title: str) -> None:
