@@ -17,7 +17,7 @@ import erm01
 
 from .consensus import LABELLINGS, sample, tables_in
 
-FIXED_WORK = 0.5
+AUTO_WORK, FIXED_WORK = 60, 0.5  # the first stands for the default time limit, on any machine
 FAMILIES: dict[str, tuple[str, tuple[int | None, ...], dict[str, Any]]] = {
     "linear": ("max_features", (1, 2, 3, 4, 5, None), {}),
     "scorecard": ("max_features", (1, 2, 3, 4, 5), {"bins": "auto"}),
@@ -30,9 +30,9 @@ def fits(
 ) -> Iterator[dict[str, Any]]:
     (X, s, e), new_X, new_y = sample(table, labelling, seed)
     name, sizes, options = FAMILIES[family]
-    options = options | ({"budget": budget} if budget else {"propensity": e})
+    options = options | {"time_limit": None} | ({"budget": budget} if budget else {"propensity": e})
     for size in ("auto", *sizes):
-        limit, began = None if size == "auto" else FIXED_WORK, time.process_time()
+        limit, began = AUTO_WORK if size == "auto" else FIXED_WORK, time.process_time()
         result = erm01.solve(X, s, family=family, threads=1, work_limit=limit, **options, **{name: size})
         seconds, called = time.process_time() - began, result.classifier.predict(new_X) > 0
         error = np.mean(called != new_y)
