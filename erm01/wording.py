@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # XML takes none of these
 NAMES_SHOWN = 40
+TIME_UNITS = ("second", 1, 55), ("minute", 60, 55), ("hour", 3600, 35), ("day", 86_400, 650)
 
 
 class Spelling(NamedTuple):
@@ -77,6 +78,15 @@ def chance_in_words(value: float, kind: str) -> str:
     if not 0.001 <= value <= 0.99:
         return "<0.1%" if value < 0.5 else ">99%"
     return f"{value:.1%}" if value < 0.0995 else f"{value:.0%}"
+
+
+def duration(seconds: float) -> str:
+    """For a forecast, which is good to one digit at best."""
+    for unit, length, most in TIME_UNITS:
+        if seconds < most * length:
+            count = max(int(float(f"{seconds / length:.1g}")), 1)
+            return f"about {count} {unit}{'s' * (count > 1)}"
+    return "years"
 
 
 def printable(text: str) -> str:

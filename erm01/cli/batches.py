@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -16,7 +17,7 @@ from ..errors import InputError
 from ..files.records import Record, is_settled
 from ..problem.options import RiskOptions
 from ..solving.options import SearchOptions
-from ..wording import bound_in_words
+from ..wording import bound_in_words, duration
 from .console import ExitCode, complain, note, warn
 from .render import Format, View
 
@@ -50,7 +51,7 @@ class LiveLine:
 
     def __init__(self, total: int) -> None:
         self._bar: Any = _progress_bar(total) if sys.stderr.isatty() else None
-        self._said_compiling = False
+        self._said_compiling = self._warned = False
 
     def __enter__(self) -> None:
         if self._bar:
@@ -62,9 +63,13 @@ class LiveLine:
 
     def advance(self) -> None:
         self._update(advance=1, description="")
+        self._warned = False
 
     def show(self, progress: "Progress") -> None:
         self._update(description=_in_words(progress))
+        if progress.warning and not self._warned:
+            self._warned = True
+            note(progress.warning)
         if progress.compiling and not self._said_compiling:
             self._said_compiling = True
             note("Compiling the solver. This happens once, and does not count against the time limit.")
@@ -205,6 +210,8 @@ def _in_words(progress: "Progress") -> str:
     if progress.estimating:
         return f"estimating the propensities: {progress.estimating}"
     bounds = f"risk {progress.risk:.6g}, lower bound {bound_in_words(progress.risk, progress.lower_bound)}"
+    if (left := progress.seconds_left) is not None:
+        bounds += ", no proof in sight" if left == inf else f", a proof in {duration(left)}"
     if progress.subsets_done is None:
         return bounds
     return f"{bounds}, {progress.subsets_done:.1%} of the column subsets settled"

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from .classifier import Classifier
     from .proofs import Proofs
 
+SAFE_SHARE = 0.3  # of a limit, that an advised size should need by the forecast
+
 
 @dataclass(frozen=True, kw_only=True)
 class Family(ABC):
@@ -69,6 +71,24 @@ class Family(ABC):
 
     def sizes(self, problem: "Problem") -> range:
         """Those that "auto" chooses from."""
+        raise NotImplementedError
+
+    def size_within(self, problem: "Problem", seconds: float, excess: float | None) -> int | None:
+        """A smaller size whose proof would likely take no more than these seconds of one core.
+
+        By any forecast, this size's takes `excess` times as long.
+        """
+        if excess is None or not self.is_changed_by(self.size_option):
+            return None
+        sizes = self.sizes(problem)
+        for size in range(min(getattr(self, self.size_option), sizes[-1]), sizes[0], -1):
+            excess /= self._growth(problem, size)
+            if excess < SAFE_SHARE or size - 1 == sizes[0]:
+                return size - 1
+        return None
+
+    def _growth(self, problem: "Problem", size: int) -> float:
+        """About how many times as long a proof takes as at one size less. Too low a figure is the safer."""
         raise NotImplementedError
 
     def of_size(self, size: int) -> Self:

@@ -32,7 +32,7 @@ def started_control(
     if on_start := ON_START.get():
         on_start(control)
     if on_progress:
-        _forward_progress(control, terms, on_progress)
+        forward_progress(control, terms, on_progress)
     return control
 
 
@@ -45,7 +45,7 @@ def shared(run: Callable[[], Outcome], search: SearchOptions, control: Control) 
     return partial(on_cluster, run, search.scheduler, control)
 
 
-def _forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[[Progress], None]) -> None:
+def forward_progress(control: Control, terms: RiskTerms, on_progress: Callable[[Progress], None]) -> None:
     def on_bounds(cost: float, bound: float, subsets_done: float | None) -> None:
         risk, lower_bound = terms.risk_at_cost(cost), terms.risk_at_cost(bound)
         on_progress(

@@ -12,9 +12,10 @@ from ..families.family import Family, Found
 from ..problem.checked import Problem
 from ..problem.effect import Effect
 from ..problem.scorer import called_positive
-from .controls import OnProgress, shared, started_control
+from .controls import OnProgress, forward_progress, shared, started_control
 from .estimating import began_with_estimate, estimate_cut_short, is_cut_short, resumable_only
 from .options import SearchOptions
+from .outlook import Outlook, size_after_stop
 from .result import Result, Status
 from .sizes.choice import SizeChoice
 from .status import cause_of_stop, status_of, what_would_help
@@ -64,6 +65,9 @@ def _solved(
     search = resumable_only(problem, search)
     search.check_beside(problem.terms.options)
     family = search.family.settled(problem, control)
+    if on_progress and not family.chooses_size:
+        outlook = Outlook(problem, family, control)
+        forward_progress(control, problem.terms, lambda progress: on_progress(outlook.added_to(progress)))
 
     def recounted(found: Found, choice: SizeChoice | None = None) -> Result:
         called = called_positive(found.classifier, problem.X)
@@ -71,7 +75,8 @@ def _solved(
         status = status_of(risk, bound, problem.terms.unit, control)
         if choice and choice.cut_short:  # optimal runs repeat
             status = cause_of_stop(control)
-        note = None if status == Status.OPTIMAL else what_would_help(found.solution, status, search)
+        smaller = "" if choice else size_after_stop(problem, family, control, status)
+        note = None if status == Status.OPTIMAL else what_would_help(found.solution, status, search, smaller)
         if is_cut_short(problem) and status in (
             Status.OPTIMAL,
             Status.TIME_LIMIT,

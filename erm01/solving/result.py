@@ -70,6 +70,8 @@ class Progress:
         compiled: While `compiling`, about what share of that is done.
         rules_found: In a trade-off, the number of rules so far.
         subsets_done: With `max_features`, the share of the column subsets that are settled.
+        seconds_left: A rough estimate of the time to a proof, once there is one; inf where none is in sight.
+        warning: While that is far beyond the limit, sentences that say so, with a size that would finish.
         estimating: The step of estimating the propensities, such as "fold 2 of 5".
         steps_checked, checked: In `verify`, the steps so far, and the share of the work, where that is known.
         choosing: The step of choosing a size, such as "max_features=3, fold 2 of 5".
@@ -86,3 +88,5 @@ class Progress:
     steps_checked: int | None = None
     checked: float | None = None
     choosing: str | None = None
+    seconds_left: float | None = None
+    warning: str | None = None

@@ -33,12 +33,13 @@ def cause_of_stop(control: Control) -> Status:
     return Status.TIME_LIMIT if control.timed_out else Status.UNPROVED
 
 
-def what_would_help(solution: Solution[Any], status: Status, search: SearchOptions) -> str:
+def what_would_help(solution: Solution[Any], status: Status, search: SearchOptions, smaller: str) -> str:
+    """`smaller` is any sentence on a size that would be proved."""
     advice = []
     if status == Status.OUT_OF_MEMORY:
         advice.append(f"Memory ran out. Fewer rows, or a lower {option('threads')}, would need less.")
-    if solution.feasible_columns:
-        advice.append(f"With {option('max_features', int(solution.feasible_columns))}, a proof is likely.")
+    if smaller:
+        advice.append(smaller)
     if solution.obstacle:
         advice.append(solution.obstacle)
     if status == Status.TIME_LIMIT:

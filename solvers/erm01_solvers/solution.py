@@ -41,7 +41,6 @@ class Solution(Generic[Found]):
     bound: float
     solver: str
     obstacle: str | None = None  # a sentence on what stood in the way of a proof, where that is known
-    feasible_columns: int | None = None  # after a stop: a number of columns that would likely be proved
 
 
 class SolverUnavailableError(RuntimeError):

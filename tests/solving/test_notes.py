@@ -16,7 +16,9 @@ LONGER = "may improve the classifier or prove it."
 
 @pytest.fixture
 def script(monkeypatch):
-    def script(ending=None, **details):
+    def script(ending=None, size=None, **details):
+        monkeypatch.setattr(stump.Stumps, "size_within", lambda *_: size)
+
         def best_stump(X, cost, control, solver, signs):
             control.report(0.0, -2.0, 0.25)
             if ending:
@@ -37,11 +39,11 @@ def test_a_proof_needs_no_note():
     [
         (
             "timed_out",
-            {"obstacle": OBSTACLE, "feasible_columns": 3},
+            {"obstacle": OBSTACLE, "size": 3},
             f"With max_features=3, a proof is likely. {OBSTACLE} A longer time_limit {LONGER}",
         ),
         ("timed_out", {}, f"A longer time_limit {LONGER}"),
-        ("interrupted", {"feasible_columns": 2}, "With max_features=2, a proof is likely."),
+        ("out_of_work", {"size": 2}, f"With max_features=2, a proof is likely. A higher work_limit {LONGER}"),
         ("interrupted", {}, f"Left to run, the search {LONGER}"),
         (None, {"obstacle": OBSTACLE}, OBSTACLE),
         (None, {}, "Another solver, or fewer columns, may close the gap that rounding left."),
@@ -56,7 +58,7 @@ def test_the_note_says_what_would_help(script, ending, details, note):
 
 
 def test_the_command_gives_the_note_with_flags(script, cli, tmp_path):
-    script("timed_out", feasible_columns=3)
+    script("timed_out", size=3)
     note = f"With --max-features 3, a proof is likely. A longer --time-limit {LONGER}"
     for name in ("a.csv", "b.csv"):
         write_instance(tmp_path / name)

@@ -19,6 +19,8 @@ from .classifier import LinearClassifier
 if TYPE_CHECKING:
     from .proofs import HyperplaneProofs
 
+OBJECTIVE_SLOWDOWN = 5  # of a proof under a budget or a recall floor, or for F1
+
 
 @dataclass(frozen=True, kw_only=True)
 class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageable):
@@ -58,6 +60,14 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
         )
         classifier = LinearClassifier.along(reached.classifier, problem.names)
         return Reached(classifier, reached.bound, reached.solver, reached.obstacle)
+
+    def size_within(self, problem: Problem, seconds: float, excess: float | None) -> int | None:
+        """By measured times, since a search on all the columns tells little of one on a few."""
+        from erm01_solvers.linear.advice import feasible_columns
+
+        width, included = problem.X.shape[1], len(self.included_features(problem))
+        seconds /= 1 if problem.terms.options.is_plain else OBJECTIVE_SLOWDOWN
+        return feasible_columns(problem.X, min(self.max_features or width, width), seconds, included)
 
     def constant(self, problem: Problem, positive: bool) -> LinearClassifier:
         return LinearClassifier(np.zeros(problem.X.shape[1]), 1.0 if positive else -1.0, problem.names)

@@ -101,6 +101,10 @@ class CardsOnItems(Scorecards):
     def settled(self, problem: Problem, control: Control, for_trade_off: bool = False) -> "CardsOnItems":
         return self
 
+    def _growth(self, problem: Problem, size: int) -> float:
+        """There are more subsets of the items, and each takes about three times as long."""
+        return max(3 * (len(self.items.signs) - size + 1) / size, 1)
+
     def claim(self, problem: Problem) -> str | None:
         if self.bins != AUTO or not any(self.items.cuts):
             return None

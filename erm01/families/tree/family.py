@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
 
@@ -42,6 +44,11 @@ class Trees(Provable):
 
     def sizes(self, problem: Problem) -> range:
         return range(1, DEEPEST + 1)
+
+    def _growth(self, problem: Problem, size: int) -> float:
+        """A further level tries each column's thresholds, of which the bounds spare most."""
+        some = np.sort(problem.X[:: 1 + len(problem.X) // 1000], axis=0)
+        return max(0.15 * np.minimum(np.count_nonzero(some[1:] > some[:-1], axis=0), 50).sum(), 10)
 
     def constant(self, problem: Problem, positive: bool) -> Tree:
         return Tree(Leaf(1.0 if positive else -1.0), problem.X.shape[1], problem.names)

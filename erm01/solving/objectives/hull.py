@@ -156,6 +156,8 @@ class Hull:
         # The gap that a search may leave is a share of `total`, and counts here as a share of all the gain.
         total = float(min(slope.rise * self.goal.load.total, slope.run * self.goal.gain.total)) / unit
         priced = replace(self.problem, terms=replace(self.terms.plain, cost=cost, total=total))
+        stage.forecast.forget()
+        stage.forecast.is_partial = True
         classifier, solution = self.family.search(priced, stage, self.solver, start)
         self.work, self._running = stage.end(), None
         self.least_costs[slope] = max(solution.bound * unit - rounding, self.least_costs.get(slope, -inf))

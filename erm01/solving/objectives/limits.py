@@ -33,6 +33,7 @@ def best_within_limit(
         if family.is_guided:
             _find_edge(hull, control)
         stage = Stage(control, hull.work)
+        stage.forecast.is_partial = False
         # The family's search reports its best rule's main figure in ticks, negated where that is a gain.
         stage.journal, stage.on_bounds = (
             control.journal,

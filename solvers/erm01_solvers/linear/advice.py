@@ -4,6 +4,7 @@ from math import comb
 
 import numpy as np
 
+from ..arrays import Floats
 from ..preparing.ranks import Ranked
 from ..sampling import seeded
 from .geometry.rows import Rows
@@ -13,13 +14,15 @@ from .geometry.rows import Rows
 SECONDS_PER_ROW = {1: 1e-8, 2: 8e-8, 3: 2.5e-7, 4: 1.2e-6, 5: 6e-6, 6: 4e-5, 7: 3e-4, 8: 2e-3}
 ROWS_IN_A_SECOND = {1: 3e6, 2: 8e5, 3: 1.5e5, 4: 8e3, 5: 1500, 6: 500, 7: 250, 8: 150}
 DEFAULT_SECONDS = 60
+ROWS_COUNTED = 100_000
 
 
-def feasible_columns(rows: int, columns: int, tried: int, seconds: float, included: int = 0) -> int | None:
+def feasible_columns(X: Floats, tried: int, seconds: float, included: int = 0) -> int | None:
     """The most columns, below those tried, whose search would likely end within these seconds of one core.
 
     Where not even two would, it is judged by the default limit.
     """
+    rows, columns = _distinct_rows(X), X.shape[1]
 
     def likely(k: int, seconds: float) -> bool:
         screening = comb(columns - included, k - included) * (rows + 50) * SECONDS_PER_ROW[k]
@@ -33,6 +36,12 @@ def feasible_columns(rows: int, columns: int, tried: int, seconds: float, includ
         + [k for k in sizes[:2] if likely(k, DEFAULT_SECONDS)]
         + sizes[:1]
     )
+
+
+def _distinct_rows(X: Floats) -> float:
+    some = X[:: 1 + len(X) // ROWS_COUNTED]
+    with np.errstate(all="ignore"):
+        return len(np.unique(some @ seeded().random(X.shape[1]))) * len(X) / len(some)
 
 
 def single_precision_obstacle(rows: Rows) -> str | None:

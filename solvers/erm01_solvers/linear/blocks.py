@@ -105,6 +105,10 @@ class BlockSearch:
         summed = sum(min(prover.bound, best.cutoff) for prover, best in self._searches)
         return max(summed, self._whole.bound if self._whole else 0.0)
 
+    @property
+    def running(self) -> tuple[Prover, Incumbent] | None:
+        return (self._whole, self.incumbent) if self._whole else next(reversed(self._searches), None)
+
     def steps(self) -> Iterator[None]:
         right, attained = np.zeros(len(self.rows), bool), 0.0
         for block in self.blocks:

@@ -13,13 +13,13 @@ from ..arrays import Floats, Indices, are_whole
 from ..compiling.jit import load_kernels
 from ..exact_data.change import Change
 from ..search.blas import single_threaded_blas
-from ..search.control import WORK_PER_SECOND, Control
+from ..search.control import Control
 from ..search.journal import SavedSearches, Stored
 from ..search.pipeline import Pipeline
 from ..solution import Solution
 from ..sweep import constant_split, sweep
 from ..tolerances import COST_ROUNDING, SUM_ROUNDING
-from .advice import feasible_columns, single_precision_obstacle
+from .advice import single_precision_obstacle
 from .changed_columns import best_on_changed_columns
 from .geometry.incumbent import Incumbent
 from .geometry.margin import with_wide_margin
@@ -30,7 +30,7 @@ from .heuristics.background import BackgroundSearch
 from .heuristics.descent import interpolating
 from .heuristics.restarts import DenseRestarts, Restarts, RestartsState, SparseRestarts
 from .included import NO_COLUMNS, among_all_columns, leaves_no_choice
-from .methods import method_named
+from .methods import foresee, method_named
 from .subsets.subset import drop_needless_columns
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def best_hyperplane(
             own, cost, control, solver, None, held, heuristics, first, np.arange(len(included))
         )
         direction = among_all_columns(found.classifier, included, X.shape[1])
-        return replace(found, classifier=direction, feasible_columns=None)
+        return replace(found, classifier=direction)
     search = partial(_on_given_columns, cost=cost, control=control, solver=solver, heuristics=heuristics)
     if max_features == 1 or not (change := Change.of(X, signs)):
         return search(X, max_features=max_features, signs=signs, included=included, start=start)
@@ -213,16 +213,7 @@ class LinearSolve:
         if not cut_short:
             return solution
         obstacle = self.method.obstacle() or single_precision_obstacle(self.rows)
-        limited = self.control.timed_out or self.control.out_of_work
-        seconds = self.control.allowed_work / WORK_PER_SECOND if limited else 0
-        feasible = feasible_columns(
-            len(self.weighted_rows),
-            self.columns,
-            self.max_features or self.columns,
-            seconds,
-            len(self.included),
-        )
-        return replace(solution, obstacle=obstacle, feasible_columns=feasible)
+        return replace(solution, obstacle=obstacle)
 
     def _make_prover(self, pipeline: Pipeline) -> Prover:
         if not self.max_features:
@@ -323,6 +314,8 @@ class LinearSolve:
     def _report(self) -> None:
         if self.control.report_is_due():
             self._last_reported, self._solver = self._loss_bound(), (self.prover or self.method).name
+            if self.prover and not self._subsets:
+                foresee(self.prover, self.incumbent, self.control)
             done = self._subsets.share_done if self._subsets else None
             self.control.report(
                 self._perfect_cost + self.incumbent.loss, self._cost_bound(self._last_reported), done

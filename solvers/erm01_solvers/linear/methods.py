@@ -42,6 +42,19 @@ def method_named(solver: str) -> Method:
     return Method(backend.name, cover, False, backend.check, lambda: backend.obstacle)
 
 
+def foresee(prover: Prover, incumbent: Incumbent, control: Control) -> None:
+    """Feed the forecast. Circuits and the MILP have no parts to probe."""
+    if isinstance(prover, Trial):
+        foresee(prover.provers[-1], incumbent, control)
+    elif isinstance(prover, BlockSearch):
+        if running := prover.running:
+            foresee(*running, control)
+    elif isinstance(prover, AnytimeSearch):
+        control.forecast.note_parts(prover.search)
+    else:
+        control.forecast.note_gap(prover, max(incumbent.cutoff - prover.bound, 0))
+
+
 def _in_blocks(
     make: MakeProver, rows: Rows, incumbent: Incumbent, control: Control, pipeline: Pipeline
 ) -> Prover:

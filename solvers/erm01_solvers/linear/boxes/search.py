@@ -163,6 +163,22 @@ class BoxSearch(DistributedSearch[Node, Briefing, Findings]):
         self.lemmas.add_listed(findings.lemmas)
         self._unresolved = min(self._unresolved, findings.unresolved)
 
+    def likely_size(self, part: Node) -> float:
+        """The nearer the loss at its centre is to the cutoff, the more finely a box must be halved."""
+        if not self._may_win(part):
+            return 0.0
+        cutoff, axes = self.incumbent.cutoff, self.layout.view.frame.rank - 1
+        gap, room = cutoff - part.bound, max(float(part.boxes["centre_loss"][0]) - cutoff, 0)
+        return len(part.members) * (gap / cutoff) * (1 + gap / (room + 0.3 * gap)) ** axes
+
+    def probe(self, part: Node, budget: int) -> tuple[list[Node], int]:
+        if part.is_stalled:
+            return [], budget
+        call = self._call.copy()
+        call["budget"] = budget + 40 * len(part.members)
+        call["cutoff"], call["mode"] = self.incumbent.cutoff, part.mode
+        return self._run(part, call, self.lemmas.listed)[0], int(call["work"][0])
+
     def _may_win(self, part: Node) -> bool:
         return part.bound < self.incumbent.cutoff
 

@@ -89,6 +89,7 @@ class Run:
                     ascent, search.pipeline, _ascents_due(search) if is_provable else self._ascent_work + 1
                 )
             if control.report_is_due():
+                self._foresee(search, is_provable)
                 sign = -1 if best.goal.caps_load else 1
                 control.report(sign * settled_bound(best.bar), sign * self.bound)
             if control.journal:
@@ -97,6 +98,14 @@ class Run:
         main = best.goal.gain if best.goal.caps_load else best.goal.load
         if abs(self.bound - settled_bound(best.bar)) > 2 * main.tie:
             self.obstacle = UNRESOLVED
+
+    def _foresee(self, search: ConeSearch, is_provable: bool) -> None:
+        if self.bound == settled_bound(self.best.bar):  # only ties are left, and their work is capped
+            self.control.forecast.forget()
+        elif is_provable:
+            self.control.forecast.note_parts(search)
+        else:
+            self.control.forecast.seconds_left = inf
 
     def _climb(self, ascent: Ascent, pipeline: Pipeline, due: float) -> None:
         """One attempt in four starts from a hint, if there is any."""

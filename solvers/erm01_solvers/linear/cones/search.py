@@ -25,6 +25,7 @@ from .tiles import Points
 FIRST_BUDGET, FULL_BUDGET, BUDGET_PER_ROW = 3_000_000, 60_000_000, 1000
 SUBSET_WORK, ROW_WORK = 100_000, 30
 ORTHANTS_AT_ONCE, MOST_PARTS = 64, 2000
+SHARE_PER_SPLIT = 0.8  # of a cone's work, that one of its halves may hold; only for the forecast
 NO_CONES = np.empty((0, 0, 0))
 
 
@@ -83,6 +84,16 @@ class ConeSearch(DistributedSearch[Part, Briefing, Findings]):
         self._learn(Findings(state.direction, state.bound), [], 0)
         self._earlier_work = state.work
         self.start_from(state.parts)
+
+    def likely_size(self, part: Part) -> float:
+        if not len(part.cones):
+            return part.stop - part.first
+        return float((SHARE_PER_SPLIT ** part.cones[:, -1, DEPTH]).sum())
+
+    def probe(self, part: Part, budget: int) -> tuple[list[Part], int]:
+        errand = _Errand(self.table, self.best.rival(), self.control)
+        explored = errand.run(part, budget + SUBSET_WORK + 5 * ROW_WORK * len(self.table.X))
+        return explored.left, explored.work
 
     def _task(self, part: Part) -> Task:
         budget = min(FIRST_BUDGET + (self._earlier_work + self.work) // 32, FULL_BUDGET)
