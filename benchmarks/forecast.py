@@ -17,12 +17,12 @@ from .tables import PROPENSITY, Make, binary, continuous, labels, mixed
 SHARES = 0.25, 0.5, 0.75
 RISK, BUDGET = {"propensity": PROPENSITY}, {"budget": 0.1}
 CASES: dict[str, tuple[Make, int, int, dict[str, Any]]] = {
-    "boxes": (continuous, 2500, 6, RISK),
-    "wide": (continuous, 400, 8, RISK),
-    "long": (continuous, 60_000, 4, RISK),
+    "boxes": (continuous, 1200, 6, RISK),
+    "wide": (continuous, 250, 8, RISK),
+    "long": (continuous, 25_000, 4, RISK),
     "subsets": (mixed, 2000, 30, RISK | {"max_features": 4}),
-    "cones": (continuous, 1200, 5, BUDGET),
-    "cone-subsets": (continuous, 2000, 20, BUDGET | {"max_features": 3}),
+    "cones": (continuous, 650, 5, BUDGET),
+    "cone-subsets": (continuous, 1500, 16, BUDGET | {"max_features": 3}),
     "tree": (continuous, 8000, 10, RISK | {"family": "tree", "max_depth": 3}),
     "deep-tree": (binary, 3000, 70, RISK | {"family": "tree", "max_depth": 4}),
     "card": (continuous, 1000, 13, RISK | {"family": "scorecard"}),

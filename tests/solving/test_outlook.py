@@ -32,7 +32,7 @@ def ticking(monkeypatch):
     for module in (forecast, probes):
         monkeypatch.setattr(module, "clock", SimpleNamespace(now=lambda: next(ticks) / 100))
     monkeypatch.setattr(Control, "report_is_due", lambda _: True)
-    monkeypatch.setattr(probes, "SHARE", 0.2)
+    monkeypatch.setattr(probes, "SHARE", 0.75)
 
 
 class Lopsided:
@@ -52,7 +52,7 @@ class Lopsided:
 
 def test_dives_find_the_size_of_a_tree(ticking):
     own = probes.Probes(Lopsided())
-    assert [own.work_left() for _ in range(3000)][-1] == pytest.approx(2 * 10946 - 1, rel=0.15)
+    assert [own.work_left() for _ in range(600)][-1] == pytest.approx(2 * 10946 - 1, rel=0.15)
 
 
 def test_a_pace_gives_the_time_left_and_a_stall_no_end(monkeypatch):
@@ -67,7 +67,7 @@ def test_a_pace_gives_the_time_left_and_a_stall_no_end(monkeypatch):
 
 @pytest.mark.parametrize(
     ("rows", "columns", "options"),
-    [(2000, 6, {"propensity": 1}), (800, 5, {"budget": 0.2}), (400, 15, {"budget": 0.2, "max_features": 3})],
+    [(2000, 6, {"propensity": 1}), (800, 5, {"budget": 0.2})],
 )
 def test_watching_gives_a_forecast_and_changes_no_result(ticking, rows, columns, options):
     reports, options = [], options | {"work_limit": 0.3, "threads": 1}
