@@ -51,8 +51,11 @@ def test_the_tutorial_runs_and_shows_what_its_text_says(run):
     assert Path("instances/raw/claims.csv").read_text().startswith(blocks("csv", TUTORIAL))
     assert (len(page.claims), page.claims["s"].sum()) == (3000, 88)
     assert page.result.status == "optimal"
-    assert page.to_review.tolist() == erm01.load_model("rule.json").predict(page.test).tolist()
-    assert Path("trade-off.png").read_bytes().startswith(b"\x89PNG")
+    card = erm01.load_model("card.json")
+    assert card == page.result.classifier and erm01.to_sql(card, "postgres") in page.printed
+    assert page.to_review.equals(page.test[card.predict(page.test) == 1].reset_index(drop=True))
+    assert card.totals(page.test[:1].assign(amount=8000, policy_months=10, police_report="yes")) == [1]
+    assert Path("page.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/reference/python.md", "docs/tasks/budgets.md"])
