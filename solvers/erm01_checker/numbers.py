@@ -6,6 +6,8 @@ import numpy as np
 
 from . import LARGEST, ROUNDOFF, SMALLEST, Flags, Floats, Wholes, require
 
+LONG = 2**29  # units of its last place; from here on, a clearance may hide a column's last digits
+
 
 def as_exact(values: Floats) -> tuple[Wholes, Fraction] | None:
     """Whole numbers and short decimals, counted in the unit of their last place, and that unit.

@@ -26,8 +26,8 @@ from .classifier import Cuts, Scorecard
 from .family import CardsOnItems, Scorecards
 
 ROUNDING = (
-    "This leaves out only the cards whose total matches their threshold to about 12 digits on some row, and "
-    "none whose columns all hold whole numbers or short decimals."
+    "This leaves out only the cards whose total matches their threshold to about 12 digits on some row, so "
+    "that rounding could decide that row."
 )
 TOTAL = (
     "A scorecard calls a row positive where its total, of each item's value times its points, is above a "
@@ -35,8 +35,7 @@ TOTAL = (
 )
 CLEARANCE = (
     "Its clearance is the least, over the rows, of |total - threshold| over the summed sizes of the "
-    "threshold and the total's terms. An exact column holds whole numbers, or decimals of up to 9 places, "
-    "and is added as those."
+    "threshold and the total's terms."
 )
 
 
@@ -127,7 +126,7 @@ class CardProofs(Proofs[Scorecards, Cards]):
         items = "The items are the columns as they stand."
         if size == 1 or self.family.bins:  # which leaves only columns of 0 and 1 uncut
             return Words(f"{plain},", f"{exact},", items, TOTAL)
-        exact += ", that has one item, only exact columns or a clearance above 1e-12,"
+        exact += ", that has one item or a clearance above 1e-12,"
         return Words(f"{plain},", exact, f"{items} {ROUNDING}", f"{TOTAL} {CLEARANCE}")
 
     def why_not_covered(self) -> str:

@@ -8,9 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from .. import Floats, Wholes, require
-from ..numbers import as_exact
+from ..numbers import LONG, as_exact
 
-LONG = 2**29  # in units of a column's last place
 LEAST_GAP, LEAST_THICKNESS = 5e-12, 1e-8
 MOST_GROWTH = (
     1.001  # with the 0.05% of reading floats as decimals, within what nudges and circuits leave spare

@@ -1,17 +1,18 @@
 """Every card on one set of items. A *box* gives each item a range of points, other than 0.
 
 A threshold keeps a *margin* from each row's total: the sizes of the points, times the row's `slack` on their
-items. That is less than any clearance of 1e-12, and less than half the gap between totals of exact items.
+items. Only the cards that keep their margins are searched, and those of clearance above 1e-12 all do.
 """
 
 from fractions import Fraction
+from math import gcd
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import ROUNDOFF, Floats, Wholes, require
 from ..fields import Watch
-from ..numbers import as_exact
+from ..numbers import LONG, as_exact
 
 CLEARANCE = 0.99e-12  # the rest of 1e-12 allows for reading floats as decimals, and for a margin's rounding
 UNDERFLOW = 1e-318  # more than all the products in a total can lose to it
@@ -26,31 +27,29 @@ class Item(NamedTuple):
     levels: np.ndarray
     unit: Fraction
     ranks: np.ndarray
+    step: int  # of a long exact item, the greatest common divisor of its differences, times 10**9; else 0
     column: int
     sign: int
 
     @staticmethod
     def of(values: Floats, column: int, sign: int) -> "Item":
         distinct, ranks = np.unique(values, return_inverse=True)
-        levels, unit = as_exact(distinct) or (distinct, Fraction(1))
-        return Item(levels, unit, ranks.astype(np.min_scalar_type(len(levels))), column, sign)
+        levels, unit = (exact := as_exact(distinct)) or (distinct, Fraction(1))
+        is_long = exact and np.abs(levels).max() >= LONG
+        step = int(int(np.gcd.reduce(np.diff(levels))) * unit * 10**9) if is_long else 0
+        return Item(levels, unit, ranks.astype(np.min_scalar_type(len(levels))), step, column, sign)
 
 
 class Boxes:
     def __init__(self, items: list[Item], max_points: int, rows: Wholes, costs: Wholes, bars: Wholes) -> None:
         if len(items) == 1:  # only the order of its values matters, and the sign of its points
-            items, max_points = (
-                [items[0]._replace(levels=np.arange(len(items[0].levels)), unit=Fraction(1))],
-                1,
-            )
+            in_order = np.arange(len(items[0].levels))
+            items, max_points = [items[0]._replace(levels=in_order, unit=Fraction(1), step=0)], 1
         self.costs, self.bars, self.units = costs, bars, [item.unit for item in items]
         self.levels = [item.levels[item.ranks[rows]] for item in items]
-        signs, exact = np.array([(item.sign, item.levels.dtype.kind == "i") for item in items]).T
+        signs, units = np.array([item.sign for item in items]), np.array(self.units, np.float64)[:, None]
         self.whole = np.array([np.where(signs > 0, 1, -max_points), np.where(signs < 0, -1, max_points)])
-        units = np.array(self.units, np.float64)[:, None]
-        most_slack = units.min() / (4 * len(items) * max_points)
-        slack = np.maximum(CLEARANCE * np.abs(units * self.levels) - UNDERFLOW, 0)
-        self.slack = np.where(exact[:, None], np.minimum(np.inf if exact.all() else slack, most_slack), slack)
+        self.slack = _slack(items, units * self.levels, max_points)
         weight = np.abs(costs[0]) / (np.abs(costs[0]).sum() + 1)
         # Taking a middle value off an item moves all totals alike, and shortens their ranges over a box.
         self.centred = units * [own - _median(own, weight) for own in self.levels]
@@ -113,6 +112,20 @@ class Boxes:
         is_gap = np.maximum.accumulate(high[order])[:-1] < low[order][1:]
         above = self.costs.sum(axis=1) - self.costs.T[order].cumsum(axis=0)[:-1]
         require(not (above[is_gap] <= self.bars).all(axis=1).any(), WINS)
+
+
+def _slack(items: list[Item], values: Floats, max_points: int) -> Floats:
+    """A clearance must not hide the last digits of long items, so theirs is cut to a small part of a step.
+
+    Totals of exact items differ by their finest unit or more. A threshold can keep a quarter of that from
+    each at no loss, and floats can then tell that it parts no equal totals.
+    """
+    slack = np.maximum(CLEARANCE * np.abs(values) - UNDERFLOW, 0)
+    long, step = [item.step > 0 for item in items], gcd(*(item.step for item in items)) / 10**9
+    slack[long] = np.minimum(slack[long], step / (2500 * max_points))
+    free = float(min(item.unit for item in items)) / (4 * len(items) * max_points)
+    is_exact = all(item.levels.dtype.kind == "i" for item in items)
+    return np.full_like(slack, free) if is_exact and slack.max() <= free else slack
 
 
 def _median(values: np.ndarray, weight: Floats) -> np.ndarray:

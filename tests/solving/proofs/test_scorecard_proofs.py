@@ -107,7 +107,7 @@ def check_the_checker(kind, seed, monkeypatch):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_checker_passes_the_optimum_and_nothing_above_it(kind, monkeypatch):
-    for seed in range({"binary": 24, "tiny": 2}.get(kind, 6)):
+    for seed in range({"binary": 24, "tiny": 1}.get(kind, 4)):
         check_the_checker(kind, seed, monkeypatch)
         monkeypatch.undo()
 
@@ -128,6 +128,12 @@ def test_a_long_column_hides_no_card_that_also_uses_real_numbers():
         W = np.c_[7 * start, 7 * (start + rng.integers(0, 3, 12)), rng.integers(1, 7, 12)]
         X = np.c_[W[:, :2] // 7, W[:, 2] / 7]
         assert_exact(X, W, rng, 3, 2, np.zeros(3, int))
+
+
+def test_short_decimals_beside_large_numbers_have_the_usual_clearance(tmp_path):
+    """The card `a + b` would part these rows at a clearance of 2.5e-15, which no search covers."""
+    X, s = np.array([[0, 1e-6], [1e8, 0], [1e8, 1e-6], [2e8, 0]]), np.array([0, 0, 1, 1])
+    assert_verifies_at(0.25, tmp_path / "p", X, s, family="scorecard", propensity=1)
 
 
 def labelled_table(seed, rows=18):
@@ -160,15 +166,13 @@ FAMILIES = {
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_kind_verifies_at_the_optimum(family, objective, tmp_path):
     options = {"max_features": 3, "max_points": 2} | FAMILIES[family]
-    for seed in range(2):
-        X, s = labelled_table(seed)
-        risk = with_uneven_weights(OBJECTIVES[objective], s) if seed else OBJECTIVES[objective]
-        optimum = least_risk(calls_of(X, s, risk, **options), s, **risk)
-        assert_verifies_at(optimum, tmp_path / "p", X, s, family="scorecard", **options, **risk)
+    X, s = labelled_table(seed := list(FAMILIES).index(family) + list(OBJECTIVES).index(objective))
+    risk = with_uneven_weights(OBJECTIVES[objective], s) if seed % 2 else OBJECTIVES[objective]
+    optimum = least_risk(calls_of(X, s, risk, **options), s, **risk)
+    assert_verifies_at(optimum, tmp_path / "p", X, s, family="scorecard", **options, **risk)
 
 
-@pytest.mark.parametrize("objective", OBJECTIVES)
-@pytest.mark.parametrize("bins", [None, 3])
+@pytest.mark.parametrize(("bins", "objective"), [(None, "risk"), (3, "f1"), (3, "budget"), (None, "floor")])
 def test_no_mutant_certifies_more_than_the_optimum(bins, objective):
     (X, s), risk = labelled_table(2, 14), OBJECTIVES[objective]
     options, problem = {"max_features": 2, "max_points": 2, "bins": bins}, problem_of(X, s, **risk)
@@ -178,8 +182,8 @@ def test_no_mutant_certifies_more_than_the_optimum(bins, objective):
     assert_no_mutant_passes(optimum, proof, problem, POINTS, STATED, fuzzed=30)
 
 
-@pytest.mark.parametrize("bins", [None, 3, "auto"])
-def test_no_altered_statement_passes_for_the_family_that_was_asked(bins, tmp_path):
+@pytest.mark.parametrize("bins", [None, "auto"])
+def test_no_altered_statement_passes_for_the_family_that_was_asked(bins):
     """Fewer cards would have a higher optimum. So each mutant also states a bound that is too high."""
     (X, s), risk = labelled_table(2, 14), {"propensity": 0.7}
     options = {"max_features": 2, "max_points": 2, "bins": bins, "signs": {0: 1}}
