@@ -76,9 +76,8 @@ def passes(question, *arguments):
 def assert_exact(X, W, rng, size, max_points, signs, included=()):
     """Both questions pass at the optimum, and fail one tick beyond it."""
     calls = every_card(W, size, max_points, signs, [[j] for j in included])
-    if not included or size == 1:  # one item compares floats as they are
-        ranks = np.array([np.unique(column, return_inverse=True)[1] for column in X.T]).T
-        calls = np.vstack([calls, every_card(ranks, 1, 1, signs, [[j] for j in included])])
+    ranks = np.array([np.unique(column, return_inverse=True)[1] for column in X.T]).T
+    calls = np.vstack([calls, every_card(ranks, 1, 1, signs, [[j] for j in included])])  # one item is exact
     cards, most = cards_of(X, size, max_points, signs, included), rng.choice([4, 2**52])
     cost = rng.integers(1 - most, most, len(X))
     loss = int((calls @ cost).min() - cost.clip(max=0).sum())
