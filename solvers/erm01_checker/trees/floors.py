@@ -33,7 +33,7 @@ class Totals:
         whole = sums(np.ones((table.size, 1), np.int64))
 
         def losses(own: Wholes, gained: Wholes) -> list[int]:
-            least = np.minimum(own.min(axis=0, initial=0), own[-1] - own.max(axis=0, initial=0))
+            least = np.minimum(own.min(axis=1, initial=0), own[:, -1] - own.max(axis=1, initial=0))
             return (gained + least).tolist()
 
         def stumps(sides: Wholes, _: int) -> list[tuple[int, int]]:
@@ -77,7 +77,7 @@ class Fronts:
         summers = [table.summing(own, has_no_gain) for own in table.amounts]
 
         def sums(sides: Wholes) -> Wholes:
-            return np.array([summer(sides).T for summer in summers]).swapaxes(0, 1)
+            return np.array([summer(sides) for summer in summers]).swapaxes(0, 1)
 
         def front(own: Wholes, bar: Wholes) -> Wholes:
             """Either side of a cut may be the positive one. The bar's ends stand for all beyond them."""

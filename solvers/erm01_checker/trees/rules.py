@@ -92,7 +92,7 @@ def _search(
         fields.watch(1 - cuts_left / len(table.ends) if is_claim else None)
         batch: list[tuple[int, Span]] = []
         while spans and len(batch) < at_once:
-            span = spans.popleft()
+            span = spans.pop() if is_claim else spans.popleft()  # wide spans first lower a bar sooner
             if span.low < span.high and measure.gets_under(span.before, span.after, bar):
                 batch.append(((span.low + span.high) // 2, span))
             else:

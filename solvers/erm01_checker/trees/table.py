@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from .. import Flags, Floats, Wholes
 from ..fields import Watch
 
-AT_ONCE = 1 << 20  # pairs of a cut and a row or an entry; this decides only the speed
+AT_ONCE = 1 << 19  # pairs of a cut and a row or an entry; this decides only the speed
 
 
 class Table:
@@ -68,7 +68,7 @@ class Table:
         return sides.T.astype(np.int64, order="C")
 
     def summing(self, amounts: Wholes, kinds: Wholes) -> Callable[[Wholes], Wholes]:
-        """From `sides` to each one's sums of the amounts before each cut, and last over all its rows.
+        """From `sides` to a row for each: its amounts summed up to each cut, and last over all its rows.
 
         A kind is 1, -1, or 0 for neither. A cut is left out if the rows of the values on both sides of it all
         have a kind of 1, or all of -1. The caller must know that a cut beside it then does as well.
@@ -80,11 +80,11 @@ class Table:
         rows = np.append(self._rows, np.arange(self.size))
         edges = np.concatenate([[0], self.ends[kept], [len(rows)]])
         between = csr_array((amounts[rows], rows, edges), (len(edges) - 1, self.size))
-        firsts = np.searchsorted(edges[:-1], np.append(self._begins[kept], len(self._rows)))
+        firsts = np.searchsorted(edges[:-1], np.unique(np.append(self._begins, len(self._rows))))
 
         def sums(sides: Wholes) -> Wholes:
-            running = np.zeros((len(edges), sides.shape[1]), np.int64)
-            np.cumsum(between @ sides, axis=0, out=running[1:])  # it may wrap, but its differences are exact
-            return running[1:] - running[firsts]
+            parts = (between @ sides).T.copy()
+            parts[:, firsts[1:]] -= np.add.reduceat(parts, firsts, axis=1)[:, :-1]  # each column starts at 0
+            return np.cumsum(parts, axis=1, out=parts)
 
         return sums
