@@ -91,7 +91,7 @@ def solve(
         checkpoint: A file in which the search is saved, now and then and when it stops. The same call goes
             on from there, with limits of its own.
         scheduler: The address of a Dask scheduler, whose workers share the search.
-        proof: A file for a proof of the bound, which `verify` checks. A second search writes it.
+        proof: A file for a proof of the bound, which `verify` checks.
         on_progress: Called now and then with a `Progress`.
 
     Raises:

@@ -17,7 +17,7 @@ class Measure(NamedTuple):
 
     name: str = "risk"  # of the figure that a reader cares for
     is_complement: bool = False  # whether the risk is 1 less that figure
-    limit: str = ""
+    limit: str = ""  # under one, the figure is a share too
     meaning: str = "The risk is the share of errors, as estimated from the labels."
     definition: str = "The risk is the unbiased 0-1 risk of these labels, under the given options."
 
@@ -60,17 +60,16 @@ def plain_claim(shown: "Verification") -> str:
     figure = f"{'an' if measure.name.startswith('F1') else 'a'} {measure.name}"
     among = f"Among the rules with {measure.limit}, no" if measure.limit else "No"
     within = measure.limit and f", with {measure.limit}"
-    own = 1 - shown.risk if measure.is_complement else shown.risk
-    bound = _rounded_down(shown.lower_bound, 4)
+    own, bound = Context(4).create_decimal(shown.risk), _rounded_down(shown.lower_bound, 4)
     if shown.optimal:
         outcome = f"has a {better} {measure.name}. So the classifier is optimal."
     else:
         outcome = (
-            f"has {figure} {beyond} {1 - bound if measure.is_complement else bound:g}. "
+            f"has {figure} {beyond} {_in_words(measure, bound)}. "
             "That does not show that the classifier is optimal."
         )
     return _joined(
-        f"On these rows the classifier has {figure} of {own:.4g}{within}.",
+        f"On these rows the classifier has {figure} of {_in_words(measure, own)}{within}.",
         f"{among} {rivals.plain} {outcome}",
         rivals.caveat,
         TOO_FINE * (shown.too_fine and not shown.optimal),
@@ -92,6 +91,11 @@ def exact_claim(shown: "Verification") -> str:
         measure.definition,
         rivals.definitions,
     )
+
+
+def _in_words(measure: Measure, risk: Decimal) -> str:
+    figure = float(1 - risk if measure.is_complement else risk)
+    return f"{100 * figure:.10g}%" if measure.limit else f"{figure:.10g}"
 
 
 def _rounded_down(value: float, digits: int) -> Decimal:

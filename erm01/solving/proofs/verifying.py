@@ -1,10 +1,10 @@
 """Check a proof against the caller's rows."""
 
 import os
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import inf
+from time import perf_counter
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -203,11 +203,11 @@ def _settled(family: Provable, problem: Problem, time_limit: float | None, watch
 
 
 def _watch(time_limit: float | None, on_progress: OnProgress) -> OnStep:
-    began, reported = time.perf_counter(), 0.0
+    began, reported = perf_counter(), 0.0
 
     def watch(steps: int, done: float | None) -> None:
         nonlocal reported
-        seconds = time.perf_counter() - began
+        seconds = perf_counter() - began
         if time_limit is not None and seconds >= time_limit:
             raise TimeoutError(
                 f"The check stopped after {time_limit:g} s, so the proof is neither confirmed nor refuted; "
