@@ -3,7 +3,7 @@
 import gzip
 import struct
 from collections.abc import Callable
-from io import BufferedReader
+from io import BufferedReader, RawIOBase
 from typing import BinaryIO
 
 import numpy as np
@@ -14,15 +14,27 @@ MAGIC, VERSIONS = b"erm01 proof ", [b"1\n", b"2\n", b"3\n"]
 TYPES = [np.dtype(name) for name in ("<i1", "<i2", "<i4", "<i8", "<f8")]
 PREFIX = struct.Struct("<BI")  # a field's type and length
 LOOK_AHEAD = 1 << 26  # bytes unpacked at once, so that gzip finds damage before a long check
+# Work is in about the microseconds that a small table takes. A file must pay for it with its packed size.
+FIELD_WORK, NUMBERS_A_UNIT, FREE_WORK, WORK_A_BYTE = 25, 8, 500_000, 40
 
 Watch = Callable[[], None]
 # Gets the number of steps so far, and the share of the work that is done, if known. It may raise, to stop.
 OnProgress = Callable[[int, float | None], None]
 
 
+class _Counted(RawIOBase):
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.size = file, 0
+
+    def read(self, size: int = -1) -> bytes:
+        self.size += len(data := self._file.read(size))
+        return data
+
+
 class Fields:
     def __init__(self, file: BinaryIO, longest: int, on_progress: OnProgress | None = None) -> None:
-        self._stream = BufferedReader(gzip.GzipFile(fileobj=file, mode="rb"), LOOK_AHEAD)
+        self._file, self._work = _Counted(file), -FREE_WORK - longest
+        self._stream = BufferedReader(gzip.GzipFile(fileobj=self._file, mode="rb"), LOOK_AHEAD)
         self._longest, self._steps, self.step = longest + MOST, 0, "its start"
         self._on_progress, self.version = on_progress, 0
         self._done: float | None = None
@@ -36,6 +48,11 @@ class Fields:
         self._done = self._done if done is None else done
         if self._on_progress:
             self._on_progress(self._steps, self._done)
+
+    def spend(self, work: int) -> None:
+        """Steps that repeat pack into next to nothing, so a small file could otherwise ask for any work."""
+        self._work += work
+        require(self._work <= WORK_A_BYTE * self._file.size, "it repeats itself more than any proof needs to")
 
     def start(self) -> None:
         require(self._stream.read(len(MAGIC)) == MAGIC, "this is not an erm01 proof")
@@ -70,6 +87,7 @@ class Fields:
         self.watch()
         kind, length = PREFIX.unpack(self._exactly(PREFIX.size))
         require(length <= self._longest, "a field is too long")
+        self.spend(FIELD_WORK + length // NUMBERS_A_UNIT)
         require(kind in types and count in (None, length), "a field has the wrong type or length")
         return np.frombuffer(self._exactly(length * TYPES[kind].itemsize), TYPES[kind])
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import MOST, MOST_ENTRIES, Floats, Wholes, require
-from ..fields import Fields
+from ..fields import FIELD_WORK, Fields
 from .frame import read_frame
 from .packing import bound_regions
 
@@ -88,6 +88,7 @@ def _grown(fields: Fields, roots: list[Region], rows: int) -> tuple[Floats, np.n
     for _ in range(DEEPEST_TREE):
         if not len(level := parents[done : np.searchsorted(parents, known)]):
             break
+        fields.spend(FIELD_WORK)
         boxes[:, known : known + 2 * len(level)] = boxes.take(level.repeat(2), axis=1)
         halved = np.flatnonzero(codes[level] > 0)
         axis, lower = codes[level[halved]] - 1, known + 2 * halved
@@ -100,4 +101,5 @@ def _grown(fields: Fields, roots: list[Region], rows: int) -> tuple[Floats, np.n
         code, before, first = codes[parents[place]], assumed[parents[place]], len(roots) + 2 * place
         require((listed := listed + 2 * (len(before) // 8 + 1)) <= MOST, "there are too many assumptions")
         assumed[first], assumed[first + 1] = before + code.tobytes(), before + (-1 - code).tobytes()
+    fields.spend(listed // 8)
     return boxes, assumed, codes == 0

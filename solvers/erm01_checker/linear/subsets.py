@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from .. import ProofError, Wholes, require
-from ..fields import Fields
+from ..fields import FIELD_WORK, Fields
 from .arcs import bound_by_arcs
 from .scope import Scope
 from .search import bound_rows
@@ -19,6 +19,7 @@ from .table import Table
 
 RUN = 1024  # subsets whose methods share a field
 MOST_CELLS, MOST_ARCS = 1024, 256
+TABLE_WORK = 2000  # that of a short search, which any table may need
 BY_VALUE, BY_MEDIAN = 1, 2  # how a column parts the rows, if it does
 SWEEP, CELLS, SEARCH, ARCS = range(4)
 
@@ -72,11 +73,13 @@ def bound_subsets(fields: Fields, table: Table, scope: Scope, need: int) -> int:
         for _ in range(supersets):
             numbers = cover.numbers(own := others[fields.subset(len(others))])
             require(fresh := cover.is_open[numbers].sum(), "a superset holds no subset that is still open")
+            fields.spend(-3 * FIELD_WORK)  # there are no more of these than subsets
             superset, cover.is_open[numbers] = (*own.tolist(), *scope.included.tolist()), False
             least = min(least, _bound_subset(fields, cells, superset, fields.whole(SWEEP, ARCS), need))
             fields.watch((done := done + int(fresh)) / count)
         subsets = cover.open_subsets()
     while run := list(islice(subsets, RUN)):
+        fields.spend(-RUN)  # the family asks for these, however well their methods compress
         for subset, method in zip(run, fields.wholes(SWEEP, ARCS, len(run)).tolist(), strict=True):
             least = min(least, _bound_subset(fields, cells, subset, method, need))
             fields.watch((done := done + 1) / count if count > 1 else None)
@@ -104,6 +107,7 @@ def _bound_subset(fields: Fields, cells: Cells, subset: tuple[int, ...], method:
 def _bound_table(fields: Fields, table: Table, need: float) -> int:
     if len(table.values) < 2:  # with no column, one row is left at most
         return table.sweep(0, None) if table.values else table.floor
+    fields.spend(-TABLE_WORK)
     if not fields.whole(0, 1):
         return table.floor
     return table.floor + bound_rows(fields, *table.signed_rows(), table.cap, need - table.floor, 0, 0)

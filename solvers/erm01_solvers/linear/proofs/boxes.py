@@ -1,7 +1,7 @@
 """Prove a bound on some rows by halving boxes, with lemmas where rows lie in a flat."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
@@ -44,6 +44,7 @@ class ProofContext:
     memory_pool: TaskMemoryPool
     cap: int  # no share may exceed it, and so no target
     depth: int = 0
+    on_search: Callable[[], None] = lambda: None
     # Searches within one another meet the same small flats again and again.
     lemma_cache: dict[bytes, tuple[float, bool, bytes]] = field(default_factory=dict)
 
@@ -71,6 +72,7 @@ class BoxProof(PartSearch[NamedBoxes]):
         context: ProofContext,
         write: Write,
     ) -> None:
+        context.on_search()
         self.z, self.weight, self.relations = z, weight, relations
         self.bound, self.context, self.write = target, context, write
         self.layout = lay_out(z, weight, relations)

@@ -15,9 +15,18 @@ from .steps import Regions
 
 
 def prove_table(
-    table: Table, target: float, exact: bool, context: ProofContext, write: Write, blocks: bool = False
+    table: Table,
+    target: float,
+    exact: bool,
+    context: ProofContext,
+    write: Write,
+    blocks: bool = False,
+    circuits: bool = True,
 ) -> float:
-    """Writes a table's steps, and returns the bound that they show. `exact` is as in `BoxProof`."""
+    """Writes a table's steps, and returns the bound that they show. `exact` is as in `BoxProof`.
+
+    Without `circuits`, it gives up on a table that needs them from the start.
+    """
     if len(table.values) < 2:
         return table.sweep(0, None) if table.values else table.floor
     write(whole(searched := target > table.floor))
@@ -26,6 +35,8 @@ def prove_table(
     (z, weight), need = table.signed_rows(), target - table.floor
     relations = Relations(*propose_relations(z, MOST_AXES))
     if _suits_circuits(table, len(relations.basis) - 1, need / np.median(weight)):
+        if not circuits:
+            return -np.inf
         write(whole(0))
         unknown = np.zeros(len(z), bool)
         return table.floor + CircuitProof(z, weight, context.control).run(

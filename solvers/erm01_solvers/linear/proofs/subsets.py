@@ -1,22 +1,29 @@
-"""Prove a bound for every subset of columns: by a sweep, by its cells, or else by a search of its own."""
+"""Prove a bound for every subset of columns: on supersets while they save work, and then one by one."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from math import comb
 
 import numpy as np
 
 from erm01_checker.linear.scope import Scope
-from erm01_checker.linear.subsets import BY_MEDIAN, BY_VALUE, CELLS, RUN, SEARCH, SWEEP, Cells
+from erm01_checker.linear.subsets import BY_MEDIAN, BY_VALUE, RUN, SEARCH, SWEEP, Cells
+from erm01_checker.linear.supersets import MOST_SUBSETS, MOST_WITHIN
 from erm01_checker.linear.table import Table
 
-from ...arrays import Indices
+from ...arrays import Flags, Indices
 from ...proof_fields import Write, whole, wholes
-from ...tolerances import TIE
-from ..subsets.cells import EXCESS
 from ..subsets.columns import DOMINANT_SHARE, FEW_VALUES
 from .boxes import ProofContext
 from .methods import prove_table
+from .one_subset import Proved, SubsetProver
 from .screen import as_columns, rows_at_medians, swept_bounds
+from .supersets import Supersets
+
+# These decide only the speed. A swept superset pays where it closes LEAST_CLOSED subsets, failures included.
+LEAST_SUBSETS, MOST_EXTRA, LEAST_CLOSED = 500, 4, 2.5
+SWEPT_AT_ONCE, SEARCHED_AT_ONCE, SAMPLED = 256, 32, 15
 
 
 def prove_all_columns(table: Table, target: float, context: ProofContext, write: Write) -> float:
@@ -29,66 +36,99 @@ class SubsetProof:
     def __init__(self, table: Table, scope: Scope, target: float, context: ProofContext) -> None:
         self.table, self.scope, self.bound, self.context = table, scope, target, context
         self.cells = Cells(table, _partings(table))
-
-    def run(self, write: Write) -> float:
-        table, pipeline = self.table, self.context.pipeline
-        write(whole(self.scope.size) + wholes(self.cells.partings) + whole(0))
-        columns, at_median = as_columns(table, self.cells.partings), rows_at_medians(self.cells)
-        subsets = self.scope.subsets()
-        while run := list(islice(subsets, RUN)):
-            screen = partial(swept_bounds, columns, at_median, np.array(run))
-            bounds = self.context.control.run_interruptibly(screen, 3 * len(run) * len(table.cost))
-            methods, steps = np.full(len(run), SWEEP), list[bytes]()
-            for place in np.flatnonzero((bounds < 0) | (table.floor + bounds < self.bound)).tolist():
-                pipeline.make_room()
-                pipeline.submit(
-                    partial(self._prove, run[place], self.bound), partial(self._merge, methods, steps, place)
-                )
-            pipeline.merge_all()
-            for step in [wholes(methods), *steps]:
-                write(step)
-        return self.bound
-
-    def _merge(
-        self, methods: Indices, steps: list[bytes], place: int, proved: tuple[int, list[bytes], float]
-    ) -> None:
-        methods[place], self.bound = proved[0], min(self.bound, proved[2])
-        steps += proved[1]
-
-    def _prove(self, subset: tuple[int, ...], target: float) -> tuple[int, list[bytes], float]:
-        context, steps = self.context.on_this_thread(), list[bytes]()
-        context.control.check()
-        _, cells, varying = self.cells.of(subset, BY_VALUE, BY_MEDIAN)
-        if (
-            cells > 1
-            and len(varying) > 1
-            and (by_cells := _by_cells(self.cells.tables(subset), target - self.table.floor, context))
-        ):
-            return CELLS, by_cells, target
-        return (
-            SEARCH,
-            steps,
-            prove_table(self.table.on(subset).varying(), target, True, context, steps.append),
+        self._sweep = partial(
+            swept_bounds, as_columns(table, self.cells.partings), rows_at_medians(self.cells)
         )
 
+    def run(self, write: Write) -> float:
+        scope, pipeline = self.scope, self.context.pipeline
+        subsets, supersets = scope.subsets(), []
+        if LEAST_SUBSETS <= scope.count <= MOST_SUBSETS:
+            cover = self._covered()
+            subsets, supersets = cover.open_subsets(), cover.steps
+        write(whole(scope.size) + wholes(self.cells.partings) + whole(len(supersets)) + b"".join(supersets))
+        while run := list(islice(subsets, RUN)):
+            methods, steps = np.full(len(run), SWEEP), list[bytes]()
+            for place in np.flatnonzero(~self._are_swept(np.array(run))).tolist():
+                pipeline.make_room()
+                prover = SubsetProver(self.cells, run[place], self.bound, self.context)
+                pipeline.submit(prover.prove, partial(self._merge, methods, steps, place))
+            pipeline.merge_all()
+            write(wholes(methods) + b"".join(steps))
+        return self.bound
 
-def _by_cells(cells: list[Table], need: float, context: ProofContext) -> list[bytes] | None:
-    """Ask each cell, the lightest first, for its share of what is needed. None where they fall short."""
-    steps, stakes = [[whole(0) * (len(cell.values) > 1)] for cell in cells], {}
-    for place, cell in enumerate(cells):
-        if len(cell.values) < 2:
-            need -= prove_table(cell, need, False, context, len)
-        else:
-            need -= cell.floor
-            stakes[place] = int(min(cell.cost[cell.cost > 0].sum(), -cell.cost[cell.cost < 0].sum()))
-    waiting = sum(stakes.values())
-    for place in sorted(stakes, key=stakes.__getitem__):
-        if 0 < need <= waiting and stakes[place]:
-            cell, steps[place] = cells[place], []
-            target = cell.floor + min(EXCESS * stakes[place] / waiting, 1) * need * (1 + TIE)
-            need -= prove_table(cell, target, False, context, steps[place].append) - cell.floor
-        waiting -= stakes[place]
-    return [step for own in steps for step in own] if need <= 0 else None
+    def _merge(self, methods: Indices, steps: list[bytes], place: int, proved: Proved) -> None:
+        methods[place], self.bound = proved.method, min(self.bound, proved.bound)
+        steps.append(proved.steps)
+
+    def _are_swept(self, sets: Indices) -> Flags:
+        work = 3 * len(sets) * len(self.table.cost)
+        bounds = self.context.control.run_interruptibly(partial(self._sweep, sets), work)
+        return (bounds >= 0) & (self.table.floor + bounds >= self.bound)
+
+    def _covered(self) -> Supersets:
+        """The widest supersets come first. Their extra columns are those that do worst by themselves."""
+        cover, losses = Supersets(self.scope), []
+        for column in cover.others.tolist():
+            self.context.control.check()
+            losses.append(-self.table.sweep(column, None))
+        weak = cover.others[np.argsort(losses, kind="stable")[: 2 * len(losses) // 3]]
+        extras = [
+            extra
+            for extra in range(MOST_EXTRA, 0, -1)
+            if comb(cover.size + extra, extra) * cover.size <= MOST_WITHIN
+        ]
+        if len(parting := weak[self.cells.partings[weak] > 0]):
+            for extra in extras:
+                self._cover_by_sweeps(cover, parting, extra)
+        sample = next(self._unswept(cover, SAMPLED), ())
+        works = [self._prover(seed).prove().work for seed in sample] if len(sample) == SAMPLED else []
+        for extra in extras[-2:] if works else ():
+            self._cover_by_steps(cover, weak, extra, float(np.median(works)))
+        return cover
+
+    def _cover_by_sweeps(self, cover: Supersets, pool: Indices, extra: int) -> None:
+        for seeds in cover.seeds(SWEPT_AT_ONCE):
+            sets, numbers = cover.grown(seeds, pool, extra, 2 * extra + 2)
+            swept, step = np.flatnonzero(self._are_swept(self._with_included(sets))), whole(SWEEP)
+            closed = sum(cover.add(sets[place], numbers[place], step) for place in swept.tolist())
+            if closed < LEAST_CLOSED * len(sets) and len(seeds) == SWEPT_AT_ONCE:
+                return
+
+    def _cover_by_steps(self, cover: Supersets, pool: Indices, extra: int, usual_work: float) -> None:
+        """A superset may take the work of the subsets that it would close. `saved` forgets slowly."""
+        pipeline, saved = self.context.pipeline, 0.0
+
+        def merge(columns: Indices, numbers: Indices, proved: Proved) -> None:
+            nonlocal saved
+            if proved.bound >= self.bound:
+                saved += usual_work * cover.add(columns, numbers, whole(proved.method) + proved.steps)
+            saved -= proved.work
+
+        for seeds in self._unswept(cover, SEARCHED_AT_ONCE):
+            for columns, numbers in zip(*cover.grown(seeds, pool, extra, 32), strict=True):
+                pipeline.make_room()
+                attempt = partial(self._prover(columns).attempt, usual_work * cover.is_open[numbers].sum())
+                pipeline.submit(attempt, partial(merge, columns, numbers))
+            pipeline.merge_all()
+            if (saved := 0.7 * saved) <= 0:
+                return
+
+    def _unswept(self, cover: Supersets, batch: int) -> Iterator[Indices]:
+        """Batches of open subsets that need steps."""
+        waiting = np.empty((0, cover.size), np.int64)
+        for seeds in cover.seeds(batch):
+            waiting = np.concatenate([waiting, seeds[~self._are_swept(self._with_included(seeds))]])
+            if len(waiting := waiting[cover.is_open[cover.numbers(waiting)[:, 0]]]) >= batch:
+                yield waiting[:batch]
+                waiting = waiting[batch:]
+
+    def _prover(self, columns: Indices) -> SubsetProver:
+        subset = (*columns.tolist(), *self.scope.included.tolist())
+        return SubsetProver(self.cells, subset, self.bound, self.context)
+
+    def _with_included(self, sets: Indices) -> Indices:
+        return np.concatenate([sets, np.tile(self.scope.included, (len(sets), 1))], axis=1)
 
 
 def _partings(table: Table) -> Indices:
