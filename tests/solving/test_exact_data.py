@@ -11,7 +11,7 @@ import pytest
 
 import erm01
 from erm01_checker import ProofError
-from erm01_checker.linear.exact import changed, long_columns
+from erm01_checker.linear.scope import Scope
 from erm01_solvers.exact_data.change import Change
 
 pytestmark = pytest.mark.filterwarnings("ignore:Whole points cannot balance")
@@ -192,7 +192,9 @@ def test_stored_proofs_on_epoch_times(folder, optimal):
 def test_the_checker_refuses_a_change_that_could_hide_a_rule(difference):
     start, took, other = events(MICRO, YEARS)
     with pytest.raises(ProofError, match="difference"):
-        changed(long_columns(np.c_[start, start + took, other] * 1.0), np.array([difference]))
+        Scope(np.c_[start, start + took, other] * 1.0, np.zeros(3, int), 3, []).changed(
+            np.array([difference]), lambda: None
+        )
 
 
 def test_a_false_optimum_in_an_old_checkpoint_is_searched_again(tmp_path):

@@ -36,7 +36,9 @@ def choose_cuts(points: "Points", cones: "Cones", target: Target) -> tuple[Whole
     differs = (one & other >> 16 | other & one >> 16) & 1
     ends = np.stack([cones.rays[each, first], cones.rays[each, second]], axis=1)
     values = ends @ points.z.take(cones.point[drawn], axis=1).transpose(1, 0, 2)
-    ratios = np.sort(np.where(differs, np.abs(values[:, 0] / values[:, 1]), np.inf), axis=1)
+    ratios = np.sort(
+        np.abs(np.divide(values[:, 0], values[:, 1], np.full(drawn.shape, np.inf), where=differs > 0))
+    )
     return first, second, ratios[each, differs.sum(axis=1) // 2], history
 
 

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from .. import Floats, Wholes, require
+from ..fields import Watch
 from ..numbers import LONG, as_exact
 
 LEAST_GAP, LEAST_THICKNESS = 5e-12, 1e-8
@@ -16,9 +17,13 @@ MOST_GROWTH = (
 )
 
 
-def long_columns(X: Floats) -> dict[int, Wholes]:
+def long_columns(X: Floats, watch: Watch) -> dict[int, Wholes]:
     """Each as whole numbers. There are none if all are small multiples of large numbers."""
-    long = {j: whole for j, values in enumerate(X.T) if (whole := _as_long(values)) is not None}
+    long = {}
+    for j, values in enumerate(X.T):
+        watch()
+        if (whole := _as_long(values)) is not None:
+            long[j] = whole
     has_long_steps = any(np.gcd.reduce(own - own[0]) <= np.abs(own).max() // LONG for own in long.values())
     return long if has_long_steps and X.shape[1] > 1 else {}
 
@@ -30,7 +35,7 @@ def _as_long(values: Floats) -> Wholes | None:
     return exact[0] if size >= 2.0**53 or np.abs(exact[0]).max() >= LONG else None
 
 
-def changed(long: dict[int, Wholes], differences: Wholes) -> dict[int, Wholes]:
+def changed(long: dict[int, Wholes], differences: Wholes, watch: Watch) -> dict[int, Wholes]:
     """Each long column is then a constant plus multiples of the changed ones, and the reverse.
 
     Those terms must not cancel, so that no hyperplane has a lower clearance on the changed columns.
@@ -38,6 +43,7 @@ def changed(long: dict[int, Wholes], differences: Wholes) -> dict[int, Wholes]:
     new, place = {j: _shifted(own) for j, own in long.items()}, list(long).index
     parts = np.eye(len(long))
     for target, source, factor in differences.tolist():
+        watch()
         require(target != source and {target, source} <= set(long), "a difference is not of two long columns")
         most = int(np.abs(new[target]).max()) + abs(factor) * int(np.abs(new[source]).max())
         new[target] = new[target] - factor * new[source]
@@ -55,7 +61,7 @@ def _shifted(whole: Wholes) -> Wholes:
     return whole - np.clip(0, whole.min(), whole.max())
 
 
-def is_too_fine(wholes: list[Wholes]) -> bool:
+def is_too_fine(wholes: list[Wholes], watch: Watch) -> bool:
     """Whether the rows lie very near a hyperplane, or two nearly tie in a column, sum or difference."""
     if not (long := [own for own in wholes if np.abs(own).max() >= LONG]):
         return False
@@ -66,6 +72,7 @@ def is_too_fine(wholes: list[Wholes]) -> bool:
     ):
         return True
     for a, b in combinations([*long, 0 * long[0]], 2):
+        watch()
         for values in (a - b, a + b):
             order = values.argsort()
             gaps, size = np.diff(values[order]), (np.abs(a) + np.abs(b))[order]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import MOST, MOST_ENTRIES, ROUNDOFF, Flags, Floats, Wholes, require
-from ..fields import Fields
+from ..fields import Fields, Watch
 
 MOST_AXES = 32
 LONGEST_CONFLICT = MOST_AXES + 1
@@ -41,12 +41,14 @@ def read_frame(fields: Fields, z: Floats) -> Frame:
     require(rank <= MOST_AXES and dropped * z.shape[1] <= MOST_ENTRIES, "the frame is too large")
     centre, mixing = fields.floats(rank - 1), fields.floats(rank * rank).reshape(rank, rank)
     relations = fields.floats(dropped * (rank + 1)).reshape(dropped, rank + 1)
-    a, noise = mapped(z, kept, centre, mixing, relations)
+    a, noise = mapped(z, kept, centre, mixing, relations, fields.watch)
     rounding = (4 * rank + 8) * ROUNDOFF * (np.abs(a).sum(axis=1) + noise)
     return Frame(a, noise, by_sign(a, noise), rounding)
 
 
-def mapped(z: Floats, kept: Wholes, centre: Floats, mixing: Floats, relations: Floats) -> tuple[Floats, ...]:
+def mapped(
+    z: Floats, kept: Wholes, centre: Floats, mixing: Floats, relations: Floats, watch: Watch = lambda: None
+) -> tuple[Floats, ...]:
     """A row's kept entries are centred, by a multiple of its last, and then mixed. Both maps are invertible.
 
     Each relation has a factor for each kept column, and then one, not 0, for its own dropped column.
@@ -64,21 +66,22 @@ def mapped(z: Floats, kept: Wholes, centre: Floats, mixing: Floats, relations: F
         factors[:, kept] = relations[:, :-1]
         factors[np.arange(len(relations)), np.delete(np.arange(z.shape[1]), kept)] = relations[:, -1]
         step = MOST // factors.size + 1
-        share = np.concatenate([_nudges(z[at : at + step], factors) for at in range(0, len(z), step)])
+        share = np.concatenate([_nudges(z[at : at + step], factors, watch) for at in range(0, len(z), step)])
         moved = 1.01 * share * ((np.abs(z[:, kept]) + np.abs(shift)) @ reach)
         moved[~(share <= MOST_NUDGE)] = np.inf
         loud = np.flatnonzero(moved > LOUD * size)
-        moved[loud[_meet_exactly(z[loud], factors)]] = 0
+        moved[loud[_meet_exactly(z[loud], factors, watch)]] = 0
         noise += moved
     return centred @ mixing, noise
 
 
-def _nudges(z: Floats, factors: Floats) -> Floats:
+def _nudges(z: Floats, factors: Floats, watch: Watch) -> Floats:
     """A share of itself within which each entry can move so that the row meets all relations; or infinity.
 
     The shares y solve A y = -r, where A has the relations' terms, and r their sums. For any R with
     |I - A R| <= 1/2, the vector y = -R (A R)^-1 r does, and |y| <= 2 |R| |r|. Norms are those of row sums.
     """
+    watch()
     terms = z[:, None, :] * factors
     sizes = np.abs(terms).sum(axis=2, keepdims=True)
     terms /= np.where(sizes > 0, sizes, 1)
@@ -104,15 +107,13 @@ def _inverse(matrices: Floats) -> Floats:
         return np.zeros_like(matrices)
 
 
-def _meet_exactly(z: Floats, factors: Floats) -> Flags:
+def _meet_exactly(z: Floats, factors: Floats, watch: Watch) -> Flags:
     """Whether each row's terms sum to 0 in every relation. Rows often agree on the columns in those."""
     used = factors.any(axis=0)
     rows, relations = list(map(tuple, z[:, used].tolist())), factors[:, used].tolist()
-    meets = {
-        row: not any(
-            sum(Fraction(x) * Fraction(f) for x, f in zip(row, own, strict=True) if x and f)
-            for own in relations
-        )
-        for row in set(rows)
-    }
+    meets = {}
+    for row in set(rows):
+        watch()
+        terms = (zip(row, own, strict=True) for own in relations)
+        meets[row] = not any(sum(Fraction(x) * Fraction(f) for x, f in own if x and f) for own in terms)
     return np.array([meets[row] for row in rows], bool)

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .. import MOST, MOST_ENTRIES, Flags, Floats, Wholes, require
-from ..fields import Fields
+from ..fields import Fields, Watch
 from .frame import LONGEST_CONFLICT, Frame, by_sign
 
 # A sum of this many terms errs by 4.6e-13 of their sizes. With the remainder, that stays below 1e-12.
@@ -26,7 +26,11 @@ def bound_regions(
     fields: Fields, z: Floats, frame: Frame, weight: Wholes, boxes: Floats, assumed: np.ndarray, cap: int
 ) -> Wholes:
     jumps = np.abs(np.diff(boxes, prepend=0)).sum(axis=0)  # runs of boxes are cut where they lie far apart
-    bounds = _lost_weight(frame.terms, weight.astype(float), boxes, jumps).clip(max=2.0**53).astype(np.int64)
+    bounds = (
+        _lost_weight(frame.terms, weight.astype(float), boxes, jumps, fields.watch)
+        .clip(max=2.0**53)
+        .astype(np.int64)
+    )
     region, share, owner, row = _read_conflicts(fields, z, frame, boxes, cap)
     place, known, lost = _listed(assumed.tolist())
     # A row that is assumed lost is a conflict by itself. One that is assumed right draws nothing.
@@ -50,7 +54,7 @@ def bound_regions(
     return bounds
 
 
-def _lost_weight(terms: Floats, weight: Floats, boxes: Floats, jumps: Floats) -> Floats:
+def _lost_weight(terms: Floats, weight: Floats, boxes: Floats, jumps: Floats, watch: Watch) -> Floats:
     """Of the rows that are negative all over each box. The hull of many boxes settles most rows for them all.
 
     Floats add whole weights exactly up to 2**53, and a sum that gets there never falls back below it.
@@ -58,12 +62,15 @@ def _lost_weight(terms: Floats, weight: Floats, boxes: Floats, jumps: Floats) ->
     rank, quarter = len(boxes) // 2, boxes.shape[1] // 4
     if len(weight) * boxes.shape[1] <= AT_ONCE or quarter < 2:
         return (boxes.T @ terms < 0) @ weight
+    watch()
     hull = np.concatenate([boxes[:rank].min(axis=1), boxes[rank:].max(axis=1)])
     highest, lowest = np.array([hull, _opposite(hull)]) @ terms
     undecided = ((highest >= 0) & (lowest < 0)).nonzero()[0]
     rest, starts = (terms.take(undecided, axis=1), weight[undecided]), quarter // 2 + quarter * np.arange(3)
     cuts = [0, *(starts + jumps[starts[0] :][: 3 * quarter].reshape(3, -1).argmax(axis=1)), len(jumps)]
-    parts = [_lost_weight(*rest, boxes[:, first:end], jumps[first:end]) for first, end in pairwise(cuts)]
+    parts = [
+        _lost_weight(*rest, boxes[:, first:end], jumps[first:end], watch) for first, end in pairwise(cuts)
+    ]
     return weight @ (highest < 0) + np.concatenate(parts)
 
 

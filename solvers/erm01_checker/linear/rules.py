@@ -40,7 +40,7 @@ class Hyperplanes(Rules):
     def rule_out(self, fields: Fields, target: Target) -> None:
         rule_out_stumps(self.scope, target, fields.watch)
         if self.max_features > 1:
-            scope, too_fine = self.scope.changed(self._differences(fields))
+            scope, too_fine = self.scope.changed(self._differences(fields), fields.watch)
             require(not too_fine, "the rows hold exact data that is finer than its steps reach")
             rule_out_planes(fields, scope, target)
 
@@ -69,7 +69,7 @@ class Tables:
     def __init__(self, scope: Scope, losses: Losses, differences: Wholes | None, watch: Watch) -> None:
         self._watch = watch
         self.searched = self._given = Table.of(scope.X, losses.cost, scope.signs, losses.cap, watch)
-        scope, self.too_fine = scope.changed(differences)
+        scope, self.too_fine = scope.changed(differences, watch)
         if differences is not None:
             self.searched = Table.of(scope.X, losses.cost, scope.signs, losses.cap, watch)
 

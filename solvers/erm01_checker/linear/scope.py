@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import Floats, Wholes
+from ..fields import Watch
 from .exact import changed, is_too_fine, long_columns
 
 
@@ -38,13 +39,13 @@ class Scope(NamedTuple):
         chosen = combinations(self.others.tolist(), self.size - len(held))
         return (own + held for own in chosen) if held else chosen
 
-    def changed(self, differences: Wholes | None) -> tuple["Scope", bool]:
+    def changed(self, differences: Wholes | None, watch: Watch) -> tuple["Scope", bool]:
         """On the columns that the steps are about, and whether those are too fine for a proof."""
-        long = long_columns(self.X) if self.size > 1 or differences is not None else {}
+        long = long_columns(self.X, watch) if self.size > 1 or differences is not None else {}
         X, signs = self.X, self.signs
         if differences is not None:
-            X, signs, long = X.copy(), signs.copy(), changed(long, differences)
+            X, signs, long = X.copy(), signs.copy(), changed(long, differences, watch)
             for j, whole in long.items():
                 X[:, j] = whole
             signs[differences[:, 1]] = 0  # a source's coefficient changes; a target's does not
-        return self._replace(X=X, signs=signs), self.size > 1 and is_too_fine(list(long.values()))
+        return self._replace(X=X, signs=signs), self.size > 1 and is_too_fine(list(long.values()), watch)

@@ -57,6 +57,7 @@ def bound_rows(fields: Fields, z: Floats, weight: Wholes, cap: int, need: float,
             bounds = bound_regions(fields, z, frame, left, boxes.take(leaves, axis=1), assumed[leaves], cap)
             least = min(least, -(-(proved + int(bounds.min())) // step) * step)  # every loss is a multiple
             require(least >= need or need <= 0, f"region {leaves[bounds.argmin()]} falls short of its bound")
+        fields.spend(2 * int(unbounded.sum()))
         for leaf in np.flatnonzero(unbounded):
             waiting[next(names)] = region = Region(boxes[:, leaf].copy(), assumed[leaf])
             require((held := held + region.size()) <= MOST_HELD, "it holds too much at once")

@@ -39,7 +39,7 @@ def prove_target(
     rule_out_stumps(rules.scope, target, control.check)
     if rules.max_features == 1:
         return b""
-    scope, rules.too_fine = rules.scope.changed(differences := differences_for(rules.scope))
+    scope, rules.too_fine = rules.scope.changed(differences := differences_for(rules.scope), control.check)
     if rules.too_fine:
         return None
     rows, steps, batches = Rows(scope, target, control.check), [change_of_columns(differences)], 0
