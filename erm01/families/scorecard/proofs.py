@@ -110,24 +110,25 @@ class CardProofs(Proofs[Scorecards, Cards]):
 
     def words(self, rules: Cards) -> Words:
         size, points, given = rules.max_items, rules.max_points, self.family_of(rules, self.problem)
-        plain = exact = (
-            f"scorecard of at most {size:,} item{'s' * (size > 1)}, "
-            f"with whole points from -{points:,} to {points:,}"
+        has_cuts = any(self._cards.items.cuts)
+        cards = (
+            f"scorecard of at most {size:,} of the {len(rules.signs):,} "
+            f"{'items listed here' if has_cuts else 'columns as they stand'}, "
+            f"with whole points from -{points:,} to {points:,},"
         )
         if given.include:
-            plain = exact = (
-                f"{plain}, that uses {'each of ' * (len(given.include) > 1)}{listed(given.include)}"
-            )
+            cards += f" that uses {'each of ' * (len(given.include) > 1)}{listed(given.include)},"
+        plain = exact = cards
         if given.signs:
             held = (f"{shown(name)} {'>=' if sign > 0 else '<='} 0" for name, sign in given.signs.items())
-            plain, exact = f"{plain}, within the given signs", f"{exact}, within the signs {', '.join(held)}"
-        if any(self._cards.items.cuts):
-            return Words(f"{plain},", f"{exact},", self._items_in_words(), TOTAL)
-        items = "The items are the columns as they stand."
+            plain, exact = f"{cards} within the given signs,", f"{cards} within the signs {', '.join(held)},"
+        if has_cuts:
+            items = self._items_in_words()
+            return Words(plain, exact, f"{items} A card on other items may do better.", f"{TOTAL} {items}")
         if size == 1 or self.family.bins:  # which leaves only columns of 0 and 1 uncut
-            return Words(f"{plain},", f"{exact},", items, TOTAL)
-        exact += ", that has one item or a clearance above 1e-12,"
-        return Words(f"{plain},", exact, f"{items} {ROUNDING}", f"{TOTAL} {CLEARANCE}")
+            return Words(plain, exact, "", TOTAL)
+        exact += " on one column or of clearance above 1e-12,"
+        return Words(plain, exact, ROUNDING, f"{TOTAL} {CLEARANCE}")
 
     def why_not_covered(self) -> str:
         return (
@@ -138,11 +139,8 @@ class CardProofs(Proofs[Scorecards, Cards]):
     def _items_in_words(self) -> str:
         items, problem = self._cards.items, self.problem
         words = vocabulary_of(problem.for_raw_rows(self.family.constant(problem, False)))
-        marks = ", where (+) and (-) hold the points to that sign" * bool(items.signs.any())
-        return (
-            f"That is of the cards on these {len(items.signs):,} yes/no items{marks}: "
-            f"{items.in_words(words)}. A card on other items may do better."
-        )
+        marks = " A (+) or (-) holds an item's points to that sign." * bool(items.signs.any())
+        return f"The yes/no items are {items.in_words(words)}.{marks}"
 
 
 def _cuts(rules: Cards) -> Cuts:

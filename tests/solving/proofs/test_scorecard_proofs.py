@@ -239,10 +239,9 @@ def test_the_claim_says_which_cards_it_covers(tmp_path):
         erm01.solve(X, s, bins=bins, proof=tmp_path / "p", **options)
         claims.append(erm01.verify(tmp_path / "p", X, s, bins=bins, **options))
     binned, raw = claims
-    assert "No scorecard of at most 2 items, with whole points from -5 to 5" in binned.plain_claim
-    assert (
-        f"> {binned.classifier.cuts[0][0]:g} (+)" in binned.plain_claim and "6 yes/no" in binned.plain_claim
-    )
+    for claim in binned.plain_claim, binned.exact_claim:
+        assert "No scorecard of at most 2 of the 6 items listed here, with whole points from -5 to 5" in claim
+        assert f"> {binned.classifier.cuts[0][0]:g} (+)" in claim
     assert "clearance" not in raw.plain_claim + binned.claim and "clearance above 1e-12" in raw.exact_claim
 
 
