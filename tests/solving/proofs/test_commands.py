@@ -60,7 +60,7 @@ def test_a_bound_alone_exits_as_unproved(cli):
 def test_a_tree_under_a_budget_and_the_limit_on_its_check(cli):
     solved = cli("solve", "a.csv", "--family=tree", "--max-depth=3", "--budget=30%", "--proof=p")
     checked = cli(*printed_command(solved.out))
-    assert checked.code == 0 and "\n    if " in checked.out and "\nThe exact statement: " in checked.out
+    assert checked.code == 0 and "\n  if " in checked.out and "\nThe exact statement: " in checked.out
     late = cli(*printed_command(solved.out), "--time-limit=0")
     assert (late.code, late.out) == (1, "") and "longer --time-limit" in late.err
 

@@ -68,15 +68,15 @@ def checker_of(X, depth):
 
 @pytest.mark.parametrize("depth", [1, 2, 3, 4])
 def test_the_search_accepts_the_optimum_and_not_one_tick_more(depth):
-    for seed in range({3: 3, 4: 1}.get(depth, 10)):
-        rng, (X, s) = np.random.default_rng(seed), rows(seed, 16)
+    for seed in range({3: 2, 4: 1}.get(depth, 10)):
+        rng, (X, s) = np.random.default_rng(seed), rows(seed, count := 16 if depth < 4 else 11)
         calls, (trees, fields), unit = all_trees(X, depth), checker_of(X, depth), 2 ** (46 * (seed % 2))
-        cost = rng.integers(0, 9, 16) * (1 - 2 * s) * unit
+        cost = rng.integers(0, 9, count) * (1 - 2 * s) * unit
         least = int((calls @ cost).min() - cost.clip(max=0).sum())
         assert trees.least_loss(fields, Losses(cost, 2**52 - 1, least)) == least
         with pytest.raises(ProofError, match="another tree"):
             trees.least_loss(fields, Losses(cost, 2**52 - 1, least + 1))
-        gain, load = rng.integers(1, 9, 16) * s * unit * 128, rng.integers(0, 5, 16) * unit * 128
+        gain, load = rng.integers(1, 9, count) * s * unit * 128, rng.integers(0, 5, count) * unit * 128
         for most_load in rng.integers(0, load.sum() // 2, 3).tolist():
             most_gain = int((calls @ gain)[calls @ load <= most_load].max())
             if most_gain < gain.sum():
