@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from erm01_solvers.arrays import Indices
+from erm01_solvers.linear.included import NO_COLUMNS
 
 from ..checks import is_whole
 from ..columns.codes import Code
@@ -57,7 +58,9 @@ def checked_include(include: Any) -> Include | None:
 
 
 def included_features(problem: Problem, include: Include | None, max_features: Any = None) -> Indices:
-    found = sorted({j for column in include or () for j in _features_of(problem, column)})
+    if not include:
+        return NO_COLUMNS
+    found = sorted({j for column in include for j in _features_of(problem, column)})
     if is_whole(max_features) and len(found) > max_features:
         names = listed([problem.features[j] for j in found])
         raise InputError(

@@ -24,7 +24,8 @@ from ...wording import option
 from ..checkpoint import journal_in_checkpoint
 from ..controls import OnProgress, shared
 from ..options import AutoCheckpoint, SearchOptions
-from ..result import Progress
+from ..result import Progress, Status
+from ..status import status_of
 from .choice import SizeChoice, SizeTrial
 from .folds import Folds, compared
 
@@ -35,7 +36,7 @@ PROOF_SHARE = 1 / 6  # of what the limits allow; a size whose proof takes more i
 # A fold needs a good rule and no proof. It gets so much work, or this share of what the limits allow.
 FOLD_WORK, FOLD_SHARE = 0.1, 1 / 100
 FOLD_WORK_WITH_OBJECTIVE = 0.3  # which takes several searches
-PATIENCE = 3  # sizes in a row that do no better, after which no larger one is tried
+PATIENCE = 3  # sizes that are tried beyond the leader
 STANDARD_ERRORS = 1.0  # within so many of the best, a size cannot be told from it
 
 
@@ -101,7 +102,7 @@ class _Ladder:
                 for size in self.sizes if count else ():
                     self._try(size, folds)
                     self._solve_leader()
-                    if self.cut_short or self.too_large < inf or size >= self._best() + PATIENCE:
+                    if self.cut_short or self.too_large < inf or size >= self.size + PATIENCE:
                         break
         found, warnings = self._found[self.size]
         for message in warnings:
@@ -113,9 +114,6 @@ class _Ladder:
             count,
             self.cut_short and len(self.sizes) > 1,
         )
-
-    def _best(self) -> int:
-        return min(self._risks, key=lambda size: self._risks[size][0])
 
     def _try(self, size: int, folds: Folds) -> None:
         work = FOLD_WORK if self.problem.terms.options.is_plain else FOLD_WORK_WITH_OBJECTIVE
@@ -141,15 +139,11 @@ class _Ladder:
             if size in self._found or self._solve(size, PROOF_SHARE * self._allowed()):
                 self.size = size
                 return
-            if self.cut_short:  # perhaps before its search had found much
-                self.size = min(
-                    self.size, size, key=lambda k: self.problem.risk_of(self._found[k][0].classifier)
-                )
-            else:
+            if not self.cut_short:
                 self.too_large = size
 
     def _solve(self, size: int, work: float) -> bool:
-        """On all the rows. Returns whether the search ran to its end."""
+        """On all the rows. Returns whether the search ran to its end, or at least to a proof."""
         stage = Stage(self.control, self._work, work, self._unfinished.pop(str(size), None))
         self._running = {str(size): stage}
         self._announce(stage, size, "on all the rows")
@@ -160,7 +154,9 @@ class _Ladder:
             self._unfinished = self._state().unfinished
         self._running = {}
         self._end(stage)
-        return not stage.is_stopped
+        terms, risk = self.problem.terms, self.problem.risk_of(found.classifier)
+        status = status_of(risk, terms.bound_at(found.solution.bound), terms.unit, stage)
+        return not self.cut_short and (status == Status.OPTIMAL or not stage.is_stopped)
 
     def _announce(self, stage: Stage, size: int, step: str) -> None:
         """No bound is reported, since one size's would not hold for the next."""

@@ -76,7 +76,7 @@ class Control:
 
     def check(self) -> None:
         """Raise `Stopped` after Ctrl-C, a limit or a lack of memory."""
-        self.timed_out = self.timed_out or self.remaining <= 0
+        self.timed_out = self.timed_out or self.elapsed >= self.time_limit
         if self.is_stopped or (self._parent and self._parent.interrupted):
             raise Stopped
 

@@ -33,10 +33,9 @@ def with_wide_margin(
 
 def _with_wide_margin(rows: Rows, direction: Floats, used: Indices, control: Control) -> Floats:
     """A coefficient that would cross 0 against its sign stays at 0 if it can, and else on its own side."""
-    right, signs, kept = rows.right(direction), rows.signs, used
-    is_point = rows.z[:, -1] != 0
+    right, is_point, kept = rows.right(direction), rows.z[:, -1] != 0, used
     while (wide := _widest(rows, right, is_point, kept, control)) is not None:
-        if not (crossed := signs[kept] * wide[kept] < 0).any():
+        if is_point.all() or not (crossed := rows.signs[kept] * wide[kept] < 0).any():
             break
         kept = kept[~crossed]
     if wide is None and len(kept) < len(used):
