@@ -23,6 +23,7 @@ from ..words import Vocabulary, constant_rule, split_condition, vocabulary_of, w
 
 Cuts = tuple[tuple[float, ...], ...]
 MOST_POINTS = 1_000_000
+CUTS_TRIED = 6  # choosing a column's cuts with the costs fits about as much noise as trying so many
 
 
 class _Document(msgspec.Struct, tag_field="family", tag="scorecard"):
@@ -148,7 +149,8 @@ class Scorecard(Classifier):
         return Card(("item", "points"), lines, f"the total is {needed}")
 
     def _layout(self) -> Layout:
-        return Layout(freedom_of_terms(len(scored_items(self)), len(self.coef)), threshold=self.threshold)
+        choices = max(len(self.coef), CUTS_TRIED * self.n_features if self.cuts else 0)
+        return Layout(freedom_of_terms(len(scored_items(self)), choices), threshold=self.threshold)
 
     def _bands(self, chances: Chances, X: Any) -> list[Band]:
         if chances.curve:

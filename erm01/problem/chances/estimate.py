@@ -37,12 +37,12 @@ def _of_leaves(rows: PlacedRows, shares: Shares, layout: Layout, break_even: flo
     """Leaves of one score share a chance."""
     scores, level = np.unique(np.array(layout.leaf_scores), return_inverse=True)
     leaf, count = rows.places.astype(np.intp), len(scores)
-    sums = (np.bincount(level, np.bincount(leaf, own, len(level))) for own in shares[:2])
-    evidence = Evidence.of(shares, *sums, layout.freedom)
+    positive, marginal = (_sums(level, _sums(leaf, own, len(level))) for own in shares[:2])
+    evidence = Evidence.of(shares, positive, marginal, layout.freedom)
     chances = rising_chances(evidence, (np.eye(count) - 1 / count) / LEAF_SPREAD**2, layout.freedom)
     negatives = scores <= 0
     chances = _on_own_sides(chances, evidence.population, int(negatives.sum()), break_even)
-    edges = np.arange(len(level) - 1) + 0.5
+    edges = np.arange(0.5, len(level) - 1, dtype=np.float64)
     first_positive = int(negatives[level].sum())
     return _table(rows, evidence.prior, leaf, np.arange(len(level)), first_positive, edges, chances[level])
 
@@ -52,14 +52,14 @@ def _of_scores(rows: PlacedRows, shares: Shares, layout: Layout, break_even: flo
 
     def at_ends(weights: Floats) -> tuple[Floats, Floats]:
         """What each cell's rows give to its lower knot and to its upper one, by their nearness."""
-        upper = np.bincount(cell, weights * along, len(knots) - 1)
-        return np.bincount(cell, weights * (1 - along), len(knots) - 1), upper
+        upper = _sums(cell, weights * along, len(knots) - 1)
+        return _sums(cell, weights * (1 - along), len(knots) - 1), upper
 
     population, first_positive = at_ends(shares.marginal), int(np.sum(knots < 0))
-    sums = (
+    positive, marginal = (
         np.append(lower, 0) + np.append(0, upper) for lower, upper in (at_ends(shares.positive), population)
     )
-    evidence = Evidence.of(shares, *sums, layout.freedom)
+    evidence = Evidence.of(shares, positive, marginal, layout.freedom)
     chances = rising_chances(evidence, _roughness(len(knots)), layout.freedom)
     # Each cell has two ends of its own, so that the curve can step at a score of 0.
     ends, masses = np.column_stack([chances[:-1], chances[1:]]).ravel(), np.column_stack(population).ravel()
@@ -70,7 +70,7 @@ def _of_scores(rows: PlacedRows, shares: Shares, layout: Layout, break_even: flo
         return _of_totals(rows, shares, totals, layout.threshold, curve, evidence.prior)
     mass, found = (own[::2] + own[1::2] for own in (masses, masses * ends))
     means = _means(found, mass, ends[::2])
-    starts = band_starts(np.bincount(cell, shares.draws, len(means)), means, first_positive, MOST_BANDS)
+    starts = band_starts(_sums(cell, shares.draws, len(means)), means, first_positive, MOST_BANDS)
     values = _means(np.add.reduceat(found, starts), np.add.reduceat(mass, starts), means[starts])
     table = _table(rows, evidence.prior, cell, starts, first_positive, knots[starts[1:]], values)
     return replace(table, curve=curve)
@@ -82,9 +82,9 @@ def _of_totals(
     """Steps in place of the curve, so that the printed table gives the very chances that the rule does."""
     cell = (totals - totals.min()).astype(np.intp)
     scores = totals.min() + np.arange(cell.max() + 1) - threshold
-    chances, mass = np.interp(scores, curve.scores, curve.values), np.bincount(cell, shares.marginal)
+    chances, mass = np.interp(scores, curve.scores, curve.values), _sums(cell, shares.marginal)
     first_positive = int(np.sum(scores <= 0))
-    starts = band_starts(np.bincount(cell, shares.draws), chances, first_positive, MOST_TOTALS)
+    starts = band_starts(_sums(cell, shares.draws), chances, first_positive, MOST_TOTALS)
     values = _means(np.add.reduceat(mass * chances, starts), np.add.reduceat(mass, starts), chances[starts])
     edges = np.where(starts == first_positive, 0, scores[starts] - 0.5)[1:]
     return _table(rows, prior, cell, starts, first_positive, edges, values)
@@ -135,6 +135,10 @@ def _curve(knots: Floats, at_lower: Floats, at_upper: Floats) -> Curve:
     for cell in np.flatnonzero(at_lower[1:] != at_upper[:-1]) + 1:  # only at 0 can it step
         points[JUST_ABOVE_0] = float(at_lower[cell])
     return Curve(*zip(*sorted(points.items()), strict=True))
+
+
+def _sums(cell: Indices, weights: Floats, cells: int = 0) -> Floats:
+    return np.bincount(cell, weights, cells).astype(np.float64, copy=False)
 
 
 def _means(sums: Floats, mass: Floats, otherwise: Floats) -> Floats:

@@ -37,8 +37,9 @@ def summary(sample: Sample, figures: dict[str, Interval]) -> Iterator[str]:
         return
     times = f"{lift.estimate:.1f} times what a random pick would catch"
     yield f"That is {_about(recall)} of all positives, or {times}."
-    if not sample.is_stand_in:
-        yield f"Of the rows to review, {_about(precision)} are positive."
+    if not sample.is_stand_in:  # only by chance does an estimate from hidden positives reach 100%
+        share = _about(precision) if precision.estimate < 1 else f"probably over {_percent(precision.low)}"
+        yield f"Of the rows to review, {share} are positive."
 
 
 def small_print(sample: Sample, chances: Chances | None) -> Iterator[str]:

@@ -51,9 +51,10 @@ BODY, SMALL, HEADING = Style(), Style(7.5, GREY), Style(11.5, INK, True)
 
 class Sheet:
     def __init__(self) -> None:
-        self.figure = figure = Figure(figsize=(WIDTH, WIDTH), dpi=150, facecolor="white", layout="none")
+        self.figure = figure = Figure(figsize=(WIDTH, WIDTH), dpi=150, facecolor="white")
+        figure.set_layout_engine("none")
         self.lacking: set[str] = set()  # the letters that no installed font has
-        top_left = ScaledTranslation(0, 1, figure.transFigure)
+        top_left = ScaledTranslation(0, 1, figure.transFigure)  # type: ignore[arg-type]
         self._inches = Affine2D().scale(1, -1) + figure.dpi_scale_trans + top_left
         self._axes: list[tuple[Axes, float, float]] = []
 
