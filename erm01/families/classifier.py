@@ -95,6 +95,11 @@ class Classifier(Scorer):
             raise InputError(NO_CHANCES)
         return chances
 
+    @property
+    def _least_version(self) -> int:
+        """Of a model file that can hold it."""
+        return 0
+
     def _values(self, X: Any, lenient: bool) -> Floats:
         return self.require_chances().at(self._places(features_for(self, X, self.used_features, lenient)))
 

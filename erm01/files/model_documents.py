@@ -16,7 +16,8 @@ from ..problem.chances.table import Chances, Deferred
 from ..problem.scorer import names_of
 
 FORMAT = "erm01-model"
-PLAIN_VERSION, VERSION = 3, 4  # a model without chances stays one that earlier releases read
+# A model takes the lowest version that can hold it, so that earlier releases read all they can.
+PLAIN_VERSION, CHANCES_VERSION, VERSION = 3, 4, 5
 
 
 class _Document(msgspec.Struct):
@@ -36,7 +37,7 @@ def model_document(classifier: Classifier) -> dict[str, Any]:
     own, encoding = classifier.to_document(), classifier.encoding
     document = _Document(
         format=FORMAT,
-        version=VERSION if classifier.chances else PLAIN_VERSION,
+        version=max(CHANCES_VERSION if classifier.chances else PLAIN_VERSION, classifier._least_version),
         family=own["family"],
         n_features=int(classifier.n_features),
         features=tuple(map(str, classifier.feature_names)) if classifier.feature_names else None,

@@ -96,6 +96,18 @@ def test_a_stored_tree_opens(cli):
     assert [row["prediction"] for row in predicted] == pd.read_csv(STORED / "rows.csv")["s"].tolist()
 
 
+def test_only_a_tree_of_depth_4_is_saved_in_version_5(tmp_path):
+    X = np.array([[row >> bit & 1 for bit in range(4)] for row in range(16)])
+    for columns, version in ((3, 4), (4, 5)):
+        s = X[:, :columns].sum(axis=1) % 2
+        erm01.save_model(
+            erm01.solve(X, s, propensity=1, family="tree", max_depth=4), path := tmp_path / "a.json"
+        )
+        assert json.loads(path.read_text())["version"] == version
+        assert erm01.load_model(path).predict(X).tolist() == s.tolist()
+    assert erm01.load_model(STORED.parent / "model-5" / "model.json").predict(X).tolist() == s.tolist()
+
+
 def nested(depth):
     leaf = {"score": 1}
     return {"feature": 0, "threshold": 0, "below": leaf, "above": nested(depth - 1)} if depth else leaf

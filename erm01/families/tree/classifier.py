@@ -84,6 +84,10 @@ class Tree(Classifier):
         used = dict.fromkeys(split.feature for split in splits_of(self.root))
         return "\n".join([*_lines(self.root, words, rows, reaching), *words.notes(used)])
 
+    @property
+    def _least_version(self) -> int:
+        return 5 if self.depth > 3 else 0
+
     def _places(self, X: Floats) -> Floats:
         ranks = np.argsort([leaf.score for leaf in _leaves(self.root)], kind="stable").argsort()
         return np.full(len(X), _scores(_rescored(self.root, iter(ranks.tolist())), X))

@@ -1,7 +1,7 @@
 """The search of trees and scorecards: its best candidate and its open parts are all plain numbers."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Protocol, Self
@@ -10,7 +10,7 @@ from .control import WORK_PER_SECOND, Control
 from .distributed import DistributedSearch
 from .journal import digest
 from .parts import Task
-from .pipeline import Pipeline
+from .pipeline import LONG_TASK_ENTRIES, Pipeline
 from .queues import BestFirst
 
 FIRST_BUDGET, FULL_BUDGET = 1_000_000, 30_000_000
@@ -70,7 +70,7 @@ class Outcome(NamedTuple):
 class Allowances(NamedTuple):
     new_parts: int = MOST_NEW_PARTS
     tie: int = 0  # costs this many ticks apart count as equal, and the bound allows for that
-    work_on_ties: float = math.inf  # and a quarter of all the work, up to `WORK_ON_TIES` together
+    work_on_ties: float = math.inf  # and an eighth of all the work, up to `WORK_ON_TIES` together
 
 
 USUAL = Allowances()
@@ -86,10 +86,12 @@ def best_candidate(
     work_so_far: int = 0,
     allowances: Allowances = USUAL,
     wider_bound: float | None = None,
+    share_done: Callable[[Iterable[Part], Candidate], float] | None = None,
 ) -> Outcome:
     """Search to the end, or to a stop. `Pipeline` explains `entries`.
 
     Where the parts hold only some of the caller's family, `wider_bound` is the one to report for all of it.
+    `share_done` tells from the open parts how far the work has come. Without it, the forecast probes them.
     """
     pipeline, journal = Pipeline(threads, control, entries), control.journal
     search = CandidateSearch(explorer, best, parts, control, pipeline, allowances)
@@ -104,6 +106,12 @@ def best_candidate(
             control.check_work(search.work)
             if control.report_is_due():
                 bound = search.bound
+                if share_done and control.forecast.is_watched:
+                    done = share_done(search.open_parts(), search.best)
+                    left = search.all_work * (1 / done - 1) if done > 0 else None
+                    control.forecast.note_work(search, search.work, left)
+                elif entries <= LONG_TASK_ENTRIES:  # or else a stop might have to wait for a probe
+                    control.forecast.note_parts(search)
                 control.report(
                     search.best.cost * explorer.tick, bound if wider_bound is None else wider_bound
                 )
@@ -148,6 +156,18 @@ class CandidateSearch(DistributedSearch[Part, CandidateState, Candidate]):
     def _least_tie(self) -> int:
         return self.best.cost - self._allowances.tie
 
+    @property
+    def all_work(self) -> int:
+        """With that of the runs that it resumes."""
+        return self._earlier_work + self.work
+
+    def likely_size(self, part: Part) -> float:
+        return float(self.best.cost - part.bound) if part.bound < self._least_tie else 0.0
+
+    def probe(self, part: Part, budget: int) -> tuple[list[Part], int]:
+        left, _, work = self.explorer.explore(part, self.best, budget)
+        return left, work
+
     def state(self) -> CandidateState:
         return self._state(list(self.open_parts(in_order=True)))
 
@@ -157,20 +177,23 @@ class CandidateSearch(DistributedSearch[Part, CandidateState, Candidate]):
         self.start_from(state.parts)
 
     def _state(self, parts: list[Part]) -> CandidateState:
-        return CandidateState(self.best, parts, self._earlier_work + self.work, self._work_on_ties)
+        return CandidateState(self.best, parts, self.all_work, self._work_on_ties)
 
     def _may_win(self, part: Part) -> bool:
-        allowed = min(self._allowances.work_on_ties + (self._earlier_work + self.work) // 4, WORK_ON_TIES)
+        allowed = min(self._allowances.work_on_ties + self.all_work // 8, WORK_ON_TIES)
         return part.bound < self._least_tie or (part.bound <= self.best.cost and self._work_on_ties < allowed)
 
     def _task(self, part: Part) -> Task:
-        budget = min(FIRST_BUDGET + (self._earlier_work + self.work) // 32, FULL_BUDGET)
+        budget = min(FIRST_BUDGET + self.all_work // 32, FULL_BUDGET)
         return Task(partial(self.explorer.explore, part, self.best, budget), partial(self._merge, part))
 
     def _merge(self, part: Part, explored: Explored) -> None:
         self.work += explored.work
         self._learn(explored.best, [part], explored.work)
-        self._add_all(explored.left)
+        # A bound that held for the whole holds for each piece, so the search's own never falls.
+        self._add_all(
+            left if left.bound >= part.bound else left._replace(bound=part.bound) for left in explored.left
+        )
 
     def _learn(self, findings: Candidate, sent: list[Part], work: int) -> None:
         if all(part.bound >= self._least_tie for part in sent):

@@ -3,6 +3,12 @@
 A part's numbers are a `Range` of root cuts, and then the rows of the `branches` that are open below it; with
 no rows, all are. Its trees lose at least what three levels lose on the rows that are certainly inside, plus
 that on the rows certainly outside. Each half of the range inherits the branches, with their floors.
+
+The charges for splits slow a search most where trees fit every row. So only a part whose priority is
+`CHARGED` or more pays them. Two kinds come before:
+
+- `UNDER_WAY`: a promising cut, which another part holds too. It is there only to lower the cost.
+- From 0 on: a range in which no loss has been shown yet. Such ranges go chain by chain.
 """
 
 from dataclasses import dataclass
@@ -13,7 +19,7 @@ import numpy as np
 
 from ..arrays import Indices
 from ..search.candidates import Allowances, Candidate, Explored, Part
-from .branches import BRANCH_FIELDS, CHAIN, LAST, SIDE, refine
+from .branches import BRANCH_FIELDS, CHAIN, FLOOR, LAST, ROWS, SIDE, refine
 from .chains import NO_CUT, Chains
 from .explorer import UNDER_WAY, WORK_PER_CALL, WORK_TO_RESTRICT
 from .fronts import NEVER
@@ -21,16 +27,19 @@ from .numbers import LEAF, Numbers, depth_of, is_leaf, leaf, sides_of, splits_of
 from .ranges import Range
 from .sorted_table import Table
 from .stumps import INSIDE, OUTSIDE, best_stumps
+from .triples import triple_sums, two_level_losses, work_of_triples, work_to_read
 from .two_levels import SPAN_FIELDS, narrow
 
 MOST_SPLITS = 15
+CHARGED = 1.0
 NO_SPANS = np.empty((0, SPAN_FIELDS), np.int64)
 # Halving a root's range doubles all the work below it, so the branches are first made this many times finer.
-FINER = 4
+FINER = 8
+FIRST_AIM = 0.52
 # Parts times chains, since a part holds some branches of each chain.
 MOST_HELD = 20_000
 # Where a tree fits every row, to prove that none has fewer leaves takes far longer than to find it.
-WORK_ON_TIES = 3_000_000
+WORK_ON_TIES = 1_000_000
 
 
 class Refined(NamedTuple):
@@ -56,7 +65,7 @@ class DeepExplorer:
     @property
     def entries(self) -> int:
         """What a task's length comes to, as `Pipeline` counts it. No search of two levels is ever paused."""
-        return len(self.table.chains.rows) * len(self.table.roots) // 8
+        return max(len(self.table.chains.rows) * len(self.table.roots) // 8, self.table.triples_work // 50)
 
     @property
     def most_parts(self) -> int:
@@ -69,74 +78,95 @@ class DeepExplorer:
     def better(self, best: Candidate, other: Candidate) -> Candidate:
         return min(best, other)
 
-    def start(self, known: Numbers) -> tuple[Candidate, list[Part]]:
-        """That tree, with a split in each leaf that gains by one; and parts that hold all trees."""
+    def grown(self, known: Numbers) -> Candidate:
+        """That tree, with a split in each leaf that has room for one and gains by it."""
         ticks, numbers = self._grown(known, self.table.chains, 4)
-        best = self._candidate(ticks - self.table.gain + splits_of(numbers) * self.table.split_cost, numbers)
-        return best, self.all_parts([known])
+        return self._candidate(ticks - self.table.gain + splits_of(numbers) * self.table.split_cost, numbers)
 
     def all_parts(self, likely: list[Numbers]) -> list[Part]:
-        """The upper cuts of the `likely` trees are tried first at the root, for a good tree early."""
-        upper = [node[:2] for tree in likely for node in (tree, *sides_of(tree)) if not is_leaf(node)]
-        first = [Part(UNDER_WAY, self.offset, tuple(Range.at(*cut))) for cut in dict.fromkeys(upper)]
-        return first + [Part(0.0, self.offset, tuple(cuts)) for cuts in self._whole_chains]
+        """The roots of the `likely` trees are tried first, for a good tree early."""
+        roots = [tree[:2] for tree in likely if not is_leaf(tree)]
+        first = [Part(UNDER_WAY, self.offset, tuple(Range.at(*cut))) for cut in dict.fromkeys(roots)]
+        ranges = sorted(self._whole_chains, key=lambda cuts: all(cuts.chain != cut[0] for cut in roots))
+        priorities = np.linspace(
+            CHARGED if self.table.triples_work else 0, CHARGED, len(ranges), endpoint=False
+        )
+        return first + [
+            Part(priority, self.offset, tuple(cuts))
+            for priority, cuts in zip(priorities.tolist(), ranges, strict=True)
+        ]
 
-    def part(self, cuts: Range, branches: Indices, floor: int, is_urgent: bool = False) -> Part:
-        priority = UNDER_WAY if is_urgent else float(floor)
+    def part(self, cuts: Range, branches: Indices, floor: int, priority: float | None = None) -> Part:
+        priority = CHARGED + floor if priority is None else priority
         return Part(priority, floor + self.offset, (*cuts, *branches.ravel().tolist()))
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
-        chains, cuts = self.table.chains, Range(*part.numbers[:3])
-        # A part that turns out to hold only ties is set aside, since those get little work.
-        enough = best.cost - self._charges if part.bound < best.cost - self._charges else best.cost
-        branches, floor, is_settled, work = self.refined(part.numbers, best.cost, enough, budget)
+        chains, cuts, tie = self.table.chains, Range(*part.numbers[:3]), best.cost - self._charges
+        is_urgent, is_charged = part.priority == UNDER_WAY, part.priority >= CHARGED
+        if part.bound >= tie and not is_charged:
+            return Explored([] if is_urgent else [_afresh(part)], best, 0)
+        # It pauses past half the loss, so that the whole bound gets there early; and again at the ties.
+        half = self.offset + int(FIRST_AIM * (tie - self.offset))
+        aims = [tie] if is_urgent else [half, tie, best.cost]
+        limit, enough = aims[-1], next((aim for aim in aims if aim > part.bound), aims[-1])
+        branches, floor, is_settled, work = self.refined(part.numbers, limit, enough, budget, is_charged)
         if not len(branches):
             return Explored([], best, work)
+        priority = part.priority if is_urgent or (not is_charged and floor <= self.table.split_cost) else None
+        if priority is None and not is_charged:
+            branches[:, ROWS : ROWS + 2] -= 1  # the floors hold, but with charges they are no longer exact
         if not is_settled:
-            return Explored([self.part(cuts, branches, floor, part.priority == UNDER_WAY)], best, work)
-        found, spent = self.completed(middle := cuts.middle(chains), branches)
+            return Explored([self.part(cuts, branches, floor, priority)], best, work)
+        found, spent = self.completed(middle := cuts.middle(chains), *lowest_of(branches))
         left = []
         if cuts.width(chains):
-            left += (self.part(half, branches, floor) for half in cuts.halves(chains))
-            if found.cost < best.cost:
-                left.append(self.part(middle, branches, floor, is_urgent=True))
+            left += (self.part(half, branches, floor, priority) for half in cuts.halves(chains))
+            if found.cost < tie:
+                left.append(self.part(middle, branches, floor, UNDER_WAY))
+        elif not (is_charged or is_urgent):
+            left.append(_afresh(self.part(cuts, branches, floor)))
         return Explored(left, min(best, found), work + spent)
 
-    def refined(self, numbers: Numbers, cost: int, enough: int, budget: int) -> Refined:
+    def refined(
+        self, numbers: Numbers, cost: int, enough: int, budget: int, charged: bool = False
+    ) -> Refined:
         """A part without the branches that are in no tree below `cost`. It pauses at a bound of `enough`."""
         table, cuts = self.table, Range(*numbers[:3])
-        given = np.array(numbers[3:], np.int64).reshape(-1, BRANCH_FIELDS)
+        sides, given, spent = (
+            cuts.sides(table.chains),
+            np.array(numbers[3:], np.int64).reshape(-1, BRANCH_FIELDS),
+            0,
+        )
+        if not len(given):
+            given, spent = self._exact_branches(sides) if table.triples_work else (self._all_branches, 0)
         branches, floor, is_settled, work = refine(
-            *map(tuple, cuts.sides(table.chains)),
-            given if len(given) else self._all_branches,
+            *map(tuple, sides),
+            given,
             table.roots,
             cost - self.offset - table.split_cost,
             enough - self.offset - table.split_cost,
             cuts.width(table.chains) // FINER,
-            table.split_cost,
+            table.split_cost * charged,
             budget,
         )
         work += 3 * WORK_PER_CALL + 2 * WORK_TO_RESTRICT * len(table.chains.rows) + 60 * len(numbers)
-        return Refined(branches, floor + table.split_cost, is_settled, work)
+        return Refined(branches, floor + table.split_cost, is_settled, work + spent)
 
-    def completed(self, root: Range, branches: Indices) -> tuple[Candidate, int]:
-        """The best tree with this root and the middle cuts of the first two branches; and the work."""
-        table, numbers, loss, work = self.table, [root.chain, root.first], self.table.split_cost, 0
-        for side, branch in zip(root.sides(table.chains), branches[:2].tolist(), strict=True):
-            if branch[CHAIN] == NO_CUT:
+    def completed(self, root: Range, inside: Range, outside: Range) -> tuple[Candidate, int]:
+        """The best tree with this root, and below it the middle cuts of these ranges; and the work."""
+        table, numbers, loss, work = self.table, tuple(root[:2]), self.table.split_cost, 0
+        for side, cuts in zip(root.sides(table.chains), (inside, outside), strict=True):
+            if cuts.chain == NO_CUT:
                 numbers += leaf(3)
                 loss += min(int(side.row_ticks.sum()), 0) - int(side.row_ticks.clip(max=0).sum())
                 continue
-            cut = Range(*branch[CHAIN : LAST + 1]).middle(side)
-            numbers += cut[:2]
-            loss += table.split_cost
+            cut = cuts.middle(side)
+            numbers, loss = numbers + cut[:2], loss + table.split_cost
             for half in cut.sides(side):
-                tree = np.array([NEVER, *leaf(2)])
-                work += narrow(*half, NO_SPANS, table.roots, tree, table.split_cost, NEVER)[2]
-                numbers += tree[1:].tolist()
-                loss += int(tree[0])
+                lost, tree, spent = best_two_levels(half, table.roots, table.split_cost)
+                numbers, loss, work = numbers + tree, loss + lost, work + spent
         work += 8 * WORK_PER_CALL + 4 * WORK_TO_RESTRICT * len(table.chains.rows)
-        return self._candidate(loss, tuple(numbers)), work
+        return self._candidate(loss, numbers), work
 
     @property
     def _charges(self) -> int:
@@ -163,6 +193,26 @@ class DeepExplorer:
                 return cost, (chain, level, *leaf(depth)[len(LEAF) :])
         return ticks, leaf(depth)
 
+    def _exact_branches(self, sides: tuple[Chains, Chains]) -> tuple[Indices, int]:
+        """With floors that are exact and fresh, on a table that suits `triples`; and the work."""
+        branches, inside = self._all_branches.copy(), triple_sums(*sides[INSIDE])
+        for side, (rows, sums) in enumerate(zip(sides, (inside, self._triple_sums - inside), strict=True)):
+            own = (branches[:, SIDE] == side) & (branches[:, CHAIN] != NO_CUT)
+            chains, lengths = branches[own, CHAIN], np.diff(rows.starts)
+            branches[own, FLOOR : FLOOR + 2] = two_level_losses(rows, sums, self.table.split_cost)[chains]
+            branches[own, ROWS + INSIDE] = lengths[chains]
+            branches[own, ROWS + OUTSIDE] = np.count_nonzero(rows.row_ticks) - lengths[chains]
+        return branches, work_of_triples(sides[INSIDE]) + work_to_read(
+            len(self.table.roots)
+        ) + 6 * WORK_PER_CALL
+
+    @cached_property
+    def _triple_sums(self) -> Indices:
+        return triple_sums(*self.table.chains)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.table,)  # a worker adds up the triples faster than it could receive them
+
     @cached_property
     def _whole_chains(self) -> list[Range]:
         starts, levels = self.table.chains.starts, self.table.chains.levels
@@ -178,3 +228,19 @@ class DeepExplorer:
         branches = np.zeros((2 * len(ranges), BRANCH_FIELDS), np.int64)
         branches[:, SIDE : LAST + 1] = [(side, *cuts) for side in (INSIDE, OUTSIDE) for cuts in ranges]
         return branches
+
+
+def best_two_levels(chains: Chains, roots: Indices, split_cost: int) -> tuple[int, Numbers, int]:
+    """Its loss, its numbers and the work."""
+    best = np.array([NEVER, *leaf(2)])
+    _, _, work = narrow(*chains, NO_SPANS, roots, best, split_cost, NEVER)
+    return int(best[0]), tuple(best[1:].tolist()), work
+
+
+def lowest_of(branches: Indices) -> list[Range]:
+    return [Range(*cuts) for cuts in branches[:2, CHAIN : LAST + 1].tolist()]
+
+
+def _afresh(part: Part) -> Part:
+    """The same range with charges, and with none of the floors that were found without."""
+    return Part(max(part.priority, CHARGED), part.bound, part.numbers[:3])

@@ -16,7 +16,7 @@ from ..goals.goal import Sums
 from ..goals.knapsack import Knapsack
 from ..search.candidates import Candidate, Explored, Part
 from .branches import BRANCH_FIELDS, FLOOR, SIDE
-from .deep_explorer import DeepExplorer
+from .deep_explorer import DeepExplorer, lowest_of
 from .explorer import UNDER_WAY, WORK_TO_RESTRICT
 from .fronts import GAIN, beside, beyond, joined, staircase, unbeaten
 from .goal_explorer import WORK_PER_SIDE
@@ -79,7 +79,7 @@ class DeepGoalExplorer:
         branches, floor, is_settled, work = priced.refined(part.numbers[1:], limit, limit, budget)
         if not len(branches):
             return Explored([], best, work)
-        same = priced.part(cuts, branches, floor, part.priority == UNDER_WAY)
+        same = priced.part(cuts, branches, floor, UNDER_WAY if part.priority == UNDER_WAY else None)
         if not is_settled:
             return Explored([_of_kind(kind, same)], best, work)
         if kind == TIGHT or not cuts.width(chains):
@@ -88,10 +88,10 @@ class DeepGoalExplorer:
             waiting = branches[np.lexsort((-_floors(branches), is_first))]
             adding = Adding(cuts, branches[is_first], waiting, NO_TREES)
             return Explored([Part(UNDER_WAY, same.bound, (FRONTS, *adding.numbers))], best, work)
-        cheap, spent = priced.completed(middle := cuts.middle(chains), branches)
+        cheap, spent = priced.completed(middle := cuts.middle(chains), *lowest_of(branches))
         (lower, upper), left = cuts.halves(chains), []
         if cheap.cost < limit:
-            left.append(_of_kind(TIGHT, priced.part(middle, branches, floor, is_urgent=True)))
+            left.append(_of_kind(TIGHT, priced.part(middle, branches, floor, UNDER_WAY)))
             upper = upper._replace(first=upper.first + 1)
         kind = TIGHT if (cheap.cost - same.bound) // (2 * LOOSEST_SPAN) < limit - cheap.cost else PRICED
         halves = (half for half in (lower, upper) if half.first <= half.last)

@@ -8,13 +8,16 @@ import numpy as np
 from ..arrays import Floats
 from ..compiling.jit import load_kernels
 from ..sampling import seeded
-from ..search.candidates import Outcome, best_candidate
+from ..search.candidates import Outcome, Part, best_candidate
 from ..search.control import WORK_PER_SECOND, Control
 from ..solution import Solution
 from ..tolerances import TIE
+from .amounts import Amounts
+from .climbing import Climber
 from .deep_explorer import DeepExplorer
 from .explorer import TreeExplorer
 from .forks import Fork, cost_of, fork_of, numbers_of
+from .numbers import Numbers
 from .sorted_table import Table, prepared
 
 SOLVER = "bnb"
@@ -72,19 +75,44 @@ def threads_for(table: Table, depth: int, control: Control) -> int:
 def _searched(
     table: Table, depth: int, start: Fork | None, X: Floats, control: Control, work_so_far: int = 0
 ) -> Outcome:
-    """Depth 4 begins with the whole search of depth 3, which takes a small share of its time."""
-    explorer, entries = TreeExplorer(table, min(depth, 3)), len(table.chains.rows)
+    explorer = TreeExplorer(table, min(depth, 3))
     best, parts = explorer.start()
     if start:
         ticks = int(cost_of(start, X, table.chains.row_ticks))
         best = min(best, explorer.candidate(ticks, numbers_of(start, table, X, max(depth, 3))))
-    deep, threads = DeepExplorer(table), threads_for(table, explorer.depth, control)
-    wider = deep.offset * table.tick if depth == 4 else None
-    search = best_candidate(explorer, best, parts, control, threads, entries, work_so_far, wider_bound=wider)
-    if depth < 4:
-        return search
-    (best, parts), threads = deep.start(search.best.numbers), threads_for(table, depth, control)
-    return best_candidate(deep, best, parts, control, threads, deep.entries, search.work, deep.allowances)
+    if depth == 4:
+        return _four_levels(table, best.numbers, control, work_so_far)
+    threads, done = threads_for(table, depth, control), Amounts(table, depth, depth).share_done
+    return best_candidate(
+        explorer, best, parts, control, threads, explorer.entries, work_so_far, share_done=done
+    )
+
+
+def _four_levels(table: Table, known: Numbers, control: Control, work: int) -> Outcome:
+    """Quicker searches come first, so that a stop leaves a good tree, and soon none worse than depth 3's."""
+    deep = DeepExplorer(table)
+    best, bound = deep.grown(known), deep.offset * table.tick
+
+    def search(explorer: TreeExplorer | Climber, parts: list[Part], depth: int) -> None:
+        nonlocal best, work
+        threads, shift = threads_for(table, depth, control), explorer.offset - deep.offset
+        own = best._replace(cost=best.cost + shift)
+        done = Amounts(table, 4, depth).share_done if isinstance(explorer, TreeExplorer) else lambda *_: 0.0
+        found, _, work = best_candidate(
+            explorer, own, parts, control, threads, explorer.entries, work, wider_bound=bound, share_done=done
+        )
+        if found != own:
+            best = deep.grown(found.numbers)
+
+    if not table.triples_work:  # which makes depth 3 quicker than these two
+        search(two := TreeExplorer(table, 2), two.deeper_parts(), 2)
+        search(climber := Climber(deep), climber.all_parts(best.numbers), 3)
+    search(three := TreeExplorer(table, 3), three.deeper_parts(), 3)
+    parts, threads = deep.all_parts([best.numbers]), threads_for(table, 4, control)
+    done = Amounts(table, 4, 4).share_done
+    return best_candidate(
+        deep, best, parts, control, threads, deep.entries, work, deep.allowances, share_done=done
+    )
 
 
 def _bound(search: Outcome, table: Table) -> float:

@@ -5,6 +5,7 @@ A tree's `numbers` go down to depth 3. A part's numbers begin with its depth:
 - 2, then an `Open`.
 - 3, then a `Span` of root cuts. Where the probe of one of them is under way, there follow the best trees
   so far of the sides that were begun, and the `Open` of the last of them.
+- `ALL_ROOTS` alone, for depth 3 on a table that suits `triples`.
 """
 
 import heapq
@@ -17,8 +18,10 @@ from ..search.candidates import Candidate, Explored, Part
 from .chains import Chains, one_side
 from .numbers import LEAF, Numbers, splits_of
 from .sorted_table import Table
+from .triples import triple_sums, two_level_losses
 from .two_levels import CHAIN, FLOOR, SPAN_FIELDS, TREE_FIELDS, narrow
 
+ALL_ROOTS = 5
 LEAST_PASSES = 8  # over the table, before a search of two levels is set aside; taking it up costs about 3
 WORK_TO_RESTRICT, WORK_PER_CALL = 3, 25_000
 FIRST, UNDER_WAY = -2.0, -1.0  # priorities; that of any other part is its least loss
@@ -96,7 +99,9 @@ class TreeExplorer:
         table, width = self.table, len(self.table.roots)
         # At depth 3 too: it takes a small share of the time, and gives a good tree early.
         parts = [self.two_level_part(Open(0, width), 0)] if self.depth > 1 and width else []
-        if self.depth == 3:
+        if self.depth == 3 and width and table.triples_work:
+            parts.append(Part(0.0, self.offset, (ALL_ROOTS,)))
+        elif self.depth == 3:
             starts = table.chains.starts.tolist()
             parts += (
                 self.span_part(Span(chain, starts[chain], starts[chain + 1], 0, 0), place / width)
@@ -108,6 +113,8 @@ class TreeExplorer:
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
         if part.numbers[0] == 2:
             return self._explore_two_levels(Open.of(part.numbers[1:]), best, budget)
+        if part.numbers[0] == ALL_ROOTS:
+            return self.all_roots(part, best, budget)
         waiting, work = [part], 0
         while waiting and work <= budget:
             if (part := heapq.heappop(waiting)).bound < best.cost:
@@ -119,20 +126,34 @@ class TreeExplorer:
                     heapq.heappush(waiting, piece)
         return Explored([part for part in waiting if part.bound < best.cost], best, work)
 
+    def all_roots(self, part: Part, best: Candidate, budget: int) -> Explored:
+        """A part for each root, whose bound is exact."""
+        table, starts = self.table, self.table.chains.starts.tolist()
+        losses = two_level_losses(table.chains, triple_sums(*table.chains), table.split_cost).tolist()
+        spans = (Span(chain, starts[chain], starts[chain + 1], *own) for chain, own in enumerate(losses))
+        return Explored(
+            [self.span_part(span) for span in spans if span.low < span.high], best, table.triples_work
+        )
+
     @property
-    def _offset(self) -> int:
+    def entries(self) -> int:
+        """What a task's length comes to, as `Pipeline` counts it."""
+        return max(len(self.table.chains.rows), self.table.triples_work // 50 if self.depth == 3 else 0)
+
+    @property
+    def offset(self) -> int:
         """From a loss to a cost that, less the most that splits can add, bounds the true one."""
         return self.table.gain - (2**self.depth - 1) * self.table.split_cost
 
     def _candidate(self, loss: int, numbers: Numbers) -> Candidate:
-        return Candidate(loss + self._offset, (splits_of(numbers),), numbers)
+        return Candidate(loss + self.offset, (splits_of(numbers),), numbers)
 
     def two_level_part(self, left: Open, floor: int) -> Part:
-        return Part(FIRST if self.depth == 3 else float(floor), floor + self._offset, (2, *left.numbers))
+        return Part(FIRST if self.depth == 3 else float(floor), floor + self.offset, (2, *left.numbers))
 
     def span_part(self, span: Span, priority: float | None = None, probe: Numbers = ()) -> Part:
         floor = span.inside + span.outside + self.table.split_cost
-        return Part(float(floor) if priority is None else priority, floor + self._offset, (3, *span, *probe))
+        return Part(float(floor) if priority is None else priority, floor + self.offset, (3, *span, *probe))
 
     def at_least_a_few_passes(self, budget: int) -> int:
         return max(budget, 2 * LEAST_PASSES * len(self.table.chains.rows))
@@ -152,7 +173,7 @@ class TreeExplorer:
         return left, tuple(best.tolist()), work + WORK_PER_CALL
 
     def _explore_two_levels(self, left: Open, best: Candidate, budget: int) -> Explored:
-        limit = best.cost - self._offset
+        limit = best.cost - self.offset
         left, tree, work = self._narrow(self.table.chains, left, (limit, *LEAF * 3), budget)
         if tree[0] < limit:
             best = self._candidate(tree[0], three_levels(tree[1:]))
@@ -188,7 +209,7 @@ class TreeExplorer:
         """Solve both sides of one of the span's cuts. As with two levels, their losses bound the others."""
         table, span = self.table, Span(*part.numbers[1:6])
         level, low, high = self._cut_to_probe(span)
-        room = cost - self._offset - table.split_cost
+        room = cost - self.offset - table.split_cost
         sides, left = _probe_of(part.numbers[6:])
         work = 0
         while len(sides) < 2 or left:

@@ -72,8 +72,10 @@ def _searched(
     numbers = [numbers_of(fork, table, X, max(depth, 3)) for fork in likely]
     best = explorer.offered(explorer.constant(), best_leaves(likely[0], X, goal).reached, numbers[0])
     parts, threads = explorer.all_parts(numbers), threads_for(table, explorer.priced.depth, control)
-    outcome = best_candidate(explorer, best, parts, control, threads, len(table.chains.rows))
+    control.forecast.is_partial = depth == 4
+    outcome = best_candidate(explorer, best, parts, control, threads, explorer.priced.entries)
     if depth == 4:  # only now, so that a shallower tree wins a tie
+        control.forecast.is_partial = False
         deep, threads = (
             DeepGoalExplorer(DeepExplorer(table), sums, explorer.contest),
             threads_for(table, 4, control),

@@ -19,6 +19,7 @@ from ..goals.knapsack import Knapsack
 from ..search.candidates import Candidate, Explored, Part
 from .chains import NO_CUT, Chains, restricted
 from .explorer import (
+    ALL_ROOTS,
     FIRST,
     UNDER_WAY,
     WORK_PER_CALL,
@@ -74,18 +75,19 @@ class GoalTreeExplorer:
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
         waiting, work = [unwrapped(part)], 0
+        steps = {2: self._two_levels, 3: self._probe, FRONTS: self._add_up, ALL_ROOTS: self.priced.all_roots}
         while waiting and work <= budget:
             part = heapq.heappop(waiting)
-            if part.bound <= self.contest.cutoff(self._bar(part, best)):
-                step = {2: self._two_levels, 3: self._probe, FRONTS: self._add_up}[part.numbers[0]]
-                left, best, spent = step(part, best, budget - work)
+            if part.bound <= self.contest.cutoff(self._bar(best, min(part.numbers[0], 3))):
+                left, best, spent = steps[part.numbers[0]](part, best, budget - work)
                 work += spent
                 for piece in left:
                     heapq.heappush(waiting, piece)
         return Explored(self.contest.wrapped(waiting), best, work)
 
-    def _bar(self, part: Part, best: Candidate) -> Indices:
-        return bar_of(best, with_ties=part.numbers[0] < best.size[0])
+    def _bar(self, best: Candidate, depth: int = 3) -> Indices:
+        """For a tree of this depth, which wins a tie against a deeper one."""
+        return bar_of(best, with_ties=depth < best.size[0])
 
     def _widen(
         self, chains: Chains, wanted: Indices, cutoff: int, front: Indices | None, left: Open, budget: int
@@ -108,7 +110,7 @@ class GoalTreeExplorer:
     def _two_levels(self, part: Part, best: Candidate, budget: int) -> Explored:
         left, work = Open.of(part.numbers[1:]), 0
         while not left.is_empty and work <= budget:
-            bar = self._bar(part, best)
+            bar = self._bar(best, 2)
             wanted, cutoff = staircase(self.contest.corners(bar)), self.contest.cutoff(bar)
             found, left, spent = self._widen(
                 self.priced.table.chains, wanted, cutoff, None, left, budget - work
@@ -120,7 +122,7 @@ class GoalTreeExplorer:
 
     def _probe(self, part: Part, best: Candidate, budget: int) -> Explored:
         """A cut whose cheapest tree is within the cutoff needs its fronts. So may the spans beside it."""
-        limit = self.contest.cutoff(bar_of(best)) + 1
+        limit = self.contest.cutoff(self._bar(best)) + 1
         left, cut, _, work = self.priced.probe(part, limit, budget)
         if not cut:
             return Explored(left, best, work)
@@ -153,7 +155,7 @@ class GoalTreeExplorer:
         work, chains = 0, None
         while True:
             is_first = len(fronts) == 1
-            side, bar = first if is_first else 1 - first, bar_of(best)
+            side, bar = first if is_first else 1 - first, self._bar(best)
             if chains is None:
                 chains = restricted(*table.chains[:3], table.chains.row_ticks * (side_of == side))
                 free = Knapsack(*self.sums[side_of != side if is_first else side_of == -1].T)
@@ -192,7 +194,7 @@ class GoalTreeExplorer:
             self.contest.goal.caps_load,
         )
         for other in others.tolist():
-            for gain, load in self.contest.corners(bar_of(best)).tolist():
+            for gain, load in self.contest.corners(self._bar(best)).tolist():
                 low = front[:, GAIN].searchsorted(gain - other[GAIN])
                 high = front[:, LOAD].searchsorted(load - other[LOAD], "right")
                 for tree in front[low:high].tolist()[:: -1 if caps_load else 1]:

@@ -1,7 +1,7 @@
 """All that a search for a tree reads, prepared once from X and the costs."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ..tolerances import COST_ROUNDING
 from .chains import Chains, restricted
 from .sorting import Sorted, sorted_columns
 from .stumps import best_stumps
+from .triples import suits_triples, work_of_triples
 
 BLOCK_ENTRIES = 200_000
 
@@ -32,6 +33,11 @@ class Table:
     # Added to the loss for each split. It is more than rounding can put between two equal trees, so the
     # one with fewer leaves wins; and far less than the gap that `optimal` allows.
     split_cost: int
+
+    @cached_property
+    def triples_work(self) -> int:
+        """Of a pass of `triples`, or 0 where the table does not suit that."""
+        return work_of_triples(self.chains) if suits_triples(self.chains) else 0
 
 
 def prepared(X: Floats, cost: Floats, control: Control) -> Table:

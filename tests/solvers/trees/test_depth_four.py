@@ -5,12 +5,17 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import erm01
+from erm01_solvers.compiling.jit import load_kernels
 from erm01_solvers.goals.goal import Goal
 from erm01_solvers.search.control import WORK_PER_SECOND, Control
 from erm01_solvers.search.journal import Journal
+from erm01_solvers.trees.deep_explorer import best_two_levels
 from erm01_solvers.trees.driver import best_tree
-from erm01_solvers.trees.forks import cost_of
+from erm01_solvers.trees.forks import Fork, cost_of
 from erm01_solvers.trees.goal_driver import best_tree_for
+from erm01_solvers.trees.ranges import Range
+from erm01_solvers.trees.sorted_table import prepared
+from erm01_solvers.trees.triples import triple_sums, two_level_losses
 from goal_oracle import AMOUNTS, amounts, assert_proved, best_sums, whole
 from rehearsal import Rehearsal
 from tree_oracle import best_tree as brute_force
@@ -96,19 +101,64 @@ def test_a_resumed_search_has_a_true_bound_that_never_falls(dealt):
     assert bounds[-1] == least == cost_of(runs[-1].classifier, X, cost)
 
 
-def test_at_any_stop_it_is_as_good_as_depth_3_and_reports_a_bound_of_its_own():
+def test_a_stop_soon_after_the_work_of_depth_3_gives_no_worse_a_tree():
+    """The class is the parity of three columns, which no greedy step can see."""
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 4, (800, 30))
+    cost = np.where((X[:, -3:] > 1).sum(axis=1) % 2 != (rng.random(800) < 0.1), -1, 1)
+    three, four = (solved(X, cost, depth, work_limit=0.3) for depth in (3, 4))
+    assert (three.status, four.status) == ("optimal", "work_limit")
+    assert four.risk <= three.risk
+
+
+def test_the_shallower_searches_report_no_bound_of_their_own():
     rng = np.random.default_rng(0)
     X, cost = rng.normal(size=(150, 3)), rng.integers(-9, 10, 150) * 1.0
     least = best_tree(X, cost, Control(), 4).bound
     assert best_tree(X, cost, Control(), 3).bound > least
-    for limit in np.geomspace(1e-4, 0.03, 8):
-        three, four = (solved(X, cost, depth, work_limit=limit) for depth in (3, 4))
-        assert four.lower_bound <= least / len(X) and four.risk < three.risk
     reported = []
     control = Control(on_bounds=lambda cost, bound, _: reported.append(bound))
     control.report_is_due = lambda: True
     best_tree(X, cost, control, 4)
     assert reported == sorted(reported) and reported[-1] <= least
+
+
+def test_a_quarter_of_the_work_shows_half_the_loss_and_foresees_the_rest():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 5))
+    cost = np.where(X.sum(axis=1) > rng.logistic(size=500), -1.0, 1.0)
+    works, bounds = [], []
+    control = Control(on_bounds=lambda cost, bound, _: bounds.append(bound))
+    control.report_is_due, control.forecast.is_watched = lambda: True, True
+    control.forecast.note_work = lambda search, done, left: works.append((done, left))
+    least, trivial = best_tree(X, cost, control, 4).bound, cost.clip(max=0).sum()
+    quarter = np.searchsorted([done for done, _ in works], works[-1][0] / 4) - 1
+    assert bounds[quarter] - trivial >= (least - trivial) / 2
+    assert 1 / 3 < works[quarter][1] / (works[-1][0] - works[quarter][0]) < 3
+
+
+def test_a_short_run_already_beats_the_best_tree_of_depth_3():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 12))
+    cost = np.where(X[:, :6].sum(axis=1) > 0, -1, 1)
+    assert solved(X, cost, 3, work_limit=0.02).status == "work_limit"
+    assert solved(X, cost, 4, work_limit=0.02).risk < solved(X, cost, 3).risk
+
+
+@pytest.mark.parametrize("split_cost", [0, 3])
+@pytest.mark.parametrize("columns", [1, 7, 9, 19])
+def test_sums_of_triples_give_what_a_search_of_each_side_does(columns, split_cost):
+    rng = np.random.default_rng(columns)
+    X = rng.choice([-1.0, 0, 1], (200, columns), p=[0.2 * (columns == 7), 0.7 - 0.2 * (columns == 7), 0.3])
+    load_kernels(control := Control())
+    table = prepared(X, rng.integers(-9, 10, 200) * 1.0, control)
+    charge = split_cost * round(1 / table.tick)
+    expected = [
+        [best_two_levels(side, table.roots, charge)[0] for side in Range.at(chain, 0).sides(table.chains)]
+        for chain in range(len(table.roots))
+    ]
+    assert table.triples_work
+    assert two_level_losses(table.chains, triple_sums(*table.chains), charge).tolist() == expected
 
 
 def test_a_shallower_tree_that_fits_as_well_is_preferred():
@@ -149,6 +199,17 @@ def test_a_search_under_a_limit_resumes(dealt):
     *stopped, last = to_the_end(case.solved, dealt, 3e7)
     case.check(last)
     assert stopped and all(case.goal.weaker(run.bound, last.bound) == run.bound for run in stopped)
+
+
+def test_under_a_limit_a_deep_start_gives_way_to_a_tree_of_depth_3_that_ties():
+    X = np.array([[row >> bit & 1 for bit in range(5)] for row in range(32)]) * 1.0
+    X[:, 3] = np.where(X[:, 4], X[:, 3], X[:, 2])  # so that the start has no needless split
+    X[:, 4] = np.where(X[:, 4], X[:, 2], 0) + 2 * X[:, 4]
+    s = (X[:, :3] > 0).all(axis=1)
+    by_last = Fork(4, 1.5, Fork(3, 0.5, None, None), Fork(4, 2.5, None, None))
+    start = Fork(0, 0.5, None, Fork(1, 0.5, None, by_last))
+    reached = best_tree_for(X, Goal.of(s * 1.0, np.ones(32), False, 1), Control(), 4, [start], None)
+    assert depth_of(reached.classifier.fork) == 3
 
 
 def test_budgets_and_f1_gain_by_the_fourth_level():
