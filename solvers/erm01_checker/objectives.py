@@ -117,7 +117,7 @@ class LimitClaim(Claim):
             risk = 1 - (target.least_gain - 1 + self.gain.slack) / self.gain.total
         else:
             risk = (target.most_load + 1 - self.load.slack) / self.load.total
-        return max(risk - 64 * ROUNDOFF, 0)
+        return max(risk - 64 * ROUNDOFF, 0.0)
 
     def is_out_of_reach(self, target: Target) -> bool:
         return target.least_gain > self.gain.total or target.most_load < 0

@@ -64,7 +64,7 @@ def with_proof(result: Result, problem: Problem, search: SearchOptions, on_progr
     short = f"The proof shows only a bound of {shown:.10g}, where the solver's is {result.lower_bound:.10g}."
     if is_too_fine:
         short += f" {TOO_FINE}"
-    elif not control.interrupted:
+    elif not control.interrupted and control.elapsed > control.remaining:  # else time was not what it lacked
         short += f" A longer {option('time_limit')} gives the proof more time too."
     if result.status == Status.OPTIMAL:
         warn(short)
