@@ -112,7 +112,7 @@ class CardProofs(Proofs[Scorecards, Cards]):
         size, points, given = rules.max_items, rules.max_points, self.family_of(rules, self.problem)
         has_cuts = any(self._cards.items.cuts)
         cards = (
-            f"scorecard of at most {size:,} of the {len(rules.signs):,} "
+            f"scorecard on {f'at most {size:,} of ' * (size < len(rules.signs))}the {len(rules.signs):,} "
             f"{'items listed here' if has_cuts else 'columns as they stand'}, "
             f"with whole points from -{points:,} to {points:,},"
         )

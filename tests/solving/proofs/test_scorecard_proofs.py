@@ -240,7 +240,7 @@ def test_the_claim_says_which_cards_it_covers(tmp_path):
         claims.append(erm01.verify(tmp_path / "p", X, s, bins=bins, **options))
     binned, raw = claims
     for claim in binned.plain_claim, binned.exact_claim:
-        assert "No scorecard of at most 2 of the 6 items listed here, with whole points from -5 to 5" in claim
+        assert "No scorecard on at most 2 of the 6 items listed here, with whole points from -5 to 5" in claim
         assert f"> {binned.classifier.cuts[0][0]:g} (+)" in claim
     assert "clearance" not in raw.plain_claim + binned.claim and "clearance above 1e-12" in raw.exact_claim
 
