@@ -72,7 +72,7 @@ def test_export_simulate_and_batches_encode(cli, pumps):
     assert run.out.startswith("age,vibration,vibration is missing,fluid is oil,")
     cli("solve", pumps, "--encode", "--family", "stump", "--out", "results")
     (model,) = Path("results").glob("*.model.json")
-    assert json.loads(model.read_text())["version"] == 3
+    assert json.loads(model.read_text())["version"] == 4
     assert len(cli("predict", model, pumps).out.splitlines()) == 601
 
 
