@@ -29,13 +29,14 @@ CASES: list[tuple[Make, int, int, dict[str, int]]] = [
     (continuous, 1000, 30, {"max_features": 3}),
     (continuous, 1000, 3, {"max_points": 100}),
     (continuous, 5000, 10, {"bins": 4}),
+    (continuous, 5000, 10, {"bins": 10}),
 ]
 
 
-def tables(files: list[Path]) -> Iterator[tuple[str, Any, Any, float, dict[str, int]]]:
+def tables(files: list[Path], bins: int | None) -> Iterator[tuple[str, Any, Any, float, dict[str, int]]]:
     for path in files:
         instance = erm01.read_instance(path, label="y")
-        yield path.stem, instance.X, instance.s, 1, {}
+        yield path.stem, instance.X, instance.s, 1, {"bins": bins} if bins else {}
     for make, rows, columns, options in () if files else CASES:
         X = make(rng := np.random.default_rng(0), rows, columns)
         yield make.__name__, X, labels(X, rng), PROPENSITY, options
@@ -44,14 +45,15 @@ def tables(files: list[Path]) -> Iterator[tuple[str, Any, Any, float, dict[str, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="with the class in a column y")
+    parser.add_argument("--bins", type=int, help="for the files")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--time-limit", type=float, default=15)
+    parser.add_argument("--time-limit", type=float, default=60)
     given = parser.parse_args()
     warnings.simplefilter("ignore", erm01.PUWarning)
     solve = partial(erm01.solve, family="scorecard", threads=given.threads, time_limit=given.time_limit)
     solve(*gaussians(30, 3), propensity=1)  # loads the kernels
     print("| Table | Size | Options | Risk times rows | Seconds |\n|---|---|---|---|---|")
-    for name, X, s, propensity, options in tables(given.files):
+    for name, X, s, propensity, options in tables(given.files, given.bins):
         result, seconds = timed(partial(solve, X, s, propensity=propensity, **options))
         (rows, columns), taken = np.shape(X), f"{seconds:.2g}" if result.status == "optimal" else "no proof"
         chosen = ", ".join(f"`{key}={value}`" for key, value in options.items())

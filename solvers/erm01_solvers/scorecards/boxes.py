@@ -75,6 +75,22 @@ def empty_boxes(table: Table, size: int, max_points: int) -> Boxes:
     )
 
 
+@subroutine
+def open_boxes(table: Table, boxes: Boxes, places: Indices, whole: bool) -> None:
+    """Name the columns, in the order that totals are added, and make the first box `whole` if asked."""
+    size = len(boxes.columns)
+    for j in range(size):
+        column, at = table.order[places[j]], j
+        while at and boxes.columns[at - 1] > column:
+            boxes.columns[at], at = boxes.columns[at - 1], at - 1
+        boxes.columns[at] = column
+    for j in range(size if whole else 0):
+        least, most = table.least[boxes.columns[j]], table.most[boxes.columns[j]]
+        if size == 1:  # more points would only stretch the totals
+            least, most = max(least, -1), min(most, 1)
+        boxes.least[0, j], boxes.most[0, j] = least if least else 1, most if most else -1
+
+
 @allocator
 def search_boxes(
     table: Table, boxes: Boxes, rows: int, bound: int, best: Indices, budget: int, aim: Aim | None
@@ -245,7 +261,7 @@ def _widest(table: Table, boxes: Boxes, top: int) -> int:
     widest, most_blur = -1, -1.0
     for j in range(len(boxes.columns)):
         width = boxes.most[top, j] - boxes.least[top, j]
-        blur = width * table.spread[boxes.columns[j]]
+        blur = width * table.blur[boxes.columns[j]]
         if width and blur > most_blur:
             widest, most_blur = j, blur
     return widest
@@ -284,7 +300,9 @@ def _split(boxes: Boxes, top: int, column: int) -> None:
     for j in range(boxes.facts.shape[1]):
         boxes.facts[top + 1, j] = boxes.facts[top, j]
     least, most = boxes.least[top, column], boxes.most[top, column]
-    half = (least + most) // 2
+    half = (
+        least + most - (least > 0)
+    ) // 2  # small points differ more in their effect, so their half is shorter
     if least < 0 < most:
         boxes.most[top, column], boxes.least[top + 1, column] = -1, 1
     elif least > 0:

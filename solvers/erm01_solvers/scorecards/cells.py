@@ -75,16 +75,15 @@ def cell_bound(cells: Cells, depth: int) -> int:
 
 
 @subroutine
-def superset_bound(table: Table, cells: Cells, place: int) -> int:
+def superset_bound(table: Table, cell_of: np.ndarray, sums: Indices, place: int) -> int:
     """The cell bound of the chosen columns with all from this place on. It holds for any fewer too."""
-    bound, rows, sums = 0, len(table.ticks), cells.spare
-    start = 0
+    bound, rows, start = 0, len(table.ticks), 0
     for end in range(1, rows + 1):
         if end == rows or table.parted[end] >= place:
             for row in range(start, end):
-                sums[cells.of_row[np.uint64(row)]] += table.ticks[np.uint64(row)]
+                sums[cell_of[np.uint64(row)]] += table.ticks[np.uint64(row)]
             for row in range(start, end):
-                cell = cells.of_row[np.uint64(row)]
+                cell = cell_of[np.uint64(row)]
                 bound, sums[cell] = bound + min(sums[cell], 0), 0
             start = end
     return bound

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,15 +10,19 @@ from ..arrays import Floats, Indices
 from ..compiling.jit import load_kernels
 from ..exact_data.change import Change
 from ..search.blas import single_threaded_blas
-from ..search.candidates import Candidate, best_candidate
+from ..search.candidates import Candidate, CandidateState, Explorer, best_candidate
 from ..search.control import Control
+from ..search.journal import digest
 from ..solution import Solution
 from ..sweep import as_ticks
 from .changed_columns import best_on_changed_columns
+from .escort import CardEscort
 from .explorer import CardExplorer
 from .merged_table import prepared
 from .rounding import rounded_fits
 from .thresholds import Card, card_of, constant_card
+
+AnyExplorer = TypeVar("AnyExplorer", bound=Explorer)
 
 SAMPLED_ROWS = 10_000
 
@@ -65,7 +70,7 @@ def _on_given_columns(
 ) -> Solution[Card]:
     def explorer_on(rows: slice) -> CardExplorer:
         arguments = X[rows], cost[rows], signs, max_features, max_points, tie, control.check, required
-        return control.run_interruptibly(partial(card_explorer, *arguments), 200 * X[rows].size)
+        return in_saved_order(partial(card_explorer, *arguments), control, 200 * X[rows].size)
 
     card, bound = constant_card(X.shape[1], cost.sum() < 0), float(np.minimum(cost, 0).sum())
     with control.catching_ctrl_c(), control.until_stopped():
@@ -79,7 +84,8 @@ def _on_given_columns(
         else:
             best = _first_card(explorer := explorer_on(slice(None)), starts, control)
         table, entries = explorer.table, explorer.entries
-        search = best_candidate(explorer, best, explorer.all_parts(), control, control.threads, entries)
+        parts, escort = explorer.all_parts(), CardEscort(explorer.amount_of, explorer)
+        search = best_candidate(explorer, best, parts, control, control.threads, entries, escort=escort)
         card = card_of(search.best.numbers, table.values, table.ticks, table.offset, table.shift)
         bound = search.bound
     return Solution(card, bound, "bnb")
@@ -94,10 +100,21 @@ def card_explorer(
     tie: float,
     check: Callable[[], None] = lambda: None,
     required: Sequence[Indices] = (),
+    in_chains: bool = True,
 ) -> CardExplorer:
     """The same arguments give the same explorer, in which the same parts mean the same cards."""
-    table, grain = prepared(X, cost, signs, max_points, tie, check, required=required)
-    return CardExplorer(table, grain, min(max_features, len(table.order)), max_points)
+    table, grain = prepared(X, cost, signs, max_points, tie, check, None, required, in_chains)
+    return CardExplorer.of(table, grain, max_features, max_points)
+
+
+def in_saved_order(make: Callable[..., AnyExplorer], control: Control, work: int) -> AnyExplorer:
+    """Checkpoints of 0.1.0 count their places without chains, and the search is right in any order."""
+    explorer, journal = control.run_interruptibly(make, work), control.journal
+    if journal and journal.is_resumed and not journal.earlier(digest(*explorer.identity), CandidateState):
+        former = control.run_interruptibly(partial(make, in_chains=False), work)
+        if journal.earlier(digest(*former.identity), CandidateState):
+            return former
+    return explorer
 
 
 def first_cards(

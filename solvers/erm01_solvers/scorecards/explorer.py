@@ -9,7 +9,8 @@ import math
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -19,14 +20,25 @@ from .annealing import CHANCES_PER_STEP, anneal
 from .boxes import BOUND, Boxes, empty_boxes
 from .cards import COST, COUNT, HEAD, cheapest_threshold
 from .cells import one_cell
+from .flag_cells import all_rows
+from .flag_table import LARGEST_SUBSET, FlagTable, flag_table
+from .flag_walk import flag_walk
 from .merged_table import Table
+from .pace import amount_of
 from .walk import walk
 
 ANNEALING_WORK, FEWEST_STEPS = 3_000_000, 16
+FEW_SUBSETS = 1_000_000  # the walk itself soon reaches the good ones, so that annealing gets less
 SMALL_CARD = 2
 # Setting up takes several passes over each column, for each part that a call leaves. So on a long table
 # a call goes on for longer than its budget.
 PASSES_PER_CALL, LONGEST_CALL = 300, 400_000_000
+
+
+class Kernels(NamedTuple):
+    walk: Callable[..., Any]
+    flag_walk: Callable[..., Any]
+    anneal: Callable[..., int]
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,12 @@ class CardExplorer:
     tick: float  # the cost of a grain, in which candidates and parts count
     max_features: int
     max_points: int
+    flags: FlagTable | None  # where all the columns are yes/no
+    anneals: bool = True
+
+    @classmethod
+    def of(cls, table: Table, tick: float, max_features: int, max_points: int) -> Self:
+        return cls(table, tick, min(max_features, len(table.order)), max_points, flag_table(table))
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -68,7 +86,7 @@ class CardExplorer:
         return (*columns.tolist(), *points.tolist()) if fits else ()
 
     def constant(self) -> Candidate:
-        return Candidate(self._grains(min(int(self.table.ticks.sum()), 0)), (0, 0), ())
+        return Candidate(self.grains(min(int(self.table.ticks.sum()), 0)), (0, 0), ())
 
     def candidate(self, numbers: tuple[int, ...]) -> Candidate:
         table, (columns, points) = self.table, np.array(numbers, np.int64).reshape(2, -1)
@@ -76,19 +94,20 @@ class CardExplorer:
         return Candidate(cost, (len(columns), int(np.abs(points).sum())), numbers)
 
     def all_parts(self) -> list[Part]:
-        bound = self._grains(int(np.minimum(self.table.ticks, 0).sum()))
+        bound = self.grains(int(np.minimum(self.table.ticks, 0).sum()))
         return [_part(bound, (size, 0)) for size in range(max(self.groups, 1), self.max_features + 1)]
+
+    def amount_of(self, part: Part) -> int:
+        return amount_of(self.table, part.numbers)
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
         if (part.bound, part.numbers[0]) > (best.cost, best.size[0]):
             return Explored([], best, 0)
         card = packed(best, self.max_features)
-        left, work = self.explore_by(walk, anneal, part, card, budget)
+        left, work = self.explore_by(Kernels(walk, flag_walk, anneal), part, card, budget)
         return Explored(left, unpacked(card), work)
 
-    def explore_by(
-        self, walk: Callable[..., Any], anneal: Callable[..., int], part: Part, card: Indices, budget: int
-    ) -> tuple[list[Part], int]:
+    def explore_by(self, kernels: Kernels, part: Part, card: Indices, budget: int) -> tuple[list[Part], int]:
         """Improve `card` with these kernels. Returns the parts left, and the work."""
         size, *numbers = part.numbers
         rows, fixed = len(self.table.ticks), min(len(numbers) - 1, size)
@@ -97,9 +116,12 @@ class CardExplorer:
         boxes = empty_boxes(self.table, size, self.max_points)
         if fixed == size:
             boxes.least[0], boxes.most[0] = numbers[size : 2 * size], numbers[2 * size :]
+        if self.flags and size <= LARGEST_SUBSET:
+            cells = all_rows(self.flags, size)
+            walk = partial(kernels.flag_walk, tuple(self.table), tuple(self.flags), tuple(cells))
+        else:
+            walk = partial(kernels.walk, tuple(self.table), tuple(one_cell(self.table, size)))
         depth, height, work = walk(
-            tuple(self.table),
-            tuple(one_cell(self.table, size)),
             tuple(boxes),
             places,
             bounds,
@@ -108,20 +130,21 @@ class CardExplorer:
             max(budget, min(PASSES_PER_CALL * size * rows, LONGEST_CALL)),
         )
         left = _parts_left(places.tolist(), bounds.tolist(), range(fixed, depth + 1), boxes, height)
-        if left:  # the search is a long one, and a better card will shorten it
-            work += self._anneal(anneal, card, zlib.crc32(repr(part.numbers).encode()))
+        if left and self.anneals:  # the search is a long one, and a better card will shorten it
+            work += self._anneal(kernels.anneal, card, zlib.crc32(repr(part.numbers).encode()))
         return left, work + 4 * size * rows
 
     def _anneal(self, anneal: Callable[..., int], card: Indices, seed: int) -> int:
         table, random = self.table, np.random.default_rng(seed)
         rows = len(table.ticks)
-        steps = FEWEST_STEPS + ANNEALING_WORK // (300 + rows * (self.max_features + 8) // 4)
+        work = ANNEALING_WORK // (3 if math.comb(len(table.order), self.max_features) < FEW_SUBSETS else 1)
+        steps = FEWEST_STEPS + work // (300 + rows * (self.max_features + 8) // 4)
         lost = (int(card[COST]) + 1 << table.shift) - int(np.minimum(table.ticks, 0).sum())
         # Chance moves a card's cost by about the root of its number of errors, times the weight of one.
         heat = math.sqrt(max(lost, 0) * float(np.abs(table.ticks).mean())) * random.random() ** 2 / 2
         return anneal(tuple(table), self.max_features, random.random((steps, CHANCES_PER_STEP)), heat, card)
 
-    def _grains(self, ticks: int) -> int:
+    def grains(self, ticks: int) -> int:
         return (ticks - self.table.offset) >> self.table.shift
 
 

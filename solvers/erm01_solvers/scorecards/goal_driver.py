@@ -14,7 +14,8 @@ from ..goals.prices import rates_for, row_costs
 from ..search.candidates import best_candidate
 from ..search.control import Control
 from .changed_columns import best_on_changed_columns_for
-from .driver import first_cards
+from .driver import first_cards, in_saved_order
+from .escort import CardEscort
 from .explorer import CardExplorer
 from .goal_explorer import GoalCardExplorer
 from .merged_table import prepared
@@ -39,7 +40,7 @@ def best_card_for(
         card, bound = constant_card(X.shape[1], goal.constant_is_positive), goal.trivial_bound
         with control.until_stopped():
             arguments = table, goal, signs, max_features, max_points, price, control.check, required
-            explorer = control.run_interruptibly(partial(goal_explorer, *arguments), 200 * X.size)
+            explorer = in_saved_order(partial(goal_explorer, *arguments), control, 200 * X.size)
             card, bound = _searched(explorer, starts, control)
         return Reached(card, bound, "bnb")
 
@@ -60,13 +61,14 @@ def goal_explorer(
     price: float | None,
     check: Callable[[], None] = lambda: None,
     required: Sequence[Indices] = (),
+    in_chains: bool = True,
 ) -> GoalCardExplorer:
     rates, sums = rates_for(goal, price), np.array([goal.gain.values, goal.load.values])
     table, _ = prepared(
-        X, row_costs(rates, *sums).astype(float), signs, max_points, 0.0, check, sums, required
+        X, row_costs(rates, *sums).astype(float), signs, max_points, 0.0, check, sums, required, in_chains
     )
     table = table._replace(ticks=row_costs(rates, *table.sums), offset=0, shift=0)
-    priced = CardExplorer(table, 1, min(max_features, len(table.order)), max_points)
+    priced = CardExplorer.of(table, 1, max_features, max_points)
     return GoalCardExplorer(priced, Contest.of(goal, rates, *table.sums))
 
 
@@ -75,6 +77,6 @@ def _searched(explorer: GoalCardExplorer, starts: Sequence[Indices], control: Co
     with control.until_stopped():
         for numbers in first_cards(explorer.priced, starts, control):
             best = explorer.offered(best, numbers)
-    entries = explorer.priced.entries
-    outcome = best_candidate(explorer, best, explorer.all_parts(), control, control.threads, entries)
+    parts, entries, escort = explorer.all_parts(), explorer.priced.entries, CardEscort(explorer.amount_of)
+    outcome = best_candidate(explorer, best, parts, control, control.threads, entries, escort=escort)
     return explorer.card_of(outcome.best), explorer.contest.bound(outcome)

@@ -13,8 +13,8 @@ from ..goals.goal import Goal, Sums
 from ..search.candidates import Candidate, Explored, Part
 from .aim import Aim
 from .cards import HEAD
-from .explorer import CardExplorer, packed, unpacked
-from .goal_kernels import anneal_for, offer_card, walk_for
+from .explorer import CardExplorer, Kernels, packed, unpacked
+from .goal_kernels import anneal_for, flag_walk_for, offer_card, walk_for
 from .merged_table import decimal_step
 from .thresholds import Card, constant_card, plain_threshold
 
@@ -39,6 +39,9 @@ class GoalCardExplorer:
     def all_parts(self) -> list[Part]:
         return self.contest.wrapped(self.priced.all_parts())
 
+    def amount_of(self, part: Part) -> int:
+        return self.priced.amount_of(unwrapped(part))
+
     def offered(self, best: Candidate, numbers: tuple[int, ...]) -> Candidate:
         """These columns and points, with their best threshold, if that wins."""
         aim, card = self._packed(best)
@@ -50,8 +53,8 @@ class GoalCardExplorer:
         (aim, card), part = self._packed(best), unwrapped(part)
         if part.bound > self.contest.cutoff(bar_of(best, with_ties=part.numbers[0] <= best.size[0])):
             return Explored([], best, 0)
-        kernels = partial(walk_for, tuple(aim)), partial(anneal_for, tuple(aim))
-        left, work = self.priced.explore_by(*kernels, part, card, budget)
+        kernels = Kernels(*(partial(own, tuple(aim)) for own in (walk_for, flag_walk_for, anneal_for)))
+        left, work = self.priced.explore_by(kernels, part, card, budget)
         return Explored(self.contest.wrapped(left), self._unpacked(aim, card), work)
 
     def card_of(self, best: Candidate) -> Card:

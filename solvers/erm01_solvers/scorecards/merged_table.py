@@ -14,6 +14,7 @@ from ..tolerances import DECIMAL_ERROR
 
 MOST_PLACES, ROWS_TRIED_FIRST = 9, 64
 MOST_SHIFT = 32
+COMMON_SHARE = 0.4
 
 
 class Table(NamedTuple):
@@ -33,7 +34,8 @@ class Table(NamedTuple):
     runs: Indices
     first_run: Indices
     centre: Floats
-    spread: Floats
+    spread: Floats  # the mean distance from it
+    blur: Floats  # likewise, with little weight on a few far rows
     step: Floats  # the unit of a column's last decimal place, or 0 where it has too many
     least: Indices  # the points that a column may get
     most: Indices
@@ -44,7 +46,7 @@ class Table(NamedTuple):
 
 TABLE = (
     "Tuple((f8[:, ::1], i8[::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1], i4[::1], i8[::1], i8[::1], "
-    "f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
+    "f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
 )
 
 
@@ -57,26 +59,31 @@ def prepared(
     check: Callable[[], None],
     sums: Indices | None = None,
     required: Sequence[Indices] = (),
+    in_chains: bool = True,
 ) -> tuple[Table, float]:
     """The table, and the cost of a grain, which is at most `tie`. `check` may raise, to stop."""
     ticks, tick = as_ticks(cost)
     shift = min(max(math.frexp(tie)[1] - math.frexp(tick)[1], 0), MOST_SHIFT)
     # Equal costs can differ in their last ticks. Half a grain keeps round figures far from a grain's edge.
     offset = (1 << shift) // 2 if (ticks & ((1 << shift) - 1)).any() else 0
-    codes, (separation, centre, spread, step) = [], np.zeros((4, X.shape[1]))
-    shares = balanced(cost)
+    codes, (separation, centre, spread, blur, step) = [], np.zeros((5, X.shape[1]))
+    shares, is_yes_or_no = balanced(cost), True
     for block, ranked in in_blocks(X):
         separation[block] = np.where(ranked.levels > 1, ranked.separations(shares), -1)
         for place, column in enumerate(range(X.shape[1])[block]):
             check()
             distinct, code = ranked.distinct(place), ranked.ranks[place]
             codes.append(code.astype(np.min_scalar_type(len(distinct))))
+            is_yes_or_no &= len(distinct) == 1 or distinct.tolist() == [0, 1]
             weight = np.bincount(code, np.abs(shares))
-            centre[column] = distinct[weight.cumsum().searchsorted(weight.sum() / 2)]
-            spread[column], step[column] = weight @ np.abs(distinct - centre[column]), decimal_step(distinct)
+            centre[column], step[column] = _centre(distinct, weight), decimal_step(distinct)
+            distance = np.abs(distinct - centre[column])
+            spread[column], blur[column] = weight @ distance, (weight @ np.sqrt(distance)) ** 2
     group = np.full(X.shape[1], len(required))
     for number, columns in enumerate(required):
         group[columns], separation[columns] = number, separation[columns].clip(0)
+    if in_chains and is_yes_or_no:
+        separation = _by_chain(separation, codes, group)
     order = np.lexsort((-separation, group))[: np.count_nonzero(separation >= 0)]
     by_value, parted = _sorted_rows([codes[column] for column in order], len(X), check)
     firsts = np.flatnonzero(parted >= 0)
@@ -98,6 +105,7 @@ def prepared(
         *_runs([codes[column][kept] for column in order], check),
         centre,
         spread,
+        blur,
         step,
         np.where(signs > 0, 0, -max_points),
         np.where(signs < 0, 0, max_points),
@@ -105,6 +113,27 @@ def prepared(
         shift,
     )
     return table, math.ldexp(tick, shift)
+
+
+def _centre(distinct: Floats, weight: Floats) -> float:
+    """The mean of the middle half; or the median where many rows have it, which then blurs none of them."""
+    below, total = weight.cumsum(), weight.sum()
+    if weight[median := below.searchsorted(total / 2)] >= COMMON_SHARE * total:
+        return float(distinct[median])
+    return float(2 * np.diff((below / total).clip(0.25, 0.75), prepend=0.25) @ distinct)
+
+
+def _by_chain(separation: Floats, codes: list[np.ndarray], group: Indices) -> Floats:
+    """Neighbouring flags of which each implies the one before, as a column's cuts do, all rank as their best.
+
+    They then stay together, and `flag_cells` gets from one to the next by the few rows between their cuts.
+    """
+    links = [
+        group[j - 1] == group[j] and separation[j - 1 : j + 1].min() >= 0 and (codes[j] <= codes[j - 1]).all()
+        for j in range(1, len(codes))
+    ]
+    firsts = np.flatnonzero(~np.array([False, *links]))
+    return np.maximum.reduceat(separation, firsts).repeat(np.diff(firsts, append=len(codes)))
 
 
 def decimal_step(values: Floats) -> float:

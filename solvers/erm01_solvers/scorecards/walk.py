@@ -3,7 +3,7 @@
 from ..arrays import Indices
 from ..compiling.jit import allocator, int64, kernel, subroutine
 from .aim import Aim, dearest
-from .boxes import BOXES, Boxes, search_boxes
+from .boxes import BOXES, Boxes, open_boxes, search_boxes
 from .cards import grains
 from .cells import CELLS, Cells, cell_bound, divide, merge_rows, rejoin, superset_bound
 from .merged_table import TABLE, Table
@@ -51,7 +51,7 @@ def walk_subsets(
         if depth == size:
             bound = max(bounds[size], grains(cell_bound(cells, size), table.offset, table.shift))
             if bound <= dearest(best, aim, size, size):
-                _open(table, boxes, places, fixed < size)
+                open_boxes(table, boxes, places, fixed < size)
                 merged = merge_rows(table, cells, boxes)
                 height, spent = search_boxes(table, boxes, merged, bound, best, max(budget - work, 0), aim)
                 work += spent + rows * (1 + len(table.sums)) + merged * size
@@ -80,22 +80,8 @@ def _advance(
     if places[depth] >= end:
         return False
     if depth < size - 1:
-        bound = grains(superset_bound(table, cells, places[depth]), table.offset, table.shift)
+        bound = grains(
+            superset_bound(table, cells.of_row, cells.spare, places[depth]), table.offset, table.shift
+        )
         bounds[depth] = max(bounds[depth], bound)
     return bounds[depth] <= limit
-
-
-@subroutine
-def _open(table: Table, boxes: Boxes, places: Indices, whole: bool) -> None:
-    """Name the columns, in the order that totals are added, and make the first box `whole` if asked."""
-    size = len(boxes.columns)
-    for j in range(size):
-        column, at = table.order[places[j]], j
-        while at and boxes.columns[at - 1] > column:
-            boxes.columns[at], at = boxes.columns[at - 1], at - 1
-        boxes.columns[at] = column
-    for j in range(size if whole else 0):
-        least, most = table.least[boxes.columns[j]], table.most[boxes.columns[j]]
-        if size == 1:  # more points would only stretch the totals
-            least, most = max(least, -1), min(most, 1)
-        boxes.least[0, j], boxes.most[0, j] = least if least else 1, most if most else -1

@@ -1,7 +1,7 @@
 """The search of trees and scorecards: its best candidate and its open parts are all plain numbers."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Protocol, Self
@@ -61,6 +61,16 @@ class Explorer(Protocol):
         ...
 
 
+class Escort(Protocol):
+    """Work beside a search, which it counts as the search's own. It also feeds the forecast."""
+
+    floor: float  # no classifier costs fewer ticks
+
+    def steps(self, search: "CandidateSearch") -> Iterator[None]:
+        """The search's, with its own between them."""
+        ...
+
+
 class Outcome(NamedTuple):
     best: Candidate
     bound: float  # no classifier costs less
@@ -87,6 +97,7 @@ def best_candidate(
     allowances: Allowances = USUAL,
     wider_bound: float | None = None,
     share_done: Callable[[Iterable[Part], Candidate], float] | None = None,
+    escort: Escort | None = None,
 ) -> Outcome:
     """Search to the end, or to a stop. `Pipeline` explains `entries`.
 
@@ -100,24 +111,28 @@ def best_candidate(
         if earlier := journal.earlier(key := digest(*explorer.identity), CandidateState):
             search.resume(earlier)
         journal.follow(key, search.state)
+
+    def present_bound() -> float:
+        return max(search.bound, escort.floor * explorer.tick) if escort else search.bound
+
     bound = search.bound
     with control.until_stopped(), pipeline:
-        for _ in search.steps():
+        for _ in escort.steps(search) if escort else search.steps():
             control.check_work(search.work)
             if control.report_is_due():
-                bound = search.bound
+                bound = present_bound()
                 if share_done and control.forecast.is_watched:
                     done = share_done(search.open_parts(), search.best)
                     left = search.all_work * (1 / done - 1) if done > 0 else None
                     control.forecast.note_work(search, search.work, left)
-                elif entries <= LONG_TASK_ENTRIES:  # or else a stop might have to wait for a probe
+                elif not escort and entries <= LONG_TASK_ENTRIES:  # a stop must not wait for a long probe
                     control.forecast.note_parts(search)
                 control.report(
                     search.best.cost * explorer.tick, bound if wider_bound is None else wider_bound
                 )
             if journal:
                 journal.offer()
-    return Outcome(search.best, bound if control.out_of_memory else search.bound, search.work)
+    return Outcome(search.best, bound if control.out_of_memory else present_bound(), search.work)
 
 
 @dataclass(frozen=True)

@@ -177,8 +177,8 @@ def test_work_on_ties_is_capped_over_all_runs_and_workers(dealt, monkeypatch):
 
 
 def test_ctrl_c_among_the_ties_ends_a_whole_study(monkeypatch):
-    def interrupted_once_proved(explorer, best, parts, control, *others):
-        outcome = candidates.best_candidate(explorer, best, parts, control, *others)
+    def interrupted_once_proved(explorer, best, parts, control, *others, **named):
+        outcome = candidates.best_candidate(explorer, best, parts, control, *others, **named)
         control.interrupted = True
         return outcome
 

@@ -1,0 +1,54 @@
+"""A table of yes/no columns as bits, so that one pass over some rows adds them to eight columns at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Indices
+from ..compiling.simd import WIDTH
+from .merged_table import Table
+
+LARGEST_SUBSET = 8  # a cell's number is one byte, and all 2**size cells are kept
+
+
+class FlagTable(NamedTuple):
+    """Columns are in the order of their places. A figure is the ticks or, under a goal, one of the sums."""
+
+    of_place: NDArray[np.uint8]  # (places, rows)
+    of_row: NDArray[np.uint8]  # (rows, vectors), with a bit for each place
+    amounts: Indices  # (figures, rows)
+    with_flag: Indices  # (figures, vectors * WIDTH): the summed amounts of the rows that have each flag
+    commonest: Indices  # the value that the table's runs leave out
+    # The rows where a place differs from the one before are changes[starts[place] : starts[place + 1]].
+    # They are kept only if it `follows`, which is where they are fewer than the rows of its run.
+    follows: Indices
+    changes: NDArray[np.int32]
+    starts: Indices
+
+
+FLAG_TABLE = "Tuple((u1[:, ::1], u1[:, ::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i4[::1], i8[::1]))"
+
+
+def flag_table(table: Table) -> FlagTable | None:
+    """None unless every column is 0 or 1."""
+    places, rows = len(table.order), len(table.ticks)
+    of_place = np.empty((places, rows), np.uint8)
+    for place, column in enumerate(table.order):
+        of_place[place] = table.values[column] == 1
+        if (of_place[place] != table.values[column]).any():
+            return None
+    of_row = np.ascontiguousarray(np.packbits(of_place, axis=0, bitorder="little").T)
+    amounts = np.vstack([table.ticks, table.sums])
+    with_flag = np.zeros((len(amounts), of_row.shape[1] * WIDTH), np.int64)
+    counts = of_place.sum(axis=1, dtype=np.int64)
+    follows, changes = np.zeros(places, np.int64), [np.zeros(0, np.int32)] * (places + 1)
+    for place in range(places):
+        with_flag[:, place] = amounts @ of_place[place]
+        changed = np.flatnonzero(of_place[place] != of_place[place - 1])
+        if place and len(changed) < min(counts[place], rows - counts[place]):
+            follows[place], changes[place + 1] = True, changed.astype(np.int32)
+    commonest, starts = (2 * counts > rows).astype(np.int64), np.cumsum(list(map(len, changes)))
+    return FlagTable(
+        of_place, of_row, amounts, with_flag, commonest, follows, np.concatenate(changes), starts
+    )
