@@ -44,6 +44,11 @@ class Code(ABC):
         return tuple(self.statements)
 
     @property
+    def value_features(self) -> tuple[str, ...]:
+        """A category's features, without those for its gaps and its rare words."""
+        return self.features
+
+    @property
     def statements(self) -> dict[str, str]:
         """Its features that are true or false of a row, each with its denial."""
         return {f"{self.name} is {what}": f"{self.name} is not {what}" for what in self._predicates()}
@@ -126,6 +131,10 @@ class Categories(_Indicators):
     # The digests of the words that were pooled, where they are known.
     rare: tuple[int, ...] | None = field(default=None, compare=False, repr=False)
 
+    @property
+    def value_features(self) -> tuple[str, ...]:
+        return self.features[: len(self.levels) or None]
+
     def unseen(self, cells: Words) -> Flags:
         if self.rare is None:
             return super().unseen(cells)
@@ -155,6 +164,10 @@ class Categories(_Indicators):
 @dataclass(frozen=True)
 class YesOrNo(_Indicators):
     flagged: bool = False
+
+    @property
+    def value_features(self) -> tuple[str, ...]:
+        return self.features[:1]
 
     def _predicates(self) -> list[str]:
         return ["yes", *["missing"] * self.flagged]

@@ -33,15 +33,20 @@ class IncludingFamily(Family):
         """Their positions, in rising order. There are at most `max_features`."""
         return included_features(problem, self.include, getattr(self, "max_features", None))
 
+    def included_groups(self, problem: Problem) -> list[Indices]:
+        """Each takes one of the `max_features`."""
+        return list(self.included_features(problem)[:, None])
+
     def sizes(self, problem: Problem) -> range:
-        return range(max(len(self.included_features(problem)), 1), problem.X.shape[1] + 1)
+        return range(max(len(self.included_groups(problem)), 1), problem.X.shape[1] + 1)
 
     def in_fold(self, whole: Problem, part: Problem) -> Self:
         """A fold may lack a feature, or spell its category in another case."""
-        names = (whole.features[j] for j in self.included_features(whole))
-        found = (_feature(part, name) for name in names)
-        include = tuple(part.features[j] for j in found if j is not None)
-        return replace(super().in_fold(whole, part), include=include)
+        columns, include = [code.name for code in part.encoding.codes] if part.encoding else [], []
+        for name in (group_name(whole, group) for group in self.included_groups(whole)):
+            if (j := _feature(part, name)) is not None or name in columns:
+                include.append(name if j is None else part.features[j])
+        return replace(super().in_fold(whole, part), include=tuple(include))
 
 
 def checked_include(include: Any) -> Include | None:
@@ -60,17 +65,43 @@ def checked_include(include: Any) -> Include | None:
 def included_features(problem: Problem, include: Include | None, max_features: Any = None) -> Indices:
     if not include:
         return NO_COLUMNS
-    found = sorted({j for column in include for j in _features_of(problem, column)})
-    if is_whole(max_features) and len(found) > max_features:
-        names = listed([problem.features[j] for j in found])
-        raise InputError(
-            f"{option('include')} gives {len(found)} features, {names}, and {option('max_features')} is "
-            f"{max_features}; raise that, or include fewer."
-        )
+    named = [own for column in include for own in _named(problem, column)]
+    brought = ([own] if isinstance(own, int) else _beside_baseline(problem, own) for own in named)
+    found = sorted({j for own in brought for j in own})
+    _check_room([problem.features[j] for j in found], max_features)
     return np.array(found, np.int64)
 
 
-def _features_of(problem: Problem, column: str | int) -> Iterator[int]:
+def groups_by_column(problem: Problem, include: Include | None, max_features: Any) -> list[Indices]:
+    """A category is one group, unless one of its values is named too. Any other feature is its own."""
+    named = [own for column in include or () for own in _named(problem, column)]
+    groups: set[tuple[int, ...]] = {(own,) for own in named if isinstance(own, int)}
+    for code in named:
+        if isinstance(code, Code):
+            values = tuple(map(problem.features.index, code.value_features))
+            if values and not any((j,) in groups for j in values):
+                groups.add(values)
+    found = [np.array(group) for group in sorted(groups)]
+    _check_room([group_name(problem, group) for group in found], max_features)
+    return found
+
+
+def group_name(problem: Problem, group: Indices) -> str:
+    """As `include` would give it."""
+    first, codes = problem.features[group[0]], problem.encoding.codes if problem.encoding else ()
+    return next((code.name for code in codes if len(group) > 1 and first in code.features), first)
+
+
+def _check_room(names: list[str], max_features: Any) -> None:
+    if is_whole(max_features) and len(names) > max_features:
+        raise InputError(
+            f"{option('include')} gives {len(names)} features, {listed(names)}, and "
+            f"{option('max_features')} is {max_features}; raise that, or include fewer."
+        )
+
+
+def _named(problem: Problem, column: str | int) -> Iterator[int | Code]:
+    """A feature's position, or a category."""
     encoding = problem.encoding
     given, codes = (encoding.given_columns, encoding.codes) if encoding else (problem.features, ())
     if isinstance(column, int) and column >= len(given):
@@ -81,10 +112,10 @@ def _features_of(problem: Problem, column: str | int) -> Iterator[int]:
     if (position := _feature(problem, name)) is not None:
         yield position
     elif len(named) == 1:
-        yield from _beside_baseline(problem, named[0])
+        yield named[0]
     elif "," in name:  # as a flag lists them
         for part in filter(None, map(str.strip, name.split(","))):
-            yield from _features_of(problem, part)
+            yield from _named(problem, part)
     else:
         raise InputError(
             f"{option('include')} names {name!r}, which is not a feature; choose from "

@@ -33,11 +33,12 @@ class Items(NamedTuple):
     cuts: Cuts
     X: Floats  # the value of each item on each row
     signs: Indices  # +1, -1 or 0 for each item
-    required: tuple[Indices, ...] = ()  # the items of each included feature, of which one must get points
+    required: tuple[Indices, ...] = ()  # the items of each included column, of which one must get points
 
-    def requiring(self, features: Indices) -> "Items":
+    def requiring(self, groups: Iterable[Indices]) -> "Items":
+        """Each group holds features."""
         owners = np.array([item.feature for item in items_of(self.cuts)])
-        return self._replace(required=tuple(np.flatnonzero(owners == feature) for feature in features))
+        return self._replace(required=tuple(np.flatnonzero(np.isin(owners, group)) for group in groups))
 
     def points_of(self, classifiers: Iterable[Classifier | None]) -> list[Indices]:
         """Of those that are cards on these items."""

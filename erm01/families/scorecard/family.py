@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from erm01_solvers.arrays import Floats
+from erm01_solvers.arrays import Floats, Indices
 from erm01_solvers.goals.bar import clears
 from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
@@ -18,7 +18,7 @@ from ...problem.scorer import called_positive
 from ...wording import option, shown
 from ..classifier import Classifier
 from ..family import Found, Guide, Provable
-from ..include import IncludingFamily
+from ..include import IncludingFamily, groups_by_column
 from ..signs import SignedFamily
 from ..words import vocabulary_of
 from .bins import AUTO, Bins, Items, item_table, warn_of_scales
@@ -53,6 +53,9 @@ class Scorecards(SignedFamily, IncludingFamily, Provable):
             )
         super().__post_init__()
 
+    def included_groups(self, problem: Problem) -> list[Indices]:
+        return groups_by_column(problem, self.include, self.max_features)
+
     def sizes(self, problem: Problem) -> range:
         """With bins, a column can give several items."""
         columns = super().sizes(problem)
@@ -64,7 +67,7 @@ class Scorecards(SignedFamily, IncludingFamily, Provable):
 
     def settled(self, problem: Problem, control: Control, for_trade_off: bool = False) -> "CardsOnItems":
         """After a stop there are no cuts. The search then stops at once too, with a constant."""
-        signs, included = self.feature_signs(problem), self.included_features(problem)
+        signs, included = self.feature_signs(problem), self.included_groups(problem)
         items = item_table(problem, None, signs)
         if self.bins:
             cutting = partial(item_table, problem, self.bins, signs, for_trade_off)

@@ -12,13 +12,15 @@ from erm01_checker.fields import Fields
 from erm01_checker.rules import Losses, Target
 from erm01_checker.scorecard.rules import Cards
 from erm01_checker.scorecard.sets import merged
-from erm01_solvers.proof_fields import Steps, floats, packed, subset, whole, wholes
+from erm01_solvers.arrays import Indices
+from erm01_solvers.proof_fields import Steps, floats, packed, whole, wholes
 from erm01_solvers.search.control import Control, Stopped
 
 from ...problem.checked import Problem
 from ...wording import listed, option, shown
 from ..classifier import Classifier
 from ..family import Guide
+from ..include import group_name
 from ..proofs import Proofs, Words
 from ..words import vocabulary_of
 from .bins import AUTO
@@ -54,7 +56,7 @@ class CardProofs(Proofs[Scorecards, Cards]):
         return b"".join(
             [
                 whole(cards.size) + whole(cards.max_points),
-                subset(cards.included_features(self.problem)) + wholes(cards.feature_signs(self.problem)),
+                wholes(self._group_numbers()) + wholes(cards.feature_signs(self.problem)),
                 whole(1 if cards.bins == AUTO else int(cards.bins or 0)) + wholes(list(map(len, items.cuts))),
                 floats([cut for own in items.cuts for cut in own]) + wholes(items.signs),
                 wholes(points) + floats(classifier.threshold),
@@ -88,7 +90,7 @@ class CardProofs(Proofs[Scorecards, Cards]):
         return (
             (rules.max_items, rules.max_points, _cuts(rules))
             == (cards.size, cards.max_points, cards.items.cuts)
-            and np.array_equal(rules.included, cards.included_features(self.problem))
+            and np.array_equal(rules.included, self._group_numbers())
             and np.array_equal(rules.column_signs, cards.feature_signs(self.problem))
             and np.array_equal(rules.signs, cards.items.signs)
         )
@@ -96,13 +98,14 @@ class CardProofs(Proofs[Scorecards, Cards]):
     @classmethod
     def family_of(cls, rules: Cards, problem: Problem) -> Scorecards:
         signs = zip(problem.features, rules.column_signs.tolist(), strict=True)
+        groups = (np.flatnonzero(rules.included == own) for own in np.setdiff1d(rules.included, 0))
         is_default = rules.max_items == min(Scorecards.max_features, len(rules.signs))
         return Scorecards(
             max_features=Scorecards.max_features if is_default else rules.max_items,
             max_points=rules.max_points,
             bins=AUTO if rules.bins == 1 else rules.bins or None,
             signs={name: sign for name, sign in signs if sign},
-            include=tuple(problem.features[j] for j in rules.included),
+            include=tuple(group_name(problem, group) for group in groups),
         )
 
     def classifier(self, rules: Cards) -> Scorecard:
@@ -135,6 +138,12 @@ class CardProofs(Proofs[Scorecards, Cards]):
             f"The proof is for other items or signs than {option('bins')} and {option('signs')} give on "
             "these rows; solve again for a new proof."
         )
+
+    def _group_numbers(self) -> Indices:
+        numbers = np.zeros(self.problem.X.shape[1], np.int64)
+        for number, group in enumerate(self.family.included_groups(self.problem), 1):
+            numbers[group] = number
+        return numbers
 
     def _items_in_words(self) -> str:
         items, problem = self._cards.items, self.problem

@@ -19,7 +19,8 @@ class Cards(Rules):
 
     def __init__(self, fields: Fields, X: Floats) -> None:
         self.max_items, self.max_points = fields.whole(1, MOST_ITEMS), fields.whole(1, MOST_POINTS)
-        self.included, self.column_signs = fields.subset(X.shape[1]), fields.wholes(-1, 1, X.shape[1])
+        self.included = fields.wholes(0, X.shape[1], X.shape[1])  # each column's group, or 0 for none
+        self.column_signs = fields.wholes(-1, 1, X.shape[1])
         self.bins = fields.whole(0, 1 << 40)  # how the cuts were chosen; nothing here rests on it
         counts = fields.wholes(0, len(X) - 1, X.shape[1])
         require(len(X) * int(counts.clip(1).sum()) <= max(MOST_VALUES, X.size), "it has too many items")
@@ -32,7 +33,7 @@ class Cards(Rules):
         (self.threshold,), used = fields.floats(1, any_size=True).tolist(), np.flatnonzero(self.points)
         require(len(used) <= self.max_items <= count, "its card has too many items, or could have")
         require((self.signs * self.points >= 0).all(), "its card breaks a sign")
-        has_included = np.isin(self.included, self.column[used]).all()
+        has_included = np.isin(self.included, [0, *self.included[self.column[used]]]).all()
         require(has_included or not len(used), "its card lacks an included column")
         values = np.array([*map(self._values, used), np.zeros(len(X))]).T  # the zeros serve a constant card
         self.called = called_positive(values, np.append(self.points[used], [0, -self.threshold]))
@@ -66,7 +67,7 @@ class Cards(Rules):
             total = np.abs(values).max() * self.max_items * self.max_points
             require(total <= LARGEST_TOTAL, "an item is too large to add up")
             items.append(Item.of(values, column, sign))
-        return Sets(items, self.max_items, self.max_points, set(self.included.tolist()), cost, watch)
+        return Sets(items, self.max_items, self.max_points, self.included.tolist(), cost, watch)
 
     def _values(self, item: int) -> Floats:
         column, cut = self._X[:, self.column[item]], self.cut[item]

@@ -20,18 +20,21 @@ class Sets:
         items: list[Item],
         size: int,
         max_points: int,
-        included: set[int],
+        included: list[int],
         cost: np.ndarray,
         watch: Callable[..., None],
     ) -> None:
-        """The cost only puts the items in a quick order. Those with at most two values come last."""
+        """The cost only puts the items in a quick order. Those with at most two values come last.
+
+        `included` has each column's group, or 0. A set needs an item of every group.
+        """
         self.size, self.max_points, self.included, self.watch = size, max_points, included, watch
-        centred = cost - cost.mean()
+        self._groups, centred = set(included) - {0}, cost - cost.mean()
 
         def place(item: Item) -> tuple[bool, bool, float]:
             watch()
             strength = np.abs(np.bincount(item.ranks, centred).cumsum()).max()
-            return len(item.levels) <= 2, item.column not in included, -strength
+            return len(item.levels) <= 2, not included[item.column], -strength
 
         self.items = sorted(items, key=place)
         self.flags = np.stack([item.ranks > 0 for item in self.items], axis=1)
@@ -45,7 +48,7 @@ class Sets:
         """Raises if a card wins. A *branch* is the sets that add to `chosen` some items from `place` on."""
         require((bars < 0).any() and (bars < costs.sum(axis=1)).any(), WINS)  # the two constant cards
         items, count, rows = self.items, len(self.items), np.arange(costs.shape[1])
-        last_place = {item.column: place for place, item in enumerate(items)}
+        last_place = {self.included[item.column]: place for place, item in enumerate(items)}
         branches: list[tuple[list[Item], int, Wholes, Wholes, Wholes]] = [([], 0, rows, 0 * rows, costs)]
         done, all_sets = 0, comb(count, self.size)
         while branches:
@@ -82,7 +85,7 @@ class Sets:
             Boxes(items, self.max_points, rows, costs, bars).search(self.watch)
 
     def _lacked(self, chosen: list[Item]) -> set[int]:
-        return self.included.difference(item.column for item in chosen)
+        return self._groups.difference(self.included[item.column] for item in chosen)
 
     def _pairs(
         self, place: int, rows: Wholes, cell: Wholes, cost: Wholes, bar: int

@@ -88,6 +88,7 @@ def test_a_call_that_is_given_up_leaves_its_arguments_as_they_were():
         ("mixed", 4, {"max_features": 3}),
         ("mixed", 3, {"family": "tree", "max_depth": 3}),
         ("ordinal", 2, {"family": "scorecard"}),
+        ("ordinal", 3, {"family": "scorecard", "bins": 3, "max_features": 4}),
     ],
 )
 def test_a_solve_is_the_same_either_way(kind, columns, options, monkeypatch, tmp_path):

@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import erm01
@@ -85,3 +86,22 @@ def test_the_rival_and_every_rule_of_a_trade_off_score_an_included_column(bins):
     cards += [card for card in erm01.trade_off(X, y, **options)["classifier"] if card.used_features]
     assert len(cards) > 3
     assert all(3 in card.used_features and np.count_nonzero(card.coef) <= 3 for card in cards)
+
+
+def test_a_category_takes_one_item_which_is_one_of_its_values(tmp_path):
+    rng = np.random.default_rng(1)
+    job = rng.choice(["clerk", "farmer", "nurse", "pilot", None], 150)
+    X = pd.DataFrame({"job": job, "age": rng.integers(18, 80, 150), "debt": rng.integers(0, 9, 150)})
+    y = (X["age"] > 60) | X["job"].isna()
+    given = {"propensity": 1, "encode": True, "family": "scorecard", "bins": "auto", "max_features": 2}
+    result = erm01.solve(X, y, include="job", **given, proof=tmp_path / "proof")
+    values = [f"job is {value}" for value in ("clerk", "farmer", "nurse", "pilot")]
+    assert result.risk == min(erm01.solve(X, y, include=value, **given).risk for value in values) > 0
+    assert {result.classifier.items[j] for j in np.flatnonzero(result.classifier.coef)} & set(values)
+    verified = erm01.verify(tmp_path / "proof", X, y, include="job", **given)
+    assert verified.lower_bound == pytest.approx(result.risk)
+    with pytest.raises(ValueError, match=r"include=.*'job'"):
+        erm01.verify(tmp_path / "proof", X, y, include="job is clerk", **given)
+    assert erm01.solve(X, y, include="job", **given | {"max_features": "auto"}).size_choice.table[0][0] == 1
+    with pytest.raises(erm01.InputError, match="gives 3 features, 'job', 'age'"):
+        erm01.solve(X, y, include=["job", "age", "debt"], **given)

@@ -1,6 +1,7 @@
 """Memory stays in proportion to the table, and a search that runs out of it keeps what it has found."""
 
 import threading
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -75,7 +76,8 @@ def test_a_crowded_search_takes_the_newest_parts_and_finds_the_same_card(monkeyp
     usual = solve(*overlapping(*shape), threads=1, **options)
     most = max(waiting)
     waiting.clear()
-    monkeypatch.setattr(candidates, "MOST_NEW_PARTS", 0)
+    no_room = partial(candidates.best_candidate, allowances=candidates.Allowances(new_parts=0))
+    monkeypatch.setattr("erm01_solvers.scorecards.driver.best_candidate", no_room)
     crowded = solve(*overlapping(*shape), threads=1, **options)
     assert max(waiting) < most and str(crowded.classifier) == str(usual.classifier)
 

@@ -54,7 +54,9 @@ def every_card(W, size, max_points, signs, groups=()):
 def cards_of(X, size, max_points, signs, included=()):
     """The checker's family on these columns as they stand."""
     none = np.zeros(X.shape[1], int)
-    statement = [size, max_points, np.diff([-1, *included]), signs, 0, none, np.empty(0), signs, none, 0.5]
+    groups = np.zeros(X.shape[1], int)
+    groups[[*included]] = np.arange(len(included)) + 1
+    statement = [size, max_points, groups, signs, 0, none, np.empty(0), signs, none, 0.5]
     return Cards(read(*statement), X)
 
 
@@ -202,7 +204,7 @@ def test_no_altered_statement_passes_for_the_family_that_was_asked(bins):
         ({POINTS: [3, 0, 0, 0, 0, 0]}, "out of range"),
         ({POINTS: [-1, 0, 0, 0, 0, 0]}, "breaks a sign"),
         ({SIGNS: [0] * 6}, "lacks its column's sign"),
-        ({POINTS: [1, 0, 0, 0, 0, 0], INCLUDED: [2]}, "lacks an included column"),
+        ({POINTS: [1, 0, 0, 0, 0, 0], INCLUDED: [0, 1, 0, 0]}, "lacks an included column"),
         ({CUTS: [2.1, 2.2, 2.0, 5.0]}, "a cut parts no further rows"),
         ({CUTS: [2.0, 99.0, 2.0, 5.0]}, "a cut parts no further rows"),
         ({COUNTS: [10**6, 0, 0, 0]}, "out of range"),
