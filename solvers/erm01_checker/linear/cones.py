@@ -19,7 +19,7 @@ from .cuts import NEGATIVE, POSITIVE, choose_cuts
 SPLIT_ROUNDING, VALUE_ROUNDING = 2.01 * ROUNDOFF, 20 * ROUNDOFF
 MOST_RAYS = 16
 LEAST_ENTRY = 1e-150  # of a point or a ray, unless it is 0, so that no product underflows
-AT_ONCE = 30_000  # open points; this decides only the speed
+AT_ONCE = 15_000  # open points; this decides only the speed
 
 
 class Points(NamedTuple):

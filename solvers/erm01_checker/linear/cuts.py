@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .cones import Cones, Points
 
 POSITIVE, NEGATIVE = 0xFFFF, 0xFFFF << 16  # the bits of a point's sides
-FEWEST_DRAWN, MOST_DRAWN, GAIN_WEIGHT = 24, 96, 3
+FEWEST_DRAWN, MOST_DRAWN, GAIN_WEIGHT = 40, 96, 3
 # A cone is stalled after PATIENCE splits for each ray that left most of its points open.
 PATIENCE, MOST_POINTS, STALLS = 3, 0.9, 1 << 16
 
@@ -29,7 +29,9 @@ def choose_cuts(points: "Points", cones: "Cones", target: Target) -> tuple[Whole
     bits = np.unpackbits(cones.sides[drawn].astype("<u4").view(np.uint8), bitorder="little")
     bits = bits.reshape(*drawn.shape, 32)
     positive, negative = bits[:, :, :rank].astype(np.float32), bits[:, :, 16 : 16 + rank].astype(np.float32)
-    scores = positive.mT @ negative
+    # Without a liking for long edges, the cones would shrink for ever towards a ray on which many points tie.
+    lengths = np.abs(cones.rays[:, :, None] - cones.rays[:, None]) @ np.ones(rank)
+    scores = positive.mT @ negative * np.sqrt(np.sqrt(lengths))
     first, second = np.divmod((scores + scores.mT).reshape(len(each), -1).argmax(axis=1), rank)
     sides = cones.sides[drawn]
     one, other = sides >> first[:, None], sides >> second[:, None]

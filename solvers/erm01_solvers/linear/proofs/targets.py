@@ -21,7 +21,7 @@ from ..cones.faces import MOST_COORDINATES, MOST_FACES, proposed_relation
 from ..cones.table import distinct_columns
 from .certificate import change_of_columns, differences_for
 
-TRIED_BATCHES = 150  # of the checker's own search: about half a second
+TRIED_BATCHES = 120  # of the checker's own search: about half a second
 NEAR = 1e-9  # of a total
 
 
