@@ -22,8 +22,8 @@ from ..disk.limits import MAX_BYTES
 from ..disk.outputs import write_json
 from ..errors import InputError
 
-# Raise the version whenever a search's state, or what it means, changes.
-FORMAT, VERSION = "erm01-checkpoint", 1
+# Raise the version whenever a search's state, or what it means, changes. A new field needs a default.
+FORMAT, VERSION = "erm01-checkpoint", 2
 CURE = "It was left as it is; name another file, or delete it to start again."
 
 
@@ -106,7 +106,7 @@ def _document(path: Path) -> _Document:
         document = None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"The checkpoint {path} is damaged, or is some other kind of file. {CURE}")
-    if document.get("version") != VERSION:
+    if document.get("version") not in range(1, VERSION + 1):
         raise InputError(f"The checkpoint {path} is in a version that this erm01 does not read. {CURE}")
     if document.pop("sha256", None) != _checksum(document):
         raise InputError(f"The checkpoint {path} is damaged: its checksum does not fit. {CURE}")

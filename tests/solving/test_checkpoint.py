@@ -177,11 +177,12 @@ def test_wrong_usage(cli, tmp_path, flags, message):
     assert run.code == 2 and message in run.err
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("name", SEARCHES)
-def test_stored_samples_are_taken_up(name, path):
+def test_stored_samples_are_taken_up(name, version, path):
     """Each was stopped after four fifths of its work."""
     (shape, options), (whole, work) = SEARCHES[name], unbroken(name)
-    shutil.copy(STORED / f"{name}.checkpoint", path)
+    shutil.copy(STORED.with_name(f"checkpoints-{version}") / f"{name}.checkpoint", path)
     result = solve(*overlapping(*shape), checkpoint=path, work_limit=work / 2, **options)
     assert (result.status, result.risk) == ("optimal", whole.risk)
 

@@ -103,6 +103,17 @@ def store(array: np.ndarray, index: int, vector: Vector) -> None:
     array[index : index + WIDTH] = vector
 
 
+def _emit_prefetch(context: Any, builder: Any, array: Any, index: Any) -> Any:
+    address = builder.gep(context.make_array(_SINGLES)(context, builder, array).data, [index])
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(1), _INT(3), _INT(1))
+    return context.get_dummy_value()
+
+
+@compiled_as(types.void(_SINGLES, types.intp), _emit_prefetch)
+def prefetch(array: np.ndarray, index: int) -> None:
+    """A hint that this place will soon be written. It may lie past the end."""
+
+
 @compiled_as(_VECTOR(types.float32), lambda _, builder, value: emit_spread(builder, value))
 def splat(value: Any) -> Vector:
     return np.array(value, np.float32).repeat(WIDTH)

@@ -222,8 +222,9 @@ class LinearSolve:
             )
         from .subsets.search import SubsetSearch
 
+        floor = self._perfect_cost - float(np.minimum(self.cost, 0).sum())
         self._subsets = SubsetSearch(
-            self.incumbent, self.max_features, self.method, self.control, pipeline, self.included
+            self.incumbent, self.max_features, self.method, self.control, pipeline, self.included, floor
         )
         return self._subsets
 
@@ -314,7 +315,9 @@ class LinearSolve:
     def _report(self) -> None:
         if self.control.report_is_due():
             self._last_reported, self._solver = self._loss_bound(), (self.prover or self.method).name
-            if self.prover and not self._subsets:
+            if self._subsets:
+                self._subsets.foresee()
+            elif self.prover:
                 foresee(self.prover, self.incumbent, self.control)
             done = self._subsets.share_done if self._subsets else None
             self.control.report(

@@ -160,4 +160,5 @@ def test_the_screen_allows_for_a_row_that_only_a_dropped_column_gets_right():
     X[0, 2] += 1e-14
     positive = X @ [1 - 1e10, 0, 1e10] - 5e-5 > 0
     columns, _ = by_columns(signed_rows(X, np.where(positive, -1.0, 1.0)), np.arange(0))
-    assert not Screener(columns, 3, 1e-10).screen(0, 1, 0.5, 0.5, 10**7).passed
+    subsets = Screener(columns, 3, 1e-10)
+    assert not subsets.screen(subsets.alone(0), 0.5, 0.5, 10**7).passed

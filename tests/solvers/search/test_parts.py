@@ -14,7 +14,7 @@ from erm01_solvers.linear.boxes import layout, search
 from erm01_solvers.linear.boxes.explore import SETTINGS
 from erm01_solvers.linear.driver import best_hyperplane
 from erm01_solvers.linear.milp.circuit_pool import CircuitPool
-from erm01_solvers.linear.subsets import screener, settling
+from erm01_solvers.linear.subsets import rising_bound, runs, screener, settling
 from erm01_solvers.linear.subsets import search as subsets
 from erm01_solvers.search import cluster, distributed
 from erm01_solvers.search.control import Control
@@ -44,7 +44,9 @@ def short_steps(monkeypatch):
         cluster: {"SHORTEST_BATCH": 300_000, "LONGEST_BATCH": 600_000},
         distributed: {"is_worth_a_cluster": lambda _: True},
         settling: {"SHORT_WORK": 0, "THREAD_WORK": 400_000, "SUBSET_WORK": 2000},
-        subsets: {"HEAD_START": 0, "SHARE": 0.3},
+        subsets: {"HEAD_START": 0},
+        rising_bound: {"SHARE": 0.3},
+        runs: {"WORK_BEFORE_BUNDLES": 0, "TRIAL_SHARE": 0.3},
         screener: {"RUN_WORK": 100_000},
     }.items():
         for name, value in values.items():
@@ -130,8 +132,8 @@ def test_a_milp_keeps_its_circuits(monkeypatch):
 @pytest.mark.parametrize("dealt", [False, True])
 @pytest.mark.parametrize("kind", ["continuous", "mixed"])
 def test_subsets(kind, dealt):
-    runs = [in_runs(*solved(kind, seed, 30, 6, 3), looks=14, size=3, dealt=dealt) for seed in range(2)]
-    assert sum(runs) > 4
+    counts = [in_runs(*solved(kind, seed, 30, 6, 3), looks=14, size=3, dealt=dealt) for seed in range(2)]
+    assert sum(counts) > 4
 
 
 def test_subsets_that_no_screen_takes(monkeypatch):

@@ -21,6 +21,7 @@ from ...compiling.simd import (
     load,
     magnitude,
     permuted,
+    prefetch,
     set_bits_first,
     splat,
     store,
@@ -34,6 +35,7 @@ VALUE, RADIUS, WEIGHT, ROW, SLOPES = range(5)
 PADDING = 4.0  # the value of the rows that fill the last vector: they are safe, and weigh nothing
 NEGLIGIBLE = 1e-15  # is stored as 0, since subnormal floats are slow; the margin covers it
 SAMPLED_VECTORS = 4
+CACHED_ROWS = 400  # with more, a tile and its part outgrow the fastest cache
 
 
 class Buffer(NamedTuple):
@@ -189,6 +191,7 @@ def narrow(
     step_a, step_b = splat(a if part & 1 else -a), splat(b if part & 2 else -b)
     step_c, zero = splat(c if part & 4 else -c), splat(0.0)
     wide, stride, place, lost, wrong = parent.stride, tile.stride, tile.offset, 0, zero
+    is_large = parent.count > CACHED_ROWS
     for at in range(parent.offset, parent.offset + parent.count, WIDTH):
         along_a, along_b = load(floats, at + at_a) * step_a, load(floats, at + at_b) * step_b
         along_c = load(floats, at + at_c) * step_c
@@ -199,6 +202,8 @@ def narrow(
         order, kept, gone = _split_lost_from_open(
             floats, value, radius, weight, at + ROW * wide, place, stride, lost
         )
+        for field in range(SLOPES + rank - 1 if is_large and at & WIDTH else 0):
+            prefetch(floats, place + field * stride + 4 * WIDTH)
         for field in range(SLOPES, SLOPES + rank - 1):
             store(floats, place + field * stride, permuted(load(floats, at + field * wide), order))
         place, lost = place + kept, lost + gone

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...arrays import Flags, Floats, Indices
 from ...compiling.jit import int64, kernel, subroutine
-from ...preparing.equal_rows import empty_slots, find_or_add
+from ...preparing.equal_rows import Slots, empty_slots, find_or_add
 from ...tolerances import RETURNED_CLEARANCE, ROUNDOFF
 from .dependence import Dependence, find_dependence
 
@@ -121,16 +121,8 @@ def merge_rows(z: Floats, cost: Floats) -> tuple[Floats, float]:
     Returns the weights, and the weight that equal rows of opposite signs lose in every direction. Each
     side's costs are summed apart and with compensation, so every loss keeps its relative precision.
     """
-    (rows, width), count = z.shape, int64(0)
-    slots, sums = empty_slots(rows), np.empty((rows, 4))
-    for i in range(rows):
-        for k in range(width - 1):
-            z[count, k] = z[i, k] + 0.0  # -0.0 becomes 0.0
-        row, side = find_or_add(slots, z, count, width - 1), int64(cost[i] > 0)
-        if row == count:
-            sums[count, 0] = sums[count, 1] = sums[count, 2] = sums[count, 3] = 0.0
-            count += 1
-        sums[row, side], sums[row, side + 2] = _add(sums[row, side], sums[row, side + 2], abs(cost[i]))
+    width, sums = z.shape[1], np.empty((len(z), 4))
+    count = _sum_equal_points(z, cost, empty_slots(len(z)), sums)
     weight, floor, carry = np.empty(count), 0.0, 0.0
     for i in range(count):
         sign = -1.0 if sums[i, 1] > sums[i, 0] else 1.0
@@ -139,6 +131,21 @@ def merge_rows(z: Floats, cost: Floats) -> tuple[Floats, float]:
         z[i, width - 1], weight[i] = sign, abs(sums[i, 1] - sums[i, 0])
         floor, carry = _add(floor, carry, min(sums[i, 0], sums[i, 1]))
     return weight, floor
+
+
+@subroutine
+def _sum_equal_points(z: Floats, cost: Floats, slots: Slots, sums: Floats) -> int:
+    """Moves the distinct points to the front, and returns their count."""
+    count, width = int64(0), z.shape[1] - 1
+    for i in range(len(z)):
+        for k in range(width):
+            z[count, k] = z[i, k] + 0.0  # -0.0 becomes 0.0
+        row, side = find_or_add(slots, z, count, width), int64(cost[i] > 0)
+        if row == count:
+            sums[count, 0] = sums[count, 1] = sums[count, 2] = sums[count, 3] = 0.0
+            count += 1
+        sums[row, side], sums[row, side + 2] = _add(sums[row, side], sums[row, side + 2], abs(cost[i]))
+    return count
 
 
 @subroutine

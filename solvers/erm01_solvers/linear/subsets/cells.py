@@ -33,12 +33,28 @@ def assign_cells(table: Columns, subset: Indices, cell: Cells, dense: Indices) -
 
 
 @subroutine
-def split_at_modes(table: Columns, dense: Indices, cell: Cells, cells: int) -> int:
-    """Part the cells by whether a column has its dominant value, which saves the larger ones a dimension."""
-    for column in dense:
+def split_at_modes(table: Columns, dense: Indices, cell: Cells, cells: int) -> tuple[int, int]:
+    """Part the cells by whether a column has its dominant value, which saves the larger ones a dimension.
+
+    Returns how many cells there can be, and how many columns parted them. Those now come first in `dense`.
+    """
+    parted = 0
+    for place in range(len(dense)):
+        column = dense[place]
         if table.levels[column] == MOSTLY_ONE_VALUE and 2 * cells <= MOST_CELLS:
             cells = _split(cell, cells, table.codes[column], int64(2))
-    return cells
+            dense[place], dense[parted], parted = dense[parted], column, parted + 1
+    return cells, parted
+
+
+@subroutine
+def varying_in_cell(table: Columns, dense: Indices, parted: int, row: int, varying: Indices) -> int:
+    """Writes the columns that need not be constant in this row's cell, and returns their count."""
+    count = 0
+    for place in range(len(dense)):
+        varying[count] = dense[place]
+        count += place >= parted or table.codes[dense[place], row] != 0
+    return count
 
 
 @subroutine

@@ -1,15 +1,13 @@
-"""Rule out a run of subsets in one compiled call. Few subsets need more."""
+"""Rule out many subsets in one compiled call. Few subsets need more."""
 
 import numpy as np
 
 from ...arrays import Floats, Indices
 from ...compiling.jit import allocator, kernel, subroutine
-from ..boxes.explore import bounding_call, bounding_geometry, every_row, explore, faces, set_up_work
-from ..boxes.lemmas import no_lemmas
-from ..boxes.records import CALL, Call, Members
-from ..geometry.dense import copy
-from ..geometry.relations import propose_relations
-from ..geometry.rows import merge_rows
+from ...tolerances import ROUNDOFF
+from ..boxes.explore import every_row
+from ..boxes.records import CALL, Call
+from .bundles import FIRST, JOINED, LEFT_OVER, MOST_EXTRA, Bytes, Listed
 from .cells import (
     EXCESS,
     MOST_CELLS,
@@ -19,142 +17,130 @@ from .cells import (
     rows_by_cell,
     split_at_modes,
     sweep_bound,
+    varying_in_cell,
 )
 from .columns import COLUMNS, Columns
+from .short_search import search_bound
+
+WORK, SETTLED = range(2)  # the rows of a tally, which has a column for each count of extra columns
+CHEAP_AXES = 2  # a cell with so few is solved in full, which leaves less to ask of the others
+GATHERING_WORK = 2000
 
 
-@kernel(f"({COLUMNS}, f8, i8[::1], i8, i8, call[::1])", call=CALL)
+@kernel(f"({COLUMNS}, f8, i4[:, ::1], u1[::1], i8, i8, call[::1], f8[:, ::1])", call=CALL)
 def screen(
-    shared: tuple, total: float, subset: Indices, count: int, budget: int, calls: Call
+    shared: tuple,
+    total: float,
+    subsets: Listed,
+    marks: Bytes,
+    member_budget: int,
+    budget: int,
+    calls: Call,
+    tally: Floats,
 ) -> tuple[int, bool]:
-    """Bound up to `count` subsets from this one on, each within the call's budget and all within `budget`.
+    """Bound the subsets in turn, each within the call's budget and all within `budget`.
 
-    The call's cutoff falls to the least bound. Stops at a subset whose bound is below its `give_up`.
-    Returns how many subsets it passed, and whether it stopped at one; `subset` is then that one, and
-    the call's `best` is finite if a point of it was seen to beat the cutoff.
+    A bundle's superset goes first, within `member_budget` for each of its subsets. The call's cutoff falls to
+    the least bound. Stops at a subset whose bound is below its `give_up`. Returns how many subsets it passed,
+    and whether it stopped at one; the call's `best` is then finite if a point was seen to beat the cutoff.
     """
-    table, call = Columns(*shared), calls[0]
-    cell, dense, sums = (
-        np.empty(len(table.cost), np.uint16),
-        np.empty(len(subset), np.int64),
-        np.empty(4 * MOST_CELLS),
-    )
-    call.work = 0
-    for done in range(count):
+    table, call, size = Columns(*shared), calls[0], subsets.shape[1]
+    cell, sums = np.empty(len(table.cost), np.uint16), np.empty(4 * MOST_CELLS)
+    columns, dense = np.empty(size + MOST_EXTRA, np.int64), np.empty(size + MOST_EXTRA, np.int64)
+    done, own_budget, call.work = 0, call.budget, 0
+    while done < len(marks):
         if call.work > budget:
             return done, False
-        cells, others = assign_cells(table, subset, cell, dense)
-        call.work += (1 + 2 * others) * len(cell) + 4 * cells
-        bound = 0.0
-        if others == 0:
-            bound = constant_bound(table.cost, cell, cells, total, sums)
-        elif others == 1:
-            bound = sweep_bound(table, dense[0], cell, cells, total, sums)
+        end, before = done + 1, call.work
+        while end < len(marks) and marks[end] == JOINED:
+            end += 1
+        extra = _unite(subsets[done:end], columns) - size
+        call.budget = min(own_budget, member_budget * (end - done)) if extra else own_budget
+        needed = call.cutoff if extra else call.give_up
+        bound = _bound(table, total, columns[: size + extra], needed, extra > 0, cell, dense, sums, call)
+        call.work += GATHERING_WORK * extra * extra
+        if marks[done] == FIRST:
+            tally[WORK, extra] += call.work - before
+            tally[SETTLED, extra] += bound >= needed or not extra
+        if bound >= needed:
+            call.cutoff, done = min(call.cutoff, bound), end
+        elif extra:
+            for place in range(done, end):
+                marks[place] = LEFT_OVER
         else:
-            cells = split_at_modes(table, dense[:others], cell, cells)
-            bound = _cells_bound(table, dense[:others], cell, cells, call) if cells > 1 else 0.0
-        call.best = np.inf
-        if bound < call.cutoff:
-            bound = max(
-                bound, _search_bound(table, subset, every_row(len(cell)), call.cutoff, call.give_up, call)
-            )
-        if bound < call.give_up:
             return done, True
-        call.cutoff = min(call.cutoff, bound)
-        _advance(subset)
-    return count, False
+    return done, False
 
 
 @subroutine
-def _advance(subset: Indices) -> None:
-    """To the next in colexicographic order, in which all subsets of the first columns come first."""
-    place = 0
-    while place + 1 < len(subset) and subset[place] + 1 == subset[place + 1]:
-        subset[place], place = place, place + 1
-    subset[place] += 1
+def _unite(subsets: Listed, columns: Indices) -> int:
+    """Writes all their columns, and returns how many there are."""
+    count = 0
+    for t in range(len(subsets)):
+        for column in subsets[t]:
+            place = 0
+            while place < count and columns[place] != column:
+                place += 1
+            columns[place], count = column, max(count, place + 1)
+    return count
 
 
 @allocator
-def _cells_bound(table: Columns, dense: Indices, cell: Cells, cells: int, call: Call) -> float:
-    """Ask each cell, the lightest first, for its share of what is still needed."""
-    starts, rows = rows_by_cell(cell, cells)
-    stakes, waiting, bound = np.empty(cells), 0.0, 0.0  # what each cell loses under a constant rule
-    for c in range(cells):
-        positive = negative = 0.0
-        for row in rows[starts[c] : starts[c + 1]]:
-            positive, negative = positive - min(table.cost[row], 0.0), negative + max(table.cost[row], 0.0)
-        stakes[c] = min(positive, negative) if starts[c + 1] - starts[c] > len(dense) + 1 else 0.0
-        waiting += stakes[c]
-    while bound < call.cutoff <= bound + waiting:
-        lightest, left = -1, 0
-        for c in range(cells):
-            if stakes[c] > 0:
-                lightest, left = c if lightest < 0 or stakes[c] < stakes[lightest] else lightest, left + 1
-        if not left:
-            break
-        need, own = (call.cutoff - bound) * (1 + call.tie), rows[starts[lightest] : starts[lightest + 1]]
-        target = need if left == 1 else min(EXCESS * stakes[lightest] / waiting, 1.0) * need
-        waiting, stakes[lightest] = waiting - stakes[lightest], 0.0
-        bound += _search_bound(table, dense, own, target, need if left == 1 else 0.0, call)
+def _bound(
+    table: Columns,
+    total: float,
+    columns: Indices,
+    needed: float,
+    is_superset: bool,
+    cell: Cells,
+    dense: Indices,
+    sums: Floats,
+    call: Call,
+) -> float:
+    """By cells, and else by a search of all the rows. For a superset with cells, that seldom pays."""
+    cells, others = assign_cells(table, columns, cell, dense)
+    call.work += (1 + 2 * others) * len(cell) + 4 * cells
+    bound = 0.0
+    if others == 0:
+        bound = constant_bound(table.cost, cell, cells, total, sums)
+    elif others == 1:
+        bound = sweep_bound(table, dense[0], cell, cells, total, sums)
+    else:
+        cells, parted = split_at_modes(table, dense[:others], cell, cells)
+        bound = _cells_bound(table, dense[:others], parted, cell, cells, call) if cells > 1 else 0.0
+    call.best = np.inf
+    if bound < call.cutoff and not (is_superset and cells > 1):
+        bound = max(bound, search_bound(table, columns, every_row(len(cell)), call.cutoff, needed, call))
     return bound
 
 
 @allocator
-def _search_bound(
-    table: Columns, columns: Indices, rows: Members, target: float, give_up: float, call: Call
-) -> float:
-    """What a box search proves of these rows on these columns, up to the target."""
-    z, cost = np.empty((len(rows), len(columns) + 1)), np.empty(len(rows))
-    for k in range(len(columns)):
-        values = table.values[columns[k]]
-        for t in range(len(rows)):
-            z[t, k] = values[np.uint64(rows[t])]
-    for t in range(len(rows)):
-        cost[t] = table.cost[np.uint64(rows[t])]
-    weight, floor = merge_rows(z, cost)
-    call.work += 1000 + 4 * z.size
-    members, count = every_row(len(weight)), 0
-    for t in range(len(weight)):
-        members[count] = t
-        count += weight[t] > 0
-    if floor >= target or count < 2:
-        return floor
-    z, weight = _with_sign_rows(table, columns, z, weight, members[:count], 2 * target)
-    count = len(weight)
-    geometry, nested = (
-        bounding_geometry(z, weight, propose_relations(z, z.shape[1])),
-        bounding_call(call, target - floor, call.budget),
-    )
-    nested[0].give_up = min(give_up - floor, nested[0].cutoff)
-    explore(
-        geometry,
-        every_row(count),
-        faces(geometry[0].shape[1], count),
-        no_lemmas(),
-        nested,
-        np.empty(0, np.float32),
-    )
-    call.work, call.best = call.work + nested[0].work + set_up_work(z), floor + nested[0].best
-    return target if nested[0].cutoff == target - floor else floor + nested[0].cutoff
-
-
-@allocator
-def _with_sign_rows(
-    table: Columns, columns: Indices, z: Floats, weight: Floats, rows: Members, heavy: float
-) -> tuple[Floats, Floats]:
-    """These rows, and a sign row for each signed column that varies among them."""
-    count = len(rows)
-    taken, own = np.empty((count + len(columns), z.shape[1])), np.empty(count + len(columns))
-    for t in range(count):
-        copy(z[rows[t]], taken[t])
-        own[t] = weight[rows[t]]
-    for k in range(len(columns)):
-        sign, length, varies = table.signs[columns[k]], 0.0, False
-        for t in range(len(rows) if sign else 0):
-            length = max(length, abs(taken[t, k]))
-            varies |= taken[t, k] * taken[t, -1] != taken[0, k] * taken[0, -1]
-        if varies:
-            for j in range(z.shape[1]):
-                taken[count, j] = sign * length * (j == k)
-            own[count], count = heavy, count + 1
-    return taken[:count], own[:count]
+def _cells_bound(table: Columns, dense: Indices, parted: int, cell: Cells, cells: int, call: Call) -> float:
+    """Solve the cheap cells, the heaviest first. Ask the others, the lightest first, for their shares."""
+    starts, rows = rows_by_cell(cell, cells)
+    stakes, turns, varying = np.empty(cells), np.empty(cells), np.empty(len(dense), np.int64)
+    waiting, bound = 0.0, 0.0
+    for c in range(cells):
+        own, positive, negative = rows[starts[c] : starts[c + 1]], 0.0, 0.0
+        for row in own:
+            cost = table.cost[np.uint32(row)]
+            positive, negative = positive - min(cost, 0.0), negative + max(cost, 0.0)
+        stake = min(positive, negative)  # what it loses under a constant rule
+        axes = varying_in_cell(table, dense, parted, own[0], varying) if stake else 0
+        bound += stake * (1 - (len(own) + cells) * ROUNDOFF) * (axes == 0)
+        stakes[c] = stake if 0 < axes < len(own) - 1 else 0.0
+        turns[c] = -stake / 4**axes if axes <= min(CHEAP_AXES, len(dense) - 1) else stake
+        waiting += stakes[c]
+    while bound < call.cutoff <= bound + waiting:
+        chosen, left = -1, 0
+        for c in range(cells):
+            if stakes[c] > 0:
+                chosen, left = c if chosen < 0 or turns[c] < turns[chosen] else chosen, left + 1
+        if not left:
+            break
+        need, own = (call.cutoff - bound) * (1 + call.tie), rows[starts[chosen] : starts[chosen + 1]]
+        share = 1.0 if left == 1 or turns[chosen] < 0 else min(EXCESS * stakes[chosen] / waiting, 1.0)
+        waiting, stakes[chosen] = waiting - stakes[chosen], 0.0
+        axes = varying_in_cell(table, dense, parted, own[0], varying)
+        bound += search_bound(table, varying[:axes], own, share * need, need if left == 1 else 0.0, call)
+    return bound

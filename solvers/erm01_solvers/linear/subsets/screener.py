@@ -1,12 +1,13 @@
-"""Put numbered runs of subsets through the screen."""
+"""Number the subsets, and put bundles of them through the screen."""
 
 from dataclasses import dataclass
 from math import comb
 
 import numpy as np
 
-from ...arrays import Indices
+from ...arrays import Floats, Indices
 from ..boxes.explore import new_call
+from .bundles import MOST_EXTRA, Bundles
 from .columns import Columns
 from .screen import screen
 
@@ -27,13 +28,14 @@ def subset_numbered(number: int, size: int, columns: int) -> Indices:
 
 @dataclass(frozen=True)
 class Screened:
-    """What became of a run."""
+    """What became of some bundles."""
 
     passed: int
     stopped: bool  # at the next subset, whose bound was of no use
     promising: bool  # whether that subset showed a point below the cutoff
     bound: float  # holds for those that passed
     work: int
+    tally: Floats
 
     @property
     def seen(self) -> int:
@@ -49,21 +51,30 @@ class Screener:
 
     def __init__(self, table: Columns, size: int, tie: float, included: int = 0) -> None:
         self.table, self.size, self.included = table, size, included
-        self.count = comb(len(table.levels) - included, size - included) if size else 0
+        self.free, self.chosen = len(table.levels) - included, size - included
+        self.count = comb(self.free, self.chosen) if size else 0
         self._total_weight = float(np.abs(table.cost).sum())
         self._call = new_call(tie)
 
     def subset(self, number: int) -> Indices:
-        free = len(self.table.levels) - self.included
-        chosen = subset_numbered(number, self.size - self.included, free)
-        return np.append(chosen, np.arange(free, free + self.included))
+        chosen = subset_numbered(number, self.chosen, self.free)
+        return np.append(chosen, np.arange(self.free, self.free + self.included))
 
-    def screen(self, first: int, last: int, cutoff: float, give_up: float, budget: int) -> Screened:
-        """`budget` is for each box search."""
-        subset, call = self.subset(first), self._call.copy()
+    def number(self, subset: Indices) -> int:
+        return sum(comb(column, k) for k, column in enumerate(subset[: self.chosen].tolist(), 1))
+
+    def alone(self, number: int) -> Bundles:
+        return Bundles.one_by_one(number, self.subset(number)[None])
+
+    def screen(
+        self, bundles: Bundles, cutoff: float, give_up: float, budget: int, member_budget: int = SUBSET_WORK
+    ) -> Screened:
+        """`budget` is for each box search. A bundle that cannot be ruled out as one is marked so."""
+        call, tally = self._call.copy(), np.zeros((2, MOST_EXTRA + 1))
         call["cutoff"], call["give_up"], call["budget"] = cutoff, give_up, budget
+        shared, (_, subsets, marks) = tuple(self.table), bundles
         passed, stopped = screen(
-            tuple(self.table), self._total_weight, subset, last - first, 3 * RUN_WORK, call
+            shared, self._total_weight, subsets, marks, member_budget, 3 * RUN_WORK, call, tally
         )
         bound, best, work = call[["cutoff", "best", "work"]].item()
-        return Screened(passed, stopped, stopped and best < np.inf, bound, work + 50_000)
+        return Screened(passed, stopped, stopped and best < np.inf, bound, work + 50_000, tally)

@@ -1,7 +1,7 @@
 """The best direction on at most k columns: every subset is searched under one shared incumbent."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -14,13 +14,14 @@ from ...search.pipeline import Pipeline
 from ..geometry.incumbent import Incumbent
 from ..geometry.prover import Method
 from ..included import NO_COLUMNS
+from .bundles import Bundles
 from .columns import Columns, by_columns
-from .queues import Run, Single, Stage
+from .queues import Part, Single, Stage
 from .rising_bound import RisingBound, RisingState
+from .runs import Run
 from .settling import OpenSubsets
 
-# The anytime bound gets this share of the work, or the larger one where the search cannot end in time.
-HEAD_START, SHARE, HOPELESS_SHARE = 100_000_000, 0.04, 0.6
+HEAD_START = 100_000_000  # over the anytime bound
 
 
 class Pace(NamedTuple):
@@ -45,10 +46,13 @@ class SubsetState:
     head_start: int
     rising: RisingState
     within: Stored
+    taken: Indices = field(default_factory=lambda: np.empty(0, np.uint8))  # as bits, the gaps in the runs
+    listed: list[Indices] = field(default_factory=list)  # the columns of open subsets that have left the runs
 
-    def parts(self) -> Iterator[Run | Single]:
+    def parts(self) -> Iterator[Part]:
         """The running ones are postponed, since only a search on all threads is saved as it goes."""
         yield from self.runs
+        yield from (Bundles.one_by_one(0, subsets) for subsets in self.listed)
         yield from (Single(number, Stage.PROMISING) for number in self.promising)
         for number, screen_again in self.deferred:
             yield Single(number, Stage.RESCREEN if screen_again else Stage.DEFERRED)
@@ -69,7 +73,9 @@ class SubsetSearch:
         control: Control,
         pipeline: Pipeline,
         included: Indices = NO_COLUMNS,
+        floor: float = 0.0,
     ) -> None:
+        """`floor` is what equal rows lost for good when they were merged."""
         assert incumbent.direction is not None
         self.name, self.control, rows = method.name, control, incumbent.rows.nonzero_weight()
         prepare = partial(by_columns, rows, np.flatnonzero(incumbent.direction[:-1]), included)
@@ -85,7 +91,8 @@ class SubsetSearch:
             pipeline=pipeline,
         )
         self._subsets = self._subsets_of(table, positions)
-        self._rising, self._head_start = RisingBound(incumbent, control, pipeline), HEAD_START
+        self._rising, self._bounding_allowance = RisingBound(incumbent, floor, control, pipeline), 0.0
+        self._head_start = HEAD_START
 
     @property
     def work(self) -> int:
@@ -100,11 +107,19 @@ class SubsetSearch:
         count = self._subsets.screener.count
         return (count - self._subsets.count) / count if count else 1.0
 
+    def foresee(self) -> None:
+        """Feed the forecast."""
+        self.control.forecast.note_amount(self, self._subsets.count)
+
     def steps(self) -> Iterator[None]:
         rising = self._rising.steps(self._subsets)
+        counted = self._head_start
         for _ in self._subsets.steps():
             yield
-            while self._rising.work < self._bounding_share() * (self.work - self._head_start):
+            if self._subsets.work > counted:
+                self._bounding_allowance += self._bounding_share() * (self._subsets.work - counted)
+                counted = self._subsets.work
+            while self._rising.work < self._bounding_allowance:
                 if not next(rising, False):
                     break
                 self.control.check()
@@ -125,6 +140,8 @@ class SubsetSearch:
             head_start=max(self._head_start - self.work, 0),
             rising=self._rising.state(),
             within=subsets.nested.state(),
+            taken=np.trim_zeros(queue.runs.taken, "b").copy(),
+            listed=[part.subsets for part in subsets.open_parts() if isinstance(part, Bundles)],
         )
 
     def resume(self, state: SubsetState) -> None:
@@ -133,6 +150,7 @@ class SubsetSearch:
         values, order, codes, levels, cost, signs = self._subsets.screener.table
         table = Columns(values[places], order[places], codes[places], levels[places], cost, signs[places])
         subsets = self._subsets = self._subsets_of(table, state.positions)
+        subsets.queue.runs.taken[: len(state.taken)] = state.taken
         subsets.start_from(state.parts())
         subsets.unresolved, subsets.nested = state.unresolved, SavedSearches(state.within)
         subsets.queue.screened, subsets.queue.screened_at_last_gain, subsets.queue.runs.run_length = (
@@ -142,10 +160,6 @@ class SubsetSearch:
         self._rising.resume(state.rising)
 
     def _bounding_share(self) -> float:
-        """By counted work alone, so that runs repeat."""
-        allowed, spent = self.control.allowed_work, self._subsets.work
-        # The first subsets are the hardest, so the pace so far overstates what is left.
-        hopeless = spent > 0.2 * allowed and spent > 20 * allowed * self.share_done
         # It is done here, and must keep up with all the workers.
         threads = self.control.cluster.threads if self.control.cluster else 1
-        return (HOPELESS_SHARE if hopeless else SHARE) / threads
+        return self._rising.share(self._subsets) / threads

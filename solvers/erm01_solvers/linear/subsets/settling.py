@@ -14,8 +14,10 @@ from ...search.pipeline import Pipeline
 from ..geometry.incumbent import Incumbent
 from ..geometry.prover import Method
 from ..geometry.rows import MOST_AXES, Rows
+from .bundles import MOST_EXTRA, Bundles
 from .columns import Columns
-from .queues import Run, Single, Stage, SubsetQueue
+from .queues import Part, Single, Stage, SubsetQueue
+from .runs import Run
 from .screener import SUBSET_WORK, Screened, Screener
 from .subset import Searched, Subset
 
@@ -28,14 +30,14 @@ class Briefing(NamedTuple):
     loss: float
     tie: float
     is_young: bool
-    run_length: int
+    member_budget: int
 
 
 class Findings(NamedTuple):
     direction: Floats | None
     unresolved: float
     screened: int
-    run_length: int
+    tally: Floats
 
 
 class Attempt(NamedTuple):
@@ -46,7 +48,7 @@ class Attempt(NamedTuple):
     work: int
 
 
-class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
+class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
     """The postponed subsets are the hard parts. A cluster gets the others, and then the hard ones' boxes."""
 
     def __init__(
@@ -61,40 +63,46 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
         pipeline: Pipeline,
     ) -> None:
         self.uses_screen = method.by_boxes and 0 < size < MOST_AXES
-        self.queue = SubsetQueue(self.uses_screen)
+        self.screener = Screener(table, size, incumbent.tie / 2, included)
+        self.queue = SubsetQueue(self.screener, self.uses_screen)
         super().__init__(self.queue, control, pipeline)
         self.incumbent, self.positions, self.method = incumbent, positions, method
-        self.screener = Screener(table, size, incumbent.tie / 2, included)
         self.unresolved = np.inf  # the least bound of the subsets that nothing could close
         self._add(Run(0, self.screener.count))
+        self._tally, self._member_budget = np.zeros((2, MOST_EXTRA + 1)), 0  # a worker's
 
     @property
     def count(self) -> int:
-        return self.queue.pieces + len(self._hard) + sum(part.size for part in self._running_parts())
+        running = (part.size for part in self._running_parts() if not isinstance(part, Run))
+        return self.queue.pieces + len(self._hard) + sum(running)
 
     @property
     def postponed(self) -> list[int]:
         return [part.first for part in self._hard]
 
     @property
-    def running(self) -> list[Run | Single]:
+    def running(self) -> list[Part]:
         return list(self._running_parts())
 
-    def _task(self, part: Run | Single) -> Task:
+    def _task(self, part: Part) -> Task:
         if isinstance(part, Single):
             return Task(partial(self._attempt, part, self.incumbent.loss), partial(self._merge_attempt, part))
+        assert isinstance(part, Bundles)
         cutoff, is_quick, budget = self.incumbent.cutoff, self.queue.is_young, SUBSET_WORK
         if is_quick:
             budget = min(QUICK_SCREEN_WORK + QUICK_SCREEN_ROW_WORK * len(self.screener.table.cost), budget)
-        screen = partial(self.screener.screen, *part, cutoff, cutoff, budget)
-        return Task(screen, partial(self._merge_run, part, is_quick))
+        member_budget = self._member_budget or self.queue.runs.member_budget
+        screen = partial(self.screener.screen, part, cutoff, cutoff, budget, member_budget)
+        return Task(screen, partial(self._merge_bundles, part, is_quick))
 
-    def _merge_run(self, run: Run, was_quick: bool, screened: Screened) -> None:
+    def _merge_bundles(self, bundles: Bundles, was_quick: bool, screened: Screened) -> None:
         self.queue.screened, self.work = self.queue.screened + screened.seen, self.work + screened.work
-        self.queue.runs.add_rest(run, screened)
+        self.queue.runs.add_rest(bundles, screened)
+        self._tally += screened.tally
         if screened.stopped:
             later = Stage.RESCREEN if was_quick else Stage.DEFERRED
-            self._add(Single(run.first + screened.passed, Stage.PROMISING if screened.promising else later))
+            number = self.screener.number(bundles.subsets[screened.passed])
+            self._add(Single(number, Stage.PROMISING if screened.promising else later))
 
     def _attempt(self, part: Single, ceiling: float) -> Attempt:
         work = 0
@@ -120,14 +128,14 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
         else:
             self._add(Single(part.first, Stage.POSTPONED))
 
-    def _is_hard(self, part: Run | Single) -> bool:
+    def _is_hard(self, part: Part) -> bool:
         return isinstance(part, Single) and part.stage in (Stage.POSTPONED, Stage.CUT_SHORT)
 
     def _hard_part_is_due(self) -> bool:
         return len(self._hard) > (MOST_POSTPONED if self.queue else 0)
 
-    def _solve_hard_part(self, part: Run | Single) -> Iterator[None]:
-        is_untried = self.uses_screen and part == Single(part.first, Stage.CUT_SHORT)
+    def _solve_hard_part(self, part: Part) -> Iterator[None]:
+        is_untried = self.uses_screen and isinstance(part, Single) and part.stage is Stage.CUT_SHORT
         if is_untried and self._screen(part.first, self.incumbent.cutoff).passed:
             return
         prepare, counted = partial(self._subset, part.first, self.incumbent.loss), 0
@@ -139,7 +147,7 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
         self._take(subset.searched(), finished=True)
 
     def _screen(self, number: int, cutoff: float) -> Screened:
-        return self.screener.screen(number, number + 1, cutoff, cutoff, SUBSET_WORK)
+        return self.screener.screen(self.screener.alone(number), cutoff, cutoff, SUBSET_WORK)
 
     def _subset(self, number: int, ceiling: float) -> Subset:
         return Subset(self.incumbent, self.positions[self.screener.subset(number)], ceiling)
@@ -169,27 +177,26 @@ class OpenSubsets(DistributedSearch[Run | Single, Briefing, Findings]):
     ) -> Self:
         best = Incumbent(rows, briefing.loss, None, briefing.tie)
         search = cls(best, table, positions, size, included, method, control, Pipeline(1))
-        search.queue.is_young_on_worker, search.queue.runs.run_length = briefing.is_young, briefing.run_length
+        search.queue.is_young_on_worker, search._member_budget = briefing.is_young, briefing.member_budget
         return search
 
     def _has_done_enough(self, work: int, budget: int) -> bool:
         """A worker hands the postponed subsets back."""
         return work >= budget or not self.queue
 
-    def _briefing(self, parts: list[Run | Single]) -> Briefing:
+    def _briefing(self, parts: list[Part]) -> Briefing:
         has_deferred = any(isinstance(part, Single) and part.stage is not Stage.PROMISING for part in parts)
         is_young = self.queue.is_young and not has_deferred
-        return Briefing(self.incumbent.loss, self.incumbent.tie, is_young, self.queue.runs.run_length)
+        return Briefing(self.incumbent.loss, self.incumbent.tie, is_young, self.queue.runs.member_budget)
 
     def _findings(self) -> Findings:
         best, queue = self.incumbent, self.queue
-        return Findings(
-            best.direction, min(self.unresolved, best.cutoff), queue.screened, queue.runs.run_length
-        )
+        return Findings(best.direction, min(self.unresolved, best.cutoff), queue.screened, self._tally)
 
-    def _learn(self, findings: Findings, sent: list[Run | Single], work: int) -> None:
+    def _learn(self, findings: Findings, sent: list[Part], work: int) -> None:
         queue, before = self.queue, self.incumbent.loss
-        queue.screened, queue.runs.run_length = queue.screened + findings.screened, findings.run_length
+        queue.screened += findings.screened
+        queue.runs.costs.note(findings.tally)
         self.unresolved = min(self.unresolved, findings.unresolved)
         self.incumbent.adopt(findings.direction)
         if self.incumbent.loss < before:

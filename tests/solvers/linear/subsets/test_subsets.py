@@ -11,7 +11,8 @@ import erm01
 from awkward import TABLES, overlapping, table
 from erm01_solvers.linear import driver
 from erm01_solvers.linear.geometry.rows import signed_rows
-from erm01_solvers.linear.subsets import queues, rising_bound, screener, search, settling
+from erm01_solvers.linear.subsets import queues, rising_bound, runs, screener, search, settling
+from erm01_solvers.linear.subsets.bundles import FIRST, JOINED, Bundles
 from erm01_solvers.linear.subsets.cells import MOST_CELLS
 from erm01_solvers.linear.subsets.columns import by_columns
 from erm01_solvers.linear.subsets.packing import CircuitPacking
@@ -24,6 +25,8 @@ REGIMES = {
     "deferred": {"QUICK_SCREEN_WORK": -(1 << 40), "MOST_DEFERRED": 1, "SHORT_WORK": 0},
     "postponed": {"SUBSET_WORK": -(1 << 40), "SHORT_WORK": 0, "THREAD_WORK": 1, "MOST_POSTPONED": 1},
     "rising bound": {"HEAD_START": 0, "SHARE": 0.9},
+    "bundles": {"WORK_BEFORE_BUNDLES": 0, "TRIAL_SHARE": 1, "HEAD_START": 0, "SHARE": 0.3},
+    "few bundled": {"WORK_BEFORE_BUNDLES": 0, "TRIAL_SHARE": 1, "MOST_BUNDLED": 11},
 }
 
 
@@ -52,9 +55,9 @@ def test_the_screen_passes_no_subset_that_beats_the_cutoff(kind):
                 optima[tuple(sorted(positions[subset_numbered(number, 3, len(positions))]))]
                 - rows.perfect_cost
             )
-            assert not subsets.screen(number, number + 1, right + 1e-6, right + 1e-6, 10**7).passed
-            assert subsets.screen(number, number + 1, right + 3, -np.inf, 10**7).bound <= right + 1e-12
-            tight.append(subsets.screen(number, number + 1, right - 1e-6, right - 1e-6, 10**7).passed)
+            assert not subsets.screen(subsets.alone(number), right + 1e-6, right + 1e-6, 10**7).passed
+            assert subsets.screen(subsets.alone(number), right + 3, -np.inf, 10**7).bound <= right + 1e-12
+            tight.append(subsets.screen(subsets.alone(number), right - 1e-6, right - 1e-6, 10**7).passed)
     assert np.mean(tight) > 0.8
 
 
@@ -67,7 +70,8 @@ def test_cells_alone_rule_out_subsets(kind):
         X[:, [1, 3] if kind == "mixed" else slice(kind == "lines", 4)], axis=0, return_inverse=True
     )[1]
     best = driver.best_hyperplane(X, cost, Control(), "bnb", None).bound - rows.perfect_cost
-    run = Screener(by_columns(rows, np.arange(0))[0], 4, 1e-10).screen(0, 1, 0.7 * best, 0.7 * best, 10**7)
+    subsets = Screener(by_columns(rows, np.arange(0))[0], 4, 1e-10)
+    run = subsets.screen(subsets.alone(0), 0.7 * best, 0.7 * best, 10**7)
     assert (
         run.passed
         and cells.max() < MOST_CELLS
@@ -75,11 +79,67 @@ def test_cells_alone_rule_out_subsets(kind):
     )
 
 
+def queue_of(columns, size, included, costs):
+    rows = signed_rows(*table("binary", 0, 60, columns))
+    queue = runs.RunQueue(Screener(by_columns(rows, np.arange(0))[0], size, 1e-10, included))
+    queue.costs.note(np.array([costs, [1, 1, 1]], float))
+    return queue, queue._screener
+
+
+@pytest.mark.parametrize("costs, most_bundles", [([1, 9, 99], 1), ([1, 1, 99], 0.45), ([1, 1, 1], 0.25)])
+@pytest.mark.parametrize("size, included", [(4, 0), (5, 2)])
+def test_bundles_hold_each_open_subset_once(size, included, costs, most_bundles):
+    queue, subsets = queue_of(16, size, included, costs)
+    opened = [runs.Run(5, 9), runs.Run(30, subsets.count - 7)]
+    for run in opened:
+        queue.add(run)
+    numbers, bundles = [], 0
+    while queue:
+        waiting, part = queue.pieces, queue.pop(25)
+        assert queue.pieces == waiting - part.size
+        assert all((subsets.subset(subsets.number(own)) == own).all() for own in part.subsets)
+        numbers += map(subsets.number, part.subsets)
+        bundles += np.count_nonzero(part.marks == FIRST)
+    assert sorted(numbers) == [number for run in opened for number in range(*run)]
+    assert queue.pieces == 0 and bundles <= most_bundles * len(numbers)
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_a_superset_rules_out_its_subsets_only_where_none_beats_the_cutoff(kind):
+    X, cost, optima = solved(kind, 0)
+    rows = signed_rows(X, cost).nonzero_weight()
+    columns, positions = by_columns(rows, np.arange(0))
+    subsets, at_once = Screener(columns, 3, 1e-10), 0
+    for superset in [*combinations(range(len(positions)), 4), *combinations(range(len(positions)), 5)]:
+        listed = np.array(list(combinations(superset, 3)), np.int32)
+        losses = [optima[tuple(sorted(positions[own]))] - rows.perfect_cost for own in listed]
+        for cutoff in (min(losses) + 1e-6, min(losses) / 4):
+            marks = np.array([FIRST] + [JOINED] * (len(listed) - 1), np.uint8)
+            screened = subsets.screen(Bundles(0, listed, marks), cutoff, cutoff, 10**7)
+            assert min(losses[: screened.passed], default=np.inf) >= cutoff
+            at_once += JOINED in marks
+    assert at_once
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cells_of_mostly_zero_columns_give_a_valid_bound_without_their_constant_columns(seed):
+    rng = np.random.default_rng(seed)
+    X, cost = rng.integers(1, 99, (60, 3)) * (rng.random((60, 3)) < 0.3), rng.choice([-2.0, 1, 1], 60)
+    rows = signed_rows(X.astype(float), cost).nonzero_weight()
+    subsets, right = (
+        Screener(by_columns(rows, np.arange(0))[0], 3, 1e-10),
+        least_cost(X, cost) - rows.perfect_cost,
+    )
+    assert not subsets.screen(subsets.alone(0), right + 1e-6, right + 1e-6, 10**7).passed
+    assert subsets.screen(subsets.alone(0), right - 1e-6, right - 1e-6, 10**7).passed
+
+
 @pytest.mark.parametrize("regime", REGIMES)
 @pytest.mark.parametrize("kind", TABLES)
 def test_the_best_three_columns_on_every_path(kind, regime, monkeypatch):
     for name, value in REGIMES[regime].items():
-        (owner,) = (module for module in (queues, search, settling) if hasattr(module, name))
+        modules = queues, runs, search, settling, rising_bound
+        owner = next(module for module in modules if hasattr(module, name))
         monkeypatch.setattr(owner, name, value)
     monkeypatch.setattr(screener, "RUN_WORK", 100_000)
     monkeypatch.setattr(rising_bound, "STEP", 0.6)
@@ -108,6 +168,7 @@ def test_circuits_on_all_columns_bound_every_subset(kind):
 def test_progress_shows_the_share_of_subsets_and_a_rising_bound(monkeypatch):
     monkeypatch.setattr("erm01_solvers.search.control.SECONDS_BETWEEN_REPORTS", -1)
     monkeypatch.setattr(search, "HEAD_START", 0)
+    monkeypatch.setattr(rising_bound, "SHARE", 0.3)
     reports = []
     result = erm01.solve(*overlapping(300, 24), propensity=1, max_features=3, on_progress=reports.append)
     shares = [report.subsets_done for report in reports if report.subsets_done is not None]
