@@ -93,7 +93,7 @@ def test_a_damaged_one_is_refused_and_left(path):
         good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in range(0, len(good), len(good) // 40)
     ]
     raised = good.replace(b'"bound": -', b'"bound": ')
-    newer = good.replace(b'"version": 1', b'"version": 2')
+    newer = good.replace(b'"version": 2', b'"version": 3')
     for damaged in [b"", good[: len(good) // 2], b"[]", b"[" * 100_000, raised, newer, *flipped]:
         path.write_bytes(damaged)
         with pytest.raises(erm01.InputError, match=r"run\.checkpoint .*left as it is"):
