@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from .. import MOST, Flags, Wholes
-from .table import Table
+from .table import Sides, Table
 
 # From a table's `sides` and a bar, to a floor for the stumps before each cut and one for those after it.
-Stumps = Callable[[Wholes, Any], list[tuple[Any, Any]]]
+Stumps = Callable[[Sides, Any], list[tuple[Any, Any]]]
 
 
 class Totals:
@@ -36,8 +36,8 @@ class Totals:
             least = np.minimum(own.min(axis=1, initial=0), own[:, -1] - own.max(axis=1, initial=0))
             return (gained + least).tolist()
 
-        def stumps(sides: Wholes, _: int) -> list[tuple[int, int]]:
-            before, gained = sums(sides), np.einsum("i,ij", gains, sides)
+        def stumps(sides: Sides, _: int) -> list[tuple[int, int]]:
+            before, gained = sums(sides), gains @ sides
             return list(
                 zip(losses(before, gained), losses(whole - before, gains.sum() - gained), strict=True)
             )
@@ -76,7 +76,7 @@ class Fronts:
         has_no_gain = (table.amounts[0] == 0).astype(np.int64)
         summers = [table.summing(own, has_no_gain) for own in table.amounts]
 
-        def sums(sides: Wholes) -> Wholes:
+        def sums(sides: Sides) -> Wholes:
             return np.array([summer(sides) for summer in summers]).swapaxes(0, 1)
 
         def front(own: Wholes, bar: Wholes) -> Wholes:

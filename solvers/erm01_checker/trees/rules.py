@@ -99,11 +99,11 @@ def _search(
                 cuts_left -= span.high - span.low
         if not batch:
             break
-        sides = table.sides([cut for cut, _ in batch])
         if depth == 2:
-            floors = stumps(sides, bar)
+            floors = stumps(table.sides([cut for cut, _ in batch]), bar)
         else:  # a side need be searched only as far as it could matter beside the other
-            ((cut, span),), is_before = batch, sides[:, 0] > 0
+            ((cut, span),), is_before = batch, np.zeros(table.size, bool)
+            is_before[table.before(cut)] = True
             before = _search(fields, measure, table.on(is_before), depth - 1, measure.less(bar, span.after))
             room = measure.less(bar, span.before if span.low < cut else before)
             floors = [(before, _search(fields, measure, table.on(~is_before), depth - 1, room))]

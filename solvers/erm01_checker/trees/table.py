@@ -1,15 +1,19 @@
 """Distinct rows in the order of each column, and the sums before each cut."""
 
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from .. import Flags, Floats, Wholes
 from ..fields import Watch
 
-AT_ONCE = 1 << 19  # pairs of a cut and a row or an entry; this decides only the speed
+# These decide only the speed.
+AT_ONCE = 1 << 19  # pairs of a cut and a row
+SPARSE_FROM, SPARSE = 4000, 0.15  # sides are sparse with at least so many 1s, and at most this share of them
+Sides = Wholes | csc_array
 
 
 class Table:
@@ -60,14 +64,23 @@ class Table:
             self.amounts[:, kept], places[self._rows[entries]], self._values[entries], self._column_of
         )
 
-    def sides(self, cuts: list[int]) -> Wholes:
+    def before(self, cut: int) -> Wholes:
+        return self._rows[self._begins[cut] : self.ends[cut]]
+
+    def sides(self, cuts: list[int]) -> Sides:
         """For each row and each of these cuts, 1 if the row is before the cut, and otherwise 0."""
+        rows = list(map(self.before, cuts))
+        edges = np.cumsum([0, *map(len, rows)])
+        if SPARSE_FROM < edges[-1] < SPARSE * self.size * len(cuts):
+            return csc_array(
+                (np.ones(edges[-1], np.int64), np.concatenate(rows), edges), (self.size, len(cuts))
+            )
         sides = np.zeros((len(cuts), self.size), bool)
-        for side, cut in zip(sides, cuts, strict=True):
-            side[self._rows[self._begins[cut] : self.ends[cut]]] = True
+        for side, own in zip(sides, rows, strict=True):
+            side[own] = True
         return sides.T.astype(np.int64, order="C")
 
-    def summing(self, amounts: Wholes, kinds: Wholes) -> Callable[[Wholes], Wholes]:
+    def summing(self, amounts: Wholes, kinds: Wholes) -> Callable[[Sides], Wholes]:
         """From `sides` to a row for each: its amounts summed up to each cut, and last over all its rows.
 
         A kind is 1, -1, or 0 for neither. A cut is left out if the rows of the values on both sides of it all
@@ -82,8 +95,14 @@ class Table:
         between = csr_array((amounts[rows], rows, edges), (len(edges) - 1, self.size))
         firsts = np.searchsorted(edges[:-1], np.unique(np.append(self._begins, len(self._rows))))
 
-        def sums(sides: Wholes) -> Wholes:
-            parts = (between @ sides).T.copy()
+        by_row = cache(between.tocsc)
+
+        def sums(sides: Sides) -> Wholes:
+            parts = (
+                (between @ sides).T.copy()
+                if isinstance(sides, np.ndarray)
+                else (by_row() @ sides).T.toarray()
+            )
             parts[:, firsts[1:]] -= np.add.reduceat(parts, firsts, axis=1)[:, :-1]  # each column starts at 0
             return np.cumsum(parts, axis=1, out=parts)
 

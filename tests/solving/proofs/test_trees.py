@@ -67,8 +67,10 @@ def checker_of(X, depth):
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3, 4])
-def test_the_search_accepts_the_optimum_and_not_one_tick_more(depth):
+def test_the_search_accepts_the_optimum_and_not_one_tick_more(depth, monkeypatch):
+    monkeypatch.setattr("erm01_checker.trees.table.SPARSE", 0.5)
     for seed in range({3: 2, 4: 1}.get(depth, 10)):
+        monkeypatch.setattr("erm01_checker.trees.table.SPARSE_FROM", 1000 if depth > 2 or seed < 5 else 0)
         rng, (X, s) = np.random.default_rng(seed), rows(seed, count := 16 if depth < 4 else 11)
         calls, (trees, fields), unit = all_trees(X, depth), checker_of(X, depth), 2 ** (46 * (seed % 2))
         cost = rng.integers(0, 9, count) * (1 - 2 * s) * unit
