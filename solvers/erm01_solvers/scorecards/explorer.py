@@ -117,7 +117,7 @@ class CardExplorer:
         if fixed == size:
             boxes.least[0], boxes.most[0] = numbers[size : 2 * size], numbers[2 * size :]
         if self.flags and size <= LARGEST_SUBSET:
-            cells = all_rows(self.flags, size)
+            cells = all_rows(self.flags, size, size - fixed)
             walk = partial(kernels.flag_walk, tuple(self.table), tuple(self.flags), tuple(cells))
         else:
             walk = partial(kernels.walk, tuple(self.table), tuple(one_cell(self.table, size)))

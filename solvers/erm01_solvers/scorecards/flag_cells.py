@@ -12,29 +12,32 @@ from numpy.typing import NDArray
 from ..arrays import Indices
 from ..compiling.jit import subroutine
 from ..compiling.simd import WIDTH
-from ..compiling.simd_ticks import at_bits, lesser, load, minus, plus, splat, store
-from .flag_table import FlagTable
-from .merged_table import Table
+from ..compiling.simd_ticks import lesser, load, minus, plus, splat, store
+from .flag_table import MOST_MOVES, FlagTable
 
 
 class FlagCells(NamedTuple):
     of_row: NDArray[np.uint8]  # (depths, rows), without the mark of the depth
     totals: Indices  # (figures, cells)
     with_flag: Indices  # (figures, cells * vectors * WIDTH), for the places after the cell's last
+    moves: Indices  # (figures, cells * places * vectors * WIDTH), or empty; see `flag_sums`
     held: Indices  # at each depth, the place that it was last divided by, or -1
     last_bounds: Indices  # for each place, the cell bound with that as the last column
     spare: Indices  # for each cell; 0 between uses
 
 
-FLAG_CELLS = "Tuple((u1[:, ::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1]))"
+FLAG_CELLS = "Tuple((u1[:, ::1], i8[:, ::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1]))"
 
 
-def all_rows(flags: FlagTable, size: int) -> FlagCells:
+def all_rows(flags: FlagTable, size: int, free: int) -> FlagCells:
+    """For subsets of which `free` places are still to be chosen."""
     (figures, width), cells = flags.with_flag.shape, 1 << size
     totals, with_flag = np.empty((figures, 2 * cells), np.int64), np.empty((figures, cells * width), np.int64)
     totals[:, 1], with_flag[:, width : 2 * width] = flags.amounts.sum(axis=1), flags.with_flag
     of_row, spare = np.zeros((size, len(flags.of_row)), np.uint8), np.zeros(cells, np.int64)
-    return FlagCells(of_row, totals, with_flag, np.full(size, -1), np.empty(width, np.int64), spare)
+    length = cells // 2 * len(flags.of_place) * width
+    moves = np.empty((figures, length if free >= 3 and figures * length <= MOST_MOVES else 0), np.int64)
+    return FlagCells(of_row, totals, with_flag, moves, np.full(size, -1), np.empty(width, np.int64), spare)
 
 
 @subroutine
@@ -45,50 +48,6 @@ def divide_totals(flags: FlagTable, cells: FlagCells, depth: int, place: int) ->
             flagged = cells.with_flag[figure, cell * width + place]
             cells.totals[figure, cell + count] = cells.totals[figure, cell] - flagged
             cells.totals[figure, cell + 2 * count] = flagged
-
-
-@subroutine
-def divide_sums(
-    table: Table, flags: FlagTable, cells: FlagCells, places: Indices, depth: int, size: int
-) -> int:
-    """Divide by `places[depth]`. Returns the work.
-
-    The flagged cells start from those of the place before, where that is at hand and differs in few rows.
-    """
-    place, count, vectors = places[depth], 1 << depth, flags.of_row.shape[1]
-    first, rows = (place + 1) // WIDTH, len(flags.of_row)
-    is_held = flags.follows[place] and cells.held[depth] == place - 1
-    is_above = flags.follows[place] and depth > 0 and places[depth - 1] == place - 1
-    moved = table.rows[table.runs[table.first_run[place]] : table.runs[table.first_run[place + 1]]]
-    if is_held or is_above:
-        moved = flags.changes[flags.starts[place] : flags.starts[place + 1]]
-    own, cell_of = flags.of_place[place], cells.of_row[depth]
-    for figure in range(len(cells.totals)):
-        sums, amounts = cells.with_flag[figure], flags.amounts[figure]
-        for cell in range(count, count if is_held else 2 * count):
-            is_whole = 2 * cell >= 3 * count if is_above else flags.commonest[place] == 1
-            for v in range(first, vectors):
-                start = load(sums, cell * vectors + v) if is_whole else splat(0)
-                store(sums, (cell + 2 * count) * vectors + v, start)
-        for i in range(len(moved)):
-            row = np.uint32(moved[i])
-            amount, at = amounts[row] if own[row] else -amounts[row], (cell_of[row] + 3 * count) * vectors
-            for v in range(first, vectors):
-                store(
-                    sums, at + v, plus(load(sums, at + v), at_bits(amount, flags.of_row[row, np.uint32(v)]))
-                )
-        for cell in range(count, 2 * count):
-            for v in range(first, vectors):
-                rest = minus(load(sums, cell * vectors + v), load(sums, (cell + 2 * count) * vectors + v))
-                store(sums, (cell + count) * vectors + v, rest)
-    cells.held[depth], cells.held[depth + 1] = place, -1
-    work = 60 + len(cells.totals) * (len(moved) + 4 * count) * (2 + vectors - first)
-    if depth + 2 < size:
-        finer, bit = cells.of_row[depth + 1], np.uint8(count)
-        for i in range(rows):
-            finer[i] = cell_of[i] | own[i] * bit
-        work += rows // 16
-    return work
 
 
 @subroutine

@@ -10,6 +10,7 @@ from ..compiling.simd import WIDTH
 from .merged_table import Table
 
 LARGEST_SUBSET = 8  # a cell's number is one byte, and all 2**size cells are kept
+MOST_MOVES = 1 << 21  # sums that a walk may keep for its later moves
 
 
 class FlagTable(NamedTuple):
@@ -25,9 +26,16 @@ class FlagTable(NamedTuple):
     follows: Indices
     changes: NDArray[np.int32]
     starts: Indices
+    # For each row from its `first_mover` on: twice each place that moves it, plus its flag there, from the
+    # last place down. A place moves the rows where it changes if it follows, and otherwise those of its run.
+    movers: NDArray[np.int32]
+    first_mover: Indices
 
 
-FLAG_TABLE = "Tuple((u1[:, ::1], u1[:, ::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i4[::1], i8[::1]))"
+FLAG_TABLE = (
+    "Tuple((u1[:, ::1], u1[:, ::1], i8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i4[::1], i8[::1], "
+    "i4[::1], i8[::1]))"
+)
 
 
 def flag_table(table: Table) -> FlagTable | None:
@@ -49,6 +57,26 @@ def flag_table(table: Table) -> FlagTable | None:
         if place and len(changed) < min(counts[place], rows - counts[place]):
             follows[place], changes[place + 1] = True, changed.astype(np.int32)
     commonest, starts = (2 * counts > rows).astype(np.int64), np.cumsum(list(map(len, changes)))
+    movers = _movers(of_place[: places if places**2 <= MOST_MOVES else 0], follows, commonest)
     return FlagTable(
-        of_place, of_row, amounts, with_flag, commonest, follows, np.concatenate(changes), starts
+        of_place, of_row, amounts, with_flag, commonest, follows, np.concatenate(changes), starts, *movers
     )
+
+
+def _movers(
+    of_place: NDArray[np.uint8], follows: Indices, commonest: Indices
+) -> tuple[NDArray[np.int32], Indices]:
+    def moved(place: int) -> Indices:
+        return np.flatnonzero(
+            of_place[place] != (of_place[place - 1] if follows[place] else commonest[place])
+        )
+
+    first = np.zeros(of_place.shape[1] + 1, np.int64)
+    for place in range(len(of_place)):
+        first[moved(place)] += 1
+    first = first.cumsum()  # the end of each row's, until they are filled in from there
+    movers = np.empty(first[-1], np.int32)
+    for place in range(len(of_place)):
+        first[rows := moved(place)] -= 1
+        movers[first[rows]] = 2 * place + of_place[place, rows].astype(np.int32)
+    return movers, first

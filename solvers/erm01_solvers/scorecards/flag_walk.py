@@ -6,7 +6,8 @@ from .aim import Aim, dearest
 from .boxes import BOXES, Boxes, open_boxes, search_boxes
 from .cards import NEVER, grains
 from .cells import superset_bound
-from .flag_cells import FLAG_CELLS, FlagCells, bound_last_places, divide_sums, divide_totals, one_way_bounds
+from .flag_cells import FLAG_CELLS, FlagCells, bound_last_places, divide_totals, one_way_bounds
+from .flag_sums import divide_sums, sum_moves
 from .flag_table import FLAG_TABLE, FlagTable
 from .merged_table import TABLE, Table
 from .required import place_range
@@ -57,6 +58,7 @@ def walk_flags(
     size, depth, height, work = len(boxes.columns), int64(0), 0, 0
     if fixed < size:
         places[fixed] -= 1
+    setting_up = sum_moves(flags, cells, places[0])
     if size == 1:
         bound_last_places(cells, depth, depth)
     while True:
@@ -78,11 +80,13 @@ def walk_flags(
                 bound_last_places(cells, depth, places[depth - 1] + 1)
             if depth > fixed:
                 work, places[depth], bounds[depth] = work + spent, places[depth - 1], bounds[depth - 1]
+            else:
+                setting_up += spent
             continue
         depth -= 1
         if depth < fixed or height or work > budget:
             break
-    return depth, height, work
+    return depth, height, work + setting_up
 
 
 @subroutine
