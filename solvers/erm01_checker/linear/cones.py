@@ -6,13 +6,13 @@ if some ray clearly does, and likewise negative. A point on which the rays disag
 """
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 import numpy as np
 
 from .. import ROUNDOFF, Flags, Floats, Wholes, require
 from ..rules import Target
-from .cuts import NEGATIVE, POSITIVE, choose_cuts
+from .batches import NEGATIVE, POSITIVE, Cones, Points
+from .cuts import choose_cuts
 
 # No terms cancel within an orthant, so a split moves each entry of a ray by at most 2 * ROUNDOFF of itself.
 # The value of a point on up to 16 coordinates, and the sizes of its terms, err by less than 20 more.
@@ -20,25 +20,6 @@ SPLIT_ROUNDING, VALUE_ROUNDING = 2.01 * ROUNDOFF, 20 * ROUNDOFF
 MOST_RAYS = 16
 LEAST_ENTRY = 1e-150  # of a point or a ray, unless it is 0, so that no product underflows
 AT_ONCE = 15_000  # open points; this decides only the speed
-
-
-class Points(NamedTuple):
-    z: Floats  # (coordinates, points): no entry is above 1 in size
-    gain: Wholes
-    load: Wholes
-
-
-class Cones(NamedTuple):
-    """The last two arrays list the open points, cone by cone, and those of most gain for their load first."""
-
-    rays: Floats  # (cones, rays, coordinates)
-    gain: Wholes  # of the points that are positive all over the cone
-    load: Wholes
-    depth: Wholes
-    history: Wholes  # for `choose_cuts`
-    count: Wholes  # of open points
-    point: Wholes
-    sides: Wholes  # bit k is set if ray k clearly calls it positive, and bit 16 + k if negative
 
 
 def close_all(
@@ -49,8 +30,12 @@ def close_all(
     while True:
         watch()
         batch, size = [], 0
-        while size < AT_ONCE and (waiting or (root := next(roots, None))):
-            batch.append(waiting.pop() if waiting else _settled(points, root, target))
+        while size < AT_ONCE:
+            if not waiting and (root := next(roots, None)):
+                waiting.append(_settled(points, root, target))
+            if not waiting:
+                break
+            batch.append(waiting.pop())
             size += len(batch[-1].point)
         if not size:
             return
@@ -77,18 +62,18 @@ def _halves(points: Points, cones: Cones, target: Target, clearance: float) -> I
     clear = clearance - VALUE_ROUNDING - SPLIT_ROUNDING * depth.max()
     in_range = np.minimum(near, far).min() > LEAST_ENTRY and (np.abs(ray[ray != 0]) > LEAST_ENTRY).all()
     require(in_range and clear > clearance / 4, "some rows lie too nearly on one hyperplane")
-    terms = points.z.take(cones.point, axis=1) * ray.T.repeat(cones.count, axis=1)
+    terms = points.z.take(cones.point, axis=1) * ray.T.repeat(cones.opens, axis=1)
     value, least = terms.sum(axis=0), clear * np.abs(terms, out=terms).sum(axis=0)
     differing = cones.sides ^ ((value > least) * POSITIVE | (value < -least) * NEGATIVE)
     for replaced in (first, second):
-        rays, own = cones.rays.copy(), ((1 + (1 << 16)) << replaced).repeat(cones.count)
+        rays, own = cones.rays.copy(), ((1 + (1 << 16)) << replaced).repeat(cones.opens)
         rays[each, replaced] = ray
         yield cones._replace(rays=rays, depth=depth, history=history, sides=cones.sides ^ differing & own)
 
 
 def _settled(points: Points, cones: Cones, target: Target) -> Cones:
     """The cones that may still reach the target, with the points that are still open."""
-    firsts = np.cumsum(cones.count) - cones.count
+    firsts = np.cumsum(cones.opens) - cones.opens
     positive, negative = cones.sides & POSITIVE != 0, cones.sides & NEGATIVE != 0
     is_open, caught = positive & negative, positive & ~negative
     own_gain, own_load = points.gain.take(cones.point), points.load.take(cones.point)
@@ -100,8 +85,8 @@ def _settled(points: Points, cones: Cones, target: Target) -> Cones:
     kept &= np.minimum.reduceat(cones.sides, firsts) > 0  # or no direction of the cone clears that point
     count = np.add.reduceat(is_open, firsts)[kept]
     require(count.all(), "a hyperplane beats its bound, or is within rounding of doing so")
-    left = np.flatnonzero(is_open & kept.repeat(cones.count))
-    own = (values[kept] for values in (cones.rays, gain, load, cones.depth, cones.history))
+    left = np.flatnonzero(is_open & kept.repeat(cones.opens))
+    own = cones.rays[kept], gain[kept], load[kept], cones.depth[kept], cones.history[kept]
     return Cones(*own, count, cones.point.take(left), cones.sides.take(left))
 
 

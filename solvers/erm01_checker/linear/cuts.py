@@ -1,30 +1,25 @@
 """Where to split a cone. Any choice is valid, so a sceptic may skip this: only the speed depends on it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from .. import Floats, Wholes
+from .. import Flags, Floats, Wholes
 from ..rules import Target
+from .batches import Cones, Points
 
-if TYPE_CHECKING:
-    from .cones import Cones, Points
-
-POSITIVE, NEGATIVE = 0xFFFF, 0xFFFF << 16  # the bits of a point's sides
 FEWEST_DRAWN, MOST_DRAWN, GAIN_WEIGHT = 40, 96, 3
 # A cone is stalled after PATIENCE splits for each ray that left most of its points open.
 PATIENCE, MOST_POINTS, STALLS = 3, 0.9, 1 << 16
 
 
-def choose_cuts(points: "Points", cones: "Cones", target: Target) -> tuple[Wholes, Wholes, Floats, Wholes]:
+def choose_cuts(points: Points, cones: Cones, target: Target) -> tuple[Wholes, Wholes, Floats, Wholes]:
     """The two rays that disagree most, and the mix of them at which the middle one of those points turns.
 
     A stalled cone is cut along its first open point, which a few such cuts settle.
     """
-    each, rank = np.arange(len(cones.count)), cones.rays.shape[1]
+    each, rank = np.arange(len(cones.opens)), cones.rays.shape[1]
     before, stalls = np.divmod(cones.history, STALLS)
-    has_gained = (cones.count < MOST_POINTS * before) | (before == 0)
-    history = np.where(has_gained, cones.count * STALLS, cones.history + 1)
+    has_gained = (cones.opens < MOST_POINTS * before) | (before == 0)
+    history = np.where(has_gained, cones.opens * STALLS, cones.history + 1)
     drawn = _drawn(points, cones, target, ~has_gained & (stalls >= PATIENCE * rank))
     bits = np.unpackbits(cones.sides[drawn].astype("<u4").view(np.uint8), bitorder="little")
     bits = bits.reshape(*drawn.shape, 32)
@@ -44,12 +39,12 @@ def choose_cuts(points: "Points", cones: "Cones", target: Target) -> tuple[Whole
     return first, second, ratios[each, differs.sum(axis=1) // 2], history
 
 
-def _drawn(points: "Points", cones: "Cones", target: Target, is_stalled: np.ndarray) -> Wholes:
+def _drawn(points: Points, cones: Cones, target: Target, is_stalled: Flags) -> Wholes:
     """Equally many open points of each cone, evenly spread over their weights."""
     price = GAIN_WEIGHT * (abs(target.most_load) + 1) / (abs(target.least_gain) + 1)
     running = np.cumsum(points.load.take(cones.point) + price * points.gain.take(cones.point))
-    lasts = np.cumsum(cones.count) - 1
-    firsts, ends = lasts + 1 - cones.count, running[lasts]
-    size = int(np.clip(2 * np.sqrt(cones.count.mean()) + cones.rays.shape[1], FEWEST_DRAWN, MOST_DRAWN))
+    lasts = np.cumsum(cones.opens) - 1
+    firsts, ends = lasts + 1 - cones.opens, running[lasts]
+    size = int(np.clip(2 * np.sqrt(cones.opens.mean()) + cones.rays.shape[1], FEWEST_DRAWN, MOST_DRAWN))
     marks = ends[:, None] - np.diff(ends, prepend=0)[:, None] * (np.arange(size, 0, -1) - 0.5) / size
     return running.searchsorted(marks).clip(firsts[:, None], np.where(is_stalled, firsts, lasts)[:, None])

@@ -27,7 +27,7 @@ class Hyperplanes(Rules):
         used = np.union1d(np.flatnonzero(self.direction[:-1]), self.included)
         require(len(used) <= self.max_features, "its classifier uses too many columns")
         require((self.signs * self.direction[:-1] >= 0).all(), "its classifier breaks a sign")
-        self.called, self.added_rows = called_positive(X, self.direction), np.count_nonzero(self.signs)
+        self.called, self.added_rows = called_positive(X, self.direction), int(np.count_nonzero(self.signs))
         self.scope = Scope.of(X, self.signs, self.max_features, self.included)
 
     def least_loss(self, fields: Fields, losses: Losses) -> int:

@@ -30,7 +30,7 @@ class Scope(NamedTuple):
         return np.setdiff1d(np.arange(len(self.signs)), self.included)
 
     @property
-    def count(self) -> int:
+    def subset_count(self) -> int:
         return comb(len(self.others), self.size - len(self.included))
 
     def subsets(self) -> Iterator[tuple[int, ...]]:

@@ -67,7 +67,7 @@ def bound_subsets(fields: Fields, table: Table, scope: Scope, need: int) -> int:
     require(size in (scope.size, columns) and len(table.cost) > 0, "its subsets do not cover the claim")
     scope = scope if size == scope.size else Scope.of(scope.X, scope.signs, size, scope.included)
     cells, least = Cells(table, fields.wholes(0, BY_MEDIAN, columns)), table.cap
-    subsets, count, done = scope.subsets(), scope.count, 0
+    subsets, count, done = scope.subsets(), scope.subset_count, 0
     if fields.version > 2 and (supersets := fields.whole(0, 1 << 40)):
         cover, others = Cover(scope), scope.others
         for _ in range(supersets):

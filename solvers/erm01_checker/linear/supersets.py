@@ -17,10 +17,10 @@ class Cover:
     """Which of the scope's subsets are still open."""
 
     def __init__(self, scope: Scope) -> None:
-        require(scope.count <= MOST_SUBSETS, "there are too many subsets to keep track of")
+        require(scope.subset_count <= MOST_SUBSETS, "there are too many subsets to keep track of")
         self._scope, self.others, self.size = scope, scope.others, scope.size - len(scope.included)
         require(self.size**2 <= MOST_WITHIN, "a superset is too large")
-        self.is_open, width = np.ones(scope.count, bool), len(self.others)
+        self.is_open, width = np.ones(scope.subset_count, bool), len(self.others)
         # How many subsets come after one, for each of its places and the column there.
         self.later = np.array(
             [

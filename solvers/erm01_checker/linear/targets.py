@@ -9,7 +9,8 @@ import numpy as np
 from .. import Floats, Wholes, require
 from ..fields import Fields, Watch
 from ..rules import Target
-from .cones import AT_ONCE, LEAST_ENTRY, MOST_RAYS, Cones, Points, close_all, orthants
+from .batches import Cones, Points
+from .cones import AT_ONCE, LEAST_ENTRY, MOST_RAYS, close_all, orthants
 from .faces import CLEARANCE, faces
 from .scope import Scope
 from .table import changes
@@ -40,7 +41,7 @@ class Rows:
         self.columns = np.flatnonzero(scope.X.min(axis=0) < scope.X.max(axis=0))
         self.target, self.signs = target, np.append(scope.signs[self.columns], 0)
         self.z = np.ones((len(self.signs), len(scope.X)))
-        self._ranks = [np.zeros(len(scope.X), np.uint8)] * len(self.signs)
+        self._ranks: list[np.ndarray] = [np.zeros(len(scope.X), np.uint8)] * len(self.signs)
         for place, j in enumerate(self.columns.tolist()):
             watch()
             values, ranks = np.unique(scope.X[:, j], return_inverse=True)

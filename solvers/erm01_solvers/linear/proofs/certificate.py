@@ -4,6 +4,7 @@ import gzip
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO
 
 import numpy as np
@@ -29,7 +30,7 @@ STEP, MOST_TRIES = 0.3, 12  # of what is left to the solver's bound
 def prove_loss(rules: Hyperplanes, losses: Losses, control: Control) -> Steps:
     """Aims for `losses.need`. It sets `rules.too_fine`, as the checker will."""
     scope = rules.scope
-    differences = differences_for(scope)
+    differences = differences_for(scope, control)
     tables = Tables(scope, losses, differences, control.check)
     table, rules.too_fine = tables.searched, tables.too_fine
     if isinstance(rules, Stumps):
@@ -45,12 +46,12 @@ def prove_loss(rules: Hyperplanes, losses: Losses, control: Control) -> Steps:
     return Steps(packed(change) + body, min(shown, most))
 
 
-def differences_for(scope: Scope) -> Indices | None:
+def differences_for(scope: Scope, control: Control) -> Indices | None:
     """None for a proof on the columns as they stand."""
     X, signs, size, _ = scope
-    if size == 1 or not (change := Change.of(X, signs)):
+    if size == 1 or not (change := control.run_interruptibly(partial(Change.of, X, signs), 50 * X.size)):
         return None
-    change = change.for_one_search(size, signs)
+    change = control.run_interruptibly(partial(change.for_one_search, size, signs), 50 * X.size)
     return np.array(change.differences if change.keeps_clearance else [], np.int64).reshape(-1, 3)
 
 

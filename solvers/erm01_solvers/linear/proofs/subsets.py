@@ -43,7 +43,7 @@ class SubsetProof:
     def run(self, write: Write) -> float:
         scope, pipeline = self.scope, self.context.pipeline
         subsets, supersets = scope.subsets(), []
-        if LEAST_SUBSETS <= scope.count <= MOST_SUBSETS and scope.size**2 <= MOST_WITHIN:
+        if LEAST_SUBSETS <= scope.subset_count <= MOST_SUBSETS and scope.size**2 <= MOST_WITHIN:
             cover = self._covered()
             subsets, supersets = cover.open_subsets(), cover.steps
         write(whole(scope.size) + wholes(self.cells.partings) + whole(len(supersets)) + b"".join(supersets))

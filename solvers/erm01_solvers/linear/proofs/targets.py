@@ -39,7 +39,9 @@ def prove_target(
     rule_out_stumps(rules.scope, target, control.check)
     if rules.max_features == 1:
         return b""
-    scope, rules.too_fine = rules.scope.changed(differences := differences_for(rules.scope), control.check)
+    scope, rules.too_fine = rules.scope.changed(
+        differences := differences_for(rules.scope, control), control.check
+    )
     if rules.too_fine:
         return None
     rows, steps, batches = Rows(scope, target, control.check), [change_of_columns(differences)], 0
@@ -51,7 +53,7 @@ def prove_target(
             raise _Unfinished
 
     with single_threaded_blas():
-        if _has_room_for_all(scope):
+        if control.run_interruptibly(partial(_has_room_for_all, scope), 20 * scope.X.size):
             steps.append(whole(FACES))
             found = faces(rows.z, rows.signs, partial(_relation_on, rows, steps, control))
             tried = partial(search, rows, sorted(found, key=len), len(found), min(found.values()))
