@@ -19,7 +19,6 @@ from .two_level_front import CUTS, FRONT_FIELDS, widen
 # A tree of a front is its gain and its load, and then its numbers.
 NO_TREES = np.empty((0, CUTS + len(leaf(3))), np.int64)
 WORK_PER_BRANCH = 300_000
-SLACKS = 1.0
 
 
 class Step(NamedTuple):
@@ -56,8 +55,8 @@ class Side:
         nothing[SIDE], nothing[CHAIN] = 1 - side, NO_CUT
         empty = restricted(0 * self.chains.starts, *self.chains[1:3], 0 * self.chains.row_ticks)
         width = Range(*branch[CHAIN : LAST + 1].tolist()).width(self.chains)
-        rows = np.count_nonzero(self.chains.row_ticks)
-        finest = min(int(SLACKS * rows * max(most_loss - floor, 0) / max(most_loss, 1)) // 4, width)
+        rows = int(np.count_nonzero(self.chains.row_ticks))
+        finest = min(rows * max(most_loss - floor, 0) // max(4 * most_loss, 1), width)
         sides = (tuple(empty), tuple(self.chains)) if side else (tuple(self.chains), tuple(empty))
         given, limit = np.array([branch, nothing]), most_loss + 1
         pieces, _, is_settled, work = refine(*sides, given, self.roots, limit, limit, finest, 0, budget)
