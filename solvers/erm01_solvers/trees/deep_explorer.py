@@ -19,15 +19,15 @@ import numpy as np
 
 from ..arrays import Indices
 from ..search.candidates import Allowances, Candidate, Explored, Part
-from .branches import BRANCH_FIELDS, CHAIN, FLOOR, LAST, ROWS, SIDE, refine
+from .branches import BRANCH_FIELDS, CHAIN, LAST, ROWS, refine
 from .chains import NO_CUT, Chains
 from .explorer import UNDER_WAY, WORK_PER_CALL, WORK_TO_RESTRICT
+from .first_branches import FirstBranches
 from .fronts import NEVER
-from .numbers import LEAF, Numbers, depth_of, is_leaf, leaf, sides_of, splits_of
+from .numbers import Numbers, depth_of, is_leaf, leaf, sides_of, splits_of
 from .ranges import Range
 from .sorted_table import Table
-from .stumps import INSIDE, OUTSIDE, best_stumps
-from .triples import triple_sums, two_level_losses, work_of_triples, work_to_read
+from .stumps import best_stumps
 from .two_levels import SPAN_FIELDS, narrow
 
 MOST_SPLITS = 15
@@ -35,7 +35,7 @@ CHARGED = 1.0
 NO_SPANS = np.empty((0, SPAN_FIELDS), np.int64)
 # Halving a root's range doubles all the work below it, so the branches are first made this many times finer.
 FINER = 8
-FIRST_AIM = 0.52
+FIRST_AIM = 0.52  # of the loss
 # Parts times chains, since a part holds some branches of each chain.
 MOST_HELD = 20_000
 # Where a tree fits every row, to prove that none has fewer leaves takes far longer than to find it.
@@ -65,7 +65,7 @@ class DeepExplorer:
     @property
     def entries(self) -> int:
         """What a task's length comes to, as `Pipeline` counts it. No search of two levels is ever paused."""
-        return max(len(self.table.chains.rows) * len(self.table.roots) // 8, self.table.triples_work // 50)
+        return max(len(self.table.chains.rows) * len(self.table.roots) // 2, self.table.triples_work // 50)
 
     @property
     def most_parts(self) -> int:
@@ -79,7 +79,7 @@ class DeepExplorer:
         return min(best, other)
 
     def grown(self, known: Numbers) -> Candidate:
-        """That tree, with a split in each leaf that has room for one and gains by it."""
+        """That tree, with the best split in each leaf for as long as there is room and a gain."""
         ticks, numbers = self._grown(known, self.table.chains, 4)
         return self._candidate(ticks - self.table.gain + splits_of(numbers) * self.table.split_cost, numbers)
 
@@ -87,7 +87,7 @@ class DeepExplorer:
         """The roots of the `likely` trees are tried first, for a good tree early."""
         roots = [tree[:2] for tree in likely if not is_leaf(tree)]
         first = [Part(UNDER_WAY, self.offset, tuple(Range.at(*cut))) for cut in dict.fromkeys(roots)]
-        ranges = sorted(self._whole_chains, key=lambda cuts: all(cuts.chain != cut[0] for cut in roots))
+        ranges = sorted(self._first.whole_chains, key=lambda cuts: all(cuts.chain != cut[0] for cut in roots))
         priorities = np.linspace(
             CHARGED if self.table.triples_work else 0, CHARGED, len(ranges), endpoint=False
         )
@@ -132,13 +132,8 @@ class DeepExplorer:
     ) -> Refined:
         """A part without the branches that are in no tree below `cost`. It pauses at a bound of `enough`."""
         table, cuts = self.table, Range(*numbers[:3])
-        sides, given, spent = (
-            cuts.sides(table.chains),
-            np.array(numbers[3:], np.int64).reshape(-1, BRANCH_FIELDS),
-            0,
-        )
-        if not len(given):
-            given, spent = self._exact_branches(sides) if table.triples_work else (self._all_branches, 0)
+        sides, given = cuts.sides(table.chains), np.array(numbers[3:], np.int64).reshape(-1, BRANCH_FIELDS)
+        given, spent = (given, 0) if len(given) else self._first.on(sides)
         branches, floor, is_settled, work = refine(
             *map(tuple, sides),
             given,
@@ -190,44 +185,12 @@ class DeepExplorer:
         if depth and len(stumps := best_stumps(*chains)):
             cost, level = stumps[chain := int(stumps[:, 0].argmin())].tolist()
             if cost + self.table.split_cost < ticks:
-                return cost, (chain, level, *leaf(depth)[len(LEAF) :])
+                return self._grown((chain, level), chains, depth)
         return ticks, leaf(depth)
 
-    def _exact_branches(self, sides: tuple[Chains, Chains]) -> tuple[Indices, int]:
-        """With floors that are exact and fresh, on a table that suits `triples`; and the work."""
-        branches, inside = self._all_branches.copy(), triple_sums(*sides[INSIDE])
-        for side, (rows, sums) in enumerate(zip(sides, (inside, self._triple_sums - inside), strict=True)):
-            own = (branches[:, SIDE] == side) & (branches[:, CHAIN] != NO_CUT)
-            chains, lengths = branches[own, CHAIN], np.diff(rows.starts)
-            branches[own, FLOOR : FLOOR + 2] = two_level_losses(rows, sums, self.table.split_cost)[chains]
-            branches[own, ROWS + INSIDE] = lengths[chains]
-            branches[own, ROWS + OUTSIDE] = np.count_nonzero(rows.row_ticks) - lengths[chains]
-        return branches, work_of_triples(sides[INSIDE]) + work_to_read(
-            len(self.table.roots)
-        ) + 6 * WORK_PER_CALL
-
     @cached_property
-    def _triple_sums(self) -> Indices:
-        return triple_sums(*self.table.chains)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.table,)  # a worker adds up the triples faster than it could receive them
-
-    @cached_property
-    def _whole_chains(self) -> list[Range]:
-        starts, levels = self.table.chains.starts, self.table.chains.levels
-        return [
-            Range(chain, int(levels[starts[chain]]), int(levels[starts[chain + 1] - 1]))
-            for chain in self.table.roots.tolist()
-            if starts[chain] < starts[chain + 1]
-        ]
-
-    @cached_property
-    def _all_branches(self) -> Indices:
-        ranges = [Range(NO_CUT, 0, 0), *self._whole_chains]
-        branches = np.zeros((2 * len(ranges), BRANCH_FIELDS), np.int64)
-        branches[:, SIDE : LAST + 1] = [(side, *cuts) for side in (INSIDE, OUTSIDE) for cuts in ranges]
-        return branches
+    def _first(self) -> FirstBranches:
+        return FirstBranches(self.table)
 
 
 def best_two_levels(chains: Chains, roots: Indices, split_cost: int) -> tuple[int, Numbers, int]:

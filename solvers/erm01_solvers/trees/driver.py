@@ -23,6 +23,7 @@ from .sorted_table import Table, prepared
 SOLVER = "bnb"
 # In one pass for each root. On less, threads mostly wait for Python; at depth 2, also for their own start.
 WORK_WORTH_A_THREAD, TIMES_AT_DEPTH = 100_000, {1: 10, 2: 10, 3: 1, 4: 0.1}
+QUICK_TRIPLES = 100_000_000  # with less work than this, depth 3 is over too soon to need a tree before it
 ROWS_WORTH_A_SAMPLE, SAMPLE_ROWS, SAMPLE_WORK_PER_ENTRY = 100_000, 4000, 30
 
 
@@ -104,7 +105,7 @@ def _four_levels(table: Table, known: Numbers, control: Control, work: int) -> O
         if found != own:
             best = deep.grown(found.numbers)
 
-    if not table.triples_work:  # which makes depth 3 quicker than these two
+    if not 0 < table.triples_work < QUICK_TRIPLES:
         search(two := TreeExplorer(table, 2), two.deeper_parts(), 2)
         search(climber := Climber(deep), climber.all_parts(best.numbers), 3)
     search(three := TreeExplorer(table, 3), three.deeper_parts(), 3)

@@ -34,7 +34,7 @@ def fork_of(numbers: tuple[int, ...], table: Table, X: Floats, rows: Indices | N
     lower, upper = (~goes_above).nonzero()[0], goes_above.nonzero()[0]
     below = fork_of(outside if falls else inside, table, X, rows[lower])
     above = fork_of(inside if falls else outside, table, X, rows[upper])
-    if not (len(lower) and len(upper)):  # only after a stop
+    if not (len(lower) and len(upper)):
         return above if len(upper) else below
     return Fork(column, between(values[lower].max(), values[upper].min()), below, above)
 
