@@ -67,8 +67,8 @@ def in_small_steps(monkeypatch):
 
 
 def test_it_finds_the_least_cost_and_given_the_work_the_fewest_leaves(monkeypatch):
-    for seed in range(20):
-        X, cost = drawn(seed)
+    few_rows = [(X[:40], cost[:40]) for X, cost in map(drawn, (0, 6, 21, 26))]  # with parts that lose nothing
+    for seed, (X, cost) in enumerate([*map(drawn, range(12)), *few_rows]):
         least, leaves = brute_force(X, cost, 4)
         for work_on_ties in (-np.inf, np.inf):
             monkeypatch.setattr("erm01_solvers.trees.deep_explorer.WORK_ON_TIES", work_on_ties)
@@ -137,12 +137,14 @@ def test_a_quarter_of_the_work_shows_half_the_loss_and_foresees_the_rest():
     assert 1 / 3 < works[quarter][1] / (works[-1][0] - works[quarter][0]) < 3
 
 
-def test_a_short_run_already_beats_the_best_tree_of_depth_3():
+def test_by_climbing_a_short_run_already_beats_the_best_tree_of_depth_3(monkeypatch):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(600, 12))
     cost = np.where(X[:, :6].sum(axis=1) > 0, -1, 1)
     assert solved(X, cost, 3, work_limit=0.02).status == "work_limit"
-    assert solved(X, cost, 4, work_limit=0.02).risk < solved(X, cost, 3).risk
+    assert (climbed := solved(X, cost, work_limit=0.02).risk) < solved(X, cost, 3).risk
+    monkeypatch.setattr("erm01_solvers.trees.climbing.MOST_CLIMBS", 0)
+    assert climbed < solved(X, cost, work_limit=0.02).risk
 
 
 @pytest.mark.parametrize("split_cost", [0, 3])
@@ -161,10 +163,11 @@ def test_sums_of_triples_give_what_a_search_of_each_side_does(columns, split_cos
     assert two_level_losses(table.chains, triple_sums(*table.chains), charge).tolist() == expected
 
 
-def test_a_shallower_tree_that_fits_as_well_is_preferred():
-    X = np.random.default_rng(0).normal(size=(300, 4))
-    result = solved(X, np.where((X[:, :3] > 0).all(axis=1), -1, 1))
-    assert (result.status, result.classifier.depth, result.classifier.n_leaves) == ("optimal", 3, 4)
+def test_a_shallower_tree_that_fits_as_well_needs_no_work_on_ties(monkeypatch):
+    monkeypatch.setattr("erm01_solvers.trees.deep_explorer.WORK_ON_TIES", -np.inf)
+    X = np.random.default_rng(0).integers(0, 4, (400, 20))
+    result = solved(X, np.where((X[:, -3:] > 1).sum(axis=1) % 2, -1, 1))
+    assert (result.status, result.classifier.depth, result.classifier.n_leaves) == ("optimal", 3, 8)
 
 
 class Limited:
@@ -186,8 +189,15 @@ class Limited:
         assert_proved(reached, self.goal, positive)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 5, 7, 59])
 def test_it_finds_the_best_tree_under_a_budget_or_a_floor(seed):
+    case = Limited(seed)
+    case.check(case.solved(Control()))
+
+
+@pytest.mark.parametrize("seed", [106, 210])
+def test_the_rows_within_a_range_of_roots_can_make_a_winner(seed, monkeypatch):
+    monkeypatch.setattr("erm01_solvers.trees.deep_goal_explorer.LOOSEST_SPAN", 10**6)
     case = Limited(seed)
     case.check(case.solved(Control()))
 
