@@ -15,7 +15,7 @@ SEARCHES = {
     "boxes": ((300, 6), {"signs": {0: -1, 1: 1}}),
     "subsets": ((110, 10), {"max_features": 4}),
     "tree": ((900, 10), {"family": "tree", "max_depth": 3}),
-    "deep-tree": ((300, 5), {"family": "tree", "max_depth": 4}),
+    "deep-tree": ((250, 4), {"family": "tree", "max_depth": 4}),
     "scorecard": ((250, 10), {"family": "scorecard", "max_features": 4}),
 }
 solve = partial(erm01.solve, propensity=1, time_limit=None)

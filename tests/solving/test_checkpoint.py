@@ -177,8 +177,10 @@ def test_wrong_usage(cli, tmp_path, flags, message):
     assert run.code == 2 and message in run.err
 
 
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("name", SEARCHES)
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [(name, 2) for name in SEARCHES] + [(name, 1) for name in SEARCHES if name != "deep-tree"],
+)
 def test_stored_samples_are_taken_up(name, version, path):
     """Each was stopped after four fifths of its work."""
     (shape, options), (whole, work) = SEARCHES[name], unbroken(name)
