@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
 from math import inf
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from ..checks import check_count, is_auto
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
     from ..problem.checked import Problem
     from .classifier import Classifier
-    from .proofs import Proofs
 
 SAFE_SHARE = 0.3  # of a limit, that an advised size should need by the forecast
 
@@ -148,9 +148,10 @@ class Provable(Family):
     def settled(self, problem: "Problem", control: "Control", for_trade_off: bool = False) -> "Provable":
         return self
 
-    @abstractmethod
-    def proofs(self, problem: "Problem") -> "Proofs[Any, Any]":
-        """It imports them only now, so that the checker loads only for those who need it."""
+    proofs_at: ClassVar[str]  # its `Proofs`, by name, so that the checker loads only for those who need it
+
+    def proofs(self, problem: "Problem") -> Any:
+        return resolve_name(self.proofs_at)(self, problem)
 
     def check_provable(self, name: str) -> None:
         """Refuses those of its options that have no proof. `name` is the option that asks for one."""

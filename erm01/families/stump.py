@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -24,9 +24,6 @@ from .family import Exportable, Found, Guide, Program, Provable
 from .formula import Above, Branch, Formula
 from .signs import SignedFamily
 from .words import constant_rule, split_condition, vocabulary_of
-
-if TYPE_CHECKING:
-    from .linear.proofs import StumpProofs
 
 
 class _Document(msgspec.Struct, tag_field="family", tag="stump"):
@@ -119,6 +116,7 @@ class Stumps(SignedFamily, Exportable, Provable):
     name = "stump"
     classifier = Stump
     solvers = ("sweep", "milp")
+    proofs_at = "erm01.families.linear.proofs:StumpProofs"
     size_option = "max_features"
     is_guided = False
 
@@ -139,11 +137,6 @@ class Stumps(SignedFamily, Exportable, Provable):
 
     def constant(self, problem: Problem, positive: bool) -> Stump:
         return _stump(AxisSplit(0, -inf, positive), problem)
-
-    def proofs(self, problem: Problem) -> "StumpProofs":
-        from .linear.proofs import StumpProofs
-
-        return StumpProofs(self, problem)
 
     def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
         """It needs no margin."""

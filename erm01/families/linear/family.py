@@ -1,7 +1,6 @@
 """The search among hyperplanes, and their MILP, proofs and consensus."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +15,6 @@ from ..include import IncludingFamily
 from ..signs import SignedFamily
 from .classifier import LinearClassifier
 
-if TYPE_CHECKING:
-    from .proofs import HyperplaneProofs
-
 OBJECTIVE_SLOWDOWN = 5  # of a proof under a budget or a recall floor, or for F1
 
 
@@ -29,6 +25,7 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
     name = "linear"
     classifier = LinearClassifier
     solvers = ("bnb", "milp")
+    proofs_at = "erm01.families.linear.proofs:HyperplaneProofs"
     changes_columns = True
 
     def __post_init__(self) -> None:
@@ -81,11 +78,6 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
         )
         columns = columns if (self.max_features or width) < width else np.arange(width)
         return drawn_near(problem, best, columns, self.feature_signs(problem), seed, control)
-
-    def proofs(self, problem: Problem) -> "HyperplaneProofs":
-        from .proofs import HyperplaneProofs
-
-        return HyperplaneProofs(self, problem)
 
     def program(self, X: Floats, cost: Floats, columns: list[str], margin: float) -> Program:
         from erm01_solvers.linear.milp.big_m import big_m_model

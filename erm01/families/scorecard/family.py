@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,9 +23,6 @@ from ..words import vocabulary_of
 from .bins import AUTO, Bins, Items, item_table, warn_of_scales
 from .classifier import MOST_POINTS, Scorecard, scored_items
 
-if TYPE_CHECKING:
-    from .proofs import CardProofs
-
 MOST_BINS = 1000
 LIKELY_CARDS = 2
 
@@ -40,6 +36,7 @@ class Scorecards(SignedFamily, IncludingFamily, Provable):
     name = "scorecard"
     classifier = Scorecard
     solvers = ("bnb",)
+    proofs_at = "erm01.families.scorecard.proofs:CardProofs"
     changes_columns = True
 
     def __post_init__(self) -> None:
@@ -83,11 +80,6 @@ class Scorecards(SignedFamily, IncludingFamily, Provable):
 
     def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
         return self.settled(problem, control).search_for(problem, goal, control, guide)
-
-    def proofs(self, problem: Problem) -> "CardProofs":
-        from .proofs import CardProofs
-
-        return CardProofs(self, problem)
 
 
 @dataclass(frozen=True, kw_only=True)

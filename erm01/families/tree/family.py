@@ -21,8 +21,6 @@ from .classifier import DEEPEST, Leaf, Node, Split, Tree, with_fitted_leaves
 if TYPE_CHECKING:
     from erm01_solvers.trees.forks import Fork
 
-    from .proofs import TreeProofs
-
 
 @dataclass(frozen=True, kw_only=True)
 class Trees(Provable):
@@ -31,6 +29,7 @@ class Trees(Provable):
     name = "tree"
     classifier = Tree
     solvers = ("bnb",)
+    proofs_at = "erm01.families.tree.proofs:TreeProofs"
     size_option = "max_depth"
 
     def __post_init__(self) -> None:
@@ -73,11 +72,6 @@ class Trees(Provable):
         reached = best_tree_for(problem.X, goal, control, self.max_depth, likely, guide.price)
         root = _node(reached.classifier.fork, iter(reached.classifier.scores))
         return Reached(Tree(root, problem.X.shape[1], problem.names), reached.bound, reached.solver)
-
-    def proofs(self, problem: Problem) -> "TreeProofs":
-        from .proofs import TreeProofs
-
-        return TreeProofs(self, problem)
 
     def _forks(self, classifiers: Iterable[Classifier]) -> Iterator["Fork | None"]:
         """Of those that are trees of this family."""

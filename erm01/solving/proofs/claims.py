@@ -1,15 +1,15 @@
 """What a proof shows, in plain words and then exactly."""
 
+from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR, Context, Decimal
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from erm01_solvers.exact_data import TOO_FINE
 
+from ...families.proofs import Words
 from ...problem.costs import CostTerms
+from ...problem.propensity.estimate import PropensityEstimate
 from ...problem.risk import RiskTerms
-
-if TYPE_CHECKING:
-    from .verifying import Verification
 
 
 class Measure(NamedTuple):
@@ -54,43 +54,61 @@ class Measure(NamedTuple):
         return cls()
 
 
-def plain_claim(shown: "Verification") -> str:
-    measure, rivals = shown.measure, shown.rivals
-    better, beyond = ("higher", "above") if measure.is_complement else ("lower", "below")
-    figure = f"{'an' if measure.name.startswith('F1') else 'a'} {measure.name}"
-    among = f"Among the rules with {measure.limit}, no" if measure.limit else "No"
-    within = measure.limit and f", with {measure.limit}"
-    own, bound = Context(4).create_decimal(shown.risk), _rounded_down(shown.lower_bound, 4)
-    if shown.optimal:
-        outcome = f"has a {better} {measure.name}. So the classifier is optimal."
-    else:
-        outcome = (
-            f"has {figure} {beyond} {_in_words(measure, bound)}. "
-            "That does not show that the classifier is optimal."
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    risk: float
+    lower_bound: float
+    optimal: bool
+    estimated_propensity: PropensityEstimate | None
+    too_fine: bool = False
+    rivals: Words = field(repr=False)
+    measure: Measure = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.claim
+
+    @property
+    def claim(self) -> str:
+        return f"{self.plain_claim}\n\nThe exact statement: {self.exact_claim}"
+
+    @property
+    def plain_claim(self) -> str:
+        measure, rivals = self.measure, self.rivals
+        better, beyond = ("higher", "above") if measure.is_complement else ("lower", "below")
+        figure = f"{'an' if measure.name.startswith('F1') else 'a'} {measure.name}"
+        among = f"Among the rules with {measure.limit}, no" if measure.limit else "No"
+        within = measure.limit and f", with {measure.limit}"
+        own, bound = Context(4).create_decimal(self.risk), _rounded_down(self.lower_bound, 4)
+        if self.optimal:
+            outcome = f"has a {better} {measure.name}. So the classifier is optimal."
+        else:
+            outcome = (
+                f"has {figure} {beyond} {_in_words(measure, bound)}. "
+                "That does not show that the classifier is optimal."
+            )
+        return _joined(
+            f"On these rows the classifier has {figure} of {_in_words(measure, own)}{within}.",
+            f"{among} {rivals.plain} {outcome}",
+            rivals.caveat,
+            TOO_FINE * (self.too_fine and not self.optimal),
+            measure.meaning,
+            "The propensities are estimates: all this holds for the values used, and not for the true ones."
+            * bool(self.estimated_propensity),
+            "The proof says nothing of other rows.",
         )
-    return _joined(
-        f"On these rows the classifier has {figure} of {_in_words(measure, own)}{within}.",
-        f"{among} {rivals.plain} {outcome}",
-        rivals.caveat,
-        TOO_FINE * (shown.too_fine and not shown.optimal),
-        measure.meaning,
-        "The propensities are estimates: all this holds for the values used, and not for the true ones."
-        * bool(shown.estimated_propensity),
-        "The proof says nothing of other rows.",
-    )
 
-
-def exact_claim(shown: "Verification") -> str:
-    measure, rivals = shown.measure, shown.rivals
-    return _joined(
-        f"On these rows the classifier has a risk of {shown.risk:.8g}.",
-        f"No {rivals.exact} has {measure.limit and f'both {measure.limit} and '}a risk below",
-        f"{_rounded_down(shown.lower_bound, 8):g}.",
-        "Optimal means that the two risks differ by at most 1e-9, or by that share of a risk above 1."
-        * shown.optimal,
-        measure.definition,
-        rivals.definitions,
-    )
+    @property
+    def exact_claim(self) -> str:
+        measure, rivals = self.measure, self.rivals
+        return _joined(
+            f"On these rows the classifier has a risk of {self.risk:.8g}.",
+            f"No {rivals.exact} has {measure.limit and f'both {measure.limit} and '}a risk below",
+            f"{_rounded_down(self.lower_bound, 8):g}.",
+            "Optimal means that the two risks differ by at most 1e-9, or by that share of a risk above 1."
+            * self.optimal,
+            measure.definition,
+            rivals.definitions,
+        )
 
 
 def _in_words(measure: Measure, risk: Decimal) -> str:

@@ -138,5 +138,5 @@ def _knapsack_price(claim: LimitClaim, target: Target) -> float:
     gain, load = target.gain[target.gain > 0], target.load[target.gain > 0]
     order = (load / gain).argsort()
     summed, limit = (load, target.most_load) if claim.caps_load else (gain, target.least_gain)
-    last = order[min(np.searchsorted(summed[order].cumsum(), limit), len(order) - 1)]
+    last = order[min(int(np.searchsorted(summed[order].cumsum(), limit)), len(order) - 1)]
     return float(load[last] / gain[last])

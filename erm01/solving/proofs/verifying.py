@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import inf
 from time import perf_counter
 from typing import Any
@@ -19,21 +19,20 @@ from ...disk.outputs import FilePath
 from ...errors import InputError
 from ...families.classifier import Classifier
 from ...families.family import Family, Provable
-from ...families.proofs import Proofs, Words
+from ...families.proofs import Proofs
 from ...families.registry import family_classes, family_named
 from ...problem.checked import Problem
 from ...problem.options import RiskOptions
-from ...problem.propensity.estimate import PropensityEstimate
 from ...wording import option
 from ..controls import OnProgress
 from ..options import checked_limit
 from ..result import Progress
-from .claims import Measure, exact_claim, plain_claim
+from .claims import Claim, Measure
 from .objective import checkers_objective
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verification:
+class Verification(Claim):
     """No classifier of `family`, within its options and any budget or floor, has a risk below `lower_bound`.
 
     `classifier` is one of them, and has that `risk`; a stump comes as a hyperplane. `claim` says it all in
@@ -44,31 +43,9 @@ class Verification:
     """
 
     classifier: Classifier
-    risk: float
-    lower_bound: float
-    optimal: bool
     family: str
     max_features: int | None
     signs: dict[str, int]
-    estimated_propensity: PropensityEstimate | None
-    too_fine: bool = False
-    rivals: Words = field(repr=False)
-    measure: Measure = field(repr=False)
-
-    @property
-    def plain_claim(self) -> str:
-        return plain_claim(self)
-
-    @property
-    def exact_claim(self) -> str:
-        return exact_claim(self)
-
-    @property
-    def claim(self) -> str:
-        return f"{self.plain_claim}\n\nThe exact statement: {self.exact_claim}"
-
-    def __str__(self) -> str:
-        return self.claim
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         from ...files.migrations.pickles import verification_state

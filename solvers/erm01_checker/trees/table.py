@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -13,7 +14,7 @@ from ..fields import Watch
 # These decide only the speed.
 AT_ONCE = 1 << 19  # pairs of a cut and a row
 SPARSE_FROM, SPARSE = 4000, 0.15  # sides are sparse with at least so many 1s, and at most this share of them
-Sides = Wholes | csc_array
+Sides: TypeAlias = Wholes | csc_array
 
 
 class Table:

@@ -1,6 +1,7 @@
 """Solve, write a proof, and check it."""
 
 import errno
+import json
 import pickle
 import subprocess
 import sys
@@ -192,6 +193,16 @@ def test_a_proof_of_version_1_verifies_without_the_solvers():
         "assert not {'numba', 'erm01_solvers.linear.proofs', 'erm01_solvers.linear'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=TOP, check=False).returncode == 0
+
+
+STORED = json.loads((TOP / "tests/stored/proof-3/options.json").read_text())
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_proof_of_version_3(name):
+    rows = erm01.read_instance(TOP / "tests/stored/proof-3/rows.csv")
+    verified = erm01.verify(TOP / f"tests/stored/proof-3/{name}.proof", rows.X, rows.s, **STORED[name])
+    assert verified.optimal and verified.risk > 0
 
 
 def test_a_proof_for_stumps_is_not_one_for_more_columns(proof):
