@@ -37,6 +37,8 @@ CASES: list[tuple[Make, int, int, dict[str, Any]]] = [
     (continuous, 200, 4, TREE | {"max_depth": 4}),
     (mixed, 5000, 30, TREE | {"min_recall": 0.8}),
     (binary, 10_000, 30, CARD),
+    (continuous, 1000, 6, CARD),
+    (continuous, 5000, 10, CARD | {"bins": "auto"}),
     (mixed, 5000, 30, CARD | {"bins": 4, "max_features": 3, "budget": 0.05}),
 ]
 

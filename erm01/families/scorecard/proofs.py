@@ -67,7 +67,7 @@ class CardProofs(Proofs[Scorecards, Cards]):
         """A stopped search may have bounds that the checker would take years to match, so it tries first."""
         if self.is_optimal:
             return Steps(b"", losses.need)
-        sets = rules.sets(losses.cost, lambda done=None: control.check())
+        sets = rules.sets(losses.cost, lambda *done: control.check())
         gains = int(losses.cost.clip(max=0).sum())
         with suppress(Stopped, ProofError):
             sets.search(losses.cost[None], np.array([gains + losses.need - 1]))
@@ -103,7 +103,7 @@ class CardProofs(Proofs[Scorecards, Cards]):
         return Scorecards(
             max_features=Scorecards.max_features if is_default else rules.max_items,
             max_points=rules.max_points,
-            bins=AUTO if rules.bins == 1 else rules.bins or None,
+            bins="auto" if rules.bins == 1 else rules.bins or None,
             signs={name: sign for name, sign in signs if sign},
             include=tuple(group_name(problem, group) for group in groups),
         )
@@ -120,7 +120,9 @@ class CardProofs(Proofs[Scorecards, Cards]):
             f"with whole points from -{points:,} to {points:,},"
         )
         if given.include:
-            cards += f" that uses {'each of ' * (len(given.include) > 1)}{listed(given.include)},"
+            cards += (
+                f" that uses {'each of ' * (len(given.include) > 1)}{listed(list(map(str, given.include)))},"
+            )
         plain = exact = cards
         if given.signs:
             held = (f"{shown(name)} {'>=' if sign > 0 else '<='} 0" for name, sign in given.signs.items())

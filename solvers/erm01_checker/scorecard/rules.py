@@ -35,7 +35,7 @@ class Cards(Rules):
         require((self.signs * self.points >= 0).all(), "its card breaks a sign")
         has_included = np.isin(self.included, [0, *self.included[self.column[used]]]).all()
         require(has_included or not len(used), "its card lacks an included column")
-        values = np.array([*map(self._values, used), np.zeros(len(X))]).T  # the zeros serve a constant card
+        values = np.array([*map(self._values, used.tolist()), np.zeros(len(X))]).T  # zeros, for a constant
         self.called = called_positive(values, np.append(self.points[used], [0, -self.threshold]))
 
     def least_loss(self, fields: Fields, losses: Losses) -> int:
@@ -52,9 +52,11 @@ class Cards(Rules):
         order = np.argsort(rates := load[gain > 0] / gain[gain > 0])
         last = order[gain[gain > 0][order].cumsum().searchsorted(target.least_gain)]
         target = target._replace(most_load=min(target.most_load, int(load.sum())))
-        costs, bars = zip(_priced(target, price), _priced(target, rates[last]), strict=True)
-        bars += target.most_load, -target.least_gain
-        sets.search(np.array([*costs, target.load, -target.gain]), np.array(bars))
+        priced = _priced(target, price), _priced(target, rates[last])
+        costs, bars = zip(
+            *priced, (target.load, target.most_load), (-target.gain, -target.least_gain), strict=True
+        )
+        sets.search(np.array(costs), np.array(bars))
 
     def sets(self, cost: np.ndarray, watch: Watch) -> Sets:
         items, rows_above = [], len(self._X)

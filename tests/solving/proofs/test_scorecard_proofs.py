@@ -55,7 +55,8 @@ def cards_of(X, size, max_points, signs, included=()):
     """The checker's family on these columns as they stand."""
     none = np.zeros(X.shape[1], int)
     groups = np.zeros(X.shape[1], int)
-    groups[[*included]] = np.arange(len(included)) + 1
+    for number, group in enumerate(included, 1):
+        groups[group] = number
     statement = [size, max_points, groups, signs, 0, none, np.empty(0), signs, none, 0.5]
     return Cards(read(*statement), X)
 
@@ -77,9 +78,9 @@ def passes(question, *arguments):
 
 def assert_exact(X, W, rng, size, max_points, signs, included=()):
     """Both questions pass at the optimum, and fail one tick beyond it."""
-    calls = every_card(W, size, max_points, signs, [[j] for j in included])
+    calls = every_card(W, size, max_points, signs, included)
     ranks = np.array([np.unique(column, return_inverse=True)[1] for column in X.T]).T
-    calls = np.vstack([calls, every_card(ranks, 1, 1, signs, [[j] for j in included])])  # one item is exact
+    calls = np.vstack([calls, every_card(ranks, 1, 1, signs, included)])  # one item is exact
     cards, most = cards_of(X, size, max_points, signs, included), rng.choice([4, 2**52])
     cost = rng.integers(1 - most, most, len(X))
     loss = int((calls @ cost).min() - cost.clip(max=0).sum())
@@ -102,7 +103,8 @@ def check_the_checker(kind, seed, monkeypatch):
         rng, (rng.integers(4, 25), columns := int(rng.integers(2, 7 if kind == "binary" else 5)))
     )
     size, signs = int(rng.integers(1, min(columns, 4) + 1)), rng.integers(-1, 2, columns) * (seed % 3 == 0)
-    included = sorted(rng.permutation(columns)[: min(size, seed % 4 - 1) * (seed % 4 > 1)])
+    count = min(size, max(seed % 4 - 1, 0))
+    included = np.array_split(rng.permutation(columns)[: count + rng.integers(2)], count) if count else ()
     assert_exact(X, W, rng, size, 2 if size > 3 else 3, signs, included)
 
 
