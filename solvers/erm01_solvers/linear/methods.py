@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Indices
 from ..preparing.ranks import Ranked
 from ..search.control import Control
+from ..search.forecast import MOST_PROBED_ROWS
 from ..search.journal import SavedSearches, Stored
 from ..search.pipeline import Pipeline
 from .blocks import BLOCK_COLUMNS, BlockSearch, find_blocks
@@ -50,7 +51,8 @@ def foresee(prover: Prover, incumbent: Incumbent, control: Control) -> None:
         if running := prover.running:
             foresee(*running, control)
     elif isinstance(prover, AnytimeSearch):
-        control.forecast.note_parts(prover.search)
+        if len(prover.rows) <= MOST_PROBED_ROWS:
+            control.forecast.note_parts(prover.search)
     else:
         control.forecast.note_gap(prover, max(incumbent.cutoff - prover.bound, 0))
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 LEAST_SECONDS = 0.3  # of watching, before a pace means anything
 RECENT = 0.5  # the share of the time so far that sets the pace; searches take their hardest parts first
+MOST_PROBED_ROWS = 1_000_000  # on more, a probe would delay a stop, and take much memory
 STALLED_SECONDS = 2.0  # of the recent past, in which a gap has not narrowed
 
 

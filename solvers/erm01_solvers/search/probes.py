@@ -14,7 +14,7 @@ from ..arrays import Floats
 from ..compiling import clock
 from ..sampling import seeded
 
-STEP_WORK = 300_000
+STEP_WORK, FEWEST_DIVES = 300_000, 4
 # Dives may take this share of the time, and more during the first seconds.
 SHARE, EARLY_SHARE, EARLY_SECONDS, HEAD_START = 0.02, 0.1, 5.0, 0.3
 
@@ -48,7 +48,7 @@ class Probes:
         while clock.now() - began < allowed and next(self._steps):
             pass
         self._spent += clock.now() - began
-        if not self._dives:
+        if len(self._dives) < FEWEST_DIVES:
             return None
         # The first dives had a worse incumbent to prune with.
         then, left = np.array(self._dives[len(self._dives) // 3 :]).T

@@ -11,6 +11,7 @@ from ...arrays import Indices
 from ...goals.bar import settled_bound
 from ...goals.thresholds import best_cuts
 from ...search.control import WORK_PER_SECOND, Control
+from ...search.forecast import MOST_PROBED_ROWS
 from ...search.journal import digest
 from ...search.pipeline import Pipeline
 from ..included import NO_COLUMNS
@@ -102,10 +103,10 @@ class Run:
     def _foresee(self, search: ConeSearch, is_provable: bool) -> None:
         if self.bound == settled_bound(self.best.bar):  # only ties are left, and their work is capped
             self.control.forecast.forget()
-        elif is_provable:
-            self.control.forecast.note_parts(search)
-        else:
+        elif not is_provable:
             self.control.forecast.seconds_left = inf
+        elif len(self.best.X) <= MOST_PROBED_ROWS:
+            self.control.forecast.note_parts(search)
 
     def _climb(self, ascent: Ascent, pipeline: Pipeline, due: float) -> None:
         """One attempt in four starts from a hint, if there is any."""
