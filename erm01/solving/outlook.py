@@ -62,7 +62,7 @@ def _seconds_allowed(control: Control) -> float:
 
 
 def _warning(left: float, limit: float, advice: str) -> str:
-    far = "No proof is in sight" if left == inf else f"A proof may take {duration(left)}"
+    far = "No proof is in sight" if left == inf else f"A proof may take {duration(left)} or more"
     beyond = ", far beyond the limit" * (limit < inf and left < inf)
     ending = "The limit, or Ctrl-C," if limit < inf else "Ctrl-C"
     return " ".join(filter(None, (f"{far}{beyond}.", advice, f"{ending} gives the best rule so far.")))
