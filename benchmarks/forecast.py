@@ -1,4 +1,4 @@
-"""The forecasts in docs/tasks/size.md against the true times: python -m benchmarks.forecast [NAME...]
+"""The forecasts in docs/internals/accuracy.md: python -m benchmarks.forecast [NAME...]
 
 Each cell is the forecast of the work that was left over the work that really was, at that share of the solve.
 Times are CPU seconds of one thread.
@@ -12,7 +12,7 @@ import numpy as np
 
 import erm01
 
-from .tables import PROPENSITY, Make, binary, continuous, labels, mixed
+from .tables import PROPENSITY, Make, continuous, labels, mixed
 
 SHARES = 0.25, 0.5, 0.75
 RISK, BUDGET = {"propensity": PROPENSITY}, {"budget": 0.1}
@@ -24,8 +24,7 @@ CASES: dict[str, tuple[Make, int, int, dict[str, Any]]] = {
     "cones": (continuous, 650, 5, BUDGET),
     "cone-subsets": (continuous, 1500, 16, BUDGET | {"max_features": 3}),
     "tree": (continuous, 8000, 10, RISK | {"family": "tree", "max_depth": 3}),
-    "deep-tree": (binary, 3000, 70, RISK | {"family": "tree", "max_depth": 4}),
-    "card": (continuous, 1000, 13, RISK | {"family": "scorecard"}),
+    "card": (continuous, 1000, 10, RISK | {"family": "scorecard"}),
 }
 
 

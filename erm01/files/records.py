@@ -11,7 +11,7 @@ if TYPE_CHECKING:  # a batch needs `Record` before it loads numpy
     from ..problem.propensity.estimate import PropensityEstimate
     from ..solving.consensus import Consensus
     from ..solving.result import Result
-    from ..solving.sizes.choice import SizeChoice
+    from ..solving.size_choice import SizeChoice
     from .instance import Instance
 
 Record = dict[str, Any]

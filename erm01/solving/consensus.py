@@ -19,7 +19,7 @@ from ..problem.propensity.estimate import PropensityEstimate
 from ..problem.scorer import called_positive, features_for
 from .options import SearchOptions
 from .result import Result, Status
-from .sizes.choice import SizeChoice
+from .size_choice import SizeChoice
 
 SECONDS_AFTER_CTRL_C = 2
 ROWS_AT_ONCE = 256

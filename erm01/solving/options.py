@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..families.family import Averageable, Family, Provable
 from ..problem.options import RiskOptions
 from ..wording import option
-from .sizes.choice import SizeChoice
+from .size_choice import SizeChoice
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from .estimating import began_with_estimate, estimate_cut_short, is_cut_short, r
 from .options import SearchOptions
 from .outlook import Outlook, size_after_stop
 from .result import Result, Status
-from .sizes.choice import SizeChoice
+from .size_choice import SizeChoice
 from .status import cause_of_stop, status_of, what_would_help
 
 

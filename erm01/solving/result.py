@@ -6,7 +6,7 @@ from enum import StrEnum
 from ..families.classifier import Classifier
 from ..problem.effect import Effect
 from ..problem.propensity.estimate import PropensityEstimate
-from .sizes.choice import SizeChoice
+from .size_choice import SizeChoice
 
 
 class Status(StrEnum):

@@ -11,7 +11,7 @@ from erm01_solvers.sampling import seeded
 
 from ...problem.checked import Problem
 from ...problem.fitting.folds import stratified_folds
-from .choice import SizeTrial
+from ..size_choice import SizeTrial
 
 MOST_OF_A_KIND = 5000  # labelled rows, and unlabelled ones; more would slow the choice, and seldom change it
 GROUPS = 50  # of the jackknife

@@ -25,8 +25,8 @@ from ..checkpoint import journal_in_checkpoint
 from ..controls import OnProgress, shared
 from ..options import AutoCheckpoint, SearchOptions
 from ..result import Progress, Status
+from ..size_choice import SizeChoice, SizeTrial
 from ..status import status_of
-from .choice import SizeChoice, SizeTrial
 from .folds import Folds, compared
 
 Search = Callable[[Problem, Family, str, Control, Classifier | None], Found]

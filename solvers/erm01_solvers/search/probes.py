@@ -12,7 +12,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..compiling import clock
-from ..sampling import seeded
 
 STEP_WORK, FEWEST_DIVES = 300_000, 4
 # Dives may take this share of the time, and more during the first seconds.
@@ -35,7 +34,7 @@ class Probed(Protocol):
 
 class Probes:
     def __init__(self, search: Probed) -> None:
-        self.search, self._random = search, seeded()
+        self.search, self._random = search, np.random.default_rng(0)
         self._began, self._spent = clock.now(), 0.0
         self._dives: list[tuple[int, float]] = []  # the search's work at the start of each, and its estimate
         self._steps = self._diving()

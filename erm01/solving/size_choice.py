@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...wording import option
+from ..wording import option
 
 
 class SizeTrial(NamedTuple):
