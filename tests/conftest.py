@@ -10,6 +10,9 @@ from erm01.cli import main
 
 # Whether a kernel runs as plain Python would otherwise depend on the cache and the clock.
 os.environ.setdefault("ERM01_KERNELS", "compiled")
+# On tables this small, further BLAS and OpenMP threads only spin. These are read when numpy loads.
+for limit in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(limit, "1")
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +21,14 @@ def ctrl_c_as_in_a_terminal():
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, previous)
+
+
+@pytest.fixture
+def few_penalties(monkeypatch):
+    """The ends and the middle of the surrogates' grid, for tests that hold whichever is chosen."""
+    from erm01.estimators import surrogate
+
+    monkeypatch.setattr(surrogate, "C_GRID", surrogate.C_GRID[::3])
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Budgets and recall floors by brute force, in rationals, over any list of predictions."""
 
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 from math import lcm
 
@@ -22,8 +23,15 @@ AMOUNTS = ["plain", "weighted", "propensities", "case-control"]
 
 def shares(positive, gain, load):
     """The recall and the workload."""
-    exact = ([Fraction(value).limit_denominator(10_000) for value in own] for own in (gain, load))
-    return tuple(sum(v for v, p in zip(own, positive, strict=True) if p) / sum(own) for own in exact)
+    exact = (_over_one_denominator(tuple(own)) for own in (gain, load))
+    return tuple(Fraction(sum(v for v, p in zip(own, positive, strict=True) if p), sum(own)) for own in exact)
+
+
+@cache
+def _over_one_denominator(values):
+    exact = [Fraction(value).limit_denominator(10_000) for value in values]
+    unit = lcm(*(value.denominator for value in exact))
+    return [int(value * unit) for value in exact]
 
 
 def best_shares(predictions, gain, load, caps_load, share):

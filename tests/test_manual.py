@@ -37,7 +37,8 @@ def run(capsys):
             exec(blocks("python", page), names)
         printed = capsys.readouterr().out
         for arguments in re.findall(r"(?:^|bin/)erm01 (.*)", blocks("sh", page), flags=re.MULTILINE):
-            ran = CliRunner().invoke(app_with(), shlex.split(arguments))
+            words = shlex.split(arguments)
+            ran = CliRunner().invoke(app_with(words[:1]), words)
             assert ran.exit_code == 0, ran.output
             printed += ran.output
         assert [line for line in blocks("text", page).splitlines() if line not in printed.splitlines()] == []

@@ -40,7 +40,8 @@ def test_a_dying_worker_costs_one_task():
     assert records[1:] == run_batch(squares(range(6)))
 
 
-def test_workers_are_reused_and_share_the_cores():
+def test_workers_are_reused_and_share_the_cores(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "99")
     records = run_batch([Task(str(number), whereabouts, {}) for number in range(8)], BatchOptions(jobs=2))
     pids = {record["pid"] for record in records}
     assert len(pids) <= 2 and os.getpid() not in pids

@@ -24,7 +24,7 @@ def table_of(seed=0, names=("size", "age")):
 
 
 def run(*arguments, **options):
-    return CliRunner().invoke(app_with(), ["compare", *arguments], **options)
+    return CliRunner().invoke(app_with(["compare"]), ["compare", *arguments], **options)
 
 
 def record_of(*arguments):
@@ -86,17 +86,6 @@ def test_it_resumes_until_the_test_file_changes():
     assert figures(record_of(*arguments)) != pytest.approx(figures(first))
 
 
-def test_a_folder_in_worker_processes_survives_a_bad_file():
-    X, s = with_labels(1)
-    pd.DataFrame(X).add_prefix("x").assign(s=s, propensity=0.5).to_csv("lone.csv", index=False)
-    command = [sys.executable, "-m", "erm01", "compare", ".", "--family", "stump", "--format", "json"]
-    done = subprocess.run([*command, "--jobs", "2"], capture_output=True, text=True)
-    good, bad = map(json.loads, done.stdout.splitlines())
-    assert (done.returncode, bad["status"]) == (1, "error")
-    assert "at least two labelled rows" in done.stderr and "Traceback" not in done.stderr
-    assert figures(good) == pytest.approx(figures(record_of("a.csv", "--family", "stump")))
-
-
 def test_on_a_cluster():
     distributed = pytest.importorskip("distributed")
     table_of(1).to_csv("b.csv", index=False)
@@ -155,22 +144,39 @@ def test_a_batch_ends_in_a_summary():
     assert run(*arguments).stdout.endswith(run(*arguments, "--summary").stdout)
 
 
-def test_an_estimator_from_a_module_here_runs_in_workers_until_it_changes():
-    table_of(1).to_csv("b.csv", index=False)
-    module = """from sklearn.base import BaseEstimator
+OWN_MODULE = """from sklearn.base import BaseEstimator
 class Above(BaseEstimator):
     def fit(self, X, y): return self
     def predict(self, X): return X["size"] > {}
 """
-    flags = "--family", "stump", "--estimator", "mine=rules:Above", "--out", "results", "--format", "json"
-    command = [sys.executable, "-P", "-B", "-m", "erm01", "compare", "a.csv", "b.csv", *flags]
-    for threshold, jobs, resumed in [(1, 2, False), (1, 1, True), (2.5, 1, False)]:
-        Path("rules.py").write_text(module.format(threshold))
-        done = subprocess.run([*command, "--jobs", str(jobs)], capture_output=True, text=True, check=True)
-        own, rows = json.loads(done.stdout.splitlines()[0])["methods"][-1], table_of()
+
+
+def test_workers_survive_a_bad_file_and_run_an_estimator_from_here_until_it_changes(rows, monkeypatch):
+    def assert_is_above(record, threshold):
+        own = record["methods"][-1]
         assert (own["method"], own["classifier"], own["status"]) == ("mine", None, None)
         assert own["true_error"] == pytest.approx(np.mean((rows["size"] > threshold) != rows["y"]))
-        assert ("already finished" in done.stderr) == resumed
+
+    X, s = with_labels(1)
+    pd.DataFrame(X).add_prefix("x").assign(s=s, propensity=0.5).to_csv("lone.csv", index=False)
+    Path("rules.py").write_text(OWN_MODULE.format(1))
+    flags = "--family", "stump", "--estimator", "mine=rules:Above", "--out", "results", "--format", "json"
+    command = [sys.executable, "-P", "-B", "-m", "erm01", "compare", ".", *flags, "--jobs", "2"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    good, bad = map(json.loads, done.stdout.splitlines())
+    assert (done.returncode, bad["status"]) == (1, "error")
+    assert "at least two labelled rows" in done.stderr and "Traceback" not in done.stderr
+    assert figures(good)[:-1] == pytest.approx(figures(record_of("a.csv", "--family", "stump")))
+    assert_is_above(good, 1)
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for threshold, resumed in [(1, True), (2.5, False)]:
+        Path("rules.py").write_text(OWN_MODULE.format(threshold))
+        again = run("a.csv", *flags)
+        del sys.modules["rules"]
+        assert_is_above(json.loads(again.stdout), threshold)
+        assert ("already finished" in again.stderr) == resumed
 
 
 def test_an_unproved_search_exits_with_3():

@@ -12,7 +12,7 @@ from pu_samples import draw
 
 
 def run(command, *arguments):
-    return CliRunner().invoke(app_with(), [command, "a.csv", "--family", "stump", *arguments])
+    return CliRunner().invoke(app_with([command]), [command, "a.csv", "--family", "stump", *arguments])
 
 
 @pytest.fixture(autouse=True)
@@ -36,6 +36,7 @@ def rows(tmp_path, monkeypatch):
 )
 def test_every_output_says_that_they_were_estimated(rows, flags, options):
     expected = erm01.solve(*rows, family="stump", **options)
+    flags = [*flags, "--out", "results"]  # so that each command estimates once, for all its formats
     record = json.loads(run("solve", *flags, "--format", "json").stdout)
     assert record["risk"] == pytest.approx(expected.risk)
     assert record["estimated_propensity"]["max"] == pytest.approx(expected.estimated_propensity.values.max())

@@ -27,6 +27,7 @@ from erm01 import (
     ]
 )
 @pytest.mark.filterwarnings("ignore::erm01.PUWarning", "error::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.usefixtures("few_penalties")
 def test_scikit_learn_checks(estimator, check):
     """Every exact fit must end proved, so no check depends on the clock."""
     check(estimator)

@@ -74,6 +74,7 @@ def test_the_scorer_gives_nothing_for_breaking_the_limit(limit, scores):
 
 
 @pytest.mark.parametrize("options", [{"budget": 0.2}, {"min_recall": 0.7, "sampling": "case-control"}])
+@pytest.mark.usefixtures("few_penalties")
 def test_compare_holds_every_method_to_the_same_limit(options):
     methods = "logistic", "naive", "consensus", "impurity-stump", "greedy-tree", "rounded-logistic"
     own = {"plain": LogisticRegression(), "aware": erm01.ElkanNotoClassifier()}

@@ -1,6 +1,7 @@
 """Arrow reads long files, and must give just what reading row by row gives."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 import pytest
@@ -49,6 +50,7 @@ def outcome(path, monkeypatch, bulk_bytes, **options):
     return instance.features, instance.X.tobytes(), instance.s.tolist(), [str(each.message) for each in told]
 
 
+@cache
 def rows():
     random = np.random.default_rng(0)
     return [f"{random.normal()!r},{row % 9},{('oak', 'elm')[row % 3 > 0]},{row % 2}" for row in range(205)]

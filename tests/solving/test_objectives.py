@@ -6,12 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from scipy.optimize import linprog
 
 import erm01
 from awkward import overlapping
 from erm01.solving.objectives.hull import Hull
-from goal_oracle import best_shares, shares
+from goal_oracle import best_shares, hyperplane_predictions, shares
 
 ROWS = 11
 FAMILIES = {
@@ -35,20 +34,6 @@ def cuts(values):
     return [values > cut for cut in [-np.inf, *np.unique(values)]]
 
 
-def half_spaces(X, signs):
-    """Grown row by row, since a labelling of some rows that no hyperplane makes has no extension."""
-    z, found = np.column_stack([X, np.ones(len(X))]), [()]
-    bounds = [(0, None) if sign else (None, None) for sign in [*signs, 0]]
-    for rows in range(1, len(X) + 1):
-        longer = ((*own, side) for own in found for side in (-1, 1))
-        found = [
-            own
-            for own in longer
-            if linprog(0 * z[0], -z[:rows] * np.c_[list(own)], -np.ones(rows), bounds=bounds).status == 0
-        ]
-    return [np.array(own) > 0 for own in found]
-
-
 @functools.cache
 def labellings(name, seed):
     X = table(seed)
@@ -60,10 +45,8 @@ def labellings(name, seed):
         points = [own for own in itertools.product(range(-2, 3), repeat=3) if np.count_nonzero(own) <= 2]
         return [above for own in points for above in cuts(X @ own)]
     if name == "sparse":
-        return [
-            own for pair in ([0, 1], [0, 2], [1, 2]) for own in half_spaces(X[:, pair], np.equal(pair, 0))
-        ]
-    return stumps if name == "stump" else half_spaces(X[:, :2], [0, 0])
+        return np.array(sorted(hyperplane_predictions(X, 2, [1, 0, 0])))
+    return stumps if name == "stump" else np.array(sorted(hyperplane_predictions(X[:, :2])))
 
 
 def labels(risk, seed):

@@ -26,6 +26,7 @@ def as_test(drawn):
     return {"X": drawn.X, "s": drawn.s, "propensity": drawn.e}
 
 
+@pytest.mark.usefixtures("few_penalties")
 def test_every_rival_is_held_to_the_columns_and_the_signs():
     drawn, signs = draw(120, 4), {0: -1, 2: 1}
     drawn.X[:, 1:3] += np.outer(drawn.y, [1.5, -2])

@@ -30,6 +30,7 @@ def is_filled(table):
     ("seed", "risk"),
     [(0, {}), (1, {"prior": 0.4}), (2, {"prior": 0.4, "sampling": "case-control"}), (3, {"propensity": 0.7})],
 )
+@pytest.mark.usefixtures("few_penalties")
 def test_no_rival_has_a_training_risk_below_the_proved_optimum_of_its_family(seed, risk):
     X, s, e, _ = draw(80, 3, shift=2, seed=seed)
     X = X.round() if seed == 3 else X  # ties and duplicates
@@ -115,6 +116,7 @@ def test_an_unproved_search_measures_from_its_bound():
 
 
 @pytest.mark.parametrize("risk", [{"propensity": 0.2}, {"prior": 0.4}])
+@pytest.mark.usefixtures("few_penalties")
 def test_fewer_labelled_rows_than_folds(risk):
     with pytest.warns(PUWarning) as caught:
         table = erm01.compare(*with_labels(2), **risk)
