@@ -136,6 +136,7 @@ def test_tasks_on_threads_keep_their_own_warnings():
 
 def test_a_cpu_quota_limits_the_default_threads_and_the_jobs(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # loky takes this as it takes a container's quota
+    monkeypatch.setattr("erm01.solving.cores._once_a_second", lambda count, _: count())
 
     def threads_given(*, threads):
         return {"status": "optimal", "threads": threads, "pid": os.getpid()}

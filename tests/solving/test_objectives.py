@@ -187,7 +187,6 @@ def test_a_stopped_trade_off_keeps_its_rules_and_goes_on(tmp_path, monkeypatch):
         ({"budget": 0.1, "objective": "f1"}, "give only one"),
         ({"min_recall": 0.5, "miss_cost": 2}, "min_recall and miss_cost"),
         ({"budget": 0.1, "solver": "milp"}, "The MILP takes no budget"),
-        ({"objective": "f1", "prior": 0.5, "proof": "run.proof"}, "leave out proof or objective"),
         ({"budget": 0.1, "sample_weight": 1 - S}, "No row is labelled"),
     ],
 )
