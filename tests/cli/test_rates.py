@@ -1,13 +1,12 @@
 import inspect
 import io
 
-import dask
 import pandas as pd
 import pytest
-from distributed import LocalCluster
 
 from erm01 import theory
 from erm01.cli.commands.rates import rates
+from loopback import local_cluster
 
 SMALL = ("rates", "--family", "stump", "--d", "1", "--n", "50,100,200", "--repeats", "30")
 
@@ -44,18 +43,7 @@ def test_files_are_written_and_a_second_run_resumes(cli, tmp_path):
 
 def test_a_threaded_cluster_gives_the_same_numbers(cli):
     tiny = (*SMALL, "--propensity", "0.01,0.5", "--format", "json")  # some samples have no label
-    settings = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
-    on_loopback = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with (
-        dask.config.set(settings),
-        LocalCluster(
-            host="127.0.0.1",
-            n_workers=1,
-            threads_per_worker=2,
-            dashboard_address=None,
-            scheduler_kwargs=on_loopback,
-        ) as cluster,
-    ):
+    with local_cluster(1, threads=2) as cluster:
         remote = cli(*tiny, "--scheduler", cluster.scheduler_address)
     assert remote.code == 0
     assert "warning" not in remote.err

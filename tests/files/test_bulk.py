@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from erm01 import InputError, read_instance
-from erm01.files.formats import delimited
+from erm01.files.formats import delimited, header
 
 # Each takes the place of a row far below those that show the columns' types.
 LATE_ROWS = [
@@ -38,6 +38,14 @@ LATE_ROWS = [
     ",,Total,",
     ",,Source: a survey,",
 ]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cells_are_judged_once():
+    """Every case looks for its header among the same first rows."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(header, "is_number", cache(header.is_number))
+        yield
 
 
 def outcome(path, monkeypatch, bulk_bytes, **options):
