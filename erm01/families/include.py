@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 
 from erm01_solvers.arrays import Indices
-from erm01_solvers.linear.included import NO_COLUMNS
 
 from ..checks import is_whole
 from ..columns.codes import Code
@@ -64,7 +63,7 @@ def checked_include(include: Any) -> Include | None:
 
 def included_features(problem: Problem, include: Include | None, max_features: Any = None) -> Indices:
     if not include:
-        return NO_COLUMNS
+        return np.empty(0, np.int64)
     named = [own for column in include for own in _named(problem, column)]
     brought = ([own] if isinstance(own, int) else _beside_baseline(problem, own) for own in named)
     found = sorted({j for own in brought for j in own})
