@@ -7,6 +7,13 @@ def nudged(rng, X):
     return np.where(X == 0, 0, np.nextafter(X, X + rng.integers(-1, 2, X.shape)))
 
 
+def mixed(rng, shape):
+    """Flags, beside a column or two of many values."""
+    W = rng.integers(0, 2, shape)
+    W[:, rng.integers(shape[1], size=2)[: rng.integers(1, 3)]] = rng.binomial(9, 0.4, (shape[0], 1)) - 4
+    return W, W / 2
+
+
 # Each gives whole numbers, and the floats that stand for them on one scale.
 KINDS = {
     "binary": lambda rng, shape: (W := (rng.random(shape) < rng.uniform(0.1, 0.9, shape[1])) * 1, W * 1.0),
@@ -25,4 +32,5 @@ KINDS = {
         W := rng.integers(0, 4, shape) * 1000 ** (rng.random(shape) < 0.05),
         W / 3,
     ),
+    "mixed": mixed,
 }

@@ -33,6 +33,7 @@ class Table(NamedTuple):
     rows: NDArray[np.int32]
     runs: Indices
     first_run: Indices
+    commonest: Floats  # for each column
     centre: Floats
     spread: Floats  # the mean distance from it
     blur: Floats  # likewise, with little weight on a few far rows
@@ -46,7 +47,7 @@ class Table(NamedTuple):
 
 TABLE = (
     "Tuple((f8[:, ::1], i8[::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1], i4[::1], i8[::1], i8[::1], "
-    "f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
+    "f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
 )
 
 
@@ -92,6 +93,11 @@ def prepared(
     for column in range(X.shape[1]):
         check()
         values[column] = X[:, column][kept]
+    commonest = np.zeros(X.shape[1])
+    for column in order:
+        check()
+        code = codes[column][kept]
+        commonest[column] = values[column, np.argmax(code == np.bincount(code).argmax())]
     table = Table(
         values,
         np.add.reduceat(ticks[by_value], firsts),
@@ -103,6 +109,7 @@ def prepared(
         group[order].searchsorted(np.arange(len(required) + 2)),
         parted[firsts],
         *_runs([codes[column][kept] for column in order], check),
+        commonest,
         centre,
         spread,
         blur,

@@ -1,5 +1,7 @@
 """A walk through the subsets of one size, in the order of their columns' places."""
 
+import numpy as np
+
 from ..arrays import Indices
 from ..compiling.jit import allocator, int64, kernel, subroutine
 from .aim import Aim, dearest
@@ -8,6 +10,7 @@ from .cards import grains
 from .cells import CELLS, Cells, cell_bound, divide, merge_rows, rejoin, superset_bound
 from .merged_table import TABLE, Table
 from .required import place_range
+from .swept_cells import MOST_OTHERS, SUM_ROWS, lone_wide_place, swept_bound
 
 
 @kernel(f"({TABLE}, {CELLS}, {BOXES}, i8[::1], i8[::1], i8, i8[::1], i8)")
@@ -45,12 +48,17 @@ def walk_subsets(
     """
     size, rows = len(boxes.columns), len(table.ticks)
     depth, height, work = int64(0), 0, 0
+    cell_of, sums = np.empty(rows, np.uint8), np.empty((SUM_ROWS, 1 << MOST_OTHERS), np.int64)
     if fixed < size:
         places[fixed] -= 1
     while True:
         if depth == size:
             bound = max(bounds[size], grains(cell_bound(cells, size), table.offset, table.shift))
-            if bound <= dearest(best, aim, size, size):
+            limit, wide = dearest(best, aim, size, size), lone_wide_place(table, places, size)
+            if bound <= limit and wide >= 0 and fixed < size:
+                swept = swept_bound(table, places, size, wide, cell_of, sums)
+                bound, work = max(bound, grains(swept, table.offset, table.shift)), work + 100 + 6 * rows
+            if bound <= limit:
                 open_boxes(table, boxes, places, fixed < size)
                 merged = merge_rows(table, cells, boxes)
                 height, spent = search_boxes(table, boxes, merged, bound, best, max(budget - work, 0), aim)
