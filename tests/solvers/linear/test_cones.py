@@ -110,7 +110,10 @@ def test_short_runs_and_clusters_lose_no_cone(monkeypatch, dealt, columns, size)
 def test_a_stored_checkpoint_goes_on_from_its_cones(tmp_path, monkeypatch):
     """The sample is from this solve, with a `work_limit` of 0.02."""
     solve, resumed = partial(erm01.solve, *overlapping(300, 4), budget=0.2, threads=1), []
-    path, resume = shutil.copy(STORED / "cones.checkpoint", tmp_path), search.ConeSearch.resume
+    path, resume = (
+        shutil.copy(STORED.with_name("checkpoints-1") / "cones.checkpoint", tmp_path),
+        search.ConeSearch.resume,
+    )
     monkeypatch.setattr(
         search.ConeSearch, "resume", lambda self, state: resumed.extend(state.parts) or resume(self, state)
     )
