@@ -1,6 +1,6 @@
 """The forecasts in docs/internals/accuracy.md: python -m benchmarks.forecast [NAME...]
 
-Each cell is the forecast of the work that was left over the work that really was, at that share of the solve.
+Each cell is the forecast of the time left over the time that really was, at that share of the solve.
 Times are CPU seconds of one thread.
 """
 
@@ -21,6 +21,7 @@ CASES: dict[str, tuple[Make, int, int, dict[str, Any]]] = {
     "wide": (continuous, 250, 8, RISK),
     "long": (continuous, 25_000, 4, RISK),
     "subsets": (mixed, 2000, 30, RISK | {"max_features": 4}),
+    "few-subsets": (continuous, 500, 20, RISK | {"max_features": 4}),
     "cones": (continuous, 650, 5, BUDGET),
     "cone-subsets": (continuous, 1500, 16, BUDGET | {"max_features": 3}),
     "tree": (continuous, 8000, 10, RISK | {"family": "tree", "max_depth": 3}),

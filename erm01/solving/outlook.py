@@ -10,7 +10,7 @@ from ..problem.checked import Problem
 from ..wording import duration, option
 from .result import Progress, Status
 
-FAR = 5  # times the limit; a forecast is often out by a factor of 3
+FAR = 5  # times the limit; a forecast is often out by a factor of 3 or 4
 FAR_WITH_NO_LIMIT = 3600  # seconds
 STEADY_SECONDS = 1.5  # for which the forecast must stay that far off
 

@@ -67,7 +67,11 @@ def test_a_pace_gives_the_time_left_and_a_stall_no_end(monkeypatch):
 
 @pytest.mark.parametrize(
     ("rows", "columns", "options"),
-    [(2000, 6, {"propensity": 1}), (800, 5, {"budget": 0.2})],
+    [
+        (2000, 6, {"propensity": 1}),
+        (800, 5, {"budget": 0.2}),
+        (200, 20, {"propensity": 1, "max_features": 4}),
+    ],
 )
 def test_watching_gives_a_forecast_and_changes_no_result(ticking, rows, columns, options):
     reports, options = [], options | {"work_limit": 0.3, "threads": 1}
@@ -82,6 +86,7 @@ def test_watching_gives_a_forecast_and_changes_no_result(ticking, rows, columns,
     ("family", "options", "left", "advice"),
     [
         ("linear", {}, inf, "max_features=4"),
+        ("linear", {"max_features": 6}, 600, "max_features=4"),
         ("tree", {"max_depth": 4}, 1000, "max_depth=3"),
         ("tree", {"max_depth": 4}, 1e5, "max_depth=2"),
         ("scorecard", {}, 2000, "max_features=3"),

@@ -59,12 +59,18 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
         return Reached(classifier, reached.bound, reached.solver, reached.obstacle)
 
     def size_within(self, problem: Problem, seconds: float, excess: float | None) -> int | None:
-        """By measured times, since a search on all the columns tells little of one on a few."""
+        """By measured times. Only the forecast of a single search of subsets tells more."""
         from erm01_solvers.linear.advice import feasible_columns
 
         width, included = problem.X.shape[1], len(self.included_features(problem))
-        seconds /= 1 if problem.terms.options.is_plain else OBJECTIVE_SLOWDOWN
-        return feasible_columns(problem.X, min(self.max_features or width, width), seconds, included)
+        size, is_plain = min(self.max_features or width, width), problem.terms.options.is_plain
+        usual = feasible_columns(problem.X, size, seconds / (1 if is_plain else OBJECTIVE_SLOWDOWN), included)
+        foreseen = super().size_within(problem, seconds, excess) if is_plain and size < width else None
+        return max(usual or 0, foreseen or 0) or None
+
+    def _growth(self, problem: Problem, size: int) -> float:
+        """There are more subsets, and each takes about three times as long."""
+        return 3 * (problem.X.shape[1] - size + 1) / size
 
     def constant(self, problem: Problem, positive: bool) -> LinearClassifier:
         return LinearClassifier(np.zeros(problem.X.shape[1]), 1.0 if positive else -1.0, problem.names)

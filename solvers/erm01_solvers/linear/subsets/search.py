@@ -16,6 +16,7 @@ from ..geometry.prover import Method
 from ..included import NO_COLUMNS
 from .bundles import Bundles
 from .columns import Columns, by_columns
+from .foresight import Foresight
 from .queues import Part, Single, Stage
 from .rising_bound import RisingBound, RisingState
 from .runs import Run
@@ -92,7 +93,7 @@ class SubsetSearch:
         )
         self._subsets = self._subsets_of(table, positions)
         self._rising, self._bounding_allowance = RisingBound(incumbent, floor, control, pipeline), 0.0
-        self._head_start = HEAD_START
+        self._head_start, self._foresight = HEAD_START, Foresight(self._subsets)
 
     @property
     def work(self) -> int:
@@ -109,7 +110,9 @@ class SubsetSearch:
 
     def foresee(self) -> None:
         """Feed the forecast."""
-        self.control.forecast.note_amount(self, self._subsets.count)
+        if self._foresight.subsets is not self._subsets:  # after a resume
+            self._foresight = Foresight(self._subsets)
+        self._foresight.feed(self.control.forecast, self.work)
 
     def steps(self) -> Iterator[None]:
         rising = self._rising.steps(self._subsets)
