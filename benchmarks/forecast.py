@@ -31,7 +31,7 @@ CASES: dict[str, tuple[Make, int, int, dict[str, Any]]] = {
 
 def measured(name: str, work_limit: float) -> str:
     make, rows, columns, options = CASES[name]
-    rng, reports = np.random.default_rng(0), []
+    rng, reports = np.random.default_rng(0), list[erm01.Progress]()
     s = labels(X := make(rng, rows, columns), rng)
     result = erm01.solve(
         X, s, threads=1, time_limit=None, work_limit=work_limit, on_progress=reports.append, **options

@@ -91,7 +91,7 @@ def _solved(
             seconds=control.elapsed,
             estimated_propensity=problem.estimate,
             effect=Effect.of(problem.terms, called, risk),
-            note=" ".join(filter(None, (choice and str(choice), note, family.claim(problem)))) or None,
+            note=" ".join(filter(None, (str(choice or ""), note, family.claim(problem)))) or None,
             size_choice=choice,
         )
 

@@ -30,7 +30,7 @@ class Fit(NamedTuple):
     @property
     def max_features(self) -> int | None:
         """Where the caller gave one, or had it chosen."""
-        size = self.contest and self.contest.size
+        size = self.contest.size if self.contest else None
         if isinstance(size, str):
             return self.exact.size_choice.size if self.exact and self.exact.size_choice else None
         return size
