@@ -27,7 +27,7 @@ from .fronts import NEVER
 from .numbers import Numbers, depth_of, is_leaf, leaf, sides_of, splits_of
 from .ranges import Range
 from .sorted_table import Table
-from .stumps import best_stumps
+from .stumps import INSIDE, OUTSIDE, best_stumps
 from .two_levels import SPAN_FIELDS, narrow
 
 MOST_SPLITS = 15
@@ -118,7 +118,7 @@ class DeepExplorer:
         if not is_settled:
             return Explored([self.part(cuts, branches, floor, priority)], best, work)
         found, spent = self.completed(middle := cuts.middle(chains), *lowest_of(branches))
-        left = []
+        left: list[Part] = []
         if cuts.width(chains):
             left += (self.part(half, branches, floor, priority) for half in cuts.halves(chains))
             if found.cost < tie:
@@ -135,7 +135,8 @@ class DeepExplorer:
         sides, given = cuts.sides(table.chains), np.array(numbers[3:], np.int64).reshape(-1, BRANCH_FIELDS)
         given, spent = (given, 0) if len(given) else self._first.on(sides)
         branches, floor, is_settled, work = refine(
-            *map(tuple, sides),
+            tuple(sides[INSIDE]),
+            tuple(sides[OUTSIDE]),
             given,
             table.roots,
             cost - self.offset - table.split_cost,
