@@ -18,13 +18,13 @@ from .common import warm_up
 from .tables import PROPENSITY, Make, binary, continuous, labels, mixed
 
 CASES: dict[str, tuple[Make, int, int, dict[str, Any]]] = {
-    "hyperplane": (continuous, 1200, 6, {}),
-    "columns": (mixed, 2000, 30, {"max_features": 4}),
+    "hyperplane": (continuous, 2000, 6, {}),
+    "columns": (mixed, 2000, 40, {"max_features": 4}),
     "tree": (continuous, 6000, 10, {"family": "tree", "max_depth": 3}),
     "deep-tree": (mixed, 1500, 20, {"family": "tree", "max_depth": 4}),
     "binary-tree": (binary, 10_000, 100, {"family": "tree", "max_depth": 4}),
-    "card": (continuous, 1000, 13, {"family": "scorecard"}),
-    "binned-card": (mixed, 3000, 25, {"family": "scorecard", "bins": 6}),
+    "card": (continuous, 1000, 12, {"family": "scorecard"}),
+    "binned-card": (continuous, 3000, 16, {"family": "scorecard", "bins": 8}),
 }
 
 
