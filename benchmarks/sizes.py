@@ -33,7 +33,8 @@ def fits(
     options = options | {"time_limit": None} | ({"budget": budget} if budget else {"propensity": e})
     for size in ("auto", *sizes):
         limit, began = AUTO_WORK if size == "auto" else FIXED_WORK, time.process_time()
-        result = erm01.solve(X, s, family=family, threads=1, work_limit=limit, **options | {name: size})
+        asked: dict[str, Any] = options | {name: size}
+        result = erm01.solve(X, s, family=family, threads=1, work_limit=limit, **asked)
         seconds, called = time.process_time() - began, result.classifier.predict(new_X) > 0
         error = np.mean(called != new_y)
         if budget:  # rows beyond it are dropped at random
