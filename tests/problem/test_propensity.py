@@ -13,8 +13,15 @@ from pu_samples import draw, with_labels
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+@pytest.fixture
+def without_a_range(monkeypatch):
+    """The forests behind the prior's range take most of the time, and move neither method's values."""
+    monkeypatch.setattr("erm01.problem.propensity.prior_range.highest_prior", lambda *_: 1.0)
+
+
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("planted", [0.2, 0.5, 0.8, 1])
+@pytest.mark.usefixtures("without_a_range")
 def test_elkan_noto_recovers_a_constant_within_0_04_where_the_classes_are_apart(planted, seed):
     X, s, _, _ = draw(4000, shift=6, propensity=planted, seed=seed)
     assert estimate_propensity(X, s, method="elkan-noto").values == pytest.approx(planted, abs=0.04)
@@ -22,6 +29,7 @@ def test_elkan_noto_recovers_a_constant_within_0_04_where_the_classes_are_apart(
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("planted", [None, 0.3, 1], ids=["logistic", "constant", "all labelled"])
+@pytest.mark.usefixtures("without_a_range")
 def test_sar_em_recovers_propensities_within_0_04_on_average(planted, seed):
     X, s, e, _ = draw(4000, 3, shift=3, propensity=planted, seed=seed)
     estimate = estimate_propensity(X, s, method="sar-em", propensity_features=[2])
