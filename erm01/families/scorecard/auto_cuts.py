@@ -36,7 +36,9 @@ def signed_cuts(
     """
     distinct, code = np.unique(values, return_inverse=True)
     cost, weight = cost / (np.abs(cost).max() or 1), weight / weight.max()
-    moments = np.array([np.bincount(code, m) for m in (cost, weight, cost**2, cost * weight, weight**2)])
+    moments: Floats = np.array(
+        [np.bincount(code, m) for m in (cost, weight, cost**2, cost * weight, weight**2)]
+    )
     signs: dict[int, int] = {}
     for threshold, own in stumps:
         gap = int(distinct.searchsorted(threshold, "right")) - 1

@@ -108,7 +108,7 @@ def card_explorer(
 
 
 def in_saved_order(make: Callable[..., AnyExplorer], control: Control, work: int) -> AnyExplorer:
-    """Checkpoints of 0.1.0 count their places without chains, and the search is right in any order."""
+    """Older checkpoints count their places without chains, and the search is right in any order."""
     explorer, journal = control.run_interruptibly(make, work), control.journal
     if journal and journal.is_resumed and not journal.earlier(digest(*explorer.identity), CandidateState):
         former = control.run_interruptibly(partial(make, in_chains=False), work)

@@ -53,7 +53,8 @@ class GoalCardExplorer:
         (aim, card), part = self._packed(best), unwrapped(part)
         if part.bound > self.contest.cutoff(bar_of(best, with_ties=part.numbers[0] <= best.size[0])):
             return Explored([], best, 0)
-        kernels = Kernels(*(partial(own, tuple(aim)) for own in (walk_for, flag_walk_for, anneal_for)))
+        own = tuple(aim)
+        kernels = Kernels(partial(walk_for, own), partial(flag_walk_for, own), partial(anneal_for, own))
         left, work = self.priced.explore_by(kernels, part, card, budget)
         return Explored(self.contest.wrapped(left), self._unpacked(aim, card), work)
 
