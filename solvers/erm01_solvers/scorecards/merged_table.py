@@ -122,7 +122,7 @@ def prepared(
     return table, math.ldexp(tick, shift)
 
 
-def _centre(distinct: Floats, weight: Floats) -> float:
+def _centre(distinct: Floats, weight: np.ndarray) -> float:
     """The mean of the middle half; or the median where many rows have it, which then blurs none of them."""
     below, total = weight.cumsum(), weight.sum()
     if weight[median := below.searchsorted(total / 2)] >= COMMON_SHARE * total:

@@ -17,6 +17,7 @@ from erm01_solvers.search import candidates
 from erm01_solvers.search.control import WORK_PER_SECOND, Control
 from erm01_solvers.search.journal import Journal
 from erm01_solvers.search.pipeline import Pipeline
+from rehearsal import Rehearsal
 
 
 def items(seed, rows, columns):
@@ -136,9 +137,13 @@ def test_a_stopped_bound_is_true_never_falls_and_is_halfway_after_a_quarter(kind
 def test_a_pass_that_aims_too_high_proves_no_more_than_the_best_card(passes_at_once, in_crumbs, monkeypatch):
     for name, value in {"FIRST_WORK": 0, "AIM": 0.99, "WORTH_BEFORE": np.inf, "HASTE": 1e9}.items():
         monkeypatch.setattr(escort, name, value)
+    monkeypatch.setattr("erm01_solvers.search.cluster.SHORTEST_BATCH", 1000)
+    monkeypatch.setattr("erm01_solvers.search.distributed.is_worth_a_cluster", lambda work: True)
     for seed in range(20, 26):
         X, cost, signs = items(seed, 60, 4)
-        found = best_card(X, cost, Control(), signs, 3, 2, 1e-9)
+        control = Control()
+        control.cluster = Rehearsal() if seed % 3 == 0 else None
+        found = best_card(X, cost, control, signs, 3, 2, 1e-9)
         best = simplest_best(X, cost, signs, 3, 2)
         assert (rank(found.classifier, X, cost), found.bound) == (best, best[0]), seed
 
