@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_limits
 
 import erm01
 from erm01_solvers.compiling.jit import load_kernels
@@ -50,12 +49,6 @@ def to_the_end(search, dealt, work):
         if not control.is_stopped:
             return
         state = control.journal.state()
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_blas_thread():
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture

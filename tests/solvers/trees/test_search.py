@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_limits
 
 import erm01
 from erm01_solvers.compiling.jit import load_kernels
@@ -32,13 +31,6 @@ def solved(X, cost, depth, **options):
 
 def figures(result, X, cost):
     return cost @ result.classifier.predict(X), result.classifier.n_leaves
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_blas_thread():
-    """The oracle's products are too small for more."""
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture
