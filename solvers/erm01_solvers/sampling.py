@@ -1,5 +1,8 @@
 """Samples of rows. Each is drawn at random, so that no order of the rows can bias it, and is seeded."""
 
+from itertools import count
+from math import gcd
+
 import numpy as np
 
 from .arrays import Floats, Indices
@@ -12,6 +15,7 @@ def seeded(number: int = 0) -> np.random.Generator:
 
 
 CHANCES = seeded().random(1021)
+GOLDEN_SECTION = 0.6180339887
 
 
 @allocator
@@ -25,6 +29,13 @@ def spread_sample(z: Floats, size: int) -> Floats:
         for k in range(z.shape[1]):
             sample[i, k] = z[row, k]
     return sample
+
+
+def interleaved(order: Indices) -> Indices:
+    """The same rows, so that each stretch of them draws evenly on the whole order."""
+    rows = len(order)
+    step = next(step for step in count(int(GOLDEN_SECTION * rows)) if gcd(step, rows) == 1)
+    return order[np.arange(rows) * step % rows]
 
 
 def weighted_sample(weight: Floats, size: int, rng: np.random.Generator) -> tuple[Indices, Floats]:

@@ -32,7 +32,7 @@ from .records import Box, Geometry, Members, Singles, Tile
 from .tiles import RADIUS, SLOPES, VALUE, Buffer, open_rows
 from .transcript import CONFLICTS, Transcript, note_conflict, note_member
 
-BLOCK = 240  # the most rows that are searched together; a multiple of 2 * WIDTH
+BLOCK = 480  # the most rows that are searched together; a multiple of 2 * WIDTH
 BUCKETS, BUCKET_SHIFT = 16, 19  # the top 4 of a float32's 23 bits of fraction
 SPENT = np.float32(1e6)  # the offset of a row with no weight left
 # When to give up. These decide only the speed.

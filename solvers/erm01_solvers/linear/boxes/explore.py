@@ -76,7 +76,7 @@ def faces(rank: int, rows: int) -> Box:
 
 
 @allocator
-def bounding_geometry(z: Floats, weight: Floats, relations: tuple) -> tuple:
+def bounding_geometry(z: Floats, weight: Floats, relations: tuple, thorough: bool) -> tuple:
     """The rows in a frame of their own, for a bound. A row that its relations do not explain is left out."""
     columns, perturbation = relations[0], 0.0
     slack = row_perturbations(z, relations) if len(relations[1]) else np.empty(0)
@@ -85,7 +85,7 @@ def bounding_geometry(z: Floats, weight: Floats, relations: tuple) -> tuple:
             perturbation = max(perturbation, INTERCEPT_FACTOR * slack[i])
         slack[i] = 0.0 if slack[i] < np.inf else len(columns) + 1  # right in every direction
     centre, scale = locate(z, columns)
-    mixing = choose_mixing(z, columns, centre, scale)
+    mixing = choose_mixing(z, columns, centre, scale, thorough)
     unit, length, noise = transform(z, columns, centre, scale, mixing, perturbation)
     return unit, weight, z, length, slack, noise + BOX_ROUNDING
 
@@ -188,7 +188,7 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
                 relations = propose_relations(z, geometry.unit.shape[1])
                 # Among themselves, some rows of a wide table can have a higher rank than all of them have.
                 if len(relations[0]) <= geometry.unit.shape[1]:
-                    inner = bounding_geometry(z, weight, relations)
+                    inner = bounding_geometry(z, weight, relations, np.bool_(False))
                     starts_within = faces(len(relations[0]), len(z))
                     explore(inner, every_row(len(z)), starts_within, no_lemmas(), nested, spare[:0])
                     call.work += nested[0].work + set_up_work(z)

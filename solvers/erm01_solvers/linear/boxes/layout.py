@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Indices
+from ...sampling import interleaved
 from ...tolerances import BOX_ROUNDING
 from ..geometry.dependence import Dependence
 from ..geometry.frame import Frame, View, locate
@@ -62,14 +63,17 @@ def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:
 def choose_axes(z: Floats, columns: Indices) -> tuple[Floats, Floats, Floats]:
     """A frame's centre, scale and mixing."""
     centre, scale = locate(z, columns)
-    return centre, scale, choose_mixing(z, columns, centre, scale)
+    return centre, scale, choose_mixing(z, columns, centre, scale, True)
 
 
 def order_for_conflicts(unit: Floats, signs: Floats) -> Indices | None:
-    """None where the search for conflicts takes all the rows in one block."""
+    """Conflicts are sought in blocks of rows, and each should be a fair sample. None where one holds all."""
     rows, rank = unit.shape
     in_blocks = min(rows, SETTINGS["conflict_rows"][rank]) > BLOCK and rank > 1
-    return _z_order(unit * signs[:, None]) if in_blocks else None
+    if not in_blocks:
+        return None
+    class_and_score = ((unit[:, 0] + 3 * signs + 4) * 8000).astype(np.uint16)
+    return interleaved(np.argsort(class_and_score, kind="stable"))
 
 
 def _ordered(rows: Rows, view: View, order: Indices | None) -> Layout:
@@ -79,15 +83,3 @@ def _ordered(rows: Rows, view: View, order: Indices | None) -> Layout:
     return Layout(
         rows, view, tuple(Geometry(view.unit, rows.weight, rows.z, view.length, slack, noise)), order
     )
-
-
-def _z_order(points: Floats) -> Indices:
-    """Z-order over all axes but the first, so that the rows of a conflict fall in one block."""
-    axes = points.shape[1] - 1
-    bits = 16 // axes
-    key = np.zeros(len(points), np.uint16)
-    places = np.arange(bits)
-    spread = ((np.arange(1 << bits)[:, None] >> places & 1) @ (1 << places * axes)).astype(np.uint16)
-    for k in range(axes):
-        key |= spread[((points[:, k + 1] + 1) * (0.499 * (1 << bits))).astype(np.intp)] << k
-    return np.argsort(key, kind="stable")

@@ -9,23 +9,28 @@ from ...compiling.jit import allocator, int64, kernel
 from ...sampling import CHANCES, spread_sample
 from ..geometry.dense import add_multiple, diagonal, distance_from_identity, dot, inverse, product
 from ..geometry.frame import median, transform
+from .sparse_axes import sparse_axes
 
 MOST_STRETCH = 1e6  # of one whitening pass
 THIN, EVEN_ENOUGH = 1e4, 2.0
 MOST_PASSES = 16
 MOST_NOISE = 1e-3
+TILT, SPARSE_RANK = 0.03, 6
 NARROWING = 0.45  # of the axes across the first, which puts the good directions on one face
 
 
-@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1])")
-def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats) -> Floats:
+@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1], b1)")
+def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats, thorough: bool) -> Floats:
     """Spread the rows' directions evenly, with the first axis at their mean, near the good directions.
 
     Where nearly all rows lie in a thin slab, that takes many passes. Where the slab has no thickness it
-    never ends, and only magnifies rounding, so the first two passes stand.
+    never ends, and only magnifies rounding, so the first two passes stand. To be `thorough` pays only
+    where the search takes milliseconds.
     """
     rank = len(columns)
-    sample = spread_sample(z, min(10 * rank + len(z) // 16, 2000))
+    thorough = thorough and rank >= SPARSE_RANK and len(z) > 12 * rank
+    each_axis = 60 if thorough else 20 if rank >= SPARSE_RANK else 10
+    sample = spread_sample(z, min(each_axis * rank + len(z) // 16, 2000))
     plain = mixing = second = diagonal(rank, rank, np.float64(1))
     done = 0
     while True:
@@ -42,7 +47,7 @@ def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats) ->
             break
         mixing = product(mixing, step)
         second, done = mixing if done < 2 else second, done + 1
-    mixing = product(mixing, _aligned_with_mean(unit))
+    mixing = product(mixing, _aligned_with_mean(unit, thorough))
     # The cube's faces reach every direction only if the mixing is invertible.
     return mixing if distance_from_identity(inverse(mixing), mixing) < 0.5 else plain
 
@@ -85,7 +90,7 @@ def _mean_direction(unit: Floats) -> Floats:
 
 
 @allocator
-def _aligned_with_mean(unit: Floats) -> Floats:
+def _aligned_with_mean(unit: Floats, thorough: bool) -> Floats:
     """Reflect the first axis onto the mean, and even out the rows near its hyperplane over the others."""
     point = _mean_direction(unit)
     rank, side = len(point), 1.0 if point[0] >= 0 else -1.0
@@ -95,9 +100,12 @@ def _aligned_with_mean(unit: Floats) -> Floats:
         for k in range(rank):
             mirror[j, k] = side * (point[j] * point[k] / abs(point[0]) - (j == k))
             # A slight tilt, so that no row's hyperplane runs along the walls of the boxes.
-            tilt[j, k] = ((j == k) + 0.1 * (CHANCES[j * rank + k] - 0.5)) * (NARROWING if j else 1.0)
+            tilt[j, k] = ((j == k) + TILT * (CHANCES[j * rank + k] - 0.5)) * (NARROWING if j else 1.0)
     turned, distances = product(unit, mirror), np.empty(len(unit))
     for i in range(len(unit)):
         distances[i] = abs(turned[i, 0])
     near = median(distances) if len(unit) > 16 * rank else np.inf
-    return product(product(mirror, _whitening(turned, int64(1), near, np.float64(1e-3))[0]), tilt)
+    even = _whitening(turned, int64(1), near, np.float64(1e-3))[0]
+    if thorough:
+        even = product(even, sparse_axes(product(turned, even)))
+    return product(product(mirror, even), tilt)

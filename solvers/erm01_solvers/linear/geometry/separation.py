@@ -47,6 +47,11 @@ class Separator:
             return Verdict(direction, candidates[:0])
         return self._decide_exactly(candidates, support if len(support) else candidates[:1])
 
+    def quick_circuit(self) -> Indices:
+        """Among all the rows; empty where there is none, or where finding it would take exact arithmetic."""
+        _, support, confirmed = self._propose(np.arange(len(self.z)))
+        return support if confirmed or (len(support) and _is_circuit(self.z[support])) else support[:0]
+
     def _propose(self, candidates: Indices) -> tuple[Floats, Indices, bool]:
         """Solve the program in short slices, on a working set that grows by the worst rows."""
         rank = self.view.frame.rank

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, Indices
 from ...preparing.ranks import balanced, in_blocks
+from ...sampling import interleaved
 from ..geometry.rows import Rows
 
 FEW_VALUES, DOMINANT_SHARE = 4, 0.6
@@ -35,6 +36,7 @@ def by_columns(rows: Rows, favoured: Indices, last: Sequence[int] | Indices = ()
     and then the `last`.
     """
     signs, rows = rows.signs, rows.points
+    rows = rows.take(interleaved(np.argsort(rows.cost, kind="stable")))  # see `order_for_conflicts`
     X, cost = rows.features, rows.cost
     order, codes = np.empty(X.T.shape, np.int32), np.empty(X.T.shape, np.uint8)
     levels, distance, shares = np.empty(X.shape[1], np.int64), np.empty(X.shape[1]), balanced(cost)

@@ -41,7 +41,7 @@ class CircuitPacking:
             if len(chosen) < 2:
                 return
             separator = Separator(z[chosen], self.control)
-            circuit = chosen[separator.decide(np.ones(len(chosen), bool)).circuit]
+            circuit = chosen[separator.quick_circuit()]
             self.work += separator.work + 200_000 + 2 * len(chosen) * z.shape[1] ** 2
             if len(circuit):
                 share = left[circuit].min()

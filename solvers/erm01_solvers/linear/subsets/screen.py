@@ -25,6 +25,7 @@ from .short_search import search_bound
 WORK, SETTLED = range(2)  # the rows of a tally, which has a column for each count of extra columns
 CHEAP_AXES = 2  # a cell with so few is solved in full, which leaves less to ask of the others
 GATHERING_WORK = 2000
+THOROUGH_BUDGET = 6_000_000  # from which a search is likely to repay a better frame
 
 
 @kernel(f"({COLUMNS}, f8, i4[:, ::1], u1[::1], i8, i8, call[::1], f8[:, ::1])", call=CALL)
@@ -48,6 +49,7 @@ def screen(
     cell, sums = np.empty(len(table.cost), np.uint16), np.empty(4 * MOST_CELLS)
     columns, dense = np.empty(size + MOST_EXTRA, np.int64), np.empty(size + MOST_EXTRA, np.int64)
     done, own_budget, call.work = 0, call.budget, 0
+    thorough = min(member_budget, own_budget) >= THOROUGH_BUDGET
     while done < len(marks):
         if call.work > budget:
             return done, False
@@ -57,7 +59,9 @@ def screen(
         extra = _unite(subsets[done:end], columns) - size
         call.budget = min(own_budget, member_budget * (end - done)) if extra else own_budget
         needed = call.cutoff if extra else call.give_up
-        bound = _bound(table, total, columns[: size + extra], needed, extra > 0, cell, dense, sums, call)
+        bound = _bound(
+            table, total, columns[: size + extra], needed, extra > 0, thorough, cell, dense, sums, call
+        )
         call.work += GATHERING_WORK * extra * extra
         if marks[done] == FIRST:
             tally[WORK, extra] += call.work - before
@@ -92,6 +96,7 @@ def _bound(
     columns: Indices,
     needed: float,
     is_superset: bool,
+    thorough: bool,
     cell: Cells,
     dense: Indices,
     sums: Floats,
@@ -110,7 +115,9 @@ def _bound(
         bound = _cells_bound(table, dense[:others], parted, cell, cells, call) if cells > 1 else 0.0
     call.best = np.inf
     if bound < call.cutoff and not (is_superset and cells > 1):
-        bound = max(bound, search_bound(table, columns, every_row(len(cell)), call.cutoff, needed, call))
+        bound = max(
+            bound, search_bound(table, columns, every_row(len(cell)), call.cutoff, needed, thorough, call)
+        )
     return bound
 
 
@@ -142,5 +149,7 @@ def _cells_bound(table: Columns, dense: Indices, parted: int, cell: Cells, cells
         share = 1.0 if left == 1 or turns[chosen] < 0 else min(EXCESS * stakes[chosen] / waiting, 1.0)
         waiting, stakes[chosen] = waiting - stakes[chosen], 0.0
         axes = varying_in_cell(table, dense, parted, own[0], varying)
-        bound += search_bound(table, varying[:axes], own, share * need, need if left == 1 else 0.0, call)
+        bound += search_bound(
+            table, varying[:axes], own, share * need, need if left == 1 else 0.0, np.bool_(False), call
+        )
     return bound

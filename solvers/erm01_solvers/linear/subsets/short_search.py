@@ -15,7 +15,7 @@ from .columns import Columns
 
 @allocator
 def search_bound(
-    table: Columns, columns: Indices, rows: Members, target: float, give_up: float, call: Call
+    table: Columns, columns: Indices, rows: Members, target: float, give_up: float, thorough: bool, call: Call
 ) -> float:
     """What a box search proves of these rows on these columns, up to the target."""
     z, cost = np.empty((len(rows), len(columns) + 1)), np.empty(len(rows))
@@ -36,7 +36,7 @@ def search_bound(
     z, weight = _with_sign_rows(table, columns, z, weight, members[:count], 2 * target)
     count = len(weight)
     geometry, nested = (
-        bounding_geometry(z, weight, propose_relations(z, z.shape[1])),
+        bounding_geometry(z, weight, propose_relations(z, z.shape[1]), thorough),
         bounding_call(call, target - floor, call.budget),
     )
     nested[0].give_up = min(give_up - floor, nested[0].cutoff)
@@ -48,7 +48,10 @@ def search_bound(
         nested,
         np.empty(0, np.float32),
     )
-    call.work, call.best = call.work + nested[0].work + set_up_work(z), floor + nested[0].best
+    call.work, call.best = (
+        call.work + nested[0].work + (1 + 8 * thorough) * set_up_work(z),
+        floor + nested[0].best,
+    )
     return target if nested[0].cutoff == target - floor else floor + nested[0].cutoff
 
 
