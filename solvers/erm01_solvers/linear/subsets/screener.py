@@ -11,7 +11,7 @@ from .bundles import MOST_EXTRA, Bundles
 from .columns import Columns
 from .screen import screen
 
-RUN_WORK, SUBSET_WORK = 10_000_000, 20_000_000
+RUN_WORK, SUBSET_WORK = 10_000_000, 80_000_000
 
 
 def subset_numbered(number: int, size: int, columns: int) -> Indices:
