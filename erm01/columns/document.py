@@ -30,15 +30,17 @@ class _Ordered(_Column):
     flagged: bool
 
 
-class _Numbers(_Ordered, tag="numbers"):
+class _Numbers(_Ordered, tag="numbers", omit_defaults=True):
     decimal: Mark | None
     unit: str | None
+    unusual: str | None = None
 
 
-class _Dates(_Ordered, tag="dates"):
+class _Dates(_Ordered, tag="dates", omit_defaults=True):
     holds: Literal["dates", "timestamps", "times"]
     order: DateOrder | None
     zoned: bool
+    unusual: str | None = None
 
 
 class _Ranks(_Ordered, tag="ordered"):

@@ -18,8 +18,9 @@ from .learning import words_among_numbers
 from .long_integers import require_unmerged
 from .missing_codes import MissingCodes, far_codes, new_codes
 from .numbers import NotANumberError
-from .scales import Quantity, Ranks, Scale
+from .scales import Calendar, Quantity, Ranks, Scale
 from .spelling import is_missing, number_text
+from .unusual import noting_unusual
 from .words import Words, gaps_among
 
 
@@ -47,6 +48,8 @@ def read_to_learn(
             outcome = _without_far_codes(feature, outcome, encode)
         if isinstance(outcome, Decision):
             decisions.append(outcome)
+        elif isinstance(outcome.scale, Quantity | Calendar) and not isinstance(outcome.cells, Words):
+            typed[name] = outcome._replace(scale=noting_unusual(outcome.scale, feature.column, outcome.cells))
         else:
             typed[name] = outcome
     gaps = {name: _gaps(own.cells, encode) for name, own in typed.items() if drop_missing or not encode}

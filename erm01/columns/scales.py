@@ -26,6 +26,7 @@ class Quantity:
 
     decimal: Mark | None = field(default=None, compare=False)  # None where no cell showed it
     unit: str | None = None  # "" for bare numbers, and None where it is not known
+    unusual: str | None = field(default=None, compare=False)  # the shape of a training cell such as ($3)
 
     def text(self, value: float) -> str:
         if self.unit == PERCENT:
@@ -56,6 +57,7 @@ class Calendar:
     holds: Literal["dates", "timestamps", "times"]
     order: DateOrder | None = field(default=None, compare=False)  # of any dates such as 03/04/2023
     zoned: bool = False  # the cells had a time zone, and are held in UTC
+    unusual: str | None = field(default=None, compare=False)  # the shape of a training cell such as 2:30 PM
 
     @property
     def tick(self) -> int:

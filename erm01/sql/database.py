@@ -90,7 +90,7 @@ class Database:
 
     def year_first(self, text: Sql, day_first: bool) -> Sql:
         """2023-07-16 for 16/07/2023, with what follows it. Other text stays as it is."""
-        return text
+        raise Inexpressible(f"has dates with the year last, which are not written for {self.name}")
 
     def moment(self, text: Sql, scale: Calendar) -> Sql:
         """The days or seconds since 1970 of a text that starts with its year, or else NULL."""

@@ -54,8 +54,9 @@ class Features:
         try:
             value, unreadable = self._ordered(code)
         except Inexpressible as reason:
+            plain = "plain numbers" + ", or dates such as 2023-07-16," * isinstance(code.scale, Calendar)
             raise InputError(
-                f"Column {code.name!r} {reason}. Convert it to plain numbers and solve again, or apply the "
+                f"Column {code.name!r} {reason}. Convert it to {plain} and solve again, or apply the "
                 "model with predict."
             ) from None
         no_gap = [] if code.takes_gaps else [form("x IS NULL", x=value)]
@@ -66,6 +67,8 @@ class Features:
         scale, missing = code.scale, self.encoding.missing.of(code.name)
         if isinstance(scale, Ranks):
             return read_ranks(self._words(code, scale.levels))
+        if scale.unusual:
+            raise Inexpressible(f"had training cells of the form {scale.unusual!r}, which SQL cannot read")
         if isinstance(scale, Calendar):
             return read_dates(self.database, self._cell(code), scale, missing)
         return read_numbers(self.database, self._cell(code), scale, code.seen, missing)

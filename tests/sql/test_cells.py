@@ -9,6 +9,7 @@ import pytest
 
 import erm01
 from databases import DIALECTS, selected
+from erm01.columns.document import encoding_document, encoding_from
 from erm01.columns.tables import encoded, encoded_to_fit
 from erm01.sql.dialects import database_for
 from erm01.sql.features import Features
@@ -237,6 +238,41 @@ def test_named_codes_are_gaps(dialect, trained, missing, cells):
 def test_a_cell_that_cannot_be_read_is_never_guessed(dialect, name, cells):
     given = in_sql(encoding_of(TEXTS[name][0]), dialect, cells, "TEXT")
     assert [cell for cell, row in zip(cells, given, strict=True) if row is not None] == []
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Jul 16, 2023", "2021-01-02"],
+        ["16/07/23", "02/01/21"],
+        ["2023/07/16", "2021/01/02"],
+        ["2023-07", "2021-01"],
+        ["2023Q3", "2021Q1"],
+        ["7/16/2023 9:30", "1/2/2021 10:00"],
+        ["2023-07-16T14:30+0200", "2021-01-02T01:00+0100"],
+        ["2:30 PM", "9:00 AM"],
+        ["(\u00a33)", "\u00a35"],
+        ["1 250", "20"],
+        ["12,34,567.5", "20"],
+        ["\u22125", "20"],
+        ["3.50-", "20"],
+        ["1,250.5%", "20%"],
+        ["12,50\u00a0\u20ac", "3\u00a0\u20ac"],
+        ["6 months", "7 mths.", "9 months"],
+        ["3 days 04:00:00", "5 days 00:00:00"],
+    ],
+    ids=lambda cells: ascii(cells[0]),
+)
+def test_a_column_whose_training_cells_only_predict_reads_is_refused_by_name(dialect, cells):
+    encoding = encoding_from(encoding_document(encoding_of(cells)))
+    with pytest.raises(erm01.InputError, match="Column 'c' had training cells of the form"):
+        in_sql(encoding, dialect, cells, "TEXT")
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_column_that_is_not_refused_reads_its_training_cells(dialect, name):
+    cells = list(pd.Series(TEXTS[name][0], dtype=object).dropna().map(str))
+    assert_read_alike(encoding_of(TEXTS[name][0]), dialect, cells)
 
 
 def test_one_hot_columns_match_exactly_and_take_no_gaps(dialect, tmp_path):
