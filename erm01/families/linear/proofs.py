@@ -119,6 +119,7 @@ def words_for(
     columns += f", counting {listed(included)} among them" if included else ""
     size = f" on {columns}" if max_features else ""
     stump = f"stump on {listed(included)}" if len(included) == max_features else "stump"
+    stump += " within the signs" * bool(signs)
     return Words(
         f"rule that puts a threshold on a weighted sum of {columns}{plain}",
         f"{stump}, and no hyperplane of clearance above 1e-12{size},{exact and f'{exact},'}",

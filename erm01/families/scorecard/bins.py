@@ -45,15 +45,15 @@ class Items(NamedTuple):
         cuts = self.cuts if any(self.cuts) else None
         return [card.coef for card in classifiers if isinstance(card, Scorecard) and card.cuts == cuts]
 
-    def in_words(self, words: Vocabulary) -> str:
-        """The cuts, with the sign that each is held to."""
+    def in_words(self, words: Vocabulary, listed_by: str | None = "the model") -> str:
+        """The cuts, with the sign that each is held to. A long list is cut short if something else has it."""
         texts: dict[int, list[str]] = {}
         for (feature, cut), sign in zip(items_of(self.cuts), self.signs.tolist(), strict=True):
             if cut is not None:
                 texts.setdefault(feature, []).append(words.scale(feature).text(cut) + MARKS[sign])
         parts = [f"{words.name(feature)} > {', '.join(own)}" for feature, own in texts.items()]
-        if len(parts) > COLUMNS_SHOWN:
-            parts[COLUMNS_SHOWN:] = ["the other cuts that the model lists"]
+        if listed_by and len(parts) > COLUMNS_SHOWN:
+            parts[COLUMNS_SHOWN:] = [f"the other cuts that {listed_by} lists"]
         return "; ".join(parts) + ("; and the yes/no columns" if len(texts) < len(self.cuts) else "")
 
 

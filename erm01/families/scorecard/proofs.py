@@ -31,6 +31,7 @@ ROUNDING = (
     "This leaves out only the cards whose total matches their threshold to about 12 digits on some row, so "
     "that rounding could decide that row."
 )
+GAPS_ARE_NO_USE = "Points for a column's being missing or rare do not count as using it."
 TOTAL = (
     "A scorecard calls a row positive where its total, of each item's value times its points, is above a "
     "threshold, which may be any number."
@@ -116,7 +117,7 @@ class CardProofs(Proofs[Scorecards, Cards]):
         has_cuts = any(self._cards.items.cuts)
         cards = (
             f"scorecard on {f'at most {size:,} of ' * (size < len(rules.signs))}the {len(rules.signs):,} "
-            f"{'items listed here' if has_cuts else 'columns as they stand'}, "
+            f"{'items listed here' if has_cuts else 'columns, without cuts'}, "
             f"with whole points from -{points:,} to {points:,},"
         )
         if given.include:
@@ -127,13 +128,18 @@ class CardProofs(Proofs[Scorecards, Cards]):
         if given.signs:
             held = (f"{shown(name)} {'>=' if sign > 0 else '<='} 0" for name, sign in given.signs.items())
             plain, exact = f"{cards} within the given signs,", f"{cards} within the signs {', '.join(held)},"
+        caveats, definitions = [], [TOTAL]
+        if self._includes_part_of_a_column(rules, given):
+            caveats.append(GAPS_ARE_NO_USE)
+            definitions.append(GAPS_ARE_NO_USE)
         if has_cuts:
-            items = self._items_in_words()
-            return Words(plain, exact, f"{items} A card on other items may do better.", f"{TOTAL} {items}")
-        if size == 1 or self.family.bins:  # which leaves only columns of 0 and 1 uncut
-            return Words(plain, exact, "", TOTAL)
-        exact += " on one column or of clearance above 1e-12,"
-        return Words(plain, exact, ROUNDING, f"{TOTAL} {CLEARANCE}")
+            caveats += self._items_in_words("the exact statement"), "A card on other items may do better."
+            definitions.append(self._items_in_words(None))
+        if self._needs_clearance(rules):
+            exact += f" on one {'item' if has_cuts else 'column'} or of clearance above 1e-12,"
+            caveats.append(ROUNDING)
+            definitions.append(CLEARANCE)
+        return Words(plain, exact, " ".join(caveats), " ".join(definitions))
 
     def why_not_covered(self) -> str:
         return (
@@ -147,11 +153,24 @@ class CardProofs(Proofs[Scorecards, Cards]):
             numbers[group] = number
         return numbers
 
-    def _items_in_words(self) -> str:
+    def _needs_clearance(self, rules: Cards) -> bool:
+        """`bins` leaves items of 0 and 1, and constant columns, which a card needs only if included."""
+        if rules.max_items == 1:
+            return False
+        included = self._cards.items.X[:, rules.included[rules.column] > 0]
+        return not self.family.bins or not np.isin(included, (0, 1)).all()
+
+    def _includes_part_of_a_column(self, rules: Cards, given: Scorecards) -> bool:
+        features, encoding = self.problem.features, self.problem.encoding
+        included = {features[j] for j in np.flatnonzero(rules.included)}
+        codes = (code for code in encoding.codes if code.name in (given.include or ())) if encoding else ()
+        return any(set(code.features) - included for code in codes)
+
+    def _items_in_words(self, listed_by: str | None) -> str:
         items, problem = self._cards.items, self.problem
         words = vocabulary_of(problem.for_raw_rows(self.family.constant(problem, False)))
         marks = " A (+) or (-) holds an item's points to that sign." * bool(items.signs.any())
-        return f"The yes/no items are {items.in_words(words)}.{marks}"
+        return f"The yes/no items are {items.in_words(words, listed_by)}.{marks}"
 
 
 def _cuts(rules: Cards) -> Cuts:

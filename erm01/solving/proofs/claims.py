@@ -4,12 +4,20 @@ from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
+import numpy as np
+
 from erm01_solvers.exact_data import TOO_FINE
 
+from ...columns.codes import Categories, Numbers, OneHot
+from ...columns.encoding import Encoding
 from ...families.proofs import Words
 from ...problem.costs import CostTerms
 from ...problem.propensity.estimate import PropensityEstimate
 from ...problem.risk import RiskTerms
+
+OPTIMAL = (
+    "Optimal means that the two risks differ by at most 1e-9, or by that share of a risk above 1 in size."
+)
 
 
 class Measure(NamedTuple):
@@ -23,25 +31,38 @@ class Measure(NamedTuple):
 
     @classmethod
     def of(cls, terms: RiskTerms) -> "Measure":
+        """Where weights differ, another rule may do better by a mere count, so the plain words say so."""
+        measure, propensity = cls._unweighted(terms), terms.options.propensity
+        by_weight = "Rows count by their sample weights." * bool(np.ptp(terms.weight))
+        by_propensity = ""
+        if measure.limit and propensity is not None and np.ptp(propensity[terms.labelled]):
+            by_propensity = "In the recall, each labelled row counts 1 / propensity times."
+        return measure._replace(
+            meaning=_joined(measure.meaning, by_weight, by_propensity),
+            definition=_joined(measure.definition, by_weight, by_propensity),
+        )
+
+    @classmethod
+    def _unweighted(cls, terms: RiskTerms) -> "Measure":
         if isinstance(terms, CostTerms):
             meaning = "The risk is the mean cost of a row, where one that is called negative costs nothing."
             return cls(meaning=meaning, definition="")
         options = terms.options
+        rows = "the unlabelled rows" if options.sampling == "case-control" else "the rows"
         if options.has_limit:
-            rows = "the unlabelled rows" if options.sampling == "case-control" else "the rows"
             shares = (
                 f"The workload is the share of {rows} that a rule calls positive, and the recall is that "
                 "share of the labelled rows."
             )
-            weights = "Rows count by their sample weights, and in the recall by 1 / propensity too."
+            leeway = "The classifier itself keeps to the limit within 1e-10."
             if options.budget is not None:
                 limit = f"a workload of at most {100 * options.budget:.10g}%"
-                return cls("recall", True, limit, shares, f"The risk is 1 - recall. {weights}")
+                return cls("recall", True, limit, shares, f"The risk is 1 - recall. {leeway}")
             limit = f"a recall of at least {100 * (options.min_recall or 0):.10g}%"
-            return cls("workload", False, limit, shares, f"The risk is the workload. {weights}")
+            return cls("workload", False, limit, shares, f"The risk is the workload. {leeway}")
         if not options.is_plain:
             definition = (
-                "The risk is 1 - F1. F1 is twice the estimated positives among the rows called positive, "
+                f"The risk is 1 - F1. F1 is twice the estimated positives among {rows} called positive, "
                 "over the sum of those rows and all the estimated positives."
             )
             return cls("F1 score", True, "", "The F1 score is estimated from the labels.", definition)
@@ -104,11 +125,26 @@ class Claim:
             f"On these rows the classifier has a risk of {self.risk:.8g}.",
             f"No {rivals.exact} has {measure.limit and f'both {measure.limit} and '}a risk below",
             f"{_rounded_down(self.lower_bound, 8):g}.",
-            "Optimal means that the two risks differ by at most 1e-9, or by that share of a risk above 1."
-            * self.optimal,
+            OPTIMAL * self.optimal,
             measure.definition,
             rivals.definitions,
         )
+
+
+def on_encoded_columns(rivals: Words, encoding: Encoding | None) -> Words:
+    """A rule on the table as it came may part the rows in ways that none on its features does."""
+    codes = encoding.codes if encoding else ()
+    has_categories = any(isinstance(code, Categories | OneHot) for code in codes)
+    has_rare = any(isinstance(code, Categories) and code.pooled for code in codes)
+    has_gaps = any(isinstance(code, Numbers) and code.flagged for code in codes)
+    columns = _joined(
+        "Each value of an unordered category counts as a yes/no column of its own." * has_categories,
+        "A category's rare values share one such column." * has_rare,
+        "A missing number counts as its column's median, and a further yes/no column marks it." * has_gaps,
+    )
+    return rivals._replace(
+        caveat=_joined(rivals.caveat, columns), definitions=_joined(rivals.definitions, columns)
+    )
 
 
 def _in_words(measure: Measure, risk: Decimal) -> str:

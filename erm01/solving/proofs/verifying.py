@@ -27,7 +27,7 @@ from ...wording import option
 from ..controls import OnProgress
 from ..options import checked_limit
 from ..result import Progress
-from .claims import Claim, Measure
+from .claims import Claim, Measure, on_encoded_columns
 from .objective import checkers_objective
 
 
@@ -37,9 +37,10 @@ class Verification(Claim):
 
     `classifier` is one of them, and has that `risk`; a stump comes as a hyperplane. `claim` says it all in
     words: first as `plain_claim`, and then as `exact_claim`.
-    `optimal` says that the two differ by at most 1e-9. If `too_fine` is set, the rows hold exact data with
-    more digits than a proof reaches, and the bound is a trivial one. If `verify` estimated the propensities,
-    the claim holds for its `estimated_propensity`, and not for the true ones.
+    `optimal` says that the two differ by at most 1e-9, or by that share of a risk whose size is above 1.
+    If `too_fine` is set, the rows hold exact data with more digits than a proof reaches, and the bound is a
+    trivial one. If `verify` estimated the propensities, the claim holds for its `estimated_propensity`, and
+    not for the true ones.
     """
 
     classifier: Classifier
@@ -165,7 +166,7 @@ def verify_problem(
         signs=covered.get("signs", {}),
         estimated_propensity=problem.estimate,
         too_fine=verdict.rules.too_fine,
-        rivals=asked.words(verdict.rules),
+        rivals=on_encoded_columns(asked.words(verdict.rules), problem.encoding),
         measure=Measure.of(problem.terms),
     )
 

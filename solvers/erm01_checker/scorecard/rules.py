@@ -11,7 +11,7 @@ from ..rules import Losses, Rules, Target
 from .boxes import Item
 from .sets import Sets, merged
 
-MOST_ITEMS, MOST_POINTS, MOST_VALUES, LARGEST_TOTAL = 1000, 10**6, 1 << 28, 1e301
+MOST_ITEMS, MOST_BINS, MOST_POINTS, MOST_VALUES, LARGEST_TOTAL = 1000, 1000, 10**6, 1 << 28, 1e301
 
 
 class Cards(Rules):
@@ -21,7 +21,7 @@ class Cards(Rules):
         self.max_items, self.max_points = fields.whole(1, MOST_ITEMS), fields.whole(1, MOST_POINTS)
         self.included = fields.wholes(0, X.shape[1], X.shape[1])  # each column's group, or 0 for none
         self.column_signs = fields.wholes(-1, 1, X.shape[1])
-        self.bins = fields.whole(0, 1 << 40)  # how the cuts were chosen; nothing here rests on it
+        self.bins = fields.whole(0, MOST_BINS)  # how the cuts were chosen; nothing here rests on it
         counts = fields.wholes(0, len(X) - 1, X.shape[1])
         require(len(X) * int(counts.clip(1).sum()) <= max(MOST_VALUES, X.size), "it has too many items")
         self._X, self.column = X, np.repeat(np.arange(X.shape[1]), counts.clip(1))
