@@ -73,10 +73,13 @@ def _solved(
         called = called_positive(found.classifier, problem.X)
         risk, bound = problem.terms.risk(called), problem.terms.bound_at(found.solution.bound)
         status = status_of(risk, bound, problem.terms.unit, control)
+        is_best = status == Status.OPTIMAL
         if choice and choice.cut_short:  # optimal runs repeat
             status = cause_of_stop(control)
         smaller = "" if choice else size_after_stop(problem, family, control, status)
-        note = None if status == Status.OPTIMAL else what_would_help(found.solution, status, search, smaller)
+        note = None
+        if status != Status.OPTIMAL:
+            note = what_would_help(found.solution, status, search, smaller, is_best)
         if is_cut_short(problem) and status in (
             Status.OPTIMAL,
             Status.TIME_LIMIT,

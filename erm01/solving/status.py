@@ -33,9 +33,12 @@ def cause_of_stop(control: Control) -> Status:
     return Status.TIME_LIMIT if control.timed_out else Status.UNPROVED
 
 
-def what_would_help(solution: Solution[Any], status: Status, search: SearchOptions, smaller: str) -> str:
+def what_would_help(
+    solution: Solution[Any], status: Status, search: SearchOptions, smaller: str, best_of_its_size: bool
+) -> str:
     """`smaller` is any sentence on a size that would be proved."""
     advice = []
+    gain = "finish the choice" if best_of_its_size else "improve the classifier or prove it"
     if status == Status.OUT_OF_MEMORY:
         advice.append(f"Memory ran out. Fewer rows, or a lower {option('threads')}, would need less.")
     if smaller:
@@ -43,14 +46,14 @@ def what_would_help(solution: Solution[Any], status: Status, search: SearchOptio
     if solution.obstacle:
         advice.append(solution.obstacle)
     if status == Status.TIME_LIMIT:
-        advice.append(f"A longer {option('time_limit')} may improve the classifier or prove it.")
+        advice.append(f"A longer {option('time_limit')} may {gain}.")
     if status == Status.WORK_LIMIT:
-        advice.append(f"A higher {option('work_limit')} may improve the classifier or prove it.")
+        advice.append(f"A higher {option('work_limit')} may {gain}.")
     goes_on = status != Status.UNPROVED and solution.solver != "sweep"  # a sweep keeps only its result
     if goes_on and not isinstance(search.checkpoint, AutoCheckpoint | None):
         advice.append(f"Another run with this {option('checkpoint')} goes on from here.")
     if advice:
         return " ".join(advice)
     if status == Status.INTERRUPTED:
-        return "Left to run, the search may improve the classifier or prove it."
+        return f"Left to run, the search may {gain}."
     return f"Another {option('solver')}, or fewer columns, may close the gap that rounding left."

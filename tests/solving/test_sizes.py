@@ -126,6 +126,8 @@ def test_a_choice_that_is_cut_short_is_never_optimal(cause, status, step):
         ON_START.reset(token)
     assert result.status == status and result.size_choice.cut_short and "cut short" in result.note
     assert len(result.classifier.used_features) <= result.size_choice.size
+    if step != "1, on all":  # so a size has been proved, and it is the answer
+        assert result.gap <= 1e-9 and "may finish the choice" in result.note
 
 
 def test_the_work_of_an_objectives_searches_counts():
