@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..problem.checked import Problem
 from ..wording import listed, nearest, option
 from .family import Family
+from .signs import feature_named
 
 Include = tuple[str | int, ...]
 
@@ -43,7 +44,7 @@ class IncludingFamily(Family):
         """A fold may lack a feature, or spell its category in another case."""
         columns, include = [code.name for code in part.encoding.codes] if part.encoding else [], []
         for name in (group_name(whole, group) for group in self.included_groups(whole)):
-            if (j := _feature(part, name)) is not None or name in columns:
+            if (j := feature_named(part.features, name)) is not None or name in columns:
                 include.append(name if j is None else part.features[j])
         return replace(super().in_fold(whole, part), include=tuple(include))
 
@@ -108,7 +109,7 @@ def _named(problem: Problem, column: str | int) -> Iterator[int | Code]:
     name = given[column] if isinstance(column, int) else column
     named = [code for code in codes if code.name == name]
     named = named or [code for code in codes if code.name.casefold() == name.casefold()]
-    if (position := _feature(problem, name)) is not None:
+    if (position := feature_named(problem.features, name)) is not None:
         yield position
     elif len(named) == 1:
         yield named[0]
@@ -120,12 +121,6 @@ def _named(problem: Problem, column: str | int) -> Iterator[int | Code]:
             f"{option('include')} names {name!r}, which is not a feature; choose from "
             f"{listed(problem.features)}.{nearest(name, [*problem.features, *given])}"
         )
-
-
-def _feature(problem: Problem, name: str) -> int | None:
-    features = problem.features
-    alike = [j for j, feature in enumerate(features) if feature.casefold() == name.casefold()]
-    return features.index(name) if name in features else alike[0] if len(alike) == 1 else None
 
 
 def _beside_baseline(problem: Problem, code: Code) -> list[int]:

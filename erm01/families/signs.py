@@ -118,14 +118,17 @@ def _against_the_others(signs: Indices, column: str, values: Names) -> Indices:
     return np.where(signs == 0, -np.sign(signs.sum()), signs)
 
 
+def feature_named(features: Names, name: str) -> int | None:
+    """Its position. Another letter case will do, where it fits only one."""
+    alike = [j for j, feature in enumerate(features) if feature.casefold() == name.casefold()]
+    return features.index(name) if name in features else alike[0] if len(alike) == 1 else None
+
+
 def _position(features: Names, encoding: Encoding | None, column: Any) -> int:
     given = encoding.given_columns if encoding else features
     name = given[column] if is_whole(column) and 0 <= column < len(given) else column
-    if name in features:
-        return features.index(name)
-    alike = [j for j, feature in enumerate(features) if feature.casefold() == str(name).casefold()]
-    if isinstance(name, str) and len(alike) == 1:
-        return alike[0]
+    if isinstance(name, str) and (position := feature_named(features, name)) is not None:
+        return position
     for code in encoding.codes if encoding else ():
         if code.name == name and isinstance(code, YesOrNo):
             return features.index(code.features[0])

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Indices
 from ..goals.bar import admit_ties
 from ..goals.contest import Contest, bar_of, rule_of, sums_of, unwrapped
+from ..goals.explorer import GoalExplorer
 from ..goals.goal import Goal, Sums
 from ..search.candidates import Candidate, Explored, Part
 from .aim import Aim
@@ -20,18 +20,9 @@ from .thresholds import Card, constant_card, plain_threshold
 
 
 @dataclass(frozen=True, eq=False)
-class GoalCardExplorer:
+class GoalCardExplorer(GoalExplorer):
     priced: CardExplorer
     contest: Contest
-
-    tick = 1
-
-    @property
-    def identity(self) -> tuple[Any, ...]:
-        return *self.priced.identity, *self.contest.identity
-
-    def better(self, best: Candidate, other: Candidate) -> Candidate:
-        return self.contest.better(best, other)
 
     def constant(self) -> Candidate:
         return self.contest.constant((0, 0), ())

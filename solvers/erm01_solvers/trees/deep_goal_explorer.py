@@ -6,12 +6,13 @@ part of the kind `FRONTS`, with the numbers of an `Adding`.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Indices
 from ..goals.contest import Contest, bar_of, unwrapped
+from ..goals.explorer import GoalExplorer
 from ..goals.goal import Sums
 from ..goals.knapsack import Knapsack
 from ..search.candidates import Candidate, Explored, Part
@@ -49,19 +50,10 @@ class Adding(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class DeepGoalExplorer:
+class DeepGoalExplorer(GoalExplorer):
     priced: DeepExplorer  # it charges nothing for a split
     sums: Indices  # the gain and the load of each row of the table
     contest: Contest
-
-    tick = 1
-
-    @property
-    def identity(self) -> tuple[Any, ...]:
-        return *self.priced.identity, *self.contest.identity
-
-    def better(self, best: Candidate, other: Candidate) -> Candidate:
-        return self.contest.better(best, other)
 
     def all_parts(self, likely: list[Numbers]) -> list[Part]:
         return self.contest.wrapped([_of_kind(PRICED, part) for part in self.priced.all_parts(likely)])

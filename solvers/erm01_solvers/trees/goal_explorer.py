@@ -8,12 +8,12 @@ the `Open` of the last.
 
 import heapq
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Indices
 from ..goals.contest import Contest, bar_of, unwrapped
+from ..goals.explorer import GoalExplorer
 from ..goals.goal import Sums
 from ..goals.knapsack import Knapsack
 from ..search.candidates import Candidate, Explored, Part
@@ -41,19 +41,10 @@ WORK_PER_SIDE = 400_000
 
 
 @dataclass(frozen=True, eq=False)
-class GoalTreeExplorer:
+class GoalTreeExplorer(GoalExplorer):
     priced: TreeExplorer  # it charges nothing for a split
     sums: Indices  # the gain and the load of each row of the table
     contest: Contest
-
-    tick = 1
-
-    @property
-    def identity(self) -> tuple[Any, ...]:
-        return *self.priced.identity, *self.contest.identity
-
-    def better(self, best: Candidate, other: Candidate) -> Candidate:
-        return self.contest.better(best, other)
 
     def constant(self) -> Candidate:
         return self.contest.constant((0, 0), LEAF * 7)
