@@ -20,7 +20,7 @@ from ..solving.consensus import Consensus
 from ..solving.options import SearchOptions
 from ..solving.pipeline import solve_problem
 from ..solving.result import Status
-from .base import RuleClassifier
+from .rule import RuleClassifier
 
 
 class ConsensusPUClassifier(RuleClassifier):

@@ -14,7 +14,7 @@ from ..solving.options import SearchOptions
 from ..solving.pipeline import solve_problem
 from ..solving.result import Status
 from ..wording import bound_in_words
-from .base import RuleClassifier
+from .rule import RuleClassifier
 
 
 class ExactPUClassifier(RuleClassifier):

@@ -13,7 +13,7 @@ from ..families.signs import checked_signs, feature_signs
 from ..families.stump import Stump
 from ..problem.checked import Problem
 from ..problem.risk import RiskTerms
-from .base import RuleClassifier
+from .rule import RuleClassifier
 
 
 class ImpurityStumpClassifier(RuleClassifier):

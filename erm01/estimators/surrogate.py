@@ -20,7 +20,7 @@ from ..families.signs import checked_signs, feature_signs
 from ..problem.checked import Problem
 from ..problem.fitting.design import Design
 from ..problem.fitting.surrogate import Surrogate
-from .base import RuleClassifier
+from .rule import RuleClassifier
 from .splits import splits_of
 
 C_GRID = (1e-3, 1e-2, 1e-1, 1.0, 1e1, 1e2, 1e3)

@@ -8,8 +8,9 @@ from sklearn.tree import DecisionTreeClassifier
 from erm01_solvers.arrays import Floats, Indices
 from erm01_solvers.sweep import between
 
-from ..families.tree.classifier import Leaf, Node, Split, Tree, with_fitted_leaves
+from ..families.tree.classifier import Tree
 from ..families.tree.family import Trees
+from ..families.tree.nodes import Leaf, Node, Split, with_fitted_leaves
 from ..problem.checked import Problem
 
 

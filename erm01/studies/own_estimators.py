@@ -15,8 +15,9 @@ from sklearn.utils.validation import has_fit_parameter
 from erm01_solvers.arrays import Floats
 
 from ..errors import InputError, warn
-from ..estimators.base import PUClassifier, RiskClassifier, RuleClassifier
+from ..estimators.base import PUClassifier, RiskClassifier
 from ..estimators.corrected import CorrectedPUClassifier
+from ..estimators.rule import RuleClassifier
 from ..estimators.scoring import SarScorer
 from ..families.classifier import Classifier, held_to_objective
 from ..problem.checked import Problem

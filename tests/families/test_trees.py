@@ -12,7 +12,7 @@ import pytest
 
 import erm01
 from cli_support import write_instance
-from erm01.families.tree.classifier import Leaf, Split, with_fitted_leaves
+from erm01.families.tree.nodes import Leaf, Split, with_fitted_leaves
 
 STORED = Path(__file__).parents[1] / "stored" / "tree"
 NO, YES = Leaf(-1), Leaf(0.5)

@@ -5,7 +5,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 import erm01
 from cli_support import write_instance
-from erm01.cli.batches import _in_words
+from erm01.cli.live_line import _in_words
 from erm01.families import stump
 from erm01_solvers.solution import AxisSplit, Solution
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import erm01
-from erm01.cli.batches import LiveLine, _in_words
+from erm01.cli.live_line import LiveLine, _in_words
 from erm01.families.registry import family_named
 from erm01.problem.checked import Problem
 from erm01.problem.options import RiskOptions

@@ -12,7 +12,7 @@ import sqlglot
 import erm01
 from databases import DIALECTS, answers, assert_alike, selected
 from erm01.columns.tables import encoded_to_fit
-from erm01.families.tree.classifier import Leaf, Split
+from erm01.families.tree.nodes import Leaf, Split
 from erm01.sql import dialects
 
 pytestmark = pytest.mark.filterwarnings("ignore::erm01.PUWarning")

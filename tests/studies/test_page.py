@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import erm01
 from cli_support import write_instance
-from erm01.families.tree.classifier import Leaf, Split
+from erm01.families.tree.nodes import Leaf, Split
 from pu_samples import draw
 
 X, S, E, _ = draw(300, shift=1.5)

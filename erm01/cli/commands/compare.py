@@ -17,7 +17,7 @@ from ...files.options import ReadOptions
 from ...files.paths import expand_paths
 from ...files.records import Record
 from ...problem.options import RiskOptions
-from ..batches import LiveLine, run_and_render
+from ..batches import run_and_render
 from ..console import note, warn
 from ..flags.checks import check_paths, read_test_file, wrong_usage
 from ..flags.given import stored_options
@@ -35,6 +35,7 @@ from ..flags.shared import (
     WorkLimit,
 )
 from ..flags.typed import typed_count, typed_signs
+from ..live_line import LiveLine
 from ..render import Format, rule_lines
 from ..reports.compare import COMPARISON, print_summary
 from .compare_estimators import imported_estimators

@@ -13,10 +13,10 @@ from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...files.records import Record, record_of
 from ...problem.options import RiskOptions
-from ..batches import estimating_aloud
 from ..flags.checks import check_paths
 from ..flags.groups import Without
 from ..flags.shared import OBJECTIVE_FLAGS, Lenient, ModelFile, OneFile, OutputFormat
+from ..live_line import estimating_aloud
 from ..render import Format
 from ..reports.evaluate import EVALUATION
 

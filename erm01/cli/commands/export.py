@@ -10,10 +10,10 @@ from ...disk.source import read_source
 from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...problem.options import RiskOptions
-from ..batches import estimating_aloud
 from ..flags.checks import check_paths, with_cost, wrong_usage
 from ..flags.groups import Without
 from ..flags.shared import OBJECTIVE_FLAGS, CostColumn, FamilyName, OneFile
+from ..live_line import estimating_aloud
 
 
 def export(

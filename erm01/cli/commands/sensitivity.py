@@ -16,11 +16,12 @@ from ...files.paths import expand_paths
 from ...files.records import Record, record_of, study_fields
 from ...problem.options import RiskOptions
 from ...solving.options import SearchOptions
-from ..batches import LiveLine, run_and_render
+from ..batches import run_and_render
 from ..flags.checks import check_paths, check_sampling, wrong_usage
 from ..flags.given import stored_options
 from ..flags.groups import Without
 from ..flags.shared import OutputFormat, Paths
+from ..live_line import LiveLine
 from ..render import Format
 from ..reports.sensitivity import SENSITIVITY
 

@@ -19,11 +19,12 @@ from ...files.records import Record, consensus_fields, proof_fields, result_reco
 from ...problem.options import RiskOptions
 from ...solving.options import AutoCheckpoint, SearchOptions
 from ...wording import printable
-from ..batches import LiveLine, run_and_render, sharing_cluster
+from ..batches import run_and_render, sharing_cluster
 from ..flags.checks import check_paths, check_sampling, with_cost, wrong_usage
 from ..flags.given import flags_of, stored_options
 from ..flags.shared import Checkpoint, CostColumn, OutputFormat, Paths
 from ..flags.spelling import as_typed
+from ..live_line import LiveLine
 from ..render import Format
 from ..reports.solve import solve_view
 

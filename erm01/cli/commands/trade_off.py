@@ -17,13 +17,14 @@ from ...files.paths import expand_paths
 from ...files.records import Record, record_of, study_fields
 from ...problem.options import RiskOptions
 from ...solving.options import AutoCheckpoint, SearchOptions
-from ..batches import LiveLine, run_and_render, sharing_cluster
+from ..batches import run_and_render, sharing_cluster
 from ..console import note
 from ..flags.checks import check_paths, read_test_file, wrong_usage
 from ..flags.given import stored_options
 from ..flags.groups import Without
 from ..flags.shared import OBJECTIVE_FLAGS, Checkpoint, OutputFormat, Paths
 from ..flags.typed import typed_share
+from ..live_line import LiveLine
 from ..render import Format, rule_lines
 from ..reports.trade_off import TRADE_OFF
 

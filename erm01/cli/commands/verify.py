@@ -12,10 +12,10 @@ from ...files.naming import naming_file
 from ...files.options import ReadOptions
 from ...files.records import effect_fields, record_of
 from ...problem.options import RiskOptions
-from ..batches import LiveLine, estimating_aloud
 from ..console import ExitCode, complain
 from ..flags.checks import check_sampling, with_cost, wrong_usage
 from ..flags.shared import CostColumn, OneFile, OutputFormat
+from ..live_line import LiveLine, estimating_aloud
 from ..render import Format
 from ..reports.verify import VERIFICATION
 

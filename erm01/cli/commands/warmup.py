@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...solving.cores import available_cores
-from ..batches import LiveLine
+from ..live_line import LiveLine
 
 
 def warmup(

@@ -16,7 +16,8 @@ from ...problem.checked import Problem
 from ...wording import option
 from ..classifier import Classifier
 from ..family import Found, Guide, Provable
-from .classifier import DEEPEST, Leaf, Node, Split, Tree, with_fitted_leaves
+from .classifier import DEEPEST, Tree
+from .nodes import Leaf, Node, Split, with_fitted_leaves
 
 if TYPE_CHECKING:
     from erm01_solvers.trees.forks import Fork

@@ -11,8 +11,9 @@ from ...problem.checked import Problem
 from ..classifier import Classifier
 from ..family import Guide, Provable
 from ..proofs import Proofs, Words
-from .classifier import Leaf, Node, Split, Tree
+from .classifier import Tree
 from .family import Trees
+from .nodes import Leaf, Node, Split
 
 
 class TreeProofs(Proofs[Trees, checked.Trees]):

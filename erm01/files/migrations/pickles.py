@@ -27,7 +27,7 @@ MOVED = {
     "propensity.estimate": ("problem.propensity.estimate",),
     "result": ("solving.result",),
     "scorecards": ("families.scorecard.classifier",),
-    "trees": ("families.tree.classifier",),
+    "trees": ("families.tree.classifier", "families.tree.nodes"),
 }
 
 

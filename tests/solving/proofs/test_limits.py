@@ -5,7 +5,7 @@ import pytest
 
 import erm01
 from awkward import overlapping
-from erm01.cli.batches import _in_words
+from erm01.cli.live_line import _in_words
 from erm01.solving.proofs import verifying, writing
 from erm01_solvers.search.control import Control
 

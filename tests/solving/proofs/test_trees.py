@@ -7,7 +7,8 @@ import pytest
 
 import erm01
 from awkward import overlapping
-from erm01.families.tree.classifier import Leaf, Split, Tree
+from erm01.families.tree.classifier import Tree
+from erm01.families.tree.nodes import Leaf, Split
 from erm01_checker import ProofError
 from erm01_checker.fields import Fields
 from erm01_checker.rules import Losses, Target
