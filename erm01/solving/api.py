@@ -74,7 +74,8 @@ def solve(
         max_features: The most columns that a hyperplane or a scorecard may use; 5 for the latter by default.
             "auto" takes the fewest that held-out rows cannot tell from the best; see `result.size_choice`.
         include: Names or positions of columns that must be among those, and count towards them. A category
-            brings all its values but the commonest; name one alone as "city is Paris".
+            brings a hyperplane all its values but the commonest, and a scorecard at least one. Name one
+            alone as "city is Paris".
         signs: By a column's name or position: +1 holds its coefficient to at least 0, and -1 to at most 0.
             Name a category as "city is Paris"; its sign holds against the other values of its column.
             A sign on a column of numbers, or of yes and no, leaves its gaps free.
