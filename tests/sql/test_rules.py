@@ -224,3 +224,17 @@ def test_the_command_prints_what_an_estimator_gives(cli):
     assert cli("sql", "model.json", "--dialect", "duckdb").out == erm01.to_sql(model, dialect="duckdb") + "\n"
     wrong = cli("sql", "model.json", "--dialect", "access")
     assert (wrong.code, wrong.out) == (2, "") and "--dialect" in wrong.err
+
+
+@pytest.mark.parametrize(
+    ("spelling", "dialect", "reason"),
+    [("%b %d, %Y", "sqlite", "of the form 'Jul ##, ####'"), ("%d/%m/%Y", "snowflake", "the year last")],
+)
+def test_a_saved_rule_is_refused_where_it_could_not_read_its_own_file(tmp_path, spelling, dialect, reason):
+    days = pd.date_range("2023-07-01", periods=30)
+    table = pd.DataFrame({"opened": days.strftime(spelling), "s": (days.day > 20).astype(int)})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    rows = erm01.read_instance(tmp_path / "t.csv", encode=True)
+    erm01.save_model(erm01.solve(rows.named_X, rows.s, propensity=1, family="stump"), tmp_path / "m.json")
+    with pytest.raises(erm01.InputError, match=f"Column 'opened' .*{reason}"):
+        erm01.to_sql(erm01.load_model(tmp_path / "m.json"), dialect)
