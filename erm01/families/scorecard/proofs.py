@@ -29,7 +29,11 @@ from .family import CardsOnItems, Scorecards
 
 ROUNDING = (
     "This leaves out only the cards whose total matches their threshold to about 12 digits on some row, so "
-    "that rounding could decide that row."
+    "that rounding could decide that row. No card on exact columns alone is left out."
+)
+EXACT = (
+    "A column is exact if it holds only whole numbers below 2**53, or decimals of up to 9 places and "
+    "15 digits."
 )
 GAPS_ARE_NO_USE = "Points for a column's being missing or rare do not count as using it."
 TOTAL = (
@@ -136,9 +140,10 @@ class CardProofs(Proofs[Scorecards, Cards]):
             caveats += self._items_in_words("the exact statement"), "A card on other items may do better."
             definitions.append(self._items_in_words(None))
         if self._needs_clearance(rules):
-            exact += f" on one {'item' if has_cuts else 'column'} or of clearance above 1e-12,"
-            caveats.append(ROUNDING)
-            definitions.append(CLEARANCE)
+            kind = "item" if has_cuts else "column"
+            exact += f" on one {kind}, on exact {kind}s alone, or of clearance above 1e-12,"
+            caveats += ROUNDING, EXACT
+            definitions += CLEARANCE, EXACT
         return Words(plain, exact, " ".join(caveats), " ".join(definitions))
 
     def why_not_covered(self) -> str:

@@ -2,6 +2,7 @@
 
 A threshold keeps a *margin* from each row's total: the sizes of the points, times the row's `slack` on their
 items. Only the cards that keep their margins are searched, and those of clearance above 1e-12 all do.
+On exact items below 2**53, every card has such a threshold.
 """
 
 from fractions import Fraction
@@ -125,7 +126,8 @@ def _slack(items: list[Item], values: Floats, max_points: int) -> Floats:
     slack[long] = np.minimum(slack[long], step / (2500 * max_points))
     free = float(min(item.unit for item in items)) / (4 * len(items) * max_points)
     is_exact = all(item.levels.dtype.kind == "i" for item in items)
-    return np.full_like(slack, free) if is_exact and slack.max() <= free else slack
+    is_short = np.abs(values).max() < 2**53  # beyond, a float may be rounded from what it is read as
+    return np.full_like(slack, free) if is_exact and (is_short or slack.max() <= free) else slack
 
 
 def _median(values: np.ndarray, weight: Floats) -> np.ndarray:

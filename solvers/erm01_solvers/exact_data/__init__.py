@@ -9,3 +9,8 @@ TOO_FINE = (
     "float64 cannot carry every rule on those digits, or its proof. Subtract the offset, give a difference "
     "such as end - start as a column in place of one of the two, or round to a coarser unit."
 )
+TOO_LONG_A_TOTAL = (
+    "A better card may rest on digits beyond the 12th of its totals, as where large amounts are added to "
+    "small decimals, and float64 cannot carry those. Give the large columns in a larger unit, round the "
+    "small ones, or cut the columns into bins."
+)

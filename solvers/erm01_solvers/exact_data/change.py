@@ -1,13 +1,14 @@
 """An exact and invertible change of the long columns: offsets go, and near copies become differences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..search.control import Control
 from .columns import LongColumn, has_long_steps, long_columns
 from .fineness import is_too_fine
 
@@ -15,6 +16,7 @@ LEAST_GAIN = 1000  # a difference must be so many times narrower than its column
 SAMPLED_ROWS, MOST_FACTOR = 500, 1e10
 # The tolerances keep 1% of the clearance spare. Reading floats as decimals takes 0.05%, and a change this.
 MOST_GROWTH = 1.001
+ENTRY_WORK = 50  # of a few passes over the table
 
 
 class Difference(NamedTuple):
@@ -32,14 +34,30 @@ class Change:
     differences: Sequence[Difference] = ()
 
     @classmethod
-    def of(cls, X: Floats, signs: Indices | None = None) -> "Change | None":
-        """None where the table is best searched as it stands."""
-        long = long_columns(X) if X.shape[1] > 1 else []
+    def of(
+        cls, X: Floats, signs: Indices | None = None, check: Callable[[], None] = lambda: None
+    ) -> "Change | None":
+        """None where the table is best searched as it stands. `check` may raise, to stop."""
+        long = long_columns(X, check) if X.shape[1] > 1 else []
         if not any(map(has_long_steps, long)):
             return None
         change = cls(X, long, _differences(long, signs))
         has_offset = any(abs(_offset(column.whole)) > np.ptp(column.whole) / 100 for column in long)
         return change if has_offset or change.differences or change.is_too_fine else None
+
+    @classmethod
+    def unless_stopped(cls, X: Floats, signs: Indices | None, control: Control) -> "Change | None":
+        """None also after a stop, when a search of the given columns ends at once."""
+        if control.journal and control.journal.is_resumed:  # its states mean nothing on other columns
+            return cls.of(X, signs)
+        with control.until_stopped():
+            return control.run_interruptibly(partial(cls.of, X, signs, control.check), ENTRY_WORK * X.size)
+        return None
+
+    @property
+    def work(self) -> int:
+        """Of a step such as `table`, for `Control.run_interruptibly`."""
+        return ENTRY_WORK * self.X.size
 
     @cached_property
     def offsets_only(self) -> "Change":
@@ -55,6 +73,14 @@ class Change:
         return (
             self.offsets_only if is_ruled_out or (is_awkward and not self.offsets_only.is_too_fine) else self
         )
+
+    def ready_for_search(self, max_features: int | None, signs: Indices, control: Control) -> "Change":
+        """`for_one_search`, with the slow properties worked out under the clock. Raises at a stop."""
+        control.run_interruptibly(lambda: self.is_too_fine, self.work)
+        main = control.run_interruptibly(partial(self.for_one_search, max_features, signs), self.work)
+        control.run_interruptibly(lambda: (main.table, main.keeps_clearance), self.work)
+        control.run_interruptibly(lambda: main.is_too_fine, self.work)
+        return main
 
     def differences_as_rules(self) -> Iterator[Floats]:
         """Each both ways round, with the least whole coefficients that its units allow."""
@@ -132,10 +158,12 @@ def _shifted(whole: Indices) -> Indices:
 
 def _differences(long: list[LongColumn], signs: Indices | None) -> list[Difference]:
     """Only proposals, from a sample. A target keeps its coefficient, so columns with signs come first."""
-    wholes = {column.position: _shifted(column.whole) for column in long}
-    reach = {index: float(np.abs(whole).max()) for index, whole in wholes.items()}
-    sample = {index: whole[:: len(whole) // SAMPLED_ROWS + 1] for index, whole in wholes.items()}
-    targets = sorted(wholes, key=lambda index: (signs is None or not signs[index], -index))
+    reach, sample = {}, {}
+    for index, whole, *_ in long:
+        offset = _offset(whole)
+        reach[index] = float(max(whole.max() - offset, offset - whole.min()))
+        sample[index] = whole[:: len(whole) // SAMPLED_ROWS + 1] - offset
+    targets = sorted(sample, key=lambda index: (signs is None or not signs[index], -index))
     found: list[Difference] = []
     for together in (False, False, True):
         for target in targets:

@@ -1,18 +1,17 @@
 """Find the columns that are exact and long, and read them as integers."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
+from .places import LARGEST_WHOLE, POWERS, SAMPLED_ROWS, exact_power, fitting, sample_of
 
 LONG = 2**29  # in units of the last place. A clearance of 1e-12 is 2000 times finer than any shorter number.
-MOST_PLACES, LEAST_SIZE, SAMPLED_ROWS = 9, 100, 32
+LEAST_SIZE = 100
 BLOCK_ENTRIES = 8000  # which stay in the cache
-# Arithmetic on decimals leaves them a few roundings off. Only spare digits tell that from chance.
-NEAR, SPARE_DIGITS = 2.0**-51, 2.0**46
-POWERS = np.array([float(10**places) for places in range(MOST_PLACES + 1)])
 
 
 class LongColumn(NamedTuple):
@@ -23,16 +22,18 @@ class LongColumn(NamedTuple):
     blur: float = 0.0  # in units: what float64 may have rounded off integers beyond 2**53
 
 
-def long_columns(X: Floats) -> list[LongColumn]:
+def long_columns(X: Floats, check: Callable[[], None] = lambda: None) -> list[LongColumn]:
     """An ordinary table costs two passes, or three if it has exact columns and reaches `LEAST_SIZE`."""
     if (size := max(X.max(), -X.min())) < LEAST_SIZE:
         return []
-    sample = X[:: len(X) // SAMPLED_ROWS + 1]
-    fitting = _fitting(sample)
-    exact, powers = fitting.any(axis=0), POWERS[fitting.argmax(axis=0)]
+    fits = fitting(sample_of(X))
+    exact, powers = fits.any(axis=0), POWERS[fits.argmax(axis=0)]
     if (short := exact & (size < LONG / powers)).any() and size < LONG:
         exact &= ~(short & _are_written_with(X, powers))
-    found = (_read(j, X[:, j], sample[:, j]) for j in np.flatnonzero(exact).tolist())
+    found = []
+    for j in np.flatnonzero(exact).tolist():
+        check()
+        found.append(_read(j, X[:, j]))
     return [column for column in found if column]
 
 
@@ -45,34 +46,18 @@ def _are_written_with(X: Floats, powers: Floats) -> Flags:
     return written
 
 
-def _fitting(values: Floats) -> np.ndarray:
-    """For each number of places, whether it writes all of a column's values."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        fits = _fits(values, POWERS.reshape(-1, *[1] * values.ndim), np.abs(values).max(axis=0))
-    return np.asarray(fits.all(axis=1))
-
-
-def _fits(values: Floats, power: Floats | float, size: Floats | float) -> np.ndarray:
-    off = np.abs(np.rint(values * power) / power - values)
-    allowed = NEAR * np.abs(values) * (size * power < SPARE_DIGITS)
-    return np.asarray((off <= allowed) & ((size * power < 2**52) | (power == 1)))
-
-
-def _read(index: int, values: Floats, sample: Floats) -> LongColumn | None:
+def _read(index: int, values: Floats) -> LongColumn | None:
     values = np.ascontiguousarray(values)
     low, high = float(values.min()), float(values.max())
-    if low == high or not LEAST_SIZE <= (size := max(-low, high)) < 2**64:
+    if low == high or not LEAST_SIZE <= (size := max(-low, high)) < LARGEST_WHOLE:
         return None
     if size >= 2**53:
         return _read_beyond_floats(index, values, size)
-    for places in np.flatnonzero(_fitting(sample)).tolist():
-        if _fits(values, power := 10.0**places, size).all():
-            if size * power < LONG:
-                return None
-            whole = np.rint(values * power)
-            error = np.abs(whole / power - values).max() + (np.spacing(size) / 2 if places else 0)
-            return LongColumn(index, whole.astype(np.int64), Fraction(1, 10**places), float(error))
-    return None
+    if size * (power := exact_power(values)) < LONG:
+        return None
+    whole = np.rint(values * power)
+    error = np.abs(whole / power - values).max() + (np.spacing(size) / 2 if power > 1 else 0)
+    return LongColumn(index, whole.astype(np.int64), Fraction(1, int(power)), float(error))
 
 
 def _read_beyond_floats(index: int, values: Floats, size: float) -> LongColumn | None:

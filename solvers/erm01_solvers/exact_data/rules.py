@@ -13,6 +13,7 @@ from .columns import LongColumn
 
 # Whole coefficients up to 5 are exact on epoch microseconds, and up to 4096 on milliseconds.
 WHOLE_SCALES = (1, 2, 3, 4, 5, 16, 256, 4096)
+FINISHING_SECONDS = 0.2  # past a stop, in which further variants of a rule are tried
 
 
 class BestRule:
@@ -71,14 +72,14 @@ class BestRule:
             return terms[:, 0], np.zeros(len(terms))
         totals, sizes = terms.sum(axis=1), np.abs(terms).sum(axis=1)
         clearance = 0.51 * RETURNED_CLEARANCE + (2 * len(used) + 4) * ROUNDOFF
+        margins = clearance * (sizes + np.abs(totals)) + 1e-300
         # Rounding is no gap, so a float's distance from its decimal counts even in an exact sum.
+        values = values[exact := _exact_rows(values, coef, terms)]
         errors = 4 * clearance * np.abs(values) * (values % 1 != 0)
         for place, j in enumerate(used.tolist()):
             errors[:, place] = self._errors.get(j, errors[:, place])
-        rounding = clearance * (sizes + np.abs(totals)) + 1e-300
-        return totals, np.where(
-            _are_exact(values, coef), np.minimum(errors @ np.abs(coef), rounding), rounding
-        )
+        margins[exact] = np.minimum(errors @ np.abs(coef), margins[exact])
+        return totals, margins
 
 
 def variants(coef: Floats, long: list[int]) -> Iterator[Floats]:
@@ -93,15 +94,17 @@ def variants(coef: Floats, long: list[int]) -> Iterator[Floats]:
         yield from (np.rint(coef / largest * scale) for scale in WHOLE_SCALES)
 
 
-def _are_exact(values: Floats, coef: Floats) -> Flags:
+def _exact_rows(values: Floats, coef: Floats, terms: Floats) -> Indices:
     """The rows whose terms are all multiples of one power of 2, with no partial sum over 2**53 times that."""
-    terms = values * coef
     largest = np.maximum(terms.clip(min=0).sum(axis=1), -terms.clip(max=0).sum(axis=1))
     quantum = np.ldexp(1.0, np.frexp(largest)[1] - 53)
     fraction, exponent = np.frexp(coef)
     digits = np.ldexp(fraction, 53).astype(np.int64)
     last_bits = np.ldexp(digits & -digits, exponent - 53)
-    return np.asarray((values % (quantum[:, None] / last_bits) == 0).all(axis=1))
+    rows = np.arange(len(values))
+    for j in last_bits.argsort():  # the longest coefficient seldom leaves any row
+        rows = rows[values[rows, j] % (quantum[rows] / last_bits[j]) == 0]
+    return rows
 
 
 @contextmanager

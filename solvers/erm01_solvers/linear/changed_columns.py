@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from typing import Protocol
 
@@ -11,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
-from ..exact_data.rules import BestRule, as_side_search, reporting_at_most, variants
+from ..exact_data.rules import FINISHING_SECONDS, BestRule, as_side_search, reporting_at_most, variants
 from ..search.control import Control, Stopped
 from ..solution import Solution
 from ..sweep import sweep
@@ -42,9 +43,10 @@ def best_on_changed_columns(
     with control.until_stopped():
         best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
         for coef in change.differences_as_rules():
+            control.check()
             if len(counted_columns(coef, included)) <= (max_features or len(coef)):
                 best.offer(coef)
-        main = change.for_one_search(max_features, signs)
+        main = change.ready_for_search(max_features, signs, control)
         is_sparse = bool(max_features and max_features < X.shape[1])
         in_subsets = is_sparse and bool(change.differences) and main.is_too_fine
         is_whole = not (change.is_too_fine or in_subsets) and main.keeps_clearance
@@ -101,8 +103,12 @@ class _Cover:
                     self.control.check()
                     if not {*self.included.tolist()} <= {*part, *fixed}:
                         continue
-                    own = Change.of(change.X[:, part], best.signs[part])
-                    if not own or not (own.differences or own.is_too_fine):
+                    own = Change.unless_stopped(change.X[:, part], best.signs[part], self.control)
+                    self.control.check()
+                    if not own or not (
+                        self.control.run_interruptibly(partial(getattr, own, "is_too_fine"), own.work)
+                        or own.differences
+                    ):
                         continue
                     for rest in combinations(others, room - count):
                         self.control.check()
@@ -110,13 +116,14 @@ class _Cover:
                             raise Stopped
                         columns = np.array([*part, *fixed, *rest])
                         wider = Change(np.ascontiguousarray(change.X[:, columns]), own.long, own.differences)
-                        self.solve(wider.for_one_search(size, best.signs[columns]), columns, own.is_too_fine)
+                        main = wider.ready_for_search(size, best.signs[columns], self.control)
+                        self.solve(main, columns, own.is_too_fine)
             bound = self.bound
         self.bound = bound
 
     def _leave_out_sources(self, change: Change, columns: Indices, signs: Indices, goal: float) -> None:
         """A rule on the differences alone has whole coefficients on the long columns, which floats carry."""
-        if sources := change.sources:
+        if (sources := change.sources) and not self.control.is_stopped:
             table = change.table.copy()
             table[:, sources] = 0
             coef = self._searched(table, columns, signs).classifier[:-1].copy()
@@ -128,8 +135,9 @@ class _Cover:
         return self.search(X, max_features=self.max_features, signs=held, included=included)
 
     def _offer(self, coef: Floats, change: Change, columns: Indices, goal: float) -> None:
-        for variant in variants(coef, change.columns):
-            if self.best.reaches(goal):
+        finishing = self.control.extended(FINISHING_SECONDS)
+        for tried, variant in enumerate(variants(coef, change.columns)):
+            if self.best.reaches(goal) or (tried and finishing.remaining <= 0):
                 return
             embedded = np.zeros(len(self.best.coef))
             embedded[columns] = variant

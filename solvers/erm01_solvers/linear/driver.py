@@ -76,11 +76,14 @@ def best_hyperplane(
         direction = among_all_columns(found.classifier, included, X.shape[1])
         return replace(found, classifier=direction)
     search = partial(_on_given_columns, cost=cost, control=control, solver=solver, heuristics=heuristics)
-    if max_features == 1 or not (change := Change.of(X, signs)):
-        return search(X, max_features=max_features, signs=signs, included=included, start=start)
-    held = np.zeros(X.shape[1], np.int64) if signs is None else signs
+    if max_features and max_features < X.shape[1]:
+        with control.off_the_clock():  # these kernels are compiled only for those who need them
+            import_module(".subsets.search", __package__)
     load_kernels(control)
     with control.catching_ctrl_c():
+        if max_features == 1 or not (change := Change.unless_stopped(X, signs, control)):
+            return search(X, max_features=max_features, signs=signs, included=included, start=start)
+        held = np.zeros(X.shape[1], np.int64) if signs is None else signs
         return best_on_changed_columns(search, change, cost, control, max_features, held, included)
 
 
@@ -96,11 +99,7 @@ def _on_given_columns(
     start: Floats | None = None,
 ) -> Solution[Floats]:
     method = method_named(solver)
-    if max_features and max_features < X.shape[1]:
-        with control.off_the_clock():  # these kernels are compiled only for those who need them
-            import_module(".subsets.search", __package__)
-    load_kernels(control)
-    with control.catching_ctrl_c(), single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
+    with single_threaded_blas() if X.size > SMALL_TABLE else nullcontext():
         run = None
         with control.until_stopped():
             set_up = partial(LinearSolve, X, cost, method, control, max_features, signs, included)

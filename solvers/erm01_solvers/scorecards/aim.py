@@ -11,7 +11,8 @@ from ..arrays import Floats, Indices
 from ..compiling.jit import allocator, int64, subroutine
 from ..goals.bar import BAR_SIZE, CAPS_LOAD, GAIN, LOAD
 from ..goals.compiled import admit_ties, clears, lift, most_cost
-from .cards import COUNT, POINTS, ceiling, keep, ordered_totals
+from .cards import COUNT, POINTS, ceiling, keep
+from .totals import ordered_totals
 
 GAINS, LOADS = 0, 1  # the rows of `sums`
 SLOPE_ROUNDING = 2.0**-46  # of the terms of a comparison with a slope, each of which takes a few roundings
@@ -112,6 +113,7 @@ def range_may_clear(bar: Indices, sure_gain: int, sure_load: int, most_gain: int
 @allocator
 def offer_thresholds(
     values: Floats,
+    powers: Floats,
     sums: Indices,
     rows: int,
     own: Indices,
@@ -124,7 +126,7 @@ def offer_thresholds(
 
     Returns the ends of the last gap that won, if any did.
     """
-    low, high, order = ordered_totals(values, rows, own, points)
+    low, high, order = ordered_totals(values, powers, rows, own, points)
     size, gain, load = 0, aim.totals[GAINS], aim.totals[LOADS]
     for j in range(len(points)):
         size += abs(points[j])

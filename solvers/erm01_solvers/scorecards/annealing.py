@@ -61,10 +61,12 @@ def anneal_cards(
     found, card = kept_columns[:kept], kept_points[:kept]
     if aim is not None:
         if kept:
-            offer_thresholds(table.values, table.sums, rows, found, found, card, best, aim)
+            offer_thresholds(table.values, table.powers, table.sums, rows, found, found, card, best, aim)
             work += sorting_work(rows)
     elif kept and grains(int(lowest - 2 * CHARGE), table.offset, table.shift) <= ceiling(best, kept, kept):
-        exact, _, _ = cheapest_threshold(table.values, table.ticks, found, card, table.offset, table.shift)
+        exact, _, _ = cheapest_threshold(
+            table.values, table.powers, table.ticks, found, card, table.offset, table.shift
+        )
         offer(best, exact, found, card)
         work += sorting_work(rows)
     return work

@@ -101,9 +101,9 @@ def search_boxes(
         rate, work = least_rate(boxes.sums, rows), 100 + 6 * rows
         if not cells_may_clear(boxes.sums, rows, aim.bars[is_simpler(best, size, size)]):
             return 0, work
-    own = np.empty(size, np.int64)
+    own, powers = np.empty(size, np.int64), np.empty(size)
     for j in range(size):
-        own[j] = j
+        own[j], powers[j] = j, table.powers[boxes.columns[j]]
     boxes.facts[0, BOUND], boxes.facts[0, OPEN_ROWS] = bound, rows
     for fact in range(SETTLED, boxes.facts.shape[1]):
         boxes.facts[0, fact] = 0
@@ -133,11 +133,13 @@ def search_boxes(
             _split(boxes, top, widest)
             height += 2
         elif aim is not None:
-            offer_thresholds(boxes.values, boxes.sums, rows, own, boxes.columns, boxes.least[top], best, aim)
+            offer_thresholds(
+                boxes.values, powers, boxes.sums, rows, own, boxes.columns, boxes.least[top], best, aim
+            )
             work += sorting_work(rows)
         else:
             card, ticks = boxes.least[top], boxes.ticks[:rows]
-            cost, _, _ = cheapest_threshold(boxes.values, ticks, own, card, table.offset, table.shift)
+            cost, _, _ = cheapest_threshold(boxes.values, powers, ticks, own, card, table.offset, table.shift)
             offer(best, cost, boxes.columns, card)
             work += sorting_work(rows)
     return height, work

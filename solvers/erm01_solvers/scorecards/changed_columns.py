@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ..arrays import Flags, Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
 from ..exact_data.goal_rules import BestRuleFor
+from ..exact_data.places import LARGEST_WHOLE, MOST_PLACES, exact_power
 from ..exact_data.rules import BestRule, as_side_search, reporting_at_most
 from ..goals.goal import Goal, Reached
 from ..goals.stumps import best_stump_for
@@ -18,6 +20,7 @@ from ..sweep import between, sweep
 from ..tolerances import CARD_MARGIN, LARGEST
 from .merged_table import decimal_step
 from .thresholds import Card, plain_threshold
+from .totals import EXACT_MARGIN
 
 MOST_MARGIN = 1e-3  # of the long columns' unit, where other columns add fractions of it to their difference
 
@@ -36,18 +39,20 @@ def best_on_changed_columns(
     stump, bound, obstacle = sweep(_alone(X, required), cost, control, signs), best.least_cost, None
     with control.until_stopped():
         best.offer(stump.classifier.as_direction(X.shape[1])[:-1])
-        table = _in_one_unit(change, max_features * max_points)
-        is_too_fine = _is_too_fine(change, table, max_features, max_points)
+        table, is_too_fine = control.run_interruptibly(
+            partial(_in_one_unit, change, max_features, max_points), change.work
+        )
         with reporting_at_most(control, bound if is_too_fine else stump.bound):
             solution = search(table)
         bound = bound if is_too_fine else min(solution.bound, stump.bound)
         best.offer(points := solution.classifier.points.astype(float))
         found = best.cost_of(table @ points > solution.classifier.threshold)
+        obstacle = TOO_FINE if is_too_fine else solution.obstacle
         with as_side_search(control):
-            for kept in _safer_columns(change):
+            for kept in control.run_interruptibly(partial(_safer_columns, change), change.work):
                 if not best.reaches(bound if is_too_fine else found):
                     best.offer(search(table * kept).classifier.points.astype(float))
-        obstacle = TOO_FINE if is_too_fine or not best.reaches(found) else None
+        obstacle = obstacle if best.reaches(found) else TOO_FINE
     return Solution(_card(X, best.coef, best.gap), bound, "bnb", obstacle)
 
 
@@ -68,17 +73,19 @@ def best_on_changed_columns_for(
     best = BestRuleFor(X, goal, change.long, signs, is_positive)
     with control.until_stopped():
         best.offer(direction[:-1])
-        table = _in_one_unit(change, max_features * max_points)
-        is_too_fine = _is_too_fine(change, table, max_features, max_points)
+        table, is_too_fine = control.run_interruptibly(
+            partial(_in_one_unit, change, max_features, max_points), change.work
+        )
         reached = search(table)
         bound = bound if is_too_fine else goal.weaker(reached.bound, stump.bound)
         best.offer(points := reached.classifier.points.astype(float))
         found = goal.sums(table @ points > reached.classifier.threshold)
+        obstacle = TOO_FINE if is_too_fine else reached.obstacle
         with as_side_search(control):
-            for kept in _safer_columns(change):
+            for kept in control.run_interruptibly(partial(_safer_columns, change), change.work):
                 if is_too_fine or not best.reaches(found):
                     best.offer(search(table * kept).classifier.points.astype(float))
-        obstacle = TOO_FINE if is_too_fine or not best.reaches(found) else None
+        obstacle = obstacle if best.reaches(found) else TOO_FINE
     return Reached(_card(X, best.coef, best.gap), bound, "bnb", obstacle)
 
 
@@ -102,25 +109,48 @@ def _card(X: Floats, coef: Floats, gap: tuple[float, float]) -> Card:
     return Card(coef.astype(np.int64), threshold)
 
 
-def _in_one_unit(change: Change, points: int) -> Floats:
-    """The long columns become whole numbers, as small as it takes for their totals to be exact."""
-    wholes, unit = change.offsets_only.wholes, min(column.unit for column in change.long)
-    multiples = {column.position: column.unit / unit for column in change.long}
-    common = 1
-    if points * max(multiples[j] * int(np.abs(whole).max()) for j, whole in wholes.items()) >= 2**53:
+def _in_one_unit(change: Change, max_features: int, max_points: int) -> tuple[Floats, bool]:
+    """The long columns become whole numbers, as small as it takes for their totals to be exact.
+
+    Also returns whether a search of that table may miss a card on exact data.
+    """
+    wholes, units = dict(change.offsets_only.wholes), {column.position: column.unit for column in change.long}
+    unit, points = min(units.values()), max_features * max_points
+    if points * max(units[j] / unit * int(np.abs(whole).max()) for j, whole in wholes.items()) >= 2**53:
         common = int(np.gcd.reduce([np.gcd.reduce(whole) for whole in wholes.values()]))
+        wholes = {j: whole // common for j, whole in wholes.items()}
+        unit, units = unit * common, {j: own * common for j, own in units.items()}
     with np.errstate(over="ignore"):
-        table = change.X * float(Fraction(1, common) / unit)
-    for j, whole in wholes.items():
-        table[:, j] = whole // common * float(multiples[j])
-    return table if np.abs(table).max() < LARGEST else change.X
+        table = change.X * float(1 / unit)
+    for j, values in enumerate(change.X.T):
+        if j not in wholes and (power := exact_power(values)) and np.abs(values).max() < 2**53:
+            wholes[j], units[j] = np.rint(values * power).astype(np.int64), Fraction(1, int(power))
+    scales = {j: own / unit for j, own in units.items()}
+    for j, scale in scales.items():
+        table[:, j] = wholes[j] * float(scale.numerator) / scale.denominator
+    sizes = np.abs(table).max(axis=0)
+    if sizes.max() >= LARGEST:
+        return change.X, True
+    largest = max_points * float(np.sort(sizes)[-max_features:].sum())
+    hides_a_place = CARD_MARGIN * largest > EXACT_MARGIN * min(scales.values()) and not all(
+        _stays_exact(int(np.abs(wholes[j]).max()), scale) for j, scale in scales.items()
+    )
+    return table, hides_a_place or _is_too_fine(change, table, largest)
 
 
-def _is_too_fine(change: Change, table: Floats, max_features: int, max_points: int) -> bool:
-    """Whether the margin that a search keeps from inexact totals may hide a rule on exact data."""
-    if table is change.X or (change.is_too_fine and any(column.blur for column in change.long)):
+def _stays_exact(size: int, scale: Fraction) -> bool:
+    """Whether whole numbers of up to this size are still exact data at that scale."""
+    if scale.denominator > 1:
+        powers = (10**places for places in range(MOST_PLACES + 1))
+        return any((scale * power).denominator == 1 and size * scale * power < 2**52 for power in powers)
+    odd_part = scale.numerator // (scale.numerator & -scale.numerator)
+    return size * odd_part < 2**53 and size * scale < LARGEST_WHOLE
+
+
+def _is_too_fine(change: Change, table: Floats, largest: float) -> bool:
+    """Whether the margin that a search keeps from inexact totals may hide a rule on the long columns."""
+    if any(column.blur for column in change.long) and change.is_too_fine:
         return True
-    largest = max_points * np.sort(np.abs(table).max(axis=0))[-max_features:].sum()
     if largest < 2**53 and not (table % 1).any():
         return False
     return bool(2 * CARD_MARGIN * largest > MOST_MARGIN and (change.differences or change.is_too_fine))

@@ -8,9 +8,11 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..compiling.jit import load_kernels
+from ..exact_data import TOO_LONG_A_TOTAL
 from ..exact_data.change import Change
+from ..exact_data.rules import as_side_search, reporting_at_most
 from ..search.blas import single_threaded_blas
-from ..search.candidates import Candidate, CandidateState, Explorer, best_candidate
+from ..search.candidates import Candidate, CandidateState, Explorer, Outcome, best_candidate
 from ..search.control import Control
 from ..search.journal import digest
 from ..solution import Solution
@@ -49,9 +51,9 @@ def best_card(
     def search(table: Floats) -> Solution[Card]:
         return _on_given_columns(table, cost, control, signs, max_features, max_points, tie, starts, required)
 
-    if max_features == 1 or not (change := Change.of(X)):
-        return search(X)
     with control.catching_ctrl_c():
+        if max_features == 1 or not (change := Change.unless_stopped(X, None, control)):
+            return search(X)
         return best_on_changed_columns(
             search, change, cost, control, signs, max_features, max_points, required
         )
@@ -73,7 +75,8 @@ def _on_given_columns(
         return in_saved_order(partial(card_explorer, *arguments), control, 200 * X[rows].size)
 
     card, bound = constant_card(X.shape[1], cost.sum() < 0), float(np.minimum(cost, 0).sum())
-    with control.catching_ctrl_c(), control.until_stopped():
+    obstacle = None
+    with control.until_stopped():
         if len(X) > 4 * SAMPLED_ROWS:  # preparing takes a while, and a stop should leave more than a constant
             sample = explorer_on(slice(None, None, len(X) // SAMPLED_ROWS | 1))
             first = _first_card(sample, starts, control).numbers
@@ -83,12 +86,32 @@ def _on_given_columns(
             best = min([explorer.constant(), *map(explorer.candidate, filter(None, likely))])
         else:
             best = _first_card(explorer := explorer_on(slice(None)), starts, control)
-        table, entries = explorer.table, explorer.entries
-        parts, escort = explorer.all_parts(), CardEscort(explorer.amount_of, explorer)
-        search = best_candidate(explorer, best, parts, control, control.threads, entries, escort=escort)
-        card = card_of(search.best.numbers, table.values, table.ticks, table.offset, table.shift)
-        bound = search.bound
-    return Solution(card, bound, "bnb")
+        table, is_proof = explorer.table, explorer.sees_every_place
+        with reporting_at_most(control, np.inf if is_proof else bound):
+            search = _searched(explorer, best, control)
+        best = _safe_card(explorer, search, starts, control) if table.powers.any() else search.best
+        card = card_of(best.numbers, table.values, table.ticks, table.offset, table.shift)
+        bound = search.bound if is_proof else bound
+        obstacle = None if is_proof and best.cost <= search.best.cost else TOO_LONG_A_TOTAL
+    return Solution(card, bound, "bnb", obstacle)
+
+
+def _searched(explorer: CardExplorer, best: Candidate, control: Control, work: int = 0) -> Outcome:
+    parts, escort = explorer.all_parts(), CardEscort(explorer.amount_of, explorer)
+    return best_candidate(
+        explorer, best, parts, control, control.threads, explorer.entries, work, escort=escort
+    )
+
+
+def _safe_card(
+    explorer: CardExplorer, search: Outcome, starts: Sequence[Indices], control: Control
+) -> Candidate:
+    """The best of those that float64 can carry, which the search's own best need not be."""
+    safe = explorer.with_full_margins()
+    if not search.best.numbers or (own := safe.candidate(search.best.numbers)).cost <= search.best.cost:
+        return search.best
+    with as_side_search(control):
+        return _searched(safe, min(own, _first_card(safe, starts, control)), control, search.work).best
 
 
 def card_explorer(

@@ -8,7 +8,7 @@ and the first place that the others may have; or the places of all, the least po
 import math
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -25,6 +25,7 @@ from .flag_table import LARGEST_SUBSET, FlagTable, flag_table
 from .flag_walk import flag_walk
 from .merged_table import Table
 from .pace import amount_of
+from .totals import EXACT_MARGIN, close_error
 from .walk import walk
 
 ANNEALING_WORK, FEWEST_STEPS = 3_000_000, 16
@@ -58,7 +59,21 @@ class CardExplorer:
     def identity(self) -> tuple[Any, ...]:
         table = self.table
         limits = table.order, table.least, table.most, table.offset, table.shift
-        return self.max_features, self.tick, *limits, *table.group_starts[1:-1].tolist()
+        extras = *table.group_starts[1:-1].tolist(), *table.powers[table.powers > 0].tolist()
+        return self.max_features, self.tick, *limits, *extras
+
+    @property
+    def sees_every_place(self) -> bool:
+        """False where totals are too long for even the close sort, so that no bound holds for exact data."""
+        table, count = self.table, self.max_features
+        sizes = sorted(float(np.abs(table.values[j]).max()) for j in np.flatnonzero(table.powers))
+        size = self.max_points * sum(sizes[-count:])
+        error = close_error(count, count * self.max_points, size, len(table.ticks))
+        return bool(error * table.powers.max() < EXACT_MARGIN)
+
+    def with_full_margins(self) -> Self:
+        """It takes only the thresholds that float64 can carry."""
+        return replace(self, table=self.table._replace(powers=0 * self.table.powers))
 
     @property
     def groups(self) -> int:
@@ -90,7 +105,9 @@ class CardExplorer:
 
     def candidate(self, numbers: tuple[int, ...]) -> Candidate:
         table, (columns, points) = self.table, np.array(numbers, np.int64).reshape(2, -1)
-        cost, _, _ = cheapest_threshold(table.values, table.ticks, columns, points, table.offset, table.shift)
+        cost, _, _ = cheapest_threshold(
+            table.values, table.powers, table.ticks, columns, points, table.offset, table.shift
+        )
         return Candidate(cost, (len(columns), int(np.abs(points).sum())), numbers)
 
     def all_parts(self) -> list[Part]:

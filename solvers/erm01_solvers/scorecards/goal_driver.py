@@ -1,17 +1,20 @@
 """The way in to the scorecard family, under a budget or above a recall floor."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ..arrays import Floats, Indices
 from ..compiling.jit import load_kernels
+from ..exact_data import TOO_LONG_A_TOTAL
 from ..exact_data.change import Change
-from ..goals.contest import Contest
+from ..exact_data.rules import as_side_search
+from ..goals.contest import Contest, rule_of, sums_of
 from ..goals.goal import Goal, Reached
 from ..goals.prices import rates_for, row_costs
-from ..search.candidates import best_candidate
+from ..search.candidates import Candidate, Outcome, best_candidate
 from ..search.control import Control
 from .changed_columns import best_on_changed_columns_for
 from .driver import first_cards, in_saved_order
@@ -37,15 +40,14 @@ def best_card_for(
     load_kernels(control)
 
     def search(table: Floats) -> Reached[Card]:
-        card, bound = constant_card(X.shape[1], goal.constant_is_positive), goal.trivial_bound
         with control.until_stopped():
             arguments = table, goal, signs, max_features, max_points, price, control.check, required
             explorer = in_saved_order(partial(goal_explorer, *arguments), control, 200 * X.size)
-            card, bound = _searched(explorer, starts, control)
-        return Reached(card, bound, "bnb")
+            return _best_safe_card(explorer, starts, control)
+        return Reached(constant_card(X.shape[1], goal.constant_is_positive), goal.trivial_bound, "bnb")
 
     with control.catching_ctrl_c():
-        if max_features == 1 or not (change := Change.of(X)):
+        if max_features == 1 or not (change := Change.unless_stopped(X, None, control)):
             return search(X)
         return best_on_changed_columns_for(
             search, change, goal, control, signs, max_features, max_points, required
@@ -72,11 +74,26 @@ def goal_explorer(
     return GoalCardExplorer(priced, Contest.of(goal, rates, *table.sums))
 
 
-def _searched(explorer: GoalCardExplorer, starts: Sequence[Indices], control: Control) -> tuple[Card, int]:
-    best = explorer.constant()
+def _best_safe_card(explorer: GoalCardExplorer, starts: Sequence[Indices], control: Control) -> Reached[Card]:
+    """The bound covers all the cards on exact data, even those that float64 cannot carry."""
+    contest, is_proof = explorer.contest, explorer.priced.sees_every_place
+    outcome = _searched(explorer, explorer.constant(), starts, control)
+    best = outcome.best
+    if explorer.priced.table.powers.any() and (numbers := rule_of(best)):
+        safe = replace(explorer, priced=explorer.priced.with_full_margins())
+        if sums_of(best := safe.offered(safe.constant(), numbers)) != sums_of(outcome.best):
+            with as_side_search(control):
+                best = _searched(safe, best, starts, control, outcome.work).best
+    bound = contest.bound(outcome) if is_proof else contest.goal.trivial_bound
+    obstacle = None if is_proof and sums_of(best) == sums_of(outcome.best) else TOO_LONG_A_TOTAL
+    return Reached(explorer.card_of(best), bound, "bnb", obstacle)
+
+
+def _searched(
+    explorer: GoalCardExplorer, best: Candidate, starts: Sequence[Indices], control: Control, work: int = 0
+) -> Outcome:
     with control.until_stopped():
         for numbers in first_cards(explorer.priced, starts, control):
             best = explorer.offered(best, numbers)
     parts, entries, escort = explorer.all_parts(), explorer.priced.entries, CardEscort(explorer.amount_of)
-    outcome = best_candidate(explorer, best, parts, control, control.threads, entries, escort=escort)
-    return explorer.card_of(outcome.best), explorer.contest.bound(outcome)
+    return best_candidate(explorer, best, parts, control, control.threads, entries, work, escort=escort)

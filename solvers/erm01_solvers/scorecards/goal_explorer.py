@@ -37,7 +37,7 @@ class GoalCardExplorer(GoalExplorer):
         """These columns and points, with their best threshold, if that wins."""
         aim, card = self._packed(best)
         table, (columns, points) = self.priced.table, np.array(numbers, np.int64).reshape(2, -1)
-        offer_card(tuple(aim), table.values, table.sums, columns, points, card)
+        offer_card(tuple(aim), table.values, table.powers, table.sums, columns, points, card)
         return self._unpacked(aim, card)
 
     def explore(self, part: Part, best: Candidate, budget: int) -> Explored:
@@ -72,7 +72,9 @@ class GoalCardExplorer(GoalExplorer):
 def best_threshold(values: Floats, sums: Indices, points: Indices, goal: Goal) -> float | None:
     """For these points on the rows of `values`; None unless one between their totals keeps to the limit."""
     aim, card = _aim(goal, np.zeros(4), Sums(0, 0), goal.bar()), np.zeros(HEAD + 2 * len(points), np.int64)
-    low, high = offer_card(tuple(aim), values, sums, np.arange(len(points)), points, card)
+    low, high = offer_card(
+        tuple(aim), values, np.zeros(len(points)), sums, np.arange(len(points)), points, card
+    )
     return plain_threshold(low, high, min(map(decimal_step, values))) if low < high else None
 
 

@@ -54,8 +54,14 @@ def anneal_for(
     return anneal_cards(Table(*table), max_features, chances, heat, best, Aim(*aim))
 
 
-@kernel(f"({AIM}, f8[:, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1])")
+@kernel(f"({AIM}, f8[:, ::1], f8[::1], i8[:, ::1], i8[::1], i8[::1], i8[::1])")
 def offer_card(
-    aim: tuple, values: Floats, sums: Indices, columns: Indices, points: Indices, best: Indices
+    aim: tuple,
+    values: Floats,
+    powers: Floats,
+    sums: Indices,
+    columns: Indices,
+    points: Indices,
+    best: Indices,
 ) -> tuple[float, float]:
-    return offer_thresholds(values, sums, sums.shape[1], columns, columns, points, best, Aim(*aim))
+    return offer_thresholds(values, powers, sums, sums.shape[1], columns, columns, points, best, Aim(*aim))

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices
+from ..exact_data.places import MOST_PLACES, exact_power
 from ..preparing.ranks import balanced, in_blocks
 from ..sweep import as_ticks
-from ..tolerances import DECIMAL_ERROR
+from ..tolerances import CARD_MARGIN, DECIMAL_ERROR
+from .totals import EXACT_MARGIN
 
-MOST_PLACES, ROWS_TRIED_FIRST = 9, 64
+ROWS_TRIED_FIRST = 64
 MOST_SHIFT = 32
 COMMON_SHARE = 0.4
 
@@ -38,6 +40,8 @@ class Table(NamedTuple):
     spread: Floats  # the mean distance from it
     blur: Floats  # likewise, with little weight on a few far rows
     step: Floats  # the unit of a column's last decimal place, or 0 where it has too many
+    # The power of 10 that makes each exact column whole, or 0. All are 0 unless a margin could hide a place.
+    powers: Floats
     least: Indices  # the points that a column may get
     most: Indices
     # A card's ticks are summed exactly, and then rounded to grains: (ticks - offset) >> shift.
@@ -47,7 +51,7 @@ class Table(NamedTuple):
 
 TABLE = (
     "Tuple((f8[:, ::1], i8[::1], i8[:, ::1], i8[::1], i8[::1], i8[::1], i8[::1], i4[::1], i8[::1], i8[::1], "
-    "f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
+    "f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], f8[::1], i8[::1], i8[::1], i8, i8))"
 )
 
 
@@ -67,7 +71,7 @@ def prepared(
     shift = min(max(math.frexp(tie)[1] - math.frexp(tick)[1], 0), MOST_SHIFT)
     # Equal costs can differ in their last ticks. Half a grain keeps round figures far from a grain's edge.
     offset = (1 << shift) // 2 if (ticks & ((1 << shift) - 1)).any() else 0
-    codes, (separation, centre, spread, blur, step) = [], np.zeros((5, X.shape[1]))
+    codes, (separation, centre, spread, blur, step, powers, sizes) = [], np.zeros((7, X.shape[1]))
     shares, is_yes_or_no = balanced(cost), True
     for block, ranked in in_blocks(X):
         separation[block] = np.where(ranked.levels > 1, ranked.separations(shares), -1)
@@ -78,6 +82,9 @@ def prepared(
             is_yes_or_no &= len(distinct) == 1 or distinct.tolist() == [0, 1]
             weight = np.bincount(code, np.abs(shares))
             centre[column], step[column] = _centre(distinct, weight), decimal_step(distinct)
+            if step[column] and (power := exact_power(distinct)):
+                powers[column], step[column] = power, min(step[column], 1 / power)
+                sizes[column] = max(-distinct[0], distinct[-1])
             distance = np.abs(distinct - centre[column])
             spread[column], blur[column] = weight @ distance, (weight @ np.sqrt(distance)) ** 2
     group = np.full(X.shape[1], len(required))
@@ -114,6 +121,7 @@ def prepared(
         spread,
         blur,
         step,
+        powers * (CARD_MARGIN * max_points * sizes.sum() * powers.max() > EXACT_MARGIN),
         np.where(signs > 0, 0, -max_points),
         np.where(signs < 0, 0, max_points),
         offset,

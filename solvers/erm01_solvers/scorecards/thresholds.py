@@ -29,7 +29,8 @@ def card_of(
     """A candidate's points with their best threshold, or a constant if no worse. `values` is by column."""
     total, (columns, points) = int(ticks.sum()), np.array(numbers, np.int64).reshape(2, -1)
     used = np.ascontiguousarray(values[columns])
-    cost, low, high = cheapest_threshold(used, ticks, np.arange(len(columns)), points, offset, shift)
+    own, no_powers = np.arange(len(columns)), np.zeros(len(columns))
+    cost, low, high = cheapest_threshold(used, no_powers, ticks, own, points, offset, shift)
     if cost >= (min(total, 0) - offset) >> shift:
         return constant_card(len(values), total < 0)
     coef = np.zeros(len(values), np.int64)

@@ -133,10 +133,16 @@ def test_a_long_column_hides_no_card_that_also_uses_real_numbers():
         assert_exact(X, W, rng, 3, 2, np.zeros(3, int))
 
 
-def test_short_decimals_beside_large_numbers_have_the_usual_clearance(tmp_path):
-    """The card `a + b` would part these rows at a clearance of 2.5e-15, which no search covers."""
+def test_short_decimals_beside_large_numbers_need_no_clearance(tmp_path):
+    """The card `a + b` parts these rows at a clearance of 2.5e-15, so no proof may rule it out."""
     X, s = np.array([[0, 1e-6], [1e8, 0], [1e8, 1e-6], [2e8, 0]]), np.array([0, 0, 1, 1])
-    assert_verifies_at(0.25, tmp_path / "p", X, s, family="scorecard", propensity=1)
+    result = erm01.solve(X, s, family="scorecard", propensity=1, proof=tmp_path / "p")
+    assert (result.status, result.risk) == ("unproved", 0.25)
+    assert result.certified_bound == pytest.approx(0, abs=1e-9)
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        W = rng.integers(0, 3, (12, 3)) * [10**14, 1, 10**14]
+        assert_exact(W / 10**6, W, rng, 3, 2, np.zeros(3, int))
 
 
 def labelled_table(seed, rows=18):

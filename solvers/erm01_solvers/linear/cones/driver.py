@@ -51,7 +51,7 @@ def best_hyperplane_for(
         included=included,
     )
     with control.catching_ctrl_c(), single_threaded_blas():
-        if max_features == 1 or not (change := Change.of(X, signs)):
+        if max_features == 1 or not (change := Change.unless_stopped(X, signs, control)):
             return search(X, signs=signs, hints=hints)
         return best_on_long_columns(search, change, goal, control, max_features, signs, hints, included)
 
