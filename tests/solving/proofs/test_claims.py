@@ -56,10 +56,12 @@ def no_card_beats_a_constant(bins):
 
 
 def test_bins_keep_the_clearance_where_a_constant_column_is_included(verified):
-    """`x0 + x1 > 4e15 + 0.5` makes no error, at a clearance that the checker does not search."""
+    """`x0 + x1 > 4e20 + 0.5` makes no error, at a clearance that the checker searches only on exact columns."""
     s = np.array([0, 0, 1, 1])
     options = {"family": "scorecard", "propensity": 1, "include": [0], "bins": 3}
-    found = verified(no_card_beats_a_constant(3), np.c_[np.full(4, 4e15), s], s, **options)
+    with pytest.raises(erm01.ProofError, match="a card does better"):
+        verified(no_card_beats_a_constant(3), np.c_[np.full(4, 4e15), s], s, **options)
+    found = verified(no_card_beats_a_constant(3), np.c_[np.full(4, 4e20), s], s, **options)
     assert "about 12 digits" in found.plain_claim and "of clearance above 1e-12" in found.exact_claim
 
 
