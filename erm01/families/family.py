@@ -32,7 +32,6 @@ class Family(ABC):
     solvers: ClassVar[tuple[str, ...]]  # besides "auto"; "milp" stands for all its back ends too
     size_option: ClassVar[str] = ""  # the field that may hold "auto", which no search of the family sees
     is_guided: ClassVar[bool] = True  # whether `search_for` gains from a `Guide`
-    changes_columns: ClassVar[bool] = False  # its solver takes offsets and differences of long exact columns
 
     @abstractmethod
     def search(
@@ -52,6 +51,10 @@ class Family(ABC):
 
     def __post_init__(self) -> None:  # noqa: B027
         """Each family checks its own options, and then calls this."""
+
+    def has_fine_data(self, problem: "Problem") -> bool:
+        """Whether its search treats exact columns apart, since their last digits could pass for rounding."""
+        return False
 
     def in_fold(self, whole: "Problem", part: "Problem") -> Self:
         """For some of the rows, which have learnt an encoding of their own."""

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from erm01_solvers.exact_data.change import Change
 from erm01_solvers.search.control import Control
 from erm01_solvers.search.journal import Journal, digest
 from erm01_solvers.solution import Solution
@@ -174,7 +173,7 @@ def _problem_digest(problem: Problem, family: Family, purpose: str | None) -> st
         problem.features, problem.encoding, family.signs, problem.X
     ):
         parts.append(family.feature_signs(problem))
-    if family.changes_columns and Change.of(problem.X):
+    if family.has_fine_data(problem):
         parts.append("changed columns")
     return digest(*parts)
 

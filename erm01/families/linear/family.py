@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from erm01_solvers.arrays import Floats
+from erm01_solvers.exact_data.change import Change
 from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
 
@@ -26,7 +27,6 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
     classifier = LinearClassifier
     solvers = ("bnb", "milp")
     proofs_at = "erm01.families.linear.proofs:HyperplaneProofs"
-    changes_columns = True
 
     def __post_init__(self) -> None:
         self._check_count("max_features")
@@ -57,6 +57,9 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
         )
         classifier = LinearClassifier.along(reached.classifier, problem.names)
         return Reached(classifier, reached.bound, reached.solver, reached.obstacle)
+
+    def has_fine_data(self, problem: Problem) -> bool:
+        return bool(Change.of(problem.X))
 
     def size_within(self, problem: Problem, seconds: float, excess: float | None) -> int | None:
         """By measured times. Only the forecast of a single search of subsets tells more."""

@@ -6,6 +6,8 @@ from functools import partial
 import numpy as np
 
 from erm01_solvers.arrays import Floats, Indices
+from erm01_solvers.exact_data.change import Change
+from erm01_solvers.exact_data.places import exact_power, hides_a_place
 from erm01_solvers.goals.bar import clears
 from erm01_solvers.goals.goal import Goal, Reached
 from erm01_solvers.search.control import Control
@@ -37,7 +39,6 @@ class Scorecards(SignedFamily, IncludingFamily, Provable):
     classifier = Scorecard
     solvers = ("bnb",)
     proofs_at = "erm01.families.scorecard.proofs:CardProofs"
-    changes_columns = True
 
     def __post_init__(self) -> None:
         self._check_count("max_features")
@@ -49,6 +50,12 @@ class Scorecards(SignedFamily, IncludingFamily, Provable):
                 f"{option('bins')} is {self.bins!r}; use {AUTO!r}, or a whole number from 2 to {MOST_BINS}."
             )
         super().__post_init__()
+
+    def has_fine_data(self, problem: Problem) -> bool:
+        if Change.of(X := problem.X):
+            return True
+        powers, sizes = np.array([exact_power(values) for values in X.T]), np.abs(X).max(axis=0)
+        return self.bins is None and hides_a_place(powers, sizes, self.max_points)
 
     def included_groups(self, problem: Problem) -> list[Indices]:
         return groups_by_column(problem, self.include, self.max_features)

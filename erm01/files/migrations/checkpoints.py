@@ -21,7 +21,7 @@ def upgraded(kept: Contents, fresh: Contents, problem: Problem, family: Family) 
         problem.features, problem.encoding, family.signs, problem.X
     ):
         return replace(fresh, options=kept.options)  # its rule may get round the sign of a category
-    # It searched exact columns with a large offset as they stand, so only its classifier is kept.
+    # It took the last digits of exact columns for rounding, so only its classifier is kept.
     least = float(np.minimum(problem.terms.cost, 0).sum())
     best = kept.result and Best(kept.result.classifier, least, kept.result.solver)
     return Contents(fresh.problem_sha256, kept.options, best)

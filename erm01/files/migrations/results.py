@@ -6,8 +6,6 @@ import warnings
 from dataclasses import fields, replace
 from typing import Any
 
-from erm01_solvers.exact_data.change import Change
-
 from ...columns.missing_options import split_entry
 from ...disk.source import Source
 from ...families.chances import with_chances
@@ -90,7 +88,7 @@ def upgraded(
                 _learn_todays_columns(row, problem)
             if is_first_version and not _recounts(record, options, instance, problem):
                 return None
-            if not _keeps_signs(record, options) or _may_be_false(record, problem):
+            if not _keeps_signs(record, options) or _may_be_false(record, options, problem):
                 return None
             if command != "sensitivity":  # whose steps each have a risk of their own
                 _add_chances(record, problem)
@@ -124,11 +122,12 @@ def _rules(record: Record) -> list[Record]:
     return record.get("methods") or record.get("steps") or [record]
 
 
-def _may_be_false(record: Record, problem: Problem) -> bool:
-    """Its search could miss rules on exact columns with a large offset, and misstate large costs."""
-    kinds = (family_class(row["classifier"]["family"]) for row in _rules(record) if row["classifier"])
-    has_offsets = any(kind.changes_columns for kind in kinds) and Change.of(problem.X)
-    return bool(has_offsets or problem.terms.has_large_costs)
+def _may_be_false(record: Record, options: Options, problem: Problem) -> bool:
+    """Its search could miss rules on the last digits of exact columns, and misstate large costs."""
+    kinds = {family_class(row["classifier"]["family"]) for row in _rules(record) if row["classifier"]}
+    given = {name: options[name] for name in ("max_points", "bins") if options.get(name)}
+    families = (kind(**{f.name: given[f.name] for f in fields(kind) if f.name in given}) for kind in kinds)
+    return problem.terms.has_large_costs or any(family.has_fine_data(problem) for family in families)
 
 
 def _has_codes_of_its_own(instance: Instance) -> bool:

@@ -3,12 +3,16 @@
 import numpy as np
 
 from ..arrays import Floats
+from ..tolerances import CARD_MARGIN
 
 MOST_PLACES, SAMPLED_ROWS = 9, 32
 # Arithmetic on decimals leaves them a few roundings off. Only spare digits tell that from chance.
 NEAR, SPARE_DIGITS = 2.0**-51, 2.0**46
 POWERS = np.array([float(10**places) for places in range(MOST_PLACES + 1)])
 LARGEST_WHOLE = 2.0**64
+# In units of the finest place. Exact totals that differ at all differ by 1, so if each errs by less than
+# this, such margins part just those that differ.
+EXACT_MARGIN = 0.25
 
 
 def exact_power(values: Floats) -> float:
@@ -17,6 +21,11 @@ def exact_power(values: Floats) -> float:
         return 0.0
     likely = POWERS[fitting(sample_of(values))].tolist()
     return next((power for power in likely if _fits(values, power, size).all()), 0.0)
+
+
+def hides_a_place(powers: Floats, sizes: Floats, max_points: int) -> bool:
+    """Whether a card's margin may pass for the last place of an exact column, given each column's figures."""
+    return bool(CARD_MARGIN * max_points * sizes[powers > 0].sum() * powers.max() > EXACT_MARGIN)
 
 
 def sample_of(values: Floats) -> Floats:

@@ -10,7 +10,7 @@ from ..arrays import Flags, Floats, Indices
 from ..exact_data import TOO_FINE
 from ..exact_data.change import Change
 from ..exact_data.goal_rules import BestRuleFor
-from ..exact_data.places import LARGEST_WHOLE, MOST_PLACES, exact_power
+from ..exact_data.places import EXACT_MARGIN, LARGEST_WHOLE, MOST_PLACES, exact_power
 from ..exact_data.rules import BestRule, as_side_search, reporting_at_most
 from ..goals.goal import Goal, Reached
 from ..goals.stumps import best_stump_for
@@ -20,7 +20,6 @@ from ..sweep import between, sweep
 from ..tolerances import CARD_MARGIN, LARGEST
 from .merged_table import decimal_step
 from .thresholds import Card, plain_threshold
-from .totals import EXACT_MARGIN
 
 MOST_MARGIN = 1e-3  # of the long columns' unit, where other columns add fractions of it to their difference
 
@@ -132,10 +131,10 @@ def _in_one_unit(change: Change, max_features: int, max_points: int) -> tuple[Fl
     if sizes.max() >= LARGEST:
         return change.X, True
     largest = max_points * float(np.sort(sizes)[-max_features:].sum())
-    hides_a_place = CARD_MARGIN * largest > EXACT_MARGIN * min(scales.values()) and not all(
+    loses_a_place = CARD_MARGIN * largest > EXACT_MARGIN * min(scales.values()) and not all(
         _stays_exact(int(np.abs(wholes[j]).max()), scale) for j, scale in scales.items()
     )
-    return table, hides_a_place or _is_too_fine(change, table, largest)
+    return table, loses_a_place or _is_too_fine(change, table, largest)
 
 
 def _stays_exact(size: int, scale: Fraction) -> bool:

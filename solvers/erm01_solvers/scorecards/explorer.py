@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..arrays import Indices
+from ..exact_data.places import EXACT_MARGIN
 from ..search.candidates import Candidate, Explored, Part
 from .annealing import CHANCES_PER_STEP, anneal
 from .boxes import BOUND, Boxes, empty_boxes
@@ -25,7 +26,7 @@ from .flag_table import LARGEST_SUBSET, FlagTable, flag_table
 from .flag_walk import flag_walk
 from .merged_table import Table
 from .pace import amount_of
-from .totals import EXACT_MARGIN, close_error
+from .totals import close_error
 from .walk import walk
 
 ANNEALING_WORK, FEWEST_STEPS = 3_000_000, 16

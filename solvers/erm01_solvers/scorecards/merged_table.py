@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Indices
-from ..exact_data.places import MOST_PLACES, exact_power
+from ..exact_data.places import MOST_PLACES, exact_power, hides_a_place
 from ..preparing.ranks import balanced, in_blocks
 from ..sweep import as_ticks
-from ..tolerances import CARD_MARGIN, DECIMAL_ERROR
-from .totals import EXACT_MARGIN
+from ..tolerances import DECIMAL_ERROR
 
 ROWS_TRIED_FIRST = 64
 MOST_SHIFT = 32
@@ -121,7 +120,7 @@ def prepared(
         spread,
         blur,
         step,
-        powers * (CARD_MARGIN * max_points * sizes.sum() * powers.max() > EXACT_MARGIN),
+        powers * hides_a_place(powers, sizes, max_points),
         np.where(signs > 0, 0, -max_points),
         np.where(signs < 0, 0, max_points),
         offset,

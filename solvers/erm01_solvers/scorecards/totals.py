@@ -4,12 +4,10 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..compiling.jit import allocator, subroutine
+from ..exact_data.places import EXACT_MARGIN
 from ..tolerances import CARD_MARGIN, ROUNDOFF
 
 LONG_TOTAL = 2.0**30  # under this, a margin is far too small to close a gap between whole totals
-# In units of the finest place. Exact totals that differ at all differ by 1, so if each errs by less than
-# this, such margins part just those that differ.
-EXACT_MARGIN = 0.25
 EXACT_STEPS = 2.0**52  # of a grid; two totals of so many have an exact difference
 
 

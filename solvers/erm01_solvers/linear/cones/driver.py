@@ -14,8 +14,8 @@ from ...goals.stumps import best_stump_for
 from ...search.blas import single_threaded_blas
 from ...search.control import Control
 from ...search.pipeline import Pipeline
-from ..geometry.margin import with_wide_margin
-from ..geometry.rows import signed_rows
+from ..geometry.margin import GRACE, with_wide_margin
+from ..geometry.rows import Rows, signed_rows
 from ..included import NO_COLUMNS, among_all_columns, counted_columns, leaves_no_choice
 from .best_plane import BestPlane
 from .hints import Hints
@@ -75,9 +75,15 @@ def _as_it_stands(
         if max_features:
             _drop_needless_columns(best, control, included)
     assert best.direction is not None
-    classes = signed_rows(X, np.where(best.positive(best.direction), -1.0, 1.0)).with_sign_rows(signs)
-    direction = with_wide_margin(classes, best.direction, control, included)
+    direction, finishing = best.direction, control.extended(GRACE)
+    with finishing.until_stopped():
+        classes = finishing.run_interruptibly(partial(_classes, best, direction), 20 * X.size)
+        direction = with_wide_margin(classes, direction, control, included)
     return Reached(direction, goal.weaker(run.bound, stump.bound), "bnb", run.obstacle)
+
+
+def _classes(best: BestPlane, direction: Floats) -> Rows:
+    return signed_rows(best.X, np.where(best.positive(direction), -1.0, 1.0)).with_sign_rows(best.signs)
 
 
 def _drop_needless_columns(best: BestPlane, control: Control, included: Indices) -> None:
