@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 import erm01
 from erm01_checker import ProofError
 from erm01_checker.linear.scope import Scope
+from erm01_solvers.exact_data import columns
 from erm01_solvers.exact_data.change import Change
 
 pytestmark = pytest.mark.filterwarnings("ignore:Whole points cannot balance")
@@ -246,3 +248,25 @@ def test_so_are_they_in_a_file(tmp_path, suffix):
 def test_equal_integers_beyond_floats_are_no_fault():
     X = (2**60 + 1 + 10**6 * np.array(CLASSES))[:, None]
     assert erm01.solve(X, CLASSES, propensity=1, family="stump").risk == 0
+
+
+def test_an_old_checkpoint_of_a_card_on_uneven_columns_is_searched_again(tmp_path):
+    path = shutil.copy(STORED / "checkpoint-uneven-card" / "run.checkpoint", tmp_path)
+    X = np.array([[0, 1e-6], [1e8, 0], [1e8, 1e-6], [2e8, 0]])
+    assert solved(X, np.array([0, 0, 1, 1]), family="scorecard", checkpoint=path).status == "unproved"
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("objective", [{"propensity": 1}, {"budget": 0.5}])
+def test_a_stop_ends_the_reading_of_long_columns(family, objective, monkeypatch):
+    X = (np.random.default_rng(0).normal(size=(40, 6)) * 1e6 + 1.7e9).round()
+    erm01.solve(X[:4, :2], [0, 1, 0, 1], family=family, **objective)  # Ctrl-C while compiling would raise
+    read, calls = columns._read, []
+
+    def read_and_interrupt(*arguments):
+        calls.append(signal.raise_signal(signal.SIGINT))
+        return read(*arguments)
+
+    monkeypatch.setattr(columns, "_read", read_and_interrupt)
+    assert erm01.solve(X, np.arange(40) % 2, family=family, **objective).status == "interrupted"
+    assert len(calls) == 1

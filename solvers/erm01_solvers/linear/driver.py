@@ -216,9 +216,7 @@ class LinearSolve:
 
     def _make_prover(self, pipeline: Pipeline) -> Prover:
         if not self.max_features:
-            return self.method.prover(
-                self.incumbent.rows.nonzero_weight(), self.incumbent, self.control, pipeline
-            )
+            return self.method.prover(self.weighted_rows, self.incumbent, self.control, pipeline)
         from .subsets.search import SubsetSearch
 
         floor = self._perfect_cost - float(np.minimum(self.cost, 0).sum())

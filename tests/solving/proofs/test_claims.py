@@ -56,7 +56,7 @@ def no_card_beats_a_constant(bins):
 
 
 def test_bins_keep_the_clearance_where_a_constant_column_is_included(verified):
-    """`x0 + x1 > 4e20 + 0.5` makes no error, at a clearance that the checker searches only on exact columns."""
+    """`x0 + x1 > 4e20 + 0.5` makes no error, at a clearance that counts only on exact columns."""
     s = np.array([0, 0, 1, 1])
     options = {"family": "scorecard", "propensity": 1, "include": [0], "bins": 3}
     with pytest.raises(erm01.ProofError, match="a card does better"):
