@@ -61,9 +61,9 @@ class LinearScorer(Scorer):
     def n_features(self) -> int:
         return len(self.coef)
 
+    @np.errstate(over="ignore")
     def _scores(self, X: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return X @ self.coef + self.intercept
+        return X @ self.coef + self.intercept
 
 
 def called_positive(scorer: Scorer, X: Floats) -> Flags:

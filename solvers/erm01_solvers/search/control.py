@@ -76,7 +76,7 @@ class Control:
 
     def check(self) -> None:
         """Raise `Stopped` after Ctrl-C, a limit or a lack of memory."""
-        self.timed_out = self.timed_out or self.elapsed >= self.time_limit
+        self.timed_out = self.timed_out or clock.now() - self._began >= self.time_limit
         if self.is_stopped or (self._parent and self._parent.interrupted):
             raise Stopped
 
@@ -136,8 +136,8 @@ class Control:
 
     def report_is_due(self) -> bool:
         """True a few times a second."""
-        if is_due := self.elapsed > self._reported + SECONDS_BETWEEN_REPORTS:
-            self._reported = self.elapsed
+        if is_due := (elapsed := self.elapsed) > self._reported + SECONDS_BETWEEN_REPORTS:
+            self._reported = elapsed
         return is_due
 
     def report(self, cost: float, bound: float, subsets_done: float | None = None) -> None:

@@ -18,7 +18,7 @@ def with_wide_margin(
     rows: Rows, direction: Floats, control: Control, included: Indices = NO_COLUMNS
 ) -> Floats:
     """The margin is measured on the centred and scaled columns that are used or `included`."""
-    used = counted_columns(direction[:-1], included if direction[:-1].any() else NO_COLUMNS)
+    used = counted_columns(direction[:-1], included if np.count_nonzero(direction[:-1]) else NO_COLUMNS)
     if len(used) == 1 and abs(direction[used[0]]) == 1:
         return direction  # a stump from the sweep, which cuts halfway
     if not len(used) or len(used) >= len(rows):
@@ -55,7 +55,7 @@ def _widest(rows: Rows, right: Flags, counted: Flags, used: Indices, control: Co
     return None if found is None else _with_unit_coefficient(rows.embedded(found, used))
 
 
+@np.errstate(all="ignore")
 def _with_unit_coefficient(direction: Floats) -> Floats:
     """A largest coefficient of 1 reads best."""
-    with np.errstate(all="ignore"):
-        return direction / np.abs(direction[:-1]).max()
+    return direction / np.abs(direction[:-1]).max()
