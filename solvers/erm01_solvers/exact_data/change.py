@@ -1,7 +1,7 @@
 """An exact and invertible change of the long columns: offsets go, and near copies become differences."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Change:
     X: Floats
     long: list[LongColumn]
     differences: Sequence[Difference] = ()
+    check: Callable[[], None] = field(default=lambda: None)  # ends a slow step that a stop has abandoned
 
     @classmethod
     def of(
@@ -41,7 +42,7 @@ class Change:
         long = long_columns(X, check) if X.shape[1] > 1 else []
         if not any(map(has_long_steps, long)):
             return None
-        change = cls(X, long, _differences(long, signs))
+        change = cls(X, long, _differences(long, signs), check)
         has_offset = any(abs(_offset(column.whole)) > np.ptp(column.whole) / 100 for column in long)
         return change if has_offset or change.differences or change.is_too_fine else None
 
@@ -61,7 +62,7 @@ class Change:
 
     @cached_property
     def offsets_only(self) -> "Change":
-        return Change(self.X, self.long) if self.differences else self
+        return replace(self, differences=()) if self.differences else self
 
     def for_one_search(self, max_features: int | None, signs: Indices) -> "Change":
         """A difference takes several columns and changes its source's coefficient. Offsets do neither."""
@@ -144,7 +145,7 @@ class Change:
     def is_too_fine(self) -> bool:
         """Whether the changed columns still hold data that a bound would take for rounding."""
         blurs = np.abs(self.recipes) @ [column.blur for column in self.long]
-        return is_too_fine(list(self.wholes.values()), blurs.tolist())
+        return is_too_fine(list(self.wholes.values()), blurs.tolist(), self.check)
 
 
 def _offset(whole: Indices) -> int:

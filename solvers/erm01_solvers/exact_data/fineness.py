@@ -1,5 +1,6 @@
 """Whether whole columns still hold data that is finer than a clearance of 1e-12."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +13,7 @@ LEAST_GAP = 5e-12
 LEAST_THICKNESS = 1e-8  # of rows that lie near one hyperplane. The clearance is then 1e-4 of their spread.
 
 
-def is_too_fine(wholes: list[Indices], blurs: list[float]) -> bool:
+def is_too_fine(wholes: list[Indices], blurs: list[float], check: Callable[[], None]) -> bool:
     """A column's blur is what the floats may have lost of it. Values that close may be in the wrong order."""
     for whole, blur in zip(wholes, blurs, strict=True):
         if blur and _gaps(np.sort(whole)).min(initial=np.inf) <= 2 * blur:
@@ -22,9 +23,9 @@ def is_too_fine(wholes: list[Indices], blurs: list[float]) -> bool:
         return False
     pairs = ((a + sign * b, np.abs(a) + np.abs(b)) for a, b in combinations(long, 2) for sign in (-1, 1))
     return (
-        any(_has_close_values(whole, np.abs(whole)) for whole in long)
+        any(_has_close_values(whole, np.abs(whole), check) for whole in long)
         or _is_thin(np.array(long, float).T)
-        or any(_has_close_values(*pair) for pair in pairs)
+        or any(_has_close_values(*pair, check) for pair in pairs)
     )
 
 
@@ -32,7 +33,8 @@ def _gaps(ordered: Indices) -> Floats:
     return np.where((gaps := np.diff(ordered)) > 0, gaps, np.inf)
 
 
-def _has_close_values(whole: Indices, size: Indices) -> bool:
+def _has_close_values(whole: Indices, size: Indices, check: Callable[[], None]) -> bool:
+    check()
     if LEAST_GAP * size.max() < 1:
         return False
     order = whole.argsort()
