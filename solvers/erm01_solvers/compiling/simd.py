@@ -37,7 +37,7 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, front_type, front_type.lanes)
 
 
-_VECTOR, _SINGLES = VectorType("erm01_vector", _FLOATS), types.float32[::1]
+VECTOR, _SINGLES = VectorType("erm01_vector", _FLOATS), types.float32[::1]
 
 
 def compiled_as(signature: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -64,7 +64,7 @@ def compiled_as(signature: Any, emit: Callable[..., Any]) -> Callable[[Function]
     return decorate
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
@@ -74,21 +74,21 @@ def emit_address(
 ) -> Any:
     array = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
-        for end in (index, builder.add(index, index.type(WIDTH - 1))):
+        for end in (index, builder.add(index, index.type(lanes.count - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
     return builder.bitcast(builder.gep(array.data, [index]), lanes.as_pointer())
 
 
-def emit_spread(builder: Any, value: Any) -> Any:
-    blank = ir.Constant(ir.VectorType(value.type, WIDTH), None)
-    return builder.shuffle_vector(builder.insert_element(blank, value, _INT(0)), blank, _INTS(None))
+def emit_spread(builder: Any, value: Any, width: int = WIDTH) -> Any:
+    blank, first = ir.Constant(ir.VectorType(value.type, width), None), ir.VectorType(_INT, width)(None)
+    return builder.shuffle_vector(builder.insert_element(blank, value, _INT(0)), blank, first)
 
 
 def _emit_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
     return builder.load(emit_address(context, builder, array, index), align=4, typ=_FLOATS)
 
 
-@compiled_as(_VECTOR(_SINGLES, types.intp), _emit_load)
+@compiled_as(VECTOR(_SINGLES, types.intp), _emit_load)
 def load(array: np.ndarray, index: int) -> Vector:
     return array[index : index + WIDTH].reshape(WIDTH).copy()
 
@@ -98,14 +98,14 @@ def _emit_store(context: Any, builder: Any, array: Any, index: Any, vector: Any)
     return context.get_dummy_value()
 
 
-@compiled_as(types.void(_SINGLES, types.intp, _VECTOR), _emit_store)
+@compiled_as(types.void(_SINGLES, types.intp, VECTOR), _emit_store)
 def store(array: np.ndarray, index: int, vector: Vector) -> None:
     array[index : index + WIDTH] = vector
 
 
 def _emit_prefetch(context: Any, builder: Any, array: Any, index: Any) -> Any:
     address = builder.gep(context.make_array(_SINGLES)(context, builder, array).data, [index])
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(1), _INT(3), _INT(1))
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(1), _INT(3), _INT(1))
     return context.get_dummy_value()
 
 
@@ -114,12 +114,12 @@ def prefetch(array: np.ndarray, index: int) -> None:
     """A hint that this place will soon be written. It may lie past the end."""
 
 
-@compiled_as(_VECTOR(types.float32), lambda _, builder, value: emit_spread(builder, value))
+@compiled_as(VECTOR(types.float32), lambda _, builder, value: emit_spread(builder, value))
 def splat(value: Any) -> Vector:
     return np.array(value, np.float32).repeat(WIDTH)
 
 
-@compiled_as(_VECTOR(_VECTOR), lambda _, builder, x: _call(builder, f"llvm.fabs.v{WIDTH}f32", _FLOATS, x))
+@compiled_as(VECTOR(VECTOR), lambda _, builder, x: call(builder, f"llvm.fabs.v{WIDTH}f32", _FLOATS, x))
 def magnitude(vector: Vector) -> Vector:
     return np.abs(vector)
 
@@ -128,7 +128,7 @@ def _emit_where(_: Any, builder: Any, left: Any, right: Any, then: Any, otherwis
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
-@compiled_as(_VECTOR(_VECTOR, _VECTOR, _VECTOR, _VECTOR), _emit_where)
+@compiled_as(VECTOR(VECTOR, VECTOR, VECTOR, VECTOR), _emit_where)
 def where_below(left: Vector, right: Vector, then: Vector, otherwise: Vector) -> Vector:
     return np.where(left < right, then, otherwise)
 
@@ -137,7 +137,7 @@ def _emit_bits(_: Any, builder: Any, left: Any, right: Any) -> Any:
     return builder.zext(builder.bitcast(builder.fcmp_ordered("<", left, right), ir.IntType(WIDTH)), _LONG)
 
 
-@compiled_as(types.int64(_VECTOR, _VECTOR), _emit_bits)
+@compiled_as(types.int64(VECTOR, VECTOR), _emit_bits)
 def bits_below(left: Vector, right: Vector) -> int:
     return np.packbits(left < right, bitorder="little").item()
 
@@ -149,7 +149,7 @@ def _emit_order(context: Any, builder: Any, bits: Any) -> Any:
     return builder.bitcast(builder.zext(builder.load(address, align=1, typ=narrow), _INTS), _FLOATS)
 
 
-@compiled_as(_VECTOR(types.int64), _emit_order)
+@compiled_as(VECTOR(types.int64), _emit_order)
 def set_bits_first(bits: int) -> Vector:
     """The order, for `permuted`, that brings the places of these bits to the front."""
     return _ORDERS[bits]
@@ -158,14 +158,14 @@ def set_bits_first(bits: int) -> Vector:
 def _emit_permuted(context: Any, builder: Any, vector: Any, order: Any) -> Any:
     places, result = builder.bitcast(order, _INTS), ir.Constant(_FLOATS, None)
     if "+avx2" in context.codegen().magic_tuple()[2]:  # LLVM has no portable name for this instruction
-        return _call(builder, "llvm.x86.avx2.permps", _FLOATS, vector, places)
+        return call(builder, "llvm.x86.avx2.permps", _FLOATS, vector, places)
     for k in map(_INT, range(WIDTH)):
         taken = builder.extract_element(vector, builder.extract_element(places, k))
         result = builder.insert_element(result, taken, k)
     return result
 
 
-@compiled_as(_VECTOR(_VECTOR, _VECTOR), _emit_permuted)
+@compiled_as(VECTOR(VECTOR, VECTOR), _emit_permuted)
 def permuted(vector: Vector, order: Vector) -> Vector:
     return vector[order]
 
@@ -177,7 +177,7 @@ def _emit_total(_: Any, builder: Any, partial: Any) -> Any:
     return builder.fpext(builder.extract_element(partial, _INT(0)), ir.DoubleType())
 
 
-@compiled_as(types.float64(_VECTOR), _emit_total)
+@compiled_as(types.float64(VECTOR), _emit_total)
 def total(vector: Vector) -> float:
     fours = vector[:4] + vector[4:]
     return float((fours[0] + fours[2]) + (fours[1] + fours[3]))
@@ -189,21 +189,10 @@ def _emit_tagged(_: Any, builder: Any, scores: Any, first: Any) -> Any:
     return builder.bitcast(builder.or_(high, positions), _FLOATS)
 
 
-@compiled_as(_VECTOR(_VECTOR, types.int32), _emit_tagged)
+@compiled_as(VECTOR(VECTOR, types.int32), _emit_tagged)
 def tagged(scores: Vector, first: int) -> Vector:
     """Positive scores with their positions, from `first` on, in place of their lowest bits."""
     return (scores.view(np.int32) & ~TAG_MASK | np.arange(first, first + WIDTH, dtype=np.int32)).view("f4")
-
-
-def _emit_tag(_: Any, builder: Any, scores: Any) -> Any:
-    bits = builder.bitcast(scores, _INTS)  # positive floats order as their bits do
-    least = _call(builder, f"llvm.vector.reduce.smin.v{WIDTH}i32", _INT, bits)
-    return builder.zext(builder.and_(least, _INT(TAG_MASK)), _LONG)
-
-
-@compiled_as(types.int64(_VECTOR), _emit_tag)
-def tag_of_least(scores: Vector) -> int:
-    return int(scores.view(np.int32).min() & TAG_MASK)
 
 
 @compiled_as(types.int64(types.int64), lambda _, builder, bits: builder.cttz(bits, ir.IntType(1)(0)))
@@ -218,8 +207,8 @@ def bit_count(bits: int) -> int:
 
 
 def _define(symbol: Any, instruction: str) -> None:
-    type_callable(symbol)(lambda _: lambda left, right: _VECTOR if left == right == _VECTOR else None)
-    lower_builtin(symbol, _VECTOR, _VECTOR)(
+    type_callable(symbol)(lambda _: lambda left, right: VECTOR if left == right == VECTOR else None)
+    lower_builtin(symbol, VECTOR, VECTOR)(
         lambda _, builder, __, arguments: getattr(builder, instruction)(*arguments)
     )
 

@@ -5,7 +5,7 @@ import pytest
 
 import erm01
 from awkward import table
-from erm01_solvers.compiling import kernels, simd
+from erm01_solvers.compiling import kernels, simd, simd_shorts
 from erm01_solvers.compiling.native import new_dispatcher
 from erm01_solvers.compiling.plain import run_plain
 from erm01_solvers.linear.boxes.explore import SETTINGS
@@ -32,13 +32,20 @@ def vectors(values, bits):
     one, other = simd.load(values, 0), simd.load(values, 8)
     below = simd.bits_below(one, other)
     simd.store(values, 0, simd.permuted(one * other + simd.splat(0.1) / other, simd.set_bits_first(below)))
-    least = simd.tag_of_least(simd.tagged(simd.magnitude(one), 16))
+    simd.store(values, 8, simd.tagged(simd.magnitude(one), 16))
     return (
         simd.total(simd.where_below(one, other, one, other)),
-        least,
         simd.lowest_bit(bits),
         simd.bit_count(bits),
     )
+
+
+def short_vectors(values, shorts):
+    simd_shorts.store_floats(shorts, 8, simd.load(values, 0) * simd.splat(20_000))
+    one, other = simd_shorts.load(shorts, 0), simd_shorts.load(shorts, 32)
+    wrapped = simd_shorts.plus(simd_shorts.quarter(one), simd_shorts.splat(-40_000))
+    simd_shorts.store(shorts, 32, simd_shorts.where_below(one, other, wrapped, simd_shorts.minus(one, other)))
+    return simd_shorts.place_of_least(one, simd_shorts.splat(64))
 
 
 def plain_and_compiled(function, make_arguments):
@@ -55,6 +62,15 @@ def test_scalars_round_widen_and_wrap_alike():
         lambda: (np.float32([0.1, 1 / 3, 1e-9]), np.uint8([200, 101]), np.ones(2, bool), np.int64(3**39)),
     )
     assert plain == compiled
+
+
+def test_short_vectors_clip_and_wrap_alike():
+    values, shorts = (
+        np.float32([np.nan, -2, -3, 0.3, -0.3, 1, np.inf, 0]),
+        np.arange(64) * 7919 % 30_000 - 15_000,
+    )
+    plain, compiled = plain_and_compiled(short_vectors, lambda: (values, shorts.astype(np.int16)))
+    assert plain == compiled and "73" in plain[:14]
 
 
 @pytest.mark.parametrize("bits", [0, 40, -8])

@@ -13,7 +13,6 @@ from ...compiling.jit import allocator, int64, subroutine
 from ...compiling.simd import (
     TAG_MASK,
     WIDTH,
-    Vector,
     bit_count,
     bits_below,
     load,
@@ -22,19 +21,19 @@ from ...compiling.simd import (
     set_bits_first,
     splat,
     store,
-    tag_of_least,
     tagged,
     where_below,
 )
+from ...compiling.simd_shorts import LANES, store_floats
 from ...tolerances import CONFLICT_MARGIN, LONGEST_CONFLICT, MOST_SHARES
 from ..geometry.rows import MOST_AXES
+from .partners import BLOCK, OUT_OF_REACH, UNIT, RoughRows, best_partner, in_units, new_rough_rows
 from .records import Box, Geometry, Members, Singles, Tile
 from .tiles import RADIUS, SLOPES, VALUE, Buffer, open_rows
 from .transcript import CONFLICTS, Transcript, note_conflict, note_member
 
-BLOCK = 480  # the most rows that are searched together; a multiple of 2 * WIDTH
 BUCKETS, BUCKET_SHIFT = 16, 19  # the top 4 of a float32's 23 bits of fraction
-SPENT = np.float32(1e6)  # the offset of a row with no weight left
+SPENT = np.float32(OUT_OF_REACH)  # the offset of a row with no weight left
 # When to give up. These decide only the speed.
 PROGRESS = np.float32(0.65)  # the share of the mix's highest value that one partner may leave
 YIELD = 0.9  # the share of the waiting seeds expected to succeed
@@ -47,7 +46,6 @@ class ConflictBlock(NamedTuple):
     slopes: Singles  # (MOST_AXES, BLOCK), flat
     offsets: Singles
     left: Floats  # the weight not yet shared out
-    bases: Singles  # minus half the sum of each row's slopes
     keys: Members
     key_floats: Singles  # the same memory
     seeds: Indices
@@ -56,7 +54,7 @@ class ConflictBlock(NamedTuple):
     parked: Singles  # the members' offsets, while they cannot be chosen again
     stretches: Singles  # of the mix, before each member joined it
     mix: Singles
-    against: Singles  # the mix, negated
+    rough: RoughRows
 
 
 @allocator
@@ -66,7 +64,6 @@ def new_block() -> ConflictBlock:
         np.empty(BLOCK * MOST_AXES, np.float32),
         np.empty(BLOCK, np.float32),
         np.empty(BLOCK),
-        np.empty(BLOCK, np.float32),
         keys,
         keys.view(np.float32),
         np.empty(BLOCK, np.int64),
@@ -75,7 +72,7 @@ def new_block() -> ConflictBlock:
         np.empty(LONGEST_CONFLICT, np.float32),
         np.empty(LONGEST_CONFLICT, np.float32),
         np.empty(MOST_AXES, np.float32),
-        np.empty(MOST_AXES, np.float32),
+        new_rough_rows(),
     )
 
 
@@ -112,7 +109,7 @@ def packed_weight(
         if transcript is not None:
             _name_members(geometry, box, block, rows[first:last], noted, transcript)
         packed += gained
-        work += 10 * (last - first) + steps * (50 + (last - first) * axes // 16)
+        work += 10 * (last - first) + steps * (50 + (last - first) * axes // 48)
         if packed >= need or packed + (wrong - seen) * packed / (seen + 1e-300) * HOPE < need:
             break
     return packed, work
@@ -131,15 +128,24 @@ def _scale(
             reach = splat(tile.reach[k + (k >= box.face)])
             slopes = load(floats, at + (SLOPES + k) * tile.stride) * reach * shrink
             store(block.slopes, k * BLOCK + j, slopes)
+            store_floats(block.rough.slopes, k * BLOCK + j, slopes * splat(2 * UNIT))
             spread, summed = spread + magnitude(slopes), summed + slopes
-        store(block.bases, j, summed * splat(-0.5))
+        store_floats(block.rough.bases, j, summed * splat(-UNIT))
         value = load(floats, at + VALUE * tile.stride) * shrink
-        store(block.offsets, j, value + (splat(1 + CONFLICT_MARGIN) - spread))
-    if (last - first) % (2 * WIDTH):
-        store(block.offsets, last - first, splat(SPENT))
-        store(block.bases, last - first, splat(0.0))
+        offsets = value + (splat(1 + CONFLICT_MARGIN) - spread)
+        store(block.offsets, j, offsets)
+        store_floats(block.rough.offsets, j, offsets * splat(UNIT))
+    for j in range(last - first, -((first - last) // LANES) * LANES, WIDTH):
+        store(block.offsets, j, splat(SPENT))
+        store_floats(block.rough.offsets, j, splat(SPENT * UNIT))
+        store_floats(block.rough.bases, j, splat(0.0))
         for k in range(axes):
-            store(block.slopes, k * BLOCK + last - first, splat(0.0))
+            store_floats(block.rough.slopes, k * BLOCK + j, splat(0.0))
+
+
+@subroutine
+def _set_offset(block: ConflictBlock, row: int, offset: np.float32) -> None:
+    block.offsets[np.uint64(row)], block.rough.offsets[np.uint64(row)] = offset, in_units(np.float64(offset))
 
 
 @subroutine
@@ -150,7 +156,7 @@ def _list_seeds(
     for j in range(len(rows)):
         block.left[j] = weight[np.uint32(rows[j])]
     for j in range(len(rows) if taken else 0):
-        block.offsets[j] = SPENT if masks[rows[j]] & taken else block.offsets[j]
+        _set_offset(block, j, SPENT if masks[np.uint32(rows[j])] & taken else block.offsets[j])
     seeds, keys, counts, wrong = 0, block.keys, block.counts, 0.0
     for j in range(0, len(rows), WIDTH):
         offsets = load(block.offsets, j)
@@ -199,12 +205,12 @@ def _pack_block(
         seed = block.seeds[s]
         offset = block.offsets[seed]
         waiting -= block.left[seed]
-        block.offsets[seed] = SPENT
+        _set_offset(block, seed, SPENT)
         while block.left[seed] > 0:
             count, found = _grow_conflict(block, seed, offset, size, axes)
             steps += count
             if not found:
-                block.offsets[seed] = offset
+                _set_offset(block, seed, offset)
                 break
             share = block.left[seed]
             for j in range(count):
@@ -217,7 +223,7 @@ def _pack_block(
                 member = np.uint64(block.members[j])
                 block.left[member] -= share
                 waiting -= share * (block.offsets[member] < 0)
-                block.offsets[member] = SPENT if block.left[member] <= 0 else block.offsets[member]
+                _set_offset(block, int64(member), SPENT if block.left[member] <= 0 else block.offsets[member])
     return packed, steps
 
 
@@ -241,7 +247,7 @@ def _grow_conflict(
             mix[k] *= stretch
         offset, block.stretches[count] = offset * stretch, stretch
         before = offset + radius * stretch
-        partner = _best_partner(block, offset, size, axes)
+        partner = best_partner(block.rough, mix, offset, size, axes)
         if block.offsets[partner] > 2:
             break
         radius, offset = np.float32(0), offset + block.offsets[partner]
@@ -249,44 +255,14 @@ def _grow_conflict(
             mix[k] += block.slopes[np.uint64(k * BLOCK + partner)]
             radius += abs(mix[k])
         block.members[count], block.parked[count] = partner, block.offsets[partner]
-        block.offsets[partner] = SPENT
+        _set_offset(block, partner, SPENT)
         count += 1
         found = offset + radius < 0
         if found or offset > 0 or offset + radius > PROGRESS * before:
             break
     for j in range(count):
-        block.offsets[block.members[j]] = block.parked[j]
+        _set_offset(block, block.members[j], block.parked[j])
     return max(count, 1), found
-
-
-@subroutine
-def _best_partner(block: ConflictBlock, offset: np.float32, size: int, axes: int) -> int:
-    """The least useful row that completes a conflict, or else the row that comes nearest.
-
-    Only a proposal. It takes |slope + mix| as 2 * max(slope, -mix) - slope + mix, to save an instruction.
-    """
-    best, shift = splat(1e9), offset
-    for k in range(axes):
-        block.against[k], shift = -block.mix[k], shift + block.mix[k]
-    for j in range(0, size, 2 * WIDTH):
-        half, next_half = load(block.bases, j), load(block.bases, j + WIDTH)
-        for k in range(axes):
-            against = splat(block.against[k])
-            slopes, next_slopes = load(block.slopes, k * BLOCK + j), load(block.slopes, k * BLOCK + j + WIDTH)
-            half = half + where_below(slopes, against, against, slopes)
-            next_half = next_half + where_below(next_slopes, against, against, next_slopes)
-        score = _score(load(block.offsets, j), half + half, shift, j)
-        next_score = _score(load(block.offsets, j + WIDTH), next_half + next_half, shift, j + WIDTH)
-        score = where_below(score, next_score, score, next_score)
-        best = where_below(score, best, score, best)
-    return tag_of_least(best)
-
-
-@subroutine
-def _score(offsets: Vector, spread: Vector, shift: np.float32, first: int) -> Vector:
-    """With a partner, the mix's highest value is its offset, plus the spread and the shift."""
-    partial = spread + offsets * splat(0.7) + splat(32 + shift)
-    return tagged(where_below(spread + offsets, splat(-shift), splat(8.0) - offsets, partial), first)
 
 
 @subroutine

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ...arrays import Floats
 from ...compiling.jit import int64, subroutine
 from ..geometry.dense import add_multiple, copy, dot
@@ -113,9 +115,11 @@ def _pack_conflicts(
     if call.cutoff - box.lost - gain > expected * wrong:
         return
     rows, covered = space.buffer.ints[open_rows(tile)], 0.0
+    values, weights = floats[tile.offset :], floats[tile.offset + WEIGHT * tile.stride :]
     for t in range(tile.count if taken else 0):
-        if lemmas.masks[rows[t]] & taken and floats[tile.offset + t] < 0:
-            covered += floats[tile.offset + WEIGHT * tile.stride + t] / call.weight_scale
+        is_covered = (lemmas.masks[np.uint32(rows[t])] & taken != 0) & (values[t] < 0)
+        covered += weights[t] * is_covered
+    covered /= call.weight_scale
     if gain < expected * covered:  # conflicts would make more of the lemmas' rows
         gain, taken, covered = 0.0, 0, 0.0
     need, wrong = call.cutoff - box.lost - gain, wrong - covered

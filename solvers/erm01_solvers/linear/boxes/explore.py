@@ -12,11 +12,11 @@ from ..geometry.dependence import INTERCEPT_FACTOR
 from ..geometry.frame import locate, transform
 from ..geometry.perturbation import row_perturbations
 from ..geometry.relations import propose_relations
-from .conflicts import BLOCK
 from .depth_first import begin, descend
 from .leaves import LEAF_ROWS
 from .lemmas import LEMMA_LIST, LemmaList, Lemmas, find_lemma, learn, lemma_gain, new_lemmas, no_lemmas
 from .mixing import choose_mixing
+from .partners import BLOCK
 from .records import (
     BOUNDING,
     BOX,
@@ -188,7 +188,7 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
                 relations = propose_relations(z, geometry.unit.shape[1])
                 # Among themselves, some rows of a wide table can have a higher rank than all of them have.
                 if len(relations[0]) <= geometry.unit.shape[1]:
-                    inner = bounding_geometry(z, weight, relations, np.bool_(False))
+                    inner = bounding_geometry(z, weight, relations, False)
                     starts_within = faces(len(relations[0]), len(z))
                     explore(inner, every_row(len(z)), starts_within, no_lemmas(), nested, spare[:0])
                     call.work += nested[0].work + set_up_work(z)

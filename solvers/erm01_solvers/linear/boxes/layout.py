@@ -11,9 +11,9 @@ from ..geometry.dependence import Dependence
 from ..geometry.frame import Frame, View, locate
 from ..geometry.relations import Relations
 from ..geometry.rows import MOST_AXES, Rows
-from .conflicts import BLOCK
 from .explore import SETTINGS
 from .mixing import choose_mixing
+from .partners import BLOCK
 from .records import Geometry
 
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, Indices
 from ...compiling.jit import int64, kernel, subroutine
-from ..geometry.dense import copy
 
-Listed, Bytes = NDArray[np.int32], NDArray[np.uint8]
+Listed = NDArray[np.int32]
+Bytes = NDArray[np.uint8]
 JOINED, FIRST, LEFT_OVER = range(3)  # a subset joins the bundle before it, begins one, or outlived one
 MOST_EXTRA = 2  # columns in a superset
 LARGEST_BUNDLE = 105  # comb(15, 2)
@@ -62,11 +62,10 @@ def gather(
         if own.first >= end or not _is_taken(taken, own.first):
             if rows + LARGEST_BUNDLE > len(marks):
                 return done, rows
-            if own.first < end:
-                copy(subset, wider[0])
-                extra, trial = _cheapest_superset(own, wider, size, costs, trial), -1
             for k in range(size):
-                listed[rows, k] = subset[k]
+                listed[rows, k] = wider[0, k] = subset[k]
+            if own.first < end:
+                extra, trial = _cheapest_superset(own, wider, size, costs, trial), -1
             joined = _within(own, wider[extra, : size + extra], listed[rows:]) if extra else 1
             for place in range(joined):
                 marks[rows + place] = JOINED if place else FIRST

@@ -103,11 +103,11 @@ class RunQueue:
         self.pieces -= 1
         return first
 
-    def pop_share(self, share_of: Callable[[int], int]) -> list[Bundles]:
-        shares, wanted = [], min(share_of(self.pieces), MOST_LISTED)
+    def pop_share(self, share_of: Callable[[int], int]) -> list[Run | Bundles]:
+        shares, wanted = list[Run | Bundles](), min(share_of(self.pieces), MOST_LISTED)
         while self and wanted > 0:
-            shares.append(self.pop(wanted))
-            wanted -= shares[-1].size
+            shares.append(bundles := self.pop(wanted))
+            wanted -= bundles.size
         return shares
 
     def clear(self) -> None:

@@ -150,6 +150,6 @@ def _cells_bound(table: Columns, dense: Indices, parted: int, cell: Cells, cells
         waiting, stakes[chosen] = waiting - stakes[chosen], 0.0
         axes = varying_in_cell(table, dense, parted, own[0], varying)
         bound += search_bound(
-            table, varying[:axes], own, share * need, need if left == 1 else 0.0, np.bool_(False), call
+            table, varying[:axes], own, share * need, need if left == 1 else 0.0, False, call
         )
     return bound
