@@ -33,8 +33,8 @@ from .transcript import CONFLICTS, NODES, Transcript, note_bound, note_halvings
 from .workspace import Workspace
 
 # These decide only the speed.
-SUCCESS_RATE = 0.75  # at which a search for conflicts only just pays
-SOON = 1.3  # how far beyond their usual yield conflicts are expected to close a box's halves
+SUCCESS_RATE = 0.65  # at which a search for conflicts only just pays
+SOON = 1.6  # how far beyond their usual yield conflicts are expected to close a box's halves
 FLAT = 1e-6
 
 NEEDS_LEMMA = -1

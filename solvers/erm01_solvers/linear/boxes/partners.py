@@ -21,7 +21,7 @@ from ..geometry.rows import MOST_AXES
 from .records import Singles
 
 Shorts = NDArray[np.int16]
-BLOCK = 480  # the most rows that are searched together; a multiple of LANES
+BLOCK = 992  # the most rows that are searched together; a multiple of LANES
 UNIT = 2048  # stands for 1
 OUT_OF_REACH = 7.0  # an offset that no row has
 DOUBT = 3  # units by which a conflict must seem complete, for the rounding
