@@ -30,7 +30,7 @@ class Bundles(NamedTuple):
         return len(self.marks)
 
     @classmethod
-    def one_by_one(cls, first: int, subsets: Indices) -> "Bundles":
+    def one_by_one(cls, first: int, subsets: Indices | Listed) -> "Bundles":
         return cls(first, subsets.astype(np.int32), np.full(len(subsets), FIRST, np.uint8))
 
     def without_first(self, count: int) -> "Bundles":

@@ -14,7 +14,7 @@ from ...search.pipeline import Pipeline
 from ..geometry.incumbent import Incumbent
 from ..geometry.prover import Method
 from ..included import NO_COLUMNS
-from .bundles import Bundles
+from .bundles import Bundles, Bytes, Listed
 from .columns import Columns, by_columns
 from .foresight import Foresight
 from .queues import Part, Single, Stage
@@ -47,8 +47,8 @@ class SubsetState:
     head_start: int
     rising: RisingState
     within: Stored
-    taken: Indices = field(default_factory=lambda: np.empty(0, np.uint8))  # as bits, the gaps in the runs
-    listed: list[Indices] = field(default_factory=list)  # the columns of open subsets that have left the runs
+    taken: Bytes = field(default_factory=lambda: np.empty(0, np.uint8))  # as bits, the gaps in the runs
+    listed: list[Listed] = field(default_factory=list)  # the columns of open subsets that have left the runs
 
     def parts(self) -> Iterator[Part]:
         """The running ones are postponed, since only a search on all threads is saved as it goes."""
