@@ -1,7 +1,7 @@
 """At most k columns: the screen's bounds, the queues, and the result."""
 
 import tracemalloc
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -175,6 +175,16 @@ def test_progress_shows_the_share_of_subsets_and_a_rising_bound(monkeypatch):
     early = {report.lower_bound for report in reports if (report.subsets_done or 0) < 0.9}
     assert shares == sorted(shares) and shares[0] < 0.1 < 0.9 < shares[-1]
     assert len(early) > 3 and 0 < max(early) <= result.risk
+
+
+def test_a_longer_limit_never_lowers_the_bound(monkeypatch):
+    monkeypatch.setattr(search, "HEAD_START", 0)
+    monkeypatch.setattr(rising_bound, "LEAST_PACE", 1)
+    solve = partial(
+        erm01.solve, *overlapping(400, 16), propensity=1, max_features=5, threads=1, time_limit=None
+    )
+    bounds = [solve(work_limit=limit).lower_bound for limit in (0.05, 0.1, 0.2, 0.4)]
+    assert bounds == sorted(bounds) and bounds[0] < bounds[-1]
 
 
 @pytest.mark.parametrize("solver", ["bnb", "milp"])
