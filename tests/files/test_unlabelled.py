@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -90,7 +91,9 @@ def test_every_command_takes_the_second_file(read, cli, command, field):
     read(encode=True)
     (two,) = cli(*command, "found.csv", "--unlabelled", "sites.csv", "--format", "json").records
     (one,) = cli(*command, "joined.csv", "--format", "json").records
-    assert (two["n"], two[field]) == (7, one[field])
+    # Only a model of the two files has met a decimal comma, which it notes for SQL.
+    as_joined = json.dumps(two[field]).replace(', "unusual": "###,#"', "")
+    assert (two["n"], json.loads(as_joined)) == (7, one[field])
 
 
 def test_a_stored_result_belongs_to_the_content_of_both_files(read, cli):

@@ -94,6 +94,8 @@ def record(
                 hand_back(space.boxes[0], members[:0], space, call)
                 continue
             begin(geometry, members, space, lemmas, call)
+            if space.tiles[0].count < len(members) < len(geometry.weight):  # some of its parent's have closed
+                space.boxes[0].stalled = 0
         depth = progress[DEPTH] = descend(geometry, space, lemmas, call, max(depth, int64(0)), transcript)
         if depth >= 0:
             return space.buffer.ints[open_rows(space.tiles[depth])], lemma_target(call, space.boxes[depth])
@@ -122,7 +124,7 @@ def flatten(written: tuple, roots: int, left_over: Box, tiles: Tile, rank: int, 
                 boxes[count] = box
                 inner, bound = boxes[count], box.parts[part]
                 enter(box, tiles[0], int64(part), inner, rank)
-                inner.bound, inner.stalled = bound, 0
+                inner.bound, inner.stalled = bound, box.stalled + box.splits
                 waiting[node_of_part(transcript, box, int64(part))], count = count, count + 1
     queue, numbers, codes = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     deferred, number, end, count = np.empty(count, BOX), 0, roots, 0
