@@ -42,7 +42,8 @@ FEW_COLUMNS = 6  # with no more, the boxes start at once: they find good directi
 EARLY_SHARE, EARLY_WORK = 0.1, 6_000_000  # extra, while a better incumbent saves the most
 # The logistic regression on all rows is fitted after so much of a proof, or this share of the time limit.
 FULL_FIT_WORK, FULL_FIT_ENTRY_WORK, FULL_FIT_DEADLINE = 200_000_000, 3000, 0.1
-# The longer a proof has taken, the less likely it is to end, so the heuristics' share grows to this.
+# The longer a proof has taken, the less likely it is to end, so the heuristics' share grows while it pays.
+LEAST_SHARE = 0.03
 LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
 # Of their usual time, on a cluster: they run here, between the merges, and often on the workers' cores.
 CLUSTER_SHARE = 0.25
@@ -285,9 +286,11 @@ class LinearSolve:
         columns, by_milp = self.max_features or self.columns, prover.name != "bnb"
         idle = by_milp and self.control.threads > 1 and prover.work > WORK_BEFORE_IDLE_CORE
         self._watch_for_stalls(idle)
-        share = 0.03 if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 0.6
+        share = LEAST_SHARE if columns <= FEW_COLUMNS else 0.1 if columns <= 10 else 0.4 if by_milp else 0.6
         if not self.max_features:
             share = max(share, min(prover.work / WORK_FOR_LONG_SHARE, 1) * LONG_SHARE)
+        if restarts.is_fruitless and columns <= 10:
+            share = LEAST_SHARE
         if self.control.cluster and not by_milp:
             share *= CLUSTER_SHARE / self.control.cluster.threads
         if prover.work > min(

@@ -19,6 +19,7 @@ from .search import BoxSearch, BoxState
 
 HEAD_START = 1_000_000_000
 SHARE = 0.08
+MOSTLY_CLOSED, LATE_SHARE = 0.7, 0.03  # of the gap; and of the work from then on
 STEP = 0.15  # of the gap that is left
 
 
@@ -55,7 +56,8 @@ class AnytimeSearch:
         targets = self._prove_targets()
         for _ in self.search.steps():
             yield
-            while self._target_work < SHARE * (self.search.work - self._head_start):
+            share = LATE_SHARE if self._proved > MOSTLY_CLOSED * self.incumbent.loss else SHARE
+            while self._target_work < share * (self.search.work - self._head_start):
                 uses_cluster = next(targets)
                 yield
                 if uses_cluster:  # the searches take turns, since a target may have too few boxes to fill it

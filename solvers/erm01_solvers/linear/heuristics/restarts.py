@@ -22,6 +22,7 @@ LONGEST_WALK = 4000
 QUICK_FIT_ROWS, QUICK_FIT_ENTRIES = 2500, 500_000  # rows at the least, and entries at the most
 QUICK_FIT_STEPS, QUICK_FIT_WALK_RANK = 130, 5  # a short walk, for each axis, pays from this rank on
 SPARSE_ROWS, SPARSE_ENTRIES = 5000, 1_000_000
+PATIENCE_WORK, PATIENCE = 1_500_000_000, 4
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,12 @@ class Restarts(ABC):
         self.attempts = 0
         self.work = 500_000 + 60 * rows.z.size  # their coordinates are charged in advance
         self._has_full_fit = self._has_quick_fit = False
+        self._work_at_last_gain = 0
+
+    @property
+    def is_fruitless(self) -> bool:
+        """Whether the attempts have long found nothing better."""
+        return self.work > PATIENCE_WORK + PATIENCE * self._work_at_last_gain
 
     def full_fit(self) -> None:
         """The first fit, on all the rows. It is made once, before any other attempt that takes long."""
@@ -73,7 +80,9 @@ class Restarts(ABC):
 
     def _merge(self, direction: Floats | None) -> None:
         if direction is not None:
+            before = self.incumbent.loss
             self.incumbent.offer(direction)
+            self._work_at_last_gain = self.work if self.incumbent.loss < before else self._work_at_last_gain
 
 
 class DenseRestarts(Restarts):

@@ -11,7 +11,11 @@ from ...search.journal import SavedSearches
 from ...search.pipeline import Pipeline
 from ..geometry.incumbent import Incumbent
 from ..geometry.prover import MakeProver, Prover, resume_and_follow
+from ..heuristics.restarts import DenseRestarts
 from ..included import NO_COLUMNS, counted_columns
+
+# A subset that is slow to rule out is often one that holds a better direction, which boxes find only late.
+WORK_BEFORE_HEURISTICS, HEURISTICS_SHARE = 20_000_000, 0.1
 
 
 class Searched(NamedTuple):
@@ -30,10 +34,12 @@ class Subset:
         merged, self.floor = whole.rows.on_columns(self.columns)
         self.rows, self.best = merged.nonzero_weight(), whole.nested(merged, ceiling - self.floor)
         self.prover: Prover | None = None
+        self._heuristics_work = 0
 
     @property
     def work(self) -> int:
-        return 200_000 + 10 * len(self.whole) * len(self.columns) + (self.prover.work if self.prover else 0)
+        set_up = 200_000 + 10 * len(self.whole) * len(self.columns)
+        return set_up + self._heuristics_work + (self.prover.work if self.prover else 0)
 
     def searched(self, finished: bool = True) -> Searched:
         best = self.best
@@ -56,7 +62,12 @@ class Subset:
             self.prover = make(self.rows, self.best, control, pipeline)
             if saved:
                 resume_and_follow(saved, self.prover, self.best, control, self.rows.z, self.rows.weight)
-            yield from self.prover.steps()
+            restarts = DenseRestarts(self.rows, self.best, control)
+            for _ in self.prover.steps():
+                while restarts.work < HEURISTICS_SHARE * (self.prover.work - WORK_BEFORE_HEURISTICS):
+                    restarts.attempt_now(1)
+                    self._heuristics_work = restarts.work
+                yield
 
 
 def drop_needless_columns(
