@@ -15,6 +15,7 @@ def seeded(number: int = 0) -> np.random.Generator:
 
 
 CHANCES = seeded().random(1021)
+HEAVIEST = 5
 GOLDEN_SECTION = 0.6180339887
 
 
@@ -26,6 +27,23 @@ def spread_sample(z: Floats, size: int) -> Floats:
     sample = np.empty((size, z.shape[1]))
     for i in range(size):
         row = min(int((i + CHANCES[i % len(CHANCES)]) * len(z) / size), len(z) - 1)
+        for k in range(z.shape[1]):
+            sample[i, k] = z[row, k]
+    return sample
+
+
+@allocator
+def spread_by_weight(z: Floats, weight: Floats, size: int) -> Floats:
+    """One row from each of `size` stretches of equal weight. No row counts for over `HEAVIEST` mean ones."""
+    most = total = 0.0
+    for own in weight:
+        most += HEAVIEST * own / len(weight)
+    for own in weight:
+        total += min(own, most)
+    sample, row, passed = np.empty((size, z.shape[1])), 0, 0.0
+    for i in range(size):
+        while row + 1 < len(z) and passed + min(weight[row], most) <= (i + 0.5) * total / size:
+            row, passed = row + 1, passed + min(weight[row], most)
         for k in range(z.shape[1]):
             sample[i, k] = z[row, k]
     return sample

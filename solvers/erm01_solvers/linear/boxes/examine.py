@@ -74,8 +74,9 @@ def examine(
     soon = size_class and call.cutoff - box.lost < SOON * call.yields[size_class] * (
         box.centre_loss - box.lost
     )
+    wanted = MOST_SPLITS if not soon else 2 if tile.live else 1  # among flats, single halvings gain little
     need = (call.cutoff - box.lost) * call.weight_scale
-    choose_splits(space.buffer.floats, box, tile, 1 if soon else MOST_SPLITS, need, space.scratch[0])
+    choose_splits(space.buffer.floats, box, tile, wanted, need, space.scratch[0])
     if not box.splits:
         return STUCK
     bound_parts(space.buffer.floats, box, tile, call.weight_scale)

@@ -85,7 +85,7 @@ def bounding_geometry(z: Floats, weight: Floats, relations: tuple, thorough: boo
             perturbation = max(perturbation, INTERCEPT_FACTOR * slack[i])
         slack[i] = 0.0 if slack[i] < np.inf else len(columns) + 1  # right in every direction
     centre, scale = locate(z, columns)
-    mixing = choose_mixing(z, columns, centre, scale, thorough)
+    mixing = choose_mixing(z, weight, columns, centre, scale, thorough)
     unit, length, noise = transform(z, columns, centre, scale, mixing, perturbation)
     return unit, weight, z, length, slack, noise + BOX_ROUNDING
 

@@ -56,14 +56,14 @@ def lay_out(rows: Rows, within: Dependence | None = None) -> Layout:
     columns = dependence.columns
     if len(columns) > MOST_AXES:
         raise ValueError(f"The box kernels take at most {MOST_AXES} axes.")
-    view = Frame(rows.z.shape[1], dependence, *choose_axes(rows.z, columns)).view(rows.z)
+    view = Frame(rows.z.shape[1], dependence, *choose_axes(rows.z, rows.weight, columns)).view(rows.z)
     return _ordered(rows, view, order_for_conflicts(view.unit, rows.z[:, -1]))
 
 
-def choose_axes(z: Floats, columns: Indices) -> tuple[Floats, Floats, Floats]:
+def choose_axes(z: Floats, weight: Floats, columns: Indices) -> tuple[Floats, Floats, Floats]:
     """A frame's centre, scale and mixing."""
     centre, scale = locate(z, columns)
-    return centre, scale, choose_mixing(z, columns, centre, scale, True)
+    return centre, scale, choose_mixing(z, weight, columns, centre, scale, True)
 
 
 def order_for_conflicts(unit: Floats, signs: Floats) -> Indices | None:

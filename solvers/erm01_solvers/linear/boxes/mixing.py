@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Indices
 from ...compiling.jit import allocator, int64, kernel
-from ...sampling import CHANCES, spread_sample
+from ...sampling import CHANCES, spread_by_weight, spread_sample
 from ..geometry.dense import add_multiple, diagonal, distance_from_identity, dot, inverse, product
 from ..geometry.frame import median, transform
 from .sparse_axes import sparse_axes
@@ -19,8 +19,10 @@ TILT, SPARSE_RANK = 0.03, 6
 NARROWING = 0.45  # of the axes across the first, which puts the good directions on one face
 
 
-@kernel("(f8[:, ::1], i8[::1], f8[::1], f8[::1], b1)")
-def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats, thorough: bool) -> Floats:
+@kernel("(f8[:, ::1], f8[::1], i8[::1], f8[::1], f8[::1], b1)")
+def choose_mixing(
+    z: Floats, weight: Floats, columns: Indices, centre: Floats, scale: Floats, thorough: bool
+) -> Floats:
     """Spread the rows' directions evenly, with the first axis at their mean, near the good directions.
 
     Where nearly all rows lie in a thin slab, that takes many passes. Where the slab has no thickness it
@@ -29,15 +31,17 @@ def choose_mixing(z: Floats, columns: Indices, centre: Floats, scale: Floats, th
     """
     rank = len(columns)
     thorough = thorough and rank >= SPARSE_RANK and len(z) > 12 * rank
-    each_axis = 60 if thorough else 20 if rank >= SPARSE_RANK else 10
-    sample = spread_sample(z, min(each_axis * rank + len(z) // 16, 2000))
+    if thorough:
+        sample = spread_by_weight(z, weight, min(80 * rank + len(z) // 4, 2000))
+    else:
+        sample = spread_sample(z, min((20 if rank >= SPARSE_RANK else 10) * rank + len(z) // 16, 2000))
     plain = mixing = second = diagonal(rank, rank, np.float64(1))
-    done = 0
+    done, has_all_rows = 0, len(sample) == len(z) and not thorough
     while True:
         unit, _, noise = transform(sample, columns, centre, scale, mixing, 0.0)
         step, stretch = _whitening(unit, int64(0), np.inf, MOST_STRETCH**-2)
-        if stretch > THIN and len(sample) < len(z):  # the sample may have missed the few rows off a flat
-            sample = z
+        if stretch > THIN and not has_all_rows:  # the sample may have missed the few rows off a flat
+            sample, has_all_rows = z, True
             continue
         if noise > MOST_NOISE or done == MOST_PASSES:
             mixing = second

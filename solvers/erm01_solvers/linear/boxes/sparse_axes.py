@@ -12,7 +12,7 @@ from ...arrays import Floats
 from ...compiling.jit import allocator
 from ..geometry.dense import add_multiple, diagonal, dot, product
 
-STEPS, RATE, MOMENTUM = 30, 0.5, 0.8
+STEPS, RATE, MOMENTUM = 40, 0.5, 0.8
 SHARPNESS = 4.0  # of the sign's stand-in, for entries of typical size 1
 LONGEST_STEP = 0.6  # below 1, so that no step can make the mixing singular
 ANCHOR = 0.01  # the weight of a made-up row along each axis, which limits how far one is stretched

@@ -42,7 +42,7 @@ class Layout:
 
 def lay_out(z: Floats, weight: Indices, relations: Relations) -> Layout:
     kept = relations.basis
-    centre, scale, mixing = choose_axes(z, kept)
+    centre, scale, mixing = choose_axes(z, weight.astype(np.float64), kept)
     mixing = scale[:, None] * mixing
     centre, mixing, factors = (
         _without_tiny_values(values) for values in (centre[:-1], mixing, _factors(relations))

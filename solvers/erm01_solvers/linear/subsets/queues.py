@@ -20,7 +20,7 @@ class Stage(Enum):
     DEFERRED = auto()  # it waits for a search on one thread
     RESCREEN = auto()  # the same, after another try of the screen
     POSTPONED = auto()  # it outlasted that, and waits for a search on all threads
-    CUT_SHORT = auto()  # the same, after another try of the screen; an earlier run stopped in it
+    CUT_SHORT = auto()  # the same, after another try of the screen; its search was short, or was stopped
 
 
 class Single(NamedTuple):

@@ -23,7 +23,7 @@ from .subset import Searched, Subset
 
 QUICK_SCREEN_WORK, QUICK_SCREEN_ROW_WORK = 200_000, 400
 SHORT_WORK, THREAD_WORK = 15_000_000, 400_000_000
-MOST_POSTPONED = 1000
+MOST_POSTPONED, EARLY_RATIO = 1000, 200
 
 
 class Briefing(NamedTuple):
@@ -77,6 +77,11 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
         return self.queue.pieces + len(self._hard) + sum(running)
 
     @property
+    def _is_early(self) -> bool:
+        """Whether so many subsets wait that slow ones should not hold up the search for a better one."""
+        return self.queue.is_young and self.queue.runs.pieces > EARLY_RATIO * self.queue.screened > 0
+
+    @property
     def postponed(self) -> list[int]:
         return [part.first for part in self._hard]
 
@@ -86,7 +91,9 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
 
     def _task(self, part: Part) -> Task:
         if isinstance(part, Single):
-            return Task(partial(self._attempt, part, self.incumbent.loss), partial(self._merge_attempt, part))
+            is_short = part.stage is Stage.PROMISING or self._is_early
+            attempt = partial(self._attempt, part, self.incumbent.loss, is_short)
+            return Task(attempt, partial(self._merge_attempt, part))
         assert isinstance(part, Bundles)
         cutoff, is_quick, budget = self.incumbent.cutoff, self.queue.is_young, SUBSET_WORK
         if is_quick:
@@ -104,16 +111,16 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
             number = self.screener.number(bundles.subsets[screened.passed])
             self._add(Single(number, Stage.PROMISING if screened.promising else later))
 
-    def _attempt(self, part: Single, ceiling: float) -> Attempt:
+    def _attempt(self, part: Single, ceiling: float, is_short: bool) -> Attempt:
         work = 0
-        if part.stage is Stage.RESCREEN:
+        if part.stage is Stage.RESCREEN and not is_short:
             screened = self._screen(part.first, ceiling * (1 - self.incumbent.tie))
             if screened.passed:
                 return Attempt(None, True, screened.work)
             work = screened.work
         subset = self._subset(part.first, ceiling)
         for _ in subset.steps(self.method.prover, self.control, Pipeline(1)):
-            if subset.work > (SHORT_WORK if part.stage is Stage.PROMISING else THREAD_WORK):
+            if subset.work > (SHORT_WORK if is_short else THREAD_WORK):
                 return Attempt(subset.searched(finished=False), False, work + subset.work)
         return Attempt(subset.searched(), True, work + subset.work)
 
@@ -126,7 +133,7 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
         if part.stage is Stage.PROMISING:
             self.queue.deferred.appendleft(Single(part.first, Stage.RESCREEN))
         else:
-            self._add(Single(part.first, Stage.POSTPONED))
+            self._add(Single(part.first, Stage.POSTPONED if attempt.work > THREAD_WORK else Stage.CUT_SHORT))
 
     def _is_hard(self, part: Part) -> bool:
         return isinstance(part, Single) and part.stage in (Stage.POSTPONED, Stage.CUT_SHORT)

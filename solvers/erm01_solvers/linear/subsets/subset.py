@@ -15,7 +15,7 @@ from ..heuristics.restarts import DenseRestarts
 from ..included import NO_COLUMNS, counted_columns
 
 # A subset that is slow to rule out is often one that holds a better direction, which boxes find only late.
-WORK_BEFORE_HEURISTICS, HEURISTICS_SHARE = 20_000_000, 0.1
+WORK_BEFORE_HEURISTICS, HEURISTICS_SHARE = 3_000_000, 0.1
 
 
 class Searched(NamedTuple):

@@ -30,7 +30,7 @@ def test_a_thorough_frame_lays_skewed_rows_along_few_axes():
     centre, scale = locate(z, columns)
 
     def spread(thorough):
-        mixing = choose_mixing(z, columns, centre, scale, thorough)
+        mixing = choose_mixing(z, np.ones(len(z)), columns, centre, scale, thorough)
         slopes = transform(z, columns, centre, scale, mixing, 0.0)[0][:, 1:]
         return np.mean(np.abs(slopes).sum(axis=1) / np.linalg.norm(slopes, axis=1))
 
