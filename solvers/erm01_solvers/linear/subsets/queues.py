@@ -13,6 +13,9 @@ from .screener import Screener
 # The incumbent is young until it has lasted for about so many subsets. Till then the screen spends little on
 # each, and so many may wait for their search, since a better incumbent would soon close them cheaply.
 YOUNG_SUBSETS, MOST_DEFERRED = 500, 500
+# One subset in so many leads. Those hold the most telling columns, so all of them get a short search before
+# any gets a long one.
+LEADING_RATIO, MOST_LEADING = 200, 5000
 
 
 class Stage(Enum):
@@ -42,13 +45,14 @@ class SubsetQueue:
         self.runs, self.promising, self.deferred = RunQueue(screener), deque[Single](), deque[Single]()
         self.screened = self.screened_at_last_gain = 0
         self.is_young_on_worker: bool | None = None  # a worker cannot judge that, and is told
+        self.leading = min(screener.count // LEADING_RATIO, MOST_LEADING) if uses_screen else 0
         self._uses_screen = uses_screen
 
     @property
     def is_young(self) -> bool:
         if self.is_young_on_worker is not None:
             return self.is_young_on_worker
-        return self.screened < YOUNG_SUBSETS + 2 * self.screened_at_last_gain
+        return self.screened < max(YOUNG_SUBSETS + 2 * self.screened_at_last_gain, self.leading)
 
     @property
     def _deferred_due(self) -> int:
@@ -77,7 +81,12 @@ class SubsetQueue:
     def pop(self) -> Part:
         if self.promising or self._deferred_due:
             return (self.promising or self.deferred).popleft()
-        return self.runs.pop() if self._uses_screen else self._unscreened()
+        # A bundle brings in later subsets, which would hold up the most promising.
+        return (
+            self.runs.pop(in_bundles=self.screened >= self.leading)
+            if self._uses_screen
+            else self._unscreened()
+        )
 
     def pop_share(self, share_of: Callable[[int], int]) -> list[Part]:
         """Deferred subsets take far longer than others, so they are shared out apart."""

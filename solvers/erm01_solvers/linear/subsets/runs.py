@@ -91,8 +91,10 @@ class RunQueue:
         self.costs.note(screened.tally)
         self.add(bundles.without_first(screened.seen))
 
-    def pop(self, most: int | None = None) -> Bundles:
-        bundles = self._bundles.popleft() if self._bundles else self._gather(most or self.run_length)
+    def pop(self, most: int | None = None, in_bundles: bool = True) -> Bundles:
+        bundles = (
+            self._bundles.popleft() if self._bundles else self._gather(most or self.run_length, in_bundles)
+        )
         self.pieces -= bundles.size
         return bundles
 
@@ -129,14 +131,13 @@ class RunQueue:
         entries = [[min(comb(column, k), MOST_BUNDLED) for k in places] for column in range(free)]
         return np.array(entries, np.int64).reshape(free, len(places))
 
-    def _gather(self, most: int) -> Bundles:
+    def _gather(self, most: int, in_bundles: bool) -> Bundles:
         (first, end), screener = self._runs.popleft(), self._screener
         subset, room = screener.subset(first), min(most, MOST_LISTED) + LARGEST_BUNDLE - 1
         listed, marks = np.tile(subset.astype(np.int32), (room, 1)), np.empty(room, np.uint8)
         numbering = self._binomials, self.taken, min(first, MOST_BUNDLED), min(end, MOST_BUNDLED)
-        count, costs = min(end - first, MOST_BUNDLED), self.costs
-        done, rows = gather(
-            numbering, subset[: screener.chosen], count, costs.each, costs.trial, listed, marks
-        )
+        each, trial = (self.costs.each, self.costs.trial) if in_bundles else (np.ones(1), -1)
+        count = min(end - first, MOST_BUNDLED)
+        done, rows = gather(numbering, subset[: screener.chosen], count, each, trial, listed, marks)
         self._runs.extendleft([Run(first + done, end)] if first + done < end else [])
         return Bundles(first, listed[:rows], marks[:rows])

@@ -23,7 +23,7 @@ from .subset import Searched, Subset
 
 QUICK_SCREEN_WORK, QUICK_SCREEN_ROW_WORK = 200_000, 400
 SHORT_WORK, THREAD_WORK = 15_000_000, 400_000_000
-MOST_POSTPONED, EARLY_RATIO = 1000, 200
+MOST_POSTPONED = 1000
 
 
 class Briefing(NamedTuple):
@@ -77,11 +77,6 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
         return self.queue.pieces + len(self._hard) + sum(running)
 
     @property
-    def _is_early(self) -> bool:
-        """Whether so many subsets wait that slow ones should not hold up the search for a better one."""
-        return self.queue.is_young and self.queue.runs.pieces > EARLY_RATIO * self.queue.screened > 0
-
-    @property
     def postponed(self) -> list[int]:
         return [part.first for part in self._hard]
 
@@ -91,7 +86,7 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
 
     def _task(self, part: Part) -> Task:
         if isinstance(part, Single):
-            is_short = part.stage is Stage.PROMISING or self._is_early
+            is_short = part.stage is Stage.PROMISING or part.first < self.queue.leading
             attempt = partial(self._attempt, part, self.incumbent.loss, is_short)
             return Task(attempt, partial(self._merge_attempt, part))
         assert isinstance(part, Bundles)
