@@ -26,7 +26,7 @@ def test_each_stretch_of_rows_holds_both_classes_though_the_table_is_sorted():
 def test_a_thorough_frame_lays_skewed_rows_along_few_axes():
     rng = np.random.default_rng(0)
     X = rng.standard_t(2, (2000, 6)) @ rng.normal(size=(6, 6))
-    z, columns = signed_rows(X, rng.choice([-1.0, 1.0], 2000)).z, np.arange(7)
+    z, columns = signed_rows(X, rng.choice([-1.0, 1.0], 2000, p=[0.1, 0.9])).z, np.arange(7)
     centre, scale = locate(z, columns)
 
     def spread(thorough):
