@@ -14,7 +14,7 @@ from erm01_solvers.linear.boxes import layout, search
 from erm01_solvers.linear.boxes.explore import SETTINGS
 from erm01_solvers.linear.driver import best_hyperplane
 from erm01_solvers.linear.milp.circuit_pool import CircuitPool
-from erm01_solvers.linear.subsets import rising_bound, runs, screener, settling
+from erm01_solvers.linear.subsets import queues, rising_bound, runs, screener, settling
 from erm01_solvers.linear.subsets import search as subsets
 from erm01_solvers.search import cluster, distributed
 from erm01_solvers.search.control import Control
@@ -43,7 +43,8 @@ def short_steps(monkeypatch):
         search: {"FIRST_BUDGET": 0, "FULL_BUDGET": 20_000, "STALLED_WORK": 0},
         cluster: {"SHORTEST_BATCH": 300_000, "LONGEST_BATCH": 600_000},
         distributed: {"is_worth_a_cluster": lambda _: True},
-        settling: {"SHORT_WORK": 0, "THREAD_WORK": 400_000, "SUBSET_WORK": 2000},
+        settling: {"SHORT_WORK": 0, "THREAD_WORK": 400_000, "SUBSET_WORK": 2000, "WORK_BEFORE_HASTE": 9e5},
+        queues: {"LEADING_RATIO": 3},
         subsets: {"HEAD_START": 0},
         rising_bound: {"SHARE": 0.3},
         runs: {"WORK_BEFORE_BUNDLES": 0, "TRIAL_SHARE": 0.3},

@@ -45,7 +45,7 @@ SETTINGS: dict[str, Any] = {
     "tile_halvings": TILE_HALVINGS,
     "block_rows": BLOCK,
     "deepest": 120,
-    "conflict_rows": [0, 0, 0, 0, 0, 64, 400, *[1 << 30] * 10],
+    "conflict_rows": [0, 0, 0, 0, 0, 32, 400, *[1 << 30] * 10],
 }
 FIRST_YIELD = 0.6
 FINEST_TIE = 1e-14  # each nested search halves the tie tolerance; stop here

@@ -15,7 +15,7 @@ MOST_STRETCH = 1e6  # of one whitening pass
 THIN, EVEN_ENOUGH = 1e4, 2.0
 MOST_PASSES = 16
 MOST_NOISE = 1e-3
-TILT, SPARSE_RANK = 0.03, 6
+SPARSE_RANK, TILT, SPARSE_TILT = 6, 0.1, 0.03
 NARROWING = 0.45  # of the axes across the first, which puts the good directions on one face
 
 
@@ -99,12 +99,13 @@ def _aligned_with_mean(unit: Floats, thorough: bool) -> Floats:
     point = _mean_direction(unit)
     rank, side = len(point), 1.0 if point[0] >= 0 else -1.0
     mirror, tilt = np.empty((rank, rank)), np.empty((rank, rank))
+    slope = SPARSE_TILT if rank >= SPARSE_RANK else TILT
     point[0] += side
     for j in range(rank):
         for k in range(rank):
             mirror[j, k] = side * (point[j] * point[k] / abs(point[0]) - (j == k))
             # A slight tilt, so that no row's hyperplane runs along the walls of the boxes.
-            tilt[j, k] = ((j == k) + TILT * (CHANCES[j * rank + k] - 0.5)) * (NARROWING if j else 1.0)
+            tilt[j, k] = ((j == k) + slope * (CHANCES[j * rank + k] - 0.5)) * (NARROWING if j else 1.0)
     turned, distances = product(unit, mirror), np.empty(len(unit))
     for i in range(len(unit)):
         distances[i] = abs(turned[i, 0])

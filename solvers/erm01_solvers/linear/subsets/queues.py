@@ -22,8 +22,9 @@ class Stage(Enum):
     PROMISING = auto()  # it showed a point below the cutoff, and gets a short search at once
     DEFERRED = auto()  # it waits for a search on one thread
     RESCREEN = auto()  # the same, after another try of the screen
+    LATE = auto()  # the same, once no run is left; it has had a short search
     POSTPONED = auto()  # it outlasted that, and waits for a search on all threads
-    CUT_SHORT = auto()  # the same, after another try of the screen; its search was short, or was stopped
+    CUT_SHORT = auto()  # the same, after another try of the screen; an earlier run stopped in it
 
 
 class Single(NamedTuple):
@@ -39,10 +40,11 @@ Part = Run | Bundles | Single
 
 
 class SubsetQueue:
-    """Promising subsets go first, then the deferred ones that are due, and then the runs."""
+    """Promising subsets go first, then the deferred ones that are due, the runs, and the late ones."""
 
     def __init__(self, screener: Screener, uses_screen: bool) -> None:
         self.runs, self.promising, self.deferred = RunQueue(screener), deque[Single](), deque[Single]()
+        self.late = deque[Single]()
         self.screened = self.screened_at_last_gain = 0
         self.is_young_on_worker: bool | None = None  # a worker cannot judge that, and is told
         self.leading = min(screener.count // LEADING_RATIO, MOST_LEADING) if uses_screen else 0
@@ -60,27 +62,30 @@ class SubsetQueue:
         return max(len(self.deferred) - MOST_DEFERRED * may_wait, 0)
 
     def __bool__(self) -> bool:
-        return bool(self.promising or self._deferred_due or self.runs)
+        return bool(self.promising or self._deferred_due or self.runs or self.late)
 
     def __iter__(self) -> Iterator[Part]:
-        return chain(self.promising, self.deferred, self.runs)
+        return chain(self.promising, self.deferred, self.runs, self.late)
 
     @property
     def pieces(self) -> int:
-        return len(self.promising) + len(self.deferred) + self.runs.pieces
+        return len(self.promising) + len(self.deferred) + self.runs.pieces + len(self.late)
 
     def in_order(self) -> list[Part]:
         return list(self)
 
     def add(self, part: Part) -> None:
         if isinstance(part, Single):
-            (self.promising if part.stage is Stage.PROMISING else self.deferred).append(part)
+            waiting = {Stage.PROMISING: self.promising, Stage.LATE: self.late}
+            waiting.get(part.stage, self.deferred).append(part)
         else:
             self.runs.add(part)
 
     def pop(self) -> Part:
         if self.promising or self._deferred_due:
             return (self.promising or self.deferred).popleft()
+        if not self.runs:
+            return self.late.popleft()
         # A bundle brings in later subsets, which would hold up the most promising.
         return (
             self.runs.pop(in_bundles=self.screened >= self.leading)
@@ -90,6 +95,8 @@ class SubsetQueue:
 
     def pop_share(self, share_of: Callable[[int], int]) -> list[Part]:
         """Deferred subsets take far longer than others, so they are shared out apart."""
+        while self.late and not self.runs:
+            self.deferred.append(self.late.popleft())
         promising = [self.promising.popleft() for _ in range(len(self.promising))]
         deferred = [self.deferred.popleft() for _ in range(share_of(self._deferred_due))]
         wanted = share_of(self.runs.pieces) - len(deferred)
@@ -101,5 +108,5 @@ class SubsetQueue:
         return Single(self.runs.pop_number(), Stage.DEFERRED)
 
     def clear(self) -> None:
-        for queue in (self.runs, self.promising, self.deferred):
+        for queue in (self.runs, self.promising, self.deferred, self.late):
             queue.clear()

@@ -133,7 +133,9 @@ class SubsetSearch:
         return SubsetState(
             runs=[part for part in subsets.open_parts() if isinstance(part, Run)],
             promising=[part.first for part in queue.promising],
-            deferred=[(part.first, part.stage is Stage.RESCREEN) for part in queue.deferred],
+            deferred=[
+                (part.first, part.stage is not Stage.DEFERRED) for part in (*queue.deferred, *queue.late)
+            ],
             postponed=subsets.postponed,
             running=sorted(part.first for part in subsets.running if isinstance(part, Single)),
             settled=subsets.screener.count - subsets.count,

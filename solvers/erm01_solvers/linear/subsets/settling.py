@@ -23,7 +23,7 @@ from .subset import Searched, Subset
 
 QUICK_SCREEN_WORK, QUICK_SCREEN_ROW_WORK = 200_000, 400
 SHORT_WORK, THREAD_WORK = 15_000_000, 400_000_000
-MOST_POSTPONED = 1000
+MOST_POSTPONED, WORK_BEFORE_HASTE = 1000, 2_000_000_000
 
 
 class Briefing(NamedTuple):
@@ -86,9 +86,9 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
 
     def _task(self, part: Part) -> Task:
         if isinstance(part, Single):
-            is_short = part.stage is Stage.PROMISING or part.first < self.queue.leading
+            is_short = part.stage is Stage.PROMISING or self._would_hold_up_others(part)
             attempt = partial(self._attempt, part, self.incumbent.loss, is_short)
-            return Task(attempt, partial(self._merge_attempt, part))
+            return Task(attempt, partial(self._merge_attempt, part, is_short))
         assert isinstance(part, Bundles)
         cutoff, is_quick, budget = self.incumbent.cutoff, self.queue.is_young, SUBSET_WORK
         if is_quick:
@@ -96,6 +96,10 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
         member_budget = self._member_budget or self.queue.runs.member_budget
         screen = partial(self.screener.screen, part, cutoff, cutoff, budget, member_budget)
         return Task(screen, partial(self._merge_bundles, part, is_quick))
+
+    def _would_hold_up_others(self, part: Single) -> bool:
+        is_leading = part.first < self.queue.leading and part.stage is not Stage.LATE
+        return is_leading and self.work > WORK_BEFORE_HASTE
 
     def _merge_bundles(self, bundles: Bundles, was_quick: bool, screened: Screened) -> None:
         self.queue.screened, self.work = self.queue.screened + screened.seen, self.work + screened.work
@@ -108,7 +112,7 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
 
     def _attempt(self, part: Single, ceiling: float, is_short: bool) -> Attempt:
         work = 0
-        if part.stage is Stage.RESCREEN and not is_short:
+        if part.stage in (Stage.RESCREEN, Stage.LATE) and not is_short:
             screened = self._screen(part.first, ceiling * (1 - self.incumbent.tie))
             if screened.passed:
                 return Attempt(None, True, screened.work)
@@ -119,7 +123,7 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
                 return Attempt(subset.searched(finished=False), False, work + subset.work)
         return Attempt(subset.searched(), True, work + subset.work)
 
-    def _merge_attempt(self, part: Single, attempt: Attempt) -> None:
+    def _merge_attempt(self, part: Single, was_short: bool, attempt: Attempt) -> None:
         self.work += attempt.work
         if attempt.searched:
             self._take(attempt.searched, attempt.finished)
@@ -128,7 +132,7 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
         if part.stage is Stage.PROMISING:
             self.queue.deferred.appendleft(Single(part.first, Stage.RESCREEN))
         else:
-            self._add(Single(part.first, Stage.POSTPONED if attempt.work > THREAD_WORK else Stage.CUT_SHORT))
+            self._add(Single(part.first, Stage.LATE if was_short else Stage.POSTPONED))
 
     def _is_hard(self, part: Part) -> bool:
         return isinstance(part, Single) and part.stage in (Stage.POSTPONED, Stage.CUT_SHORT)

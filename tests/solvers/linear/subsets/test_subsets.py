@@ -24,6 +24,7 @@ REGIMES = {
     "usual": {},
     "deferred": {"QUICK_SCREEN_WORK": -(1 << 40), "MOST_DEFERRED": 1, "SHORT_WORK": 0},
     "postponed": {"SUBSET_WORK": -(1 << 40), "SHORT_WORK": 0, "THREAD_WORK": 1, "MOST_POSTPONED": 1},
+    "late": {"QUICK_SCREEN_WORK": -(1 << 40), "SHORT_WORK": 0, "LEADING_RATIO": 2, "WORK_BEFORE_HASTE": 0},
     "rising bound": {"HEAD_START": 0, "SHARE": 0.9},
     "bundles": {"WORK_BEFORE_BUNDLES": 0, "TRIAL_SHARE": 1, "HEAD_START": 0, "SHARE": 0.3},
     "few bundled": {"WORK_BEFORE_BUNDLES": 0, "TRIAL_SHARE": 1, "MOST_BUNDLED": 11},
