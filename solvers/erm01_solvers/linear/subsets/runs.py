@@ -101,7 +101,7 @@ class RunQueue:
     def pop_number(self) -> int:
         """For a search that has no screen, and so no bundles."""
         first, end = self._runs.popleft()
-        self._runs.extendleft([Run(first + 1, end)] if first + 1 < end else [])
+        self._put_back(first + 1, end)
         self.pieces -= 1
         return first
 
@@ -116,6 +116,10 @@ class RunQueue:
         self._runs.clear()
         self._bundles.clear()
         self.pieces = 0
+
+    def _put_back(self, first: int, end: int) -> None:
+        if first < end:
+            self._runs.appendleft(Run(first, end))
 
     def _size(self, run: Run) -> int:
         first, end = min(run.first, MOST_BUNDLED), min(run.end, MOST_BUNDLED)
@@ -139,5 +143,5 @@ class RunQueue:
         each, trial = (self.costs.each, self.costs.trial) if in_bundles else (np.ones(1), -1)
         count = min(end - first, MOST_BUNDLED)
         done, rows = gather(numbering, subset[: screener.chosen], count, each, trial, listed, marks)
-        self._runs.extendleft([Run(first + done, end)] if first + done < end else [])
+        self._put_back(first + done, end)
         return Bundles(first, listed[:rows], marks[:rows])

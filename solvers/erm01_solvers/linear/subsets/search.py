@@ -110,8 +110,6 @@ class SubsetSearch:
 
     def foresee(self) -> None:
         """Feed the forecast."""
-        if self._foresight.subsets is not self._subsets:  # after a resume
-            self._foresight = Foresight(self._subsets)
         self._foresight.feed(self.control.forecast, self.work)
 
     def steps(self) -> Iterator[None]:
@@ -161,7 +159,7 @@ class SubsetSearch:
         subsets.queue.screened, subsets.queue.screened_at_last_gain, subsets.queue.runs.run_length = (
             state.pace
         )
-        self._head_start = state.head_start
+        self._head_start, self._foresight = state.head_start, Foresight(subsets)
         self._rising.resume(state.rising)
 
     def _bounding_share(self) -> float:
