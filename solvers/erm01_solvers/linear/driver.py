@@ -257,11 +257,7 @@ class LinearSolve:
         if incumbent.loss > 0:
             self._report()
             self._watch_for_stalls()
-            if (
-                wide
-                and (found := Separator(rows.z, control).decide(np.ones(len(rows), bool)).direction)
-                is not None
-            ):
+            if wide and (found := Separator(rows.z, control).decide().direction) is not None:
                 incumbent.offer(found)
             restarts.opening_attempts()
 

@@ -184,7 +184,7 @@ class _Errand:
             return
         z, coordinates = table.signed_rows(subset, rows, positive)
         separator = Separator(z, self.control)
-        found = separator.decide(np.ones(len(z), bool)).direction
+        found = separator.decide().direction
         self.work += separator.work
         if found is not None:
             best.offer(table.direction(coordinates, found))

@@ -9,6 +9,7 @@ from ...arrays import Floats, Indices
 from ...compiling.jit import kernel, subroutine
 from ...sampling import spread_sample
 from ...tolerances import LARGEST, ROUNDOFF, SMALLEST
+from .dense import diagonal
 from .dependence import Dependence
 from .relations import propose_relations, reciprocal_power
 
@@ -73,7 +74,16 @@ class View:
 
 def rough_view(z: Floats) -> View:
     """For proposals only: its columns are unchecked, so its noise bounds nothing."""
-    return Frame.located(z, Dependence(propose_relations(z, z.shape[1])[0])).view(z)
+    columns, centre, scale, mixing, seen = _roughly_framed(z)
+    return View(Frame(z.shape[1], Dependence(columns), centre, scale, mixing), *seen)
+
+
+@kernel("(f8[:, ::1],)")
+def _roughly_framed(z: Floats) -> tuple:
+    columns = propose_relations(z, z.shape[1])[0]
+    centre, scale = locate(z, columns)
+    mixing = diagonal(len(columns), len(columns), np.float64(1))
+    return columns, centre, scale, mixing, transform(z, columns, centre, scale, mixing, np.float64(0))
 
 
 @kernel("(f8[:, ::1], i8[::1])")

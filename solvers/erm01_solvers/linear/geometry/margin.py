@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from ...arrays import Flags, Floats, Indices
+from ...compiling.jit import kernel
 from ...search.control import Control
 from ..included import NO_COLUMNS, counted_columns
 from .rows import Rows
@@ -40,7 +41,7 @@ def _with_wide_margin(rows: Rows, direction: Floats, used: Indices, control: Con
         kept = kept[~crossed]
     if wide is None and len(kept) < len(used):
         wide = _widest(rows, right, is_point | rows.z[:, used].any(axis=1), used, control)
-    if wide is not None and rows.loss(wide)[1] and (rows.right(wide) == right).all():
+    if wide is not None and rows.is_clearly_right_on(right, wide):
         return wide
     return direction
 
@@ -48,14 +49,31 @@ def _with_wide_margin(rows: Rows, direction: Floats, used: Indices, control: Con
 def _widest(rows: Rows, right: Flags, counted: Flags, used: Indices, control: Control) -> Floats | None:
     if not len(used):
         return None
-    z = rows.z if len(used) == rows.z.shape[1] - 1 else np.ascontiguousarray(rows.z[:, [*used, -1]])
-    z = z * np.where(right, 1.0, -1.0)[:, None]
-    z = z if counted.all() else z[counted]
-    found = Separator(z, control, None, MOST_WORK).decide(np.ones(len(z), bool)).direction
-    return None if found is None else _with_unit_coefficient(rows.embedded(found, used))
+    z = _turned_right(rows.z, right, counted, used)
+    if (found := Separator(z, control, None, MOST_WORK).decide().direction) is None:
+        return None
+    _scale_to_unit_coefficient(found)
+    return rows.embedded(found, used)
 
 
-@np.errstate(all="ignore")
-def _with_unit_coefficient(direction: Floats) -> Floats:
+@kernel("(f8[:, ::1], b1[::1], b1[::1], i8[::1])")
+def _turned_right(z: Floats, right: Flags, counted: Flags, used: Indices) -> Floats:
+    """The counted rows on the used columns and the intercept, with the wrong ones negated."""
+    turned, count = np.empty((len(z), len(used) + 1)), 0
+    for i in range(len(z)):
+        sign = 1.0 if right[i] else -1.0
+        for k in range(len(used)):
+            turned[count, k] = sign * z[i, used[k]]
+        turned[count, -1] = sign * z[i, -1]
+        count += counted[i]
+    return turned[:count]
+
+
+@kernel("(f8[::1],)")
+def _scale_to_unit_coefficient(direction: Floats) -> None:
     """A largest coefficient of 1 reads best."""
-    return direction / np.abs(direction[:-1]).max()
+    largest = 0.0
+    for k in range(len(direction) - 1):
+        largest = max(largest, abs(direction[k]))
+    for k in range(len(direction)):
+        direction[k] /= largest

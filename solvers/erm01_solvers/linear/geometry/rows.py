@@ -102,6 +102,11 @@ class Rows:
         _recount(self.z, self.weight, direction, right)
         return right
 
+    def is_clearly_right_on(self, chosen: Flags, direction: Floats) -> bool:
+        """Whether it gets just these rows right, with every row clear of the hyperplane."""
+        right = np.empty(len(self), bool)
+        return _recount(self.z, self.weight, direction, right)[1] and bool((right == chosen).all())
+
 
 def signed_rows(X: Floats, cost: Floats) -> Rows:
     return _merged(X, cost)[0]
