@@ -71,12 +71,14 @@ def risk_terms(s: Any, risk: RiskOptions) -> RiskTerms:
 
 def _propensities(propensity: Any, labelled: Flags) -> Floats:
     chance = as_row_values(propensity, len(labelled), "propensity")
-    given = chance[labelled]
+    if isinstance(propensity, float | int) and LEAST_PROPENSITY <= propensity <= 1:
+        return chance
     if not 0 < chance[0] <= 1 and np.ndim(propensity) == 0:
         raise InputError(
             f"{option('propensity')} is {propensity!r}; use a number in (0, 1], or one for each row. "
             "Where the features are given too, 'auto' estimates it."
         )
+    given = chance[labelled]
     if np.count_nonzero((given >= LEAST_PROPENSITY) & (given <= 1)) == len(given):
         return chance
     if (bad := labelled & ~((chance > 0) & (chance <= 1))).any():

@@ -16,7 +16,7 @@ ROW_WORK = 40
 
 def sweep(X: Floats, cost: Floats, control: Control, signs: Indices | None = None) -> Solution[AxisSplit]:
     """Ties go to a constant, then to the first column. A sign of +1 allows only `positive_above`."""
-    best, bound = constant_split(cost), float(np.minimum(cost, 0).sum())
+    best = constant_split(cost)
     with (
         control.until_stopped(),
         Pipeline(control.threads if len(X) >= ROWS_WORTH_A_THREAD else 1, control, X.size) as pipeline,
@@ -35,8 +35,8 @@ def sweep(X: Floats, cost: Floats, control: Control, signs: Indices | None = Non
             sign = 0 if signs is None else signs[column]
             pipeline.submit(partial(_scan, X, ticks, control, column, sign), merge)
         pipeline.merge_all()
-        bound = least * tick
-    return Solution(best, bound, "sweep")
+        return Solution(best, least * tick, "sweep")
+    return Solution(best, float(np.minimum(cost, 0).sum()), "sweep")
 
 
 def constant_split(cost: Floats) -> AxisSplit:
