@@ -1,6 +1,7 @@
 """All that the rest of erm01 knows of a family of classifiers. Free of numpy, so that help loads none."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from math import inf
 from pkgutil import resolve_name
@@ -130,6 +131,7 @@ class Guide(NamedTuple):
     corners: tuple["Classifier", ...] = ()  # the nearest first; some lie beyond the limit
     price: float | None = None  # the hull's slope at the limit: the ticks of load for each tick of gain
     least_cost: float = -inf  # no classifier of the family has a lower `load - price * gain`
+    latest: Callable[[], "Guide"] | None = None  # where the hull is still being searched
 
 
 @dataclass(frozen=True)

@@ -219,7 +219,8 @@ def test_progress_shows_the_best_rule_between_the_corners(monkeypatch, family, l
     rng, seen = np.random.default_rng(3), []
     X = rng.normal(size=(40, 2))
     s = X[:, 0] + rng.normal(size=40) > 0.5
-    monkeypatch.setattr("erm01.solving.objectives.limits.HULL_SHARE", 0)
+    monkeypatch.setattr("erm01.solving.objectives.turns.HULL_SHARE", 0)
+    monkeypatch.setattr("erm01.solving.objectives.turns.HEAD_START", 0)
     monkeypatch.setattr("erm01_solvers.search.control.Control.report_is_due", lambda _: True)
     result = erm01.solve(X, s, family=family, on_progress=seen.append, **limit)
     assert result.risk - 1e-9 <= min(progress.risk for progress in seen) < 1

@@ -50,7 +50,12 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
             from erm01_solvers.linear.cones.driver import best_hyperplane_for
             from erm01_solvers.linear.cones.hints import Hints
         corners = [corner.direction for corner in guide.corners if isinstance(corner, LinearClassifier)]
-        hints = Hints(corners) if guide.price is None else Hints(corners, guide.price, guide.least_cost)
+
+        def line() -> tuple[float, float]:
+            latest = guide.latest() if guide.latest else guide
+            return latest.price or 0.0, latest.least_cost
+
+        hints = Hints(corners, line)
         signs, included = self.feature_signs(problem), self.included_features(problem)
         reached = best_hyperplane_for(
             problem.X, goal, control, self.max_features, signs, hints, included=included

@@ -6,6 +6,7 @@ or proves that edge.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
@@ -17,12 +18,13 @@ import numpy as np
 from erm01_solvers.arrays import Floats, are_whole
 from erm01_solvers.goals.goal import Sums
 from erm01_solvers.search.control import Control
+from erm01_solvers.search.forecast import Forecast
 from erm01_solvers.search.stage import Stage
 from erm01_solvers.solution import Solution
 from erm01_solvers.tolerances import ROUNDOFF
 
 from ...families.classifier import Classifier
-from ...families.family import Family
+from ...families.family import Family, Guide
 from ...problem.checked import Problem
 from ...problem.objectives import ObjectiveTerms
 from ...problem.scorer import called_positive
@@ -86,6 +88,7 @@ class Hull:
         self._attempts: dict[str, int] = {}
         self._unfinished: dict[str, Any] = {}  # the open work of the searches that were stopped
         self._running: tuple[str, Stage] | None = None
+        self._is_aside = False
         for positive in (False, True):
             self.add(family.constant(problem, positive))
         if start:
@@ -98,6 +101,35 @@ class Hull:
     @property
     def edges(self) -> list[Edge]:
         return [Edge(*pair) for pair in pairwise(self.corners)]
+
+    @property
+    def edge_at_limit(self) -> Edge | None:
+        """From a corner that keeps to the limit to one that does not. With none, the last or the first."""
+        edges, allows = self.edges, self.goal.allows
+        crossing = [edge for edge in edges if allows(edge.low.sums) != allows(edge.high.sums)]
+        return next(iter(crossing or (edges[-1:] if self.goal.caps_load else edges[:1])), None)
+
+    def guide(self) -> Guide:
+        def distance(corner: Corner) -> int:
+            return abs((corner.sums.load if self.goal.caps_load else corner.sums.gain) - self.goal.limit)
+
+        corners = tuple(corner.classifier for corner in sorted(self.corners, key=distance))
+        if not (edge := self.edge_at_limit):
+            return Guide(corners)
+        # An edge that is not yet proved still has about the right slope.
+        price = edge.slope.run / edge.slope.rise
+        least = self.least_costs.get(edge.slope, -inf) / edge.slope.rise
+        # Less the rounding of these quotients.
+        return Guide(corners, price, least - 1e-15 * (abs(least) + price * self.goal.gain.total))
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For searches in the middle of another, whose forecast they must leave alone."""
+        self._is_aside = True
+        try:
+            yield
+        finally:
+            self._is_aside = False
 
     def corner_of(self, classifier: Classifier) -> Corner:
         return Corner(self.goal.sums(called_positive(classifier, self.problem.X)), classifier)
@@ -156,6 +188,8 @@ class Hull:
         # The gap that a search may leave is a share of `total`, and counts here as a share of all the gain.
         total = float(min(slope.rise * self.goal.load.total, slope.run * self.goal.gain.total)) / unit
         priced = replace(self.problem, terms=replace(self.terms.plain, cost=cost, total=total))
+        if self._is_aside:
+            stage.forecast = Forecast()
         stage.forecast.forget()
         stage.forecast.is_partial = True
         classifier, solution = self.family.search(priced, stage, self.solver, start)

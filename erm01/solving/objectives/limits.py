@@ -1,103 +1,90 @@
 """The best rule under a budget or above a recall floor.
 
-The hull's edge at the limit gives a first rule and a bound. The family's own search then closes the gap.
+The hull's edge at the limit gives a first rule and a bound. The family's own search closes the gap.
 """
 
 from math import ceil, floor
 
 from erm01_solvers.goals.bar import clears
+from erm01_solvers.goals.goal import Goal
 from erm01_solvers.search.control import WORK_PER_SECOND, Control
-from erm01_solvers.search.stage import Stage
 from erm01_solvers.solution import Solution
 
 from ...families.classifier import Classifier, held_to_objective
 from ...families.family import Family, Found, Guide
 from ...problem.checked import Problem
-from .hull import Corner, Edge, Hull
+from .hull import Corner, Hull
+from .turns import FamilyStage, Turns
 
-# Of what the limits allow: for the hull, and for each of its searches.
+# Of what a proof's limits allow: for the hull, and for each of its searches.
 HULL_SHARE, SEARCH_SHARE = 1 / 3, 1 / 12
+WORK_AFTER_AN_OBSTACLE = (
+    40.0  # the hull's bound is then all that can rise, so it goes on as if beside so much
+)
 
 
 def best_within_limit(
     problem: Problem, family: Family, solver: str, control: Control, start: Classifier | None = None
 ) -> Found:
     hull = Hull(problem, family, solver, control, start)
-    goal = hull.goal
+    goal, turns, searched = hull.goal, Turns(hull), 1.0
 
-    def report(searched: float = 1.0) -> None:
+    def report() -> None:
         control.report(min(_risk(hull, _best(hull)), searched), _risk_at(hull, _hull_bound(hull)))
 
+    def on_bounds(cost: float, *_: object) -> None:
+        """The family's search reports its best rule's main figure in ticks, negated where that is a gain."""
+        nonlocal searched
+        searched = min(searched, _risk_at(hull, int(abs(cost))))
+        report()
+
     hull.on_step = report
+    earlier: list[Corner] = []  # the best of the family's searches so far, once there is one
+    bounds: list[int] = []
     with control.catching_ctrl_c():
-        if family.is_guided:
-            _find_edge(hull, control)
-        stage = Stage(control, hull.work)
-        stage.forecast.is_partial = False
-        # The family's search reports its best rule's main figure in ticks, negated where that is a gain.
-        stage.journal, stage.on_bounds = (
-            control.journal,
-            lambda cost, *_: report(_risk_at(hull, int(abs(cost)))),
-        )
-        reached = family.search_for(problem, goal, stage, _guide(hull))
-        stage.end()
-    found = hull.corner_of(reached.classifier)
-    if not goal.allows(found.sums):
-        raise RuntimeError("The search returned a rule that breaks its limit. Please report this bug.")
+        turns.give_hull_its_turn()
+        while not earlier or (turns.price_has_moved and not control.is_stopped):
+            stage, guide = FamilyStage(control, turns, on_bounds), turns.guide()
+            guide = guide._replace(corners=(*(rule.classifier for rule in earlier), *guide.corners))
+            reached = family.search_for(problem, goal, stage, guide)
+            hull.work, found = stage.end(), hull.corner_of(reached.classifier)
+            if not goal.allows(found.sums):
+                raise RuntimeError(
+                    "The search returned a rule that breaks its limit. Please report this bug."
+                )
+            earlier = [_best_of(goal, found, *earlier)]
+            bounds.append(reached.bound)
+        if reached.obstacle and not stage.is_stopped:
+            turns.give_hull_its_turn(max(WORK_AFTER_AN_OBSTACLE - hull.work, 0))
     # A stop may come before the family's search has found anything, and the corners lie far from the limit.
-    best = found
-    for rival in (_best(hull), *(_cut_corners(hull) if stage.is_stopped else ())):
-        if clears(goal.bar(best.sums), *rival.sums):
-            best = rival
-    bound = (min if goal.caps_load else max)(reached.bound, _hull_bound(hull))
+    best = _best_of(goal, *earlier, _best(hull), *(_cut_corners(hull) if stage.is_stopped else ()))
+    bound = (min if goal.caps_load else max)(*bounds, _hull_bound(hull))
     return Found(
         best.classifier, Solution(best.classifier, _risk_at(hull, bound), reached.solver, reached.obstacle)
     )
 
 
 def guide_at_limit(problem: Problem, family: Family, control: Control) -> Guide:
-    """For a proof, which may be written long after the solve."""
-    hull = Hull(problem, family, "auto", control)
-    _find_edge(hull, control)
-    return _guide(hull)
-
-
-def _find_edge(hull: Hull, control: Control) -> None:
-    """Work is counted, so the same options give the same corners on any machine that is not far slower."""
-    allowed = control.allowed_work / WORK_PER_SECOND
+    """For a proof, which may be written long after the solve, and must leave time for its own steps."""
+    hull, allowed = Hull(problem, family, "auto", control), control.allowed_work / WORK_PER_SECOND
     is_timed = control.work_limit > allowed  # under a tighter work limit, a run must repeat exactly
-    while (edge := _edge_at_limit(hull)) and not (control.is_stopped or hull.work >= HULL_SHARE * allowed):
+    while (edge := hull.edge_at_limit) and not (control.is_stopped or hull.work >= HULL_SHARE * allowed):
         if (
             hull.is_final(edge.slope)
             or hull.attempts(edge.slope)
             or (is_timed and control.elapsed > control.remaining)
         ):
-            return
+            break
         hull.search(edge.slope, edge.low.classifier, SEARCH_SHARE * allowed)
+    return hull.guide()
 
 
-def _edge_at_limit(hull: Hull) -> Edge | None:
-    """From a corner that keeps to the limit to one that does not. With none, the last or the first edge."""
-    edges, allows = hull.edges, hull.goal.allows
-    crossing = [edge for edge in edges if allows(edge.low.sums) != allows(edge.high.sums)]
-    return next(iter(crossing or (edges[-1:] if hull.goal.caps_load else edges[:1])), None)
-
-
-def _guide(hull: Hull) -> Guide:
-    def distance(corner: Corner) -> int:
-        return abs((corner.sums.load if hull.goal.caps_load else corner.sums.gain) - hull.goal.limit)
-
-    corners = tuple(corner.classifier for corner in sorted(hull.corners, key=distance))
-    if (edge := _edge_at_limit(hull)) and (slope := edge.slope) in hull.least_costs:
-        least = hull.least_costs[slope] / slope.rise
-        # Less the rounding of these quotients.
-        return Guide(
-            corners,
-            slope.run / slope.rise,
-            least - 1e-15 * (abs(least) + slope.run / slope.rise * hull.goal.gain.total),
-        )
-    # An edge that is not yet proved still has about the right slope.
-    return Guide(corners, edge.slope.run / edge.slope.rise if edge else None)
+def _best_of(goal: Goal, best: Corner, *rivals: Corner) -> Corner:
+    """Of those that tie, the first."""
+    for rival in rivals:
+        if clears(goal.bar(best.sums), *rival.sums):
+            best = rival
+    return best
 
 
 def _best(hull: Hull) -> Corner:
@@ -109,7 +96,7 @@ def _best(hull: Hull) -> Corner:
 
 def _cut_corners(hull: Hull) -> list[Corner]:
     """Those beside the limit, each with its threshold moved to it."""
-    ruling = (corner.classifier for corner in _edge_at_limit(hull) or () if corner.classifier.used_features)
+    ruling = (corner.classifier for corner in hull.edge_at_limit or () if corner.classifier.used_features)
     return [hull.corner_of(held_to_objective(classifier, hull.problem)) for classifier in ruling]
 
 

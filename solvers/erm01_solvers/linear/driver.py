@@ -40,8 +40,8 @@ LARGE_TABLE = 1_000_000
 SMALL_TABLE = 1000  # entries, on which BLAS starts no threads
 FEW_COLUMNS = 6  # with no more, the boxes start at once: they find good directions as quickly as heuristics
 EARLY_SHARE, EARLY_WORK = 0.1, 6_000_000  # extra, while a better incumbent saves the most
-# The logistic regression on all rows is fitted after so much of a proof, or this share of the time limit.
-FULL_FIT_WORK, FULL_FIT_ENTRY_WORK, FULL_FIT_DEADLINE = 200_000_000, 3000, 0.1
+# The logistic regression on all rows is fitted after so much of a proof, whatever the limits are.
+FULL_FIT_WORK, FULL_FIT_ENTRY_WORK, FULL_FIT_DEADLINE = 200_000_000, 3000, 10_000_000_000
 # The longer a proof has taken, the less likely it is to end, so the heuristics' share grows while it pays.
 LEAST_SHARE = 0.03
 LONG_SHARE, WORK_FOR_LONG_SHARE = 0.2, 20_000_000_000
@@ -289,9 +289,7 @@ class LinearSolve:
             share = LEAST_SHARE
         if self.control.cluster and not by_milp:
             share *= CLUSTER_SHARE / self.control.cluster.threads
-        if prover.work > min(
-            FULL_FIT_WORK + FULL_FIT_ENTRY_WORK * self.X.size, FULL_FIT_DEADLINE * self.control.allowed_work
-        ):
+        if prover.work > min(FULL_FIT_WORK + FULL_FIT_ENTRY_WORK * self.X.size, FULL_FIT_DEADLINE):
             restarts.full_fit()
         while restarts.work < share * prover.work + min(EARLY_SHARE * prover.work, EARLY_WORK):
             pipeline.make_room()

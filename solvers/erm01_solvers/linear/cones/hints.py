@@ -1,6 +1,6 @@
 """What is known before a search of cones, and may make it needless."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -15,8 +15,8 @@ class Hints(NamedTuple):
     """From other searches of the same hyperplanes."""
 
     directions: Sequence[Floats] = ()  # good rules, which need not keep to the limit
-    price: float = 0.0
-    least_cost: float = -inf  # no hyperplane has a lower `load - price * gain`
+    # A price, and what no hyperplane's `load - price * gain` is below. They may improve as the cones go on.
+    line: Callable[[], tuple[float, float]] = lambda: (0.0, -inf)
 
 
 class Ceiling:
@@ -27,8 +27,7 @@ class Ceiling:
 
     def rules_out(self, bar: Indices, corner: int) -> bool:
         """A rule that clears a corner costs no more than it does, and has no more load."""
-        gain, load, price = max(int(bar[GAIN + corner]), 0), int(bar[LOAD + corner]), self.hints.price
+        gain, load = max(int(bar[GAIN + corner]), 0), int(bar[LOAD + corner])
+        price, least_cost = self.hints.line()
         cost = load - price * gain + KNAPSACK_ROUNDING * (abs(load) + price * gain)
-        return (
-            cost < self.hints.least_cost or gain > self._rows.total_gain or self._rows.least_load(gain) > load
-        )
+        return cost < least_cost or gain > self._rows.total_gain or self._rows.least_load(gain) > load
