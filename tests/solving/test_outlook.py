@@ -74,7 +74,7 @@ def test_a_pace_gives_the_time_left_and_a_stall_no_end(monkeypatch):
     ],
 )
 def test_watching_gives_a_forecast_and_changes_no_result(ticking, rows, columns, options):
-    reports, options = [], options | {"work_limit": 0.3, "threads": 1}
+    reports, options = [], options | {"work_limit": 0.45, "threads": 1}
     watched = erm01.solve(*table(rows, columns), on_progress=reports.append, **options)
     alone = erm01.solve(*table(rows, columns), **options)
     assert any(report.seconds_left for report in reports)

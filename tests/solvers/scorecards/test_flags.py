@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -132,6 +133,22 @@ def test_a_stopped_bound_is_true_never_falls_and_is_halfway_after_a_quarter(kind
     bounds = [solved(work * share)[0].bound for share in (0.02, 0.1, 0.25, 0.5)]
     assert bounds == sorted(bounds) and bounds[-1] <= best.bound == rank(best.classifier, X, cost)[0]
     assert bounds[2] >= (trivial + best.bound) / 2
+
+
+@pytest.mark.parametrize(
+    ("works", "chosen"), [((2, 15, 30), 0), ((10, 15, 30), 1), ((10, 40, 80), 0), ((40, 60, 90), None)]
+)
+def test_a_costly_pass_that_cannot_get_halfway_gives_way_to_one_that_can(works, chosen, monkeypatch):
+    """The works are in hundredths of the search's, and the floors of the way from the trivial bound."""
+    offered = [
+        SimpleNamespace(is_open=True, floor=floor, work_left=lambda work=work: work)
+        for work, floor in zip(works, (40, 65, 80), strict=True)
+    ]
+    monkeypatch.setattr(escort, "passes", lambda *_: iter(offered))
+    cards = SimpleNamespace(all_parts=lambda: [candidates.Part(0, 0, ())])
+    search = SimpleNamespace(is_open=True, best=candidates.Candidate(100, (), ()))
+    worthiest = escort.CardEscort(len, cards)._worthiest(cards, search, 100)
+    assert worthiest is (None if chosen is None else offered[chosen])
 
 
 def test_a_pass_that_aims_too_high_proves_no_more_than_the_best_card(passes_at_once, in_crumbs, monkeypatch):
