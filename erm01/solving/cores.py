@@ -7,9 +7,9 @@ from functools import lru_cache
 
 def available_cores() -> int:
     """Within the process's CPU affinity and its container's CPU quota."""
-    from loky import cpu_count  # here, so that help and a run with given threads do not load it
+    import loky  # here, so that help and a run with given threads do not load it
 
-    return _once_a_second(cpu_count, int(time.monotonic()))
+    return _once_a_second(loky.cpu_count, int(time.monotonic()))
 
 
 @lru_cache(1)

@@ -80,23 +80,13 @@ class Control:
         if self.is_stopped or (self._parent and self._parent.interrupted):
             raise Stopped
 
-    @contextmanager
-    def until_stopped(self) -> Iterator[None]:
+    def until_stopped(self) -> "_UntilStopped":
         """Leave the block quietly at a stop, or where memory runs out.
 
         Memory can run out in the middle of a step, and open work may then be lost. So only a bound or a
         checkpoint from before that step still holds.
         """
-        try:
-            yield
-        except Stopped:
-            pass
-        except MemoryError as error:
-            self.out_of_memory = True
-            if self.journal:
-                self.journal.roll_back()
-            error.__traceback__ = None  # its frames hold the search's arrays, and the result needs room
-            gc.collect()
+        return _UntilStopped(self)
 
     def check_work(self, work: float) -> None:
         """`check`, and the limit on the work done so far. Only the thread that merges results calls this."""
@@ -174,6 +164,25 @@ class Control:
             yield
         finally:
             signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+class _UntilStopped:
+    """A class, since every solve enters several, and `contextmanager` is slower."""
+
+    def __init__(self, control: Control) -> None:
+        self._control = control
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if isinstance(error, MemoryError):
+            self._control.out_of_memory = True
+            if self._control.journal:
+                self._control.journal.roll_back()
+            error.__traceback__ = None  # its frames hold the search's arrays, and the result needs room
+            gc.collect()
+        return isinstance(error, Stopped | MemoryError)
 
 
 @contextmanager

@@ -189,7 +189,8 @@ class BoxSearch(DistributedSearch[Node, Briefing, Findings]):
         return has_memory_for_more(self._running_parts(), len(self.layout.rows))
 
     def _task(self, part: Node) -> Task:
-        call, known, members = self._call.copy(), self.lemmas.listed, len(part.members)
+        call = self._call.take([0])  # `copy` would go field by field
+        known, members = self.lemmas.listed, len(part.members)
         budget = min(FIRST_BUDGET + (self._earlier_work + self.work) // 32, FULL_BUDGET) + 5 * len(known[1])
         call["budget"] = budget + min(40 * members, FULL_BUDGET + 20 * members)
         call["cutoff"], call["mode"] = self.incumbent.cutoff, part.mode

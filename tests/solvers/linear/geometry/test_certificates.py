@@ -8,6 +8,7 @@ from erm01_solvers.linear.geometry.dependence import find_dependence
 from erm01_solvers.linear.geometry.frame import Frame
 from erm01_solvers.linear.geometry.rational import decide_exactly
 from erm01_solvers.linear.geometry.rows import signed_rows
+from erm01_solvers.linear.geometry.separation import WORKING_ROWS, Separator
 from erm01_solvers.search.control import Control
 
 
@@ -72,3 +73,18 @@ def test_rows_of_cost_zero_are_kept_clear_too():
     X = np.array([[0, 3], [3, 0], [0, 0], [1, 4], [4, 1], [4, 4], [2, 2], [2, 2]], float)
     classifier = erm01.solve(X, [0, 0, 0, 1, 1, 1, 0, 1], propensity=1).classifier
     assert np.abs(classifier.decision_function(X)).min() > 0.1
+
+
+def test_a_verdict_on_some_rows_names_them_by_their_places_among_all():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3 * WORKING_ROWS, 2))
+    z, chosen = np.sign(X[:, :1]) * np.c_[X, np.ones(len(X))], rng.uniform(size=len(X)) < 0.6
+    z[~chosen] *= -1
+    separator = Separator(z, Control())
+    assert (z[chosen] @ separator.decide(chosen).direction > 0).all()
+
+    chosen[wrong := np.flatnonzero(~chosen)[-1]] = True
+    circuit = separator.decide(chosen).circuit
+    assert wrong in circuit
+    assert chosen[circuit].all()
+    assert decide_exactly(z[circuit], Control())[0] is None
