@@ -13,7 +13,8 @@ SHORT_TASKS = {(search, "FIRST_BUDGET"): 0, (search, "FULL_BUDGET"): 3000}
 REGIMES = {
     "usual": {},
     "conflicts": {"conflict_rows": EVERYWHERE, "block_rows": 16},
-    "halving": {"conflict_rows": [0] * 17, "leaf_rows": 8, "tile_halvings": 2},
+    "halving": {"conflict_rows": [0] * 17, "leaf_rows": 8, "tile_halvings": 2, "lookahead_levels": 0},
+    "short lookahead": {"conflict_rows": [0] * 17, "lookahead_levels": 2},
     "lemmas": {"lemma_rows": 0, "leaf_rows": 7, "conflict_rows": EVERYWHERE},
     "few slots": {"lemma_rows": 0, "lemma_slots": 2, (lemma_pool, "MOST_LEMMAS"): 3, **SHORT_TASKS},
     "shared lemmas": {"lemma_rows": 1, "leaf_rows": 8, **SHORT_TASKS},

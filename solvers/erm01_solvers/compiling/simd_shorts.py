@@ -5,15 +5,26 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numpy.typing import NDArray
 
+from .jit import allocator, int64, subroutine
 from .simd import VECTOR, WIDTH, Vector, VectorType, call, compiled_as, emit_address, emit_spread
 
+Shorts = NDArray[np.int16]
 LANES = 32
+LARGEST_SUM = 32_767
 LARGEST = 16_000.0  # that is stored from a float
 
 _SHORT, _INT = ir.IntType(16), ir.IntType(32)
 _LANES, _PLACES = ir.VectorType(_SHORT, LANES), ir.VectorType(_INT, LANES)
 _SHORTS, _ARRAY = VectorType("erm01_shorts", _LANES), types.int16[::1]
+
+
+@allocator
+def aligned_shorts(count: int) -> Shorts:
+    """On whole cache lines, since a vector fills one."""
+    memory = np.empty(count + LANES, np.int16)
+    return memory[-(int64(memory.ctypes.data) // 2) % LANES :]
 
 
 def _emit_load(context: Any, builder: Any, array: Any, index: Any) -> Any:
@@ -67,6 +78,59 @@ def minus(a: Vector, b: Vector) -> Vector:
 @compiled_as(_SHORTS(_SHORTS), lambda _, builder, a: builder.ashr(a, _LANES([2] * LANES)))
 def quarter(a: Vector) -> Vector:
     return a >> 2
+
+
+@compiled_as(_SHORTS(_SHORTS), lambda _, builder, a: builder.sdiv(a, _LANES([2] * LANES)))
+def half(a: Vector) -> Vector:
+    """Rounded towards 0."""
+    return (a + (a < 0)) >> 1
+
+
+def _emit_capped_plus(_: Any, builder: Any, a: Any, b: Any) -> Any:
+    return call(builder, f"llvm.sadd.sat.v{LANES}i16", _LANES, a, b)
+
+
+@compiled_as(_SHORTS(_SHORTS, _SHORTS), _emit_capped_plus)
+def capped_plus(a: Vector, b: Vector) -> Vector:
+    """Of values that are not negative."""
+    return a + np.minimum(b, LARGEST_SUM - a)
+
+
+_EVEN_FOURS = [lane for lane in range(2 * LANES) if not lane & 4]
+_ODD_FOURS = [lane + 4 for lane in _EVEN_FOURS]
+
+
+def _emit_folded(context: Any, builder: Any, a: Any, b: Any) -> Any:
+    even, odd = (builder.shuffle_vector(a, b, _PLACES(lanes)) for lanes in (_EVEN_FOURS, _ODD_FOURS))
+    return _emit_capped_plus(context, builder, even, odd)
+
+
+@compiled_as(_SHORTS(_SHORTS, _SHORTS), _emit_folded)
+def _folded(a: Vector, b: Vector) -> Vector:
+    both = np.concatenate([a, b])
+    return capped_plus(both[_EVEN_FOURS], both[_ODD_FOURS])
+
+
+def _emit_sums_of_fours(_: Any, builder: Any, shorts: Any) -> Any:
+    sums = builder.sext(shorts, _PLACES)
+    for count in (2 * WIDTH, WIDTH):
+        lanes = (ir.VectorType(_INT, count)(list(range(first, 2 * count, 2))) for first in (0, 1))
+        sums = builder.add(*[builder.shuffle_vector(sums, sums, own) for own in lanes])
+    return builder.sitofp(sums, VECTOR.lanes)
+
+
+@compiled_as(VECTOR(_SHORTS), _emit_sums_of_fours)
+def _sums_of_fours(shorts: Vector) -> Vector:
+    return shorts.reshape(WIDTH, 4).sum(axis=1, dtype=np.float32)
+
+
+@subroutine
+def eight_totals(
+    a: Vector, b: Vector, c: Vector, d: Vector, e: Vector, f: Vector, g: Vector, h: Vector
+) -> Vector:
+    """As floats. A total is exact up to LARGEST_SUM, and past that it is between that and the truth."""
+    low, high = _folded(_folded(a, b), _folded(c, d)), _folded(_folded(e, f), _folded(g, h))
+    return _sums_of_fours(_folded(low, high))
 
 
 def _emit_where(_: Any, builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:

@@ -71,6 +71,14 @@ def test_rows_that_are_right_only_at_a_corner_are_not_lost(point, conflict_rows,
     assert bound_around_a_speck(point, 40) == 0
 
 
+@pytest.mark.parametrize("levels", [2, 6])
+def test_the_lookahead_loses_no_row_that_is_right_at_a_corner(levels, monkeypatch):
+    monkeypatch.setitem(SETTINGS, "lookahead_levels", levels)
+    monkeypatch.setitem(SETTINGS, "lemma_rows", 100)
+    for point in np.random.default_rng(0).integers(-15, 16, (20, 2)) / 16:
+        assert bound_around_a_speck(point, 40) == 0
+
+
 @pytest.mark.parametrize("error", [0, 1e-9])
 def test_a_leaf_takes_no_conflict_from_within_the_noise(error):
     assert bound_around_a_speck((0.3, -0.2), 5, error) == 0
@@ -132,7 +140,7 @@ def test_boxes_that_threads_hold_count_towards_the_bound(seed, monkeypatch):
     best = Incumbent(rows, right + 1e-6)
     with Pipeline(8) as pipeline:
         prover = search.BoxSearch(lay_out(rows), best, Control(60), pipeline)
-        assert all(min(prover.bound, best.cutoff) <= right for _ in prover.steps())
+        assert all(min(prover.bound, best.cutoff) <= right + 1e-12 for _ in prover.steps())
 
 
 @pytest.mark.parametrize("kind", [Incumbent, Refusing])

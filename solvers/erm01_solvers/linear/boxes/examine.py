@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from ...arrays import Floats
 from ...compiling.jit import int64, subroutine
-from ..geometry.dense import add_multiple, copy, dot
 from .conflicts import packed_weight
 from .leaves import CLOSED, IMPROVED, TOO_FINE, close_leaf
 from .lemmas import Lemmas, find_lemma, lemma_gain
+from .lookahead import look_ahead
 from .records import (
     FIXED,
     MOST_SPLITS,
@@ -22,6 +21,8 @@ from .records import (
     Members,
     Tile,
 )
+from .rough_tiles import MOST_ROWS
+from .spans import is_flat
 from .tiles import (
     WEIGHT,
     bound_parts,
@@ -35,7 +36,7 @@ from .workspace import Workspace
 # These decide only the speed.
 SUCCESS_RATE = 0.65  # at which a search for conflicts only just pays
 SOON = 1.6  # how far beyond their usual yield conflicts are expected to close a box's halves
-FLAT = 1e-6
+WITHIN_SIGHT = 0.9  # of the weight wrong at the centre: the lookahead seldom proves more
 
 NEEDS_LEMMA = -1
 
@@ -79,11 +80,21 @@ def examine(
     choose_splits(space.buffer.floats, box, tile, wanted, need, space.scratch[0])
     if not box.splits:
         return STUCK
+    if transcript is None and _is_within_sight(call, box, tile):
+        look_ahead(space.buffer.floats, geometry.weight, box, tile, space.scratch[0], space.rough, call)
+        return OPEN
     bound_parts(space.buffer.floats, box, tile, call.weight_scale)
     if transcript is not None:
         note_halvings(transcript, box)
     call.work += 80 + tile.count
     return OPEN
+
+
+@subroutine
+def _is_within_sight(call: Call, box: Box, tile: Tile) -> bool:
+    is_plain = box.splits == MOST_SPLITS and not box.stalled and tile.count <= MOST_ROWS
+    is_near = call.cutoff - box.lost < WITHIN_SIGHT * (box.centre_loss - box.lost)
+    return call.lookahead_levels > 0 and is_plain and is_near
 
 
 @subroutine
@@ -164,7 +175,7 @@ def _handle_stall(
         call.lemma_rows + rank < count < min(box.flat_size, len(geometry.weight))
         and box.stalled >= MOST_SPLITS
     )
-    flat = count > call.lemma_rows + rank and (persistent or _is_flat(geometry.unit, rows, space.scratch))
+    flat = count > call.lemma_rows + rank and (persistent or is_flat(geometry.unit, rows, space.scratch))
     call.work += 2 * rank * count
     if 0 < count <= call.leaf_rows and box.stalled <= MOST_SPLITS and not flat:
         outcome = _search_leaf(geometry, space, call, box, rows, transcript)
@@ -199,21 +210,3 @@ def _search_leaf(
         call.best, call.cutoff = box.lost + loss, (box.lost + loss) * (1 - call.tie)
         for k in range(geometry.unit.shape[1]):
             call.point[k] = box.centre[k] + box.half[k] * space.lp.point[k]
-
-
-@subroutine
-def _is_flat(unit: Floats, rows: Members, basis: Floats) -> bool:
-    """Whether the rows nearly lie in a smaller space. Only the speed depends on the answer."""
-    found = 0
-    for row in rows:
-        rest = basis[found]
-        copy(unit[row], rest)
-        for b in range(found):
-            add_multiple(rest, -dot(rest, basis[b]), basis[b])
-        size = math.sqrt(dot(rest, rest))
-        if size > FLAT:
-            add_multiple(rest, 1 / size - 1, rest)
-            found += 1
-            if found == len(basis):
-                return False
-    return True

@@ -32,6 +32,8 @@ from .records import (
     Members,
     Singles,
 )
+from .rough_tiles import MOST_LEVELS
+from .spans import without_strays
 from .tiles import open_rows
 from .transcript import CONFLICTS, Transcript, note_bound
 from .workspace import Workspace, hand_back, new_workspace
@@ -45,7 +47,8 @@ SETTINGS: dict[str, Any] = {
     "tile_halvings": TILE_HALVINGS,
     "block_rows": BLOCK,
     "deepest": 120,
-    "conflict_rows": [0, 0, 0, 0, 0, 32, 400, *[1 << 30] * 10],
+    "lookahead_levels": MOST_LEVELS,
+    "conflict_rows": [0, 0, 0, 0, 0, 32, 32, 32, 32, 64, 256, *[1 << 30] * 6],
 }
 FIRST_YIELD = 0.6
 FINEST_TIE = 1e-14  # each nested search halves the tie tolerance; stop here
@@ -123,6 +126,15 @@ def set_up_work(z: Floats) -> int:
     return 8000 + (10 + z.shape[1] ** 2) * len(z)
 
 
+@allocator
+def _lemma_rows(geometry: Geometry, lemmas: Lemmas, rows: Members) -> Members:
+    """Of a box's open rows, first those that are no strays. Where their lemma falls short, all of them."""
+    inliers = without_strays(geometry.unit, rows)
+    slot = find_lemma(lemmas, inliers)
+    is_spent = slot >= 0 and lemmas.slots[slot].settled
+    return rows if is_spent or 2 * len(inliers) <= len(rows) else inliers
+
+
 @subroutine
 def lemma_target(call: Call, box: Box) -> float:
     return call.cutoff - (1 - LEMMA_EXCESS) * box.lost
@@ -177,10 +189,13 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
             hand_back(space.boxes[0], members[:0], space, call)
             continue
         begin(geometry, members, space, lemmas, call)
-        depth = descend(geometry, space, lemmas, call, int64(0), None)
-        while depth >= 0:
-            box, rows = space.boxes[depth], space.buffer.ints[open_rows(space.tiles[depth])]
-            target = lemma_target(call, box)
+        depth = int64(0)
+        while True:  # with one call of `descend`, which is compiled into each place that calls it
+            depth = descend(geometry, space, lemmas, call, depth, None)
+            if depth < 0:
+                break
+            box, undecided = space.boxes[depth], space.buffer.ints[open_rows(space.tiles[depth])]
+            rows, target = _lemma_rows(geometry, lemmas, undecided), lemma_target(call, box)
             budget = (call.budget if call.mode == BOUNDING else call.lemma_budget + call.budget) - call.work
             nested, finished = bounding_call(call, target, budget), False
             if budget > 20 * len(rows) and call.tie > FINEST_TIE:
@@ -197,9 +212,8 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
                 apply_lemma(space, lemmas, call, rows, nested[0].cutoff, target, depth, None)
             else:
                 box.kind = ON_FLAT
-                hand_back(box, rows, space, call)
+                hand_back(box, undecided, space, call)
                 box.bound, call.budget = np.inf, min(call.budget, -call.work)
-            depth = descend(geometry, space, lemmas, call, depth, None)
     if call.cutoff < call.give_up:
         call.cutoff = 0.0
     return space.left_over[: call.handed_back], space.listed[: call.listed], found[2], found[3]

@@ -11,10 +11,11 @@ from ..geometry.dependence import Dependence
 from ..geometry.frame import Frame, View, locate
 from ..geometry.relations import Relations
 from ..geometry.rows import MOST_AXES, Rows
-from .explore import SETTINGS
 from .mixing import choose_mixing
 from .partners import BLOCK
 from .records import Geometry
+
+BLOCKS_FROM_RANK = 7  # below it, conflicts are sought only among few rows
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,7 @@ def choose_axes(z: Floats, weight: Floats, columns: Indices) -> tuple[Floats, Fl
 def order_for_conflicts(unit: Floats, signs: Floats) -> Indices | None:
     """Conflicts are sought in blocks of rows, and each should be a fair sample. None where one holds all."""
     rows, rank = unit.shape
-    in_blocks = min(rows, SETTINGS["conflict_rows"][rank]) > BLOCK and rank > 1
-    if not in_blocks:
+    if rows <= BLOCK or rank < BLOCKS_FROM_RANK:
         return None
     class_and_score = ((unit[:, 0] + 3 * signs + 4) * 8000).astype(np.uint16)
     return interleaved(np.argsort(class_and_score, kind="stable"))

@@ -8,7 +8,7 @@ from ...arrays import Floats, Indices
 from ...compiling.jit import allocator, int64, kernel
 from ...sampling import CHANCES, spread_by_weight, spread_sample
 from ..geometry.dense import add_multiple, diagonal, distance_from_identity, dot, inverse, product
-from ..geometry.frame import median, transform
+from ..geometry.frame import quantile, transform
 from .sparse_axes import sparse_axes
 
 MOST_STRETCH = 1e6  # of one whitening pass
@@ -109,7 +109,7 @@ def _aligned_with_mean(unit: Floats, thorough: bool) -> Floats:
     turned, distances = product(unit, mirror), np.empty(len(unit))
     for i in range(len(unit)):
         distances[i] = abs(turned[i, 0])
-    near = median(distances) if len(unit) > 16 * rank else np.inf
+    near = quantile(distances, 0.5) if len(unit) > 16 * rank else np.inf
     even = _whitening(turned, int64(1), near, np.float64(1e-3))[0]
     if thorough:
         even = product(even, sparse_axes(product(turned, even)))

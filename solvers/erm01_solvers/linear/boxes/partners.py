@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...compiling.jit import allocator, int64, subroutine
 from ...compiling.simd_shorts import (
     LANES,
+    Shorts,
+    aligned_shorts,
     load,
     minus,
     place_of_least,
@@ -20,7 +21,6 @@ from ...compiling.simd_shorts import (
 from ..geometry.rows import MOST_AXES
 from .records import Singles
 
-Shorts = NDArray[np.int16]
 BLOCK = 992  # the most rows that are searched together; a multiple of LANES
 UNIT = 2048  # stands for 1
 OUT_OF_REACH = 7.0  # an offset that no row has
@@ -36,9 +36,7 @@ class RoughRows(NamedTuple):
 
 @allocator
 def new_rough_rows() -> RoughRows:
-    """On whole cache lines, since a vector fills one."""
-    memory = np.empty((MOST_AXES + 2) * BLOCK + (MOST_AXES + 1) * LANES, np.int16)
-    own = memory[-(int64(memory.ctypes.data) // 2) % LANES :]
+    own = aligned_shorts((MOST_AXES + 2) * BLOCK + MOST_AXES * LANES)
     return RoughRows(own[2 * BLOCK :], own[:BLOCK], own[BLOCK : 2 * BLOCK], own[(MOST_AXES + 2) * BLOCK :])
 
 

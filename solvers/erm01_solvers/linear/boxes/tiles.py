@@ -29,7 +29,7 @@ from ...compiling.simd import (
     where_below,
 )
 from ...tolerances import FINEST_BOX, SINGLE_ROUNDOFF, SUM_BLOCK, TILE_MARGIN
-from .records import Box, Geometry, Members, Singles, Tile
+from .records import MOST_SPLITS, Box, Geometry, Members, Singles, Tile
 
 VALUE, RADIUS, WEIGHT, ROW, SLOPES = range(5)
 PADDING = 4.0  # the value of the rows that fill the last vector: they are safe, and weigh nothing
@@ -120,10 +120,11 @@ def _gather(
         values[t] = geometry.slack[rows[t]]
     for k in range(unit.shape[1]):
         centre, half = box.centre[k], box.half[k]
-        slopes = singles if k == box.face else buffer.floats[at + slope_field(box, k) * stride :]
-        for t in range(len(rows)):
-            entry = unit[np.uint32(rows[t]), k]
-            values[t], slopes[t] = values[t] + entry * centre, entry * half
+        slopes = buffer.floats[at + slope_field(box, k) * stride :]
+        for t in range(len(rows) if centre else 0):  # most tiles are loaded for whole faces
+            values[t] += unit[np.uint32(rows[t]), k] * centre
+        for t in range(len(rows) if k != box.face else 0):
+            slopes[t] = unit[np.uint32(rows[t]), k] * half
     for t in range(len(rows)):
         singles[t] = values[t]
 
@@ -255,13 +256,19 @@ def choose_splits(floats: Singles, box: Box, tile: Tile, wanted: int, need: floa
             share = (where_below(weight, most, weight, most) + splat(1e-12)) / load(floats, at + stride)
             moved = moved + share * magnitude(load(floats, at + slope_field(box, k) * stride))
         effect[k] = total(moved) * tile.reach[k] if box.half[k] > FINEST_BOX else 0.0
-    axis = 0
     for split in range(len(box.axes)):
-        for k in range(len(effect)):
-            axis = k if effect[k] > effect[axis] else axis
-        box.axes[split] = axis
-        effect[axis] /= 2
-    box.splits = wanted if effect[axis] > 0 else 0
+        box.axes[split] = next_axis(effect)
+    box.splits = wanted if effect[box.axes[MOST_SPLITS - 1]] > 0 else 0
+
+
+@subroutine
+def next_axis(effect: Floats) -> int:
+    """The one of most effect, which is then halved."""
+    axis = 0
+    for k in range(len(effect)):
+        axis = k if effect[k] > effect[axis] else axis
+    effect[axis] /= 2
+    return axis
 
 
 @subroutine

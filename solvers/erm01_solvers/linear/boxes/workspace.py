@@ -21,6 +21,7 @@ from .records import (
     Singles,
     Tile,
 )
+from .rough_tiles import RoughTile, new_rough_tile
 from .tiles import (
     SLOPES,
     Buffer,
@@ -36,6 +37,7 @@ class Workspace(NamedTuple):
     tiles: Tile
     buffer: Buffer
     block: ConflictBlock
+    rough: RoughTile
     leaf: Leaf
     lp: Simplex
     scratch: Floats
@@ -61,6 +63,7 @@ def new_workspace(geometry: Geometry, members: int, call: Call, spare: Singles) 
         np.empty(call.deepest, TILE),
         Buffer(floats[:tiles], ints[:tiles], np.empty(256)),
         new_block(),
+        new_rough_tile(members, rank),
         new_leaf(rank, geometry.z.shape[1]),
         new_simplex(rank),
         np.empty((rank, rank)),

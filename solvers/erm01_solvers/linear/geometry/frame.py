@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Indices
-from ...compiling.jit import kernel, subroutine
+from ...compiling.jit import int64, kernel, subroutine
 from ...sampling import spread_sample
 from ...tolerances import LARGEST, ROUNDOFF, SMALLEST
 from .dense import diagonal
@@ -96,22 +96,23 @@ def locate(z: Floats, columns: Indices) -> tuple[Floats, Floats]:
         for i in range(len(sample)):
             values[points] = sample[i, column] * sample[i, -1]
             points += sample[i, -1] != 0
-        centre[k] = median(values[:points]) if points else 0.0
+        centre[k] = quantile(values[:points], 0.5) if points else 0.0
         for i in range(points):
             values[count] = abs(values[i] / 2 - centre[k] / 2)
             count += values[count] > 0
         for i in range(0 if count else len(z)):  # the sample saw only the commonest value
             spread = max(spread, abs((z[i, column] / 2 - centre[k] / 2 * z[i, -1]) * z[i, -1]))
-        spread = median(values[:count]) if count else spread
+        # Not the median: where half of the values are equal, that can be their tiny step to the centre.
+        spread = 0.6 * quantile(values[:count], 0.75) if count else spread
         scale[k] = reciprocal_power(spread if spread > 0 else abs(centre[k])) / 2
     centre[-1], scale[-1] = 0.0, 1.0
     return centre, scale
 
 
 @subroutine
-def median(values: Floats) -> float:
+def quantile(values: Floats, share: float) -> float:
     """By Hoare's selection, which reorders the values."""
-    low, high, middle = 0, len(values) - 1, len(values) // 2
+    low, high, middle = 0, len(values) - 1, int64(share * len(values))
     while low < high:
         pivot, i, j = values[middle], low, high
         while i <= j:

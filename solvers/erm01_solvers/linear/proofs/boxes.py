@@ -32,6 +32,8 @@ from .tasks import NamedBoxes, Recorded, TaskMemoryPool, name_of, run_task
 BUDGET = 20_000_000
 ONE_TASK_ROWS = 2000  # with more, each face starts on a thread of its own
 MOST_CACHED, LONGEST_CACHED = 5000, 50_000  # lemmas, and the bytes of each
+# By rank. A solve would rather look ahead, but the checker is quicker on conflicts than on so many boxes.
+CONFLICT_ROWS = [0, 0, 0, 0, 0, 32, 400, *[1 << 30] * 10]
 INLINE_LEMMA_ROWS = 300  # with more, a lemma gets all the threads
 
 
@@ -81,6 +83,7 @@ class BoxProof(PartSearch[NamedBoxes]):
         self._lemma_targets: dict[bytes, float] = {}  # of those that had all the threads
         self._call = new_call(TIE / 2 ** (context.depth + 1))
         self._call["mode"] = FIXED if exact else UPDATING
+        self._call["conflict_rows"] = np.maximum(self._call["conflict_rows"], CONFLICT_ROWS)
         self._pool = BoxPool(rows, _priority, np.inf)
         super().__init__(self._pool, context.control, context.pipeline)
         write(self.layout.step)

@@ -65,6 +65,7 @@ def record(
         memory[1],
         fresh.buffer,
         fresh.block,
+        fresh.rough,
         fresh.leaf,
         fresh.lp,
         fresh.scratch,

@@ -35,3 +35,10 @@ def test_a_thorough_frame_lays_skewed_rows_along_few_axes():
         return np.mean(np.abs(slopes).sum(axis=1) / np.linalg.norm(slopes, axis=1))
 
     assert spread(True) < 0.95 * spread(False)
+
+
+@pytest.mark.parametrize("zeros", range(40, 61, 2))
+def test_the_scale_of_amounts_holds_where_about_half_are_zero(zeros):
+    amounts = np.r_[np.zeros(zeros), 0.01 * np.arange(1, 11), np.linspace(20, 100, 90 - zeros)]
+    z = signed_rows(np.c_[amounts, np.arange(100)], np.ones(100)).z
+    assert 0.1 < 50 * locate(z, np.arange(3))[1][0] < 10
