@@ -22,7 +22,7 @@ from ..search.candidates import Allowances, Candidate, Explored, Part
 from .branches import BRANCH_FIELDS, CHAIN, LAST, ROWS, refine
 from .chains import NO_CUT, Chains
 from .explorer import UNDER_WAY, WORK_PER_CALL, WORK_TO_RESTRICT
-from .first_branches import FirstBranches
+from .first_branches import FirstBranches, least_floor
 from .fronts import NEVER
 from .numbers import Numbers, depth_of, is_leaf, leaf, sides_of, splits_of
 from .ranges import Range
@@ -132,8 +132,12 @@ class DeepExplorer:
     ) -> Refined:
         """A part without the branches that are in no tree below `cost`. It pauses at a bound of `enough`."""
         table, cuts = self.table, Range(*numbers[:3])
-        sides, given = cuts.sides(table.chains), np.array(numbers[3:], np.int64).reshape(-1, BRANCH_FIELDS)
-        given, spent = (given, 0) if len(given) else self._first.on(sides)
+        given, spent = np.array(numbers[3:], np.int64).reshape(-1, BRANCH_FIELDS), 0
+        if not len(given):
+            given, spent = self._first.below(cuts)
+            if (floor := least_floor(given) + table.split_cost) >= cost - self.offset:
+                return Refined(given[:0], floor, False, spent + WORK_PER_CALL)
+        sides = cuts.sides(table.chains)
         branches, floor, is_settled, work = refine(
             tuple(sides[INSIDE]),
             tuple(sides[OUTSIDE]),

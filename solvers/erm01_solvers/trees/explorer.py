@@ -18,7 +18,7 @@ from ..search.candidates import Candidate, Explored, Part
 from .chains import Chains, one_side
 from .numbers import LEAF, Numbers, splits_of
 from .sorted_table import Table
-from .triples import triple_sums, two_level_losses
+from .triples import two_level_losses
 from .two_levels import CHAIN, FLOOR, SPAN_FIELDS, TREE_FIELDS, narrow
 
 ALL_ROOTS = 5
@@ -129,7 +129,7 @@ class TreeExplorer:
     def all_roots(self, part: Part, best: Candidate, budget: int) -> Explored:
         """A part for each root, whose bound is exact."""
         table, starts = self.table, self.table.chains.starts.tolist()
-        losses = two_level_losses(table.chains, triple_sums(*table.chains), table.split_cost).tolist()
+        losses = two_level_losses(table.flag_rows.sums()[0], table.split_cost).tolist()
         spans = (Span(chain, starts[chain], starts[chain + 1], *own) for chain, own in enumerate(losses))
         return Explored(
             [self.span_part(span) for span in spans if span.low < span.high], best, table.triples_work

@@ -16,7 +16,8 @@ from ..tolerances import COST_ROUNDING
 from .chains import Chains, restricted
 from .sorting import Sorted, sorted_columns
 from .stumps import best_stumps
-from .triples import suits_triples, work_of_triples
+from .triple_sums import FlagRows
+from .triples import MOST_WORK, suits_triples, work_to_read
 
 BLOCK_ENTRIES = 200_000
 
@@ -37,7 +38,14 @@ class Table:
     @cached_property
     def triples_work(self) -> int:
         """Of a pass of `triples`, or 0 where the table does not suit that."""
-        return work_of_triples(self.chains) if suits_triples(self.chains) else 0
+        if not suits_triples(self.chains):
+            return 0
+        work = self.flag_rows.plan()[1] + work_to_read(len(self.roots))
+        return work if work <= MOST_WORK else 0
+
+    @cached_property
+    def flag_rows(self) -> FlagRows:
+        return FlagRows.of(self.chains)
 
 
 def prepared(X: Floats, cost: Floats, control: Control) -> Table:

@@ -1,27 +1,21 @@
 """Three levels at once, where each chain has one cut, as on a table of binary columns.
 
 A leaf of such a tree is decided by three chains. So its ticks follow, by adding and subtracting, from the
-sums over the rows that are inside one, two or three chains. One pass over the rows gives them all.
+sums over the rows that are inside one, two or three chains.
 """
 
 import numpy as np
 
-from ..arrays import Flags, Indices
+from ..arrays import Indices
 from ..compiling.jit import allocator, int64, kernel, subroutine
-from ..compiling.simd import WIDTH, Vector, lowest_bit
-from ..compiling.simd_ticks import at_bits, lesser, load, minus, plus, splat, store
-from .chains import CHAINS, Chains, Shorts, row_index
+from ..compiling.simd import WIDTH, Vector
+from ..compiling.simd_ticks import lesser, load, minus, plus, splat, store
+from .chains import Chains
+from .triple_sums import Sums, place_lines
 
 MOST_CHAINS = 400  # their sums take 90 MB
 MOST_WORK = 4_000_000_000  # of a pass, which cannot be paused
 WORK_PER_VECTOR = 25  # to read the sums, where to add one row to them takes 1
-
-
-def work_of_triples(chains: Chains) -> int:
-    """To add them up and to read them."""
-    width = len(chains.starts) - 1
-    inside = np.bincount(chains.rows).astype(float)
-    return int(inside @ (inside + 3) * (width / WIDTH / 3 + 2) / 2) + work_to_read(width)
 
 
 def work_to_read(width: int) -> int:
@@ -31,57 +25,14 @@ def work_to_read(width: int) -> int:
 def suits_triples(chains: Chains) -> bool:
     starts = np.unique(chains.starts)
     has_one_cut = (chains.levels[starts[:-1]] == chains.levels[starts[1:] - 1]).all()
-    return (
-        bool(has_one_cut) and len(chains.starts) <= MOST_CHAINS + 1 and work_of_triples(chains) <= MOST_WORK
-    )
+    return bool(has_one_cut) and len(chains.starts) <= MOST_CHAINS + 1
 
 
-def two_level_losses(chains: Chains, sums: Indices, split_cost: int) -> Indices:
-    """For each chain, the least loss of two levels inside its cut, and outside. `sums` are of these rows."""
-    gain = np.diff(np.append(0, chains.ticks.clip(max=0)).cumsum()[chains.starts])
-    costs = _two_level_costs(sums, len(gain), int(chains.row_ticks.sum()), split_cost)
-    return costs - np.column_stack([gain, chains.row_ticks.clip(max=0).sum() - gain])
-
-
-@kernel(f"int64[::1]({CHAINS})")
-def triple_sums(
-    starts: Indices, rows: Shorts, levels: Shorts, turns: Flags, ticks: Indices, row_ticks: Indices
-) -> Indices:
-    """For each i, and each j from i on, a *line*: the ticks inside i, j and each k from j's vector on."""
-    width = len(starts) - 1
-    vectors, size = (width + WIDTH - 1) // WIDTH, 0
-    bits = np.zeros((len(row_ticks), vectors), np.uint8)
-    for j in range(width):
-        size += (j + 1) * (vectors - j // WIDTH)
-        for entry in range(starts[j], starts[j + 1]):
-            bits[row_index(rows[entry]), j // WIDTH] |= 1 << j % WIDTH
-    sums, lines, end = np.zeros(size * WIDTH, np.int64), np.empty(width, np.int64), 0
-    for i in range(width):
-        end = _place_lines(i, vectors, end, lines)
-        for entry in range(starts[i], starts[i + 1]):
-            _add_row(sums, lines, bits, row_index(rows[entry]), i, ticks[entry])
-    return sums
-
-
-@subroutine
-def _place_lines(i: int, vectors: int, end: int, lines: Indices) -> int:
-    """Sets where each line of i would have its vector 0, if they begin at `end`. Returns their own end."""
-    for j in range(i, len(lines)):
-        lines[j] = end - j // WIDTH
-        end += vectors - j // WIDTH
-    return end
-
-
-@subroutine
-def _add_row(sums: Indices, lines: Indices, bits: np.ndarray, row: int, i: int, ticks: int) -> None:
-    vectors, wanted = bits.shape[1], -1 << i % WIDTH
-    for first in range(i // WIDTH, vectors):
-        others, wanted = bits[row, first] & wanted, -1
-        while others:
-            line = lines[first * WIDTH + lowest_bit(others)]
-            others &= others - 1
-            for k in range(first, vectors):
-                store(sums, line + k, plus(load(sums, line + k), at_bits(ticks, bits[row, k])))
+def two_level_losses(sums: Sums, split_cost: int) -> Indices:
+    """For each chain, the least loss of two levels inside its cut, and outside."""
+    gains, gain = sums.gains[:-1], sums.gains[-1]
+    costs = _two_level_costs(sums.lines, len(gains), sums.total, split_cost)
+    return costs - np.column_stack([gains, gain - gains])
 
 
 @kernel("int64[:, ::1](int64[::1], int64, int64, int64)")
@@ -92,7 +43,7 @@ def _two_level_costs(sums: Indices, width: int, total: int, split_cost: int) -> 
     splits, own = np.zeros(4 * len(pairs), np.int64), np.empty(4 * WIDTH, np.int64)
     lines, end = np.empty(width, np.int64), 0
     for i in range(width):
-        end = _place_lines(i, vectors, end, lines)
+        end = place_lines(i, vectors, end, lines)
         for j in range(i + 1, width):
             _split_quarters(sums, lines[j], pairs, singles, total, i, j, splits, own)
     costs = np.empty((width, 2), np.int64)
@@ -115,7 +66,7 @@ def _pairs_and_singles(sums: Indices, width: int, vectors: int) -> tuple[Indices
     pairs, singles = np.zeros(width * vectors * WIDTH, np.int64), np.zeros(vectors * WIDTH, np.int64)
     lines, end = np.empty(width, np.int64), 0
     for i in range(width):
-        end = _place_lines(i, vectors, end, lines)
+        end = place_lines(i, vectors, end, lines)
         singles[i] = sums[lines[i] * WIDTH + i]
         for k in range(i // WIDTH, vectors):
             store(pairs, i * vectors + k, load(sums, lines[i] + k))

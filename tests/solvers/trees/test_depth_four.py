@@ -14,7 +14,7 @@ from erm01_solvers.trees.forks import Fork, cost_of
 from erm01_solvers.trees.goal_driver import best_tree_for
 from erm01_solvers.trees.ranges import Range
 from erm01_solvers.trees.sorted_table import prepared
-from erm01_solvers.trees.triples import triple_sums, two_level_losses
+from erm01_solvers.trees.triples import two_level_losses
 from goal_oracle import AMOUNTS, amounts, assert_proved, best_sums, whole
 from rehearsal import Rehearsal
 from tree_oracle import best_tree as brute_force
@@ -153,7 +153,7 @@ def test_sums_of_triples_give_what_a_search_of_each_side_does(columns, split_cos
         for chain in range(len(table.roots))
     ]
     assert table.triples_work
-    assert two_level_losses(table.chains, triple_sums(*table.chains), charge).tolist() == expected
+    assert two_level_losses(table.flag_rows.sums()[0], charge).tolist() == expected
 
 
 def test_a_shallower_tree_that_fits_as_well_needs_no_work_on_ties(monkeypatch):
