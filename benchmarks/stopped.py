@@ -20,10 +20,12 @@ from .tables import PROPENSITY, Make, binary, continuous, labels, mixed
 CASES: dict[str, tuple[Make, int, int, dict[str, Any]]] = {
     "hyperplane": (continuous, 2000, 6, {}),
     "columns": (mixed, 2000, 40, {"max_features": 4}),
+    "wide-tree": (continuous, 10_000, 300, {"family": "tree", "max_depth": 2}),
     "tree": (continuous, 6000, 10, {"family": "tree", "max_depth": 3}),
     "deep-tree": (mixed, 1500, 20, {"family": "tree", "max_depth": 4}),
     "binary-tree": (binary, 10_000, 100, {"family": "tree", "max_depth": 4}),
     "card": (continuous, 1000, 12, {"family": "scorecard"}),
+    "binary-card": (binary, 10_000, 50, {"family": "scorecard"}),
     "binned-card": (continuous, 3000, 16, {"family": "scorecard", "bins": 8}),
 }
 

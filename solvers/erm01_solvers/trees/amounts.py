@@ -11,7 +11,7 @@ from ..search.candidates import Candidate, Part
 from .explorer import ALL_ROOTS, Open, Span
 from .numbers import Numbers
 from .sorted_table import Table
-from .two_levels import SPAN_FIELDS
+from .two_levels import CHAIN, HIGH, LOW, SPAN_FIELDS
 
 # All these are fitted to a dozen public and generated tables.
 # A range of root cuts closes once it holds this share of the rows, and more where there are few errors.
@@ -54,7 +54,10 @@ class Amounts:
             return 1.0
         elif numbers[0] == 2:
             first, end, spans = Open.of(numbers[1:])
-            return (end - first + SPAN_OF_TWO_LEVELS * len(spans) / SPAN_FIELDS) / len(pieces_per_cut)
+            chains, lows, highs = np.array(spans, np.int64).reshape(-1, SPAN_FIELDS).T[[CHAIN, LOW, HIGH]]
+            starts = self.table.chains.starts
+            shares = (highs - lows) / (starts[chains + 1] - starts[chains])
+            return (end - first + float(shares.clip(SPAN_OF_TWO_LEVELS).sum())) / len(pieces_per_cut)
         else:
             span = Span(*numbers[1:6])
             chain, (first, last) = span.chain, self.table.chains.levels[[span.low, span.high - 1]].tolist()

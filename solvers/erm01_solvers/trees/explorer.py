@@ -16,6 +16,7 @@ import numpy as np
 
 from ..search.candidates import Candidate, Explored, Part
 from .chains import Chains, one_side
+from .first_cuts import is_worth_first_cuts, spans_for_one_pass, with_few_probes
 from .numbers import LEAF, Numbers, splits_of
 from .sorted_table import Table
 from .triples import two_level_losses
@@ -167,28 +168,46 @@ class TreeExplorer:
             self.table.roots[left.first : left.end],
             best,
             self.table.split_cost,
-            self.at_least_a_few_passes(budget),
+            budget,
         )
         left = Open(left.first + begun, left.end, tuple(spans.ravel().tolist()))
         return left, tuple(best.tolist()), work + WORK_PER_CALL
 
     def _explore_two_levels(self, left: Open, best: Candidate, budget: int) -> Explored:
-        limit = best.cost - self.offset
-        left, tree, work = self._narrow(self.table.chains, left, (limit, *LEAF * 3), budget)
+        limit, budget = best.cost - self.offset, self.at_least_a_few_passes(budget)
+        if self.depth == 2 and not left.spans and is_worth_first_cuts(self.table):
+            parts, tree, work = self._first_cuts(left, (limit, *LEAF * 3), budget)
+        else:
+            left, tree, work = self._narrow(self.table.chains, left, (limit, *LEAF * 3), budget)
+            parts = self.two_level_parts(left)
         if tree[0] < limit:
             best = self._candidate(tree[0], three_levels(tree[1:]))
-        return Explored(self.two_level_parts(left), best, work)
+        return Explored(parts, best, work)
+
+    def _first_cuts(self, roots: Open, tree: Numbers, budget: int) -> tuple[list[Part], Numbers, int]:
+        """One pass for each few roots. The spans that it leaves wait until all roots have had theirs."""
+        first, spans, work = roots.first, (), 0
+        while first < roots.end and work <= budget:
+            whole = spans_for_one_pass(self.table, first, roots.end)
+            left, tree, spent = self._narrow(
+                self.table.chains, Open(0, 0, tuple(whole.ravel().tolist())), tree, 0
+            )
+            first, spans, work = first + len(whole), spans + with_few_probes(left.spans), work + spent
+        return self.two_level_parts(Open(first, roots.end, spans)), tree, work
 
     def two_level_parts(self, left: Open) -> list[Part]:
         middle = (left.first + left.end) // 2
         halves = (Open(left.first, middle), Open(middle, left.end))
         parts = [self.two_level_part(half, 0) for half in halves if not half.is_empty]
-        by_chain: dict[int, list[Numbers]] = {}
-        for first in range(0, len(left.spans), SPAN_FIELDS):
-            by_chain.setdefault(left.spans[first + CHAIN], []).append(left.spans[first : first + SPAN_FIELDS])
-        for spans in by_chain.values():
-            floor = min(span[FLOOR] + span[FLOOR + 1] for span in spans) + self.table.split_cost
-            parts.append(self.two_level_part(Open(0, 0, sum(spans, ())), floor))
+        if not left.spans:
+            return parts
+        # The spans of several chains stay together, since they share the lanes of a pass.
+        spans = np.array(left.spans, np.int64).reshape(-1, SPAN_FIELDS)
+        chains = np.unique(spans[:, CHAIN])
+        is_early = np.isin(spans[:, CHAIN], chains[: len(chains) // 2])
+        for own in filter(len, (spans[is_early], spans[~is_early])):
+            floor = int((own[:, FLOOR] + own[:, FLOOR + 1]).min()) + self.table.split_cost
+            parts.append(self.two_level_part(Open(0, 0, tuple(own.ravel().tolist())), floor))
         return parts
 
     def span_of(self, chain: int, level: int) -> Span:
@@ -219,7 +238,7 @@ class TreeExplorer:
                 sides.append((max(room - beside, 0), *LEAF * 3))
                 left = Open(0, len(table.roots))
             chains = one_side(table.chains, span.chain, high, inside=len(sides) == 1)
-            rest, sides[-1], spent = self._narrow(chains, left, sides[-1], budget)
+            rest, sides[-1], spent = self._narrow(chains, left, sides[-1], self.at_least_a_few_passes(budget))
             work += spent + WORK_TO_RESTRICT * len(table.chains.rows)
             if not rest.is_empty:
                 probe = (len(sides), *sum(sides, ()), *rest.numbers)

@@ -19,6 +19,7 @@ from .chains import Chains, Shorts, row_index
 
 Bits = NDArray[np.uint8]
 WORD = 64
+BLOCK = 128 * WORD  # rows that are counted at once, so that their words stay in the cache
 
 
 class Sums(NamedTuple):
@@ -40,7 +41,9 @@ class FlagRows(NamedTuple):
     def of(cls, chains: Chains) -> "FlagRows":
         kept, width = chains.row_ticks.nonzero()[0], len(chains.starts) - 1
         kept = kept[chains.row_ticks[kept].argsort(kind="stable")]
-        return cls(_bits(chains.starts, chains.rows, len(chains.row_ticks))[kept], chains.row_ticks[kept], width)
+        return cls(
+            _bits(chains.starts, chains.rows, len(chains.row_ticks))[kept], chains.row_ticks[kept], width
+        )
 
     def inside(self, chain: int) -> "FlagRows":
         kept = (self.bits[:, chain // WIDTH] >> chain % WIDTH & 1).nonzero()[0]
@@ -85,7 +88,8 @@ def _summed(bits: Bits, ticks: Indices, counted: Indices, width: int) -> tuple[I
     sums, is_added = np.zeros(size * WIDTH, np.int64), np.ones(len(ticks), np.bool_)
     for run in range(len(counted)):
         first, end = counted[run, 0], counted[run, 1]
-        _count_rows(sums, _words(bits, first, end), ticks[first], vectors, width)
+        for start in range(first, end, BLOCK):
+            _count_rows(sums, _words(bits, start, min(start + BLOCK, end)), ticks[first], vectors, width)
         for row in range(first, end):
             is_added[row] = False
     counts, gains = np.zeros(width + 1, np.int64), np.zeros(width + 1, np.int64)
@@ -141,7 +145,9 @@ def _count_rows(sums: Indices, words: Indices, ticks: int, vectors: int, width: 
 
 
 @allocator
-def _add_rows(sums: Indices, bits: Bits, ticks: Indices, is_added: NDArray[np.bool_], starts: Indices) -> None:
+def _add_rows(
+    sums: Indices, bits: Bits, ticks: Indices, is_added: NDArray[np.bool_], starts: Indices
+) -> None:
     """Chain by chain, so that its lines stay in the cache. At first `starts` has the rows of each."""
     vectors, width = bits.shape[1], len(starts) - 1
     for j in range(width):
