@@ -1,7 +1,7 @@
 """The clock, Ctrl-C, progress reports, checkpoint and cluster of one solve."""
 
-import _signal as signal  # the enum wrappers of `signal` would slow a small solve by 5%
 import gc
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator

@@ -21,7 +21,7 @@ from .records import (
     Members,
     Tile,
 )
-from .rough_tiles import MOST_ROWS
+from .rough_tiles import MOST_ROWS, Taken
 from .spans import is_flat
 from .tiles import (
     WEIGHT,
@@ -37,6 +37,7 @@ from .workspace import Workspace
 SUCCESS_RATE = 0.65  # at which a search for conflicts only just pays
 SOON = 1.6  # how far beyond their usual yield conflicts are expected to close a box's halves
 WITHIN_SIGHT = 0.9  # of the weight wrong at the centre: the lookahead seldom proves more
+MOSTLY_BY_LEMMAS = 0.8
 
 NEEDS_LEMMA = -1
 
@@ -81,7 +82,10 @@ def examine(
     if not box.splits:
         return STUCK
     if transcript is None and _is_within_sight(call, box, tile):
-        look_ahead(space.buffer.floats, geometry.weight, box, tile, space.scratch[0], space.rough, call)
+        if gain < MOSTLY_BY_LEMMAS * (call.cutoff - box.lost):  # halving would make more of their rows
+            gain, taken = 0.0, 0
+        counted = Taken(lemmas.masks, taken, gain)
+        look_ahead(space.buffer, geometry.weight, counted, box, tile, space.scratch[0], space.rough, call)
         return OPEN
     bound_parts(space.buffer.floats, box, tile, call.weight_scale)
     if transcript is not None:

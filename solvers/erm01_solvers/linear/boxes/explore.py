@@ -52,7 +52,7 @@ SETTINGS: dict[str, Any] = {
 }
 FIRST_YIELD = 0.6
 FINEST_TIE = 1e-14  # each nested search halves the tie tolerance; stop here
-LEMMA_EXCESS = 0.25  # of the lost weight: a lemma aims higher than its box needs, to serve larger boxes too
+LEMMA_EXCESS = 0.15  # of the lost weight: a lemma aims higher than its box needs, to serve larger boxes too
 
 
 def new_call(tie: float) -> Call:
@@ -206,7 +206,7 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
                     inner = bounding_geometry(z, weight, relations, False)
                     starts_within = faces(len(relations[0]), len(z))
                     explore(inner, every_row(len(z)), starts_within, no_lemmas(), nested, spare[:0])
-                    call.work += nested[0].work + set_up_work(z)
+                    call.work += nested[0].work + 2 * set_up_work(z)
                     finished = nested[0].work <= budget
             if finished:
                 apply_lemma(space, lemmas, call, rows, nested[0].cutoff, target, depth, None)

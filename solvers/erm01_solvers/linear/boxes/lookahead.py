@@ -24,7 +24,7 @@ from ...compiling.simd_shorts import (
     store,
     where_below,
 )
-from .records import MOST_SPLITS, Box, Call, Singles, Tile
+from .records import MOST_SPLITS, Box, Call, Tile
 from .rough_tiles import (
     AXES,
     HIGHEST,
@@ -32,11 +32,12 @@ from .rough_tiles import (
     PARTS,
     WEIGHT,
     RoughTile,
+    Taken,
     copy_rows,
     note_parts,
     rough_stride,
 )
-from .tiles import next_axis
+from .tiles import Buffer, next_axis
 
 # A level's first fields are its steps: by how much a row's highest value in the upper half exceeds that in
 # the lower. Then come its fall from a box to part 0, and its highest value in part 0 of the box in hand.
@@ -45,13 +46,22 @@ FALL, FIRST_PART = MOST_SPLITS, MOST_SPLITS + 1
 
 @subroutine
 def look_ahead(
-    floats: Singles, weight: Floats, box: Box, tile: Tile, effect: Floats, rough: RoughTile, call: Call
+    buffer: Buffer,
+    weight: Floats,
+    taken: Taken,
+    box: Box,
+    tile: Tile,
+    effect: Floats,
+    rough: RoughTile,
+    call: Call,
 ) -> None:
     """Bound the box's parts, depth first. `effect` is as `choose_splits` left it."""
-    rank, stride, need = len(effect), rough_stride(tile.count), call.cutoff - box.lost
+    known = box.lost + taken.gain
+    rank, stride, need = len(effect), rough_stride(tile.count), call.cutoff - known
     # A power of two keeps whole weights exact, so that a part which only ties with the incumbent closes.
     scale = math.ldexp(1.0, min(15 - math.frexp(need * 1.001)[1], 1000))
-    size, target = copy_rows(floats, weight, scale, box, tile, rank, rough), int64(math.ceil(need * scale))
+    size = copy_rows(buffer, weight, scale, taken, box, tile, rank, rough)
+    target = int64(math.ceil(need * scale))
     shorts, first, step = rough.shorts, (AXES + rank - 1) * stride, LEVEL_FIELDS * stride
     _lay_level(shorts, box, box.axes[0], box.axes[1], box.axes[2], first, stride, size)
     note_parts(
@@ -61,7 +71,7 @@ def look_ahead(
         target,
     )
     for part in range(PARTS):
-        box.parts[part] = box.lost + np.float64(rough.lost[part]) / scale
+        box.parts[part] = known + np.float64(rough.lost[part]) / scale
     level, top, laid, passes = 0, 0, 1, 1
     while level or rough.waiting[0]:
         if not rough.waiting[level]:

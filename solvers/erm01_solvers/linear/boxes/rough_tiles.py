@@ -24,7 +24,7 @@ from ...compiling.simd import (
 from ...compiling.simd_shorts import LANES, LARGEST_SUM, Shorts, aligned_shorts, store_floats
 from ...tolerances import ROUGH_MARGIN, ROUGH_UNIT
 from .records import MOST_SPLITS, Box, Members, Singles, Tile
-from .tiles import RADIUS, ROW, SLOPES, VALUE
+from .tiles import RADIUS, ROW, SLOPES, VALUE, Buffer
 
 MOST_ROWS, MOST_LEVELS, PARTS = 8192, 6, 1 << MOST_SPLITS
 # A row that is further above 0 at the centre, as a share of its radius, is seldom lost within so few levels.
@@ -33,6 +33,14 @@ KEPT_BELOW = 0.35
 # There is a run of numbers for each of these, for each free axis, and then for each field of each level.
 ZEROS, WEIGHT, HIGHEST, AXES = range(4)
 LEVEL_FIELDS = MOST_SPLITS + 2
+
+
+class Taken(NamedTuple):
+    """The lemmas that count towards a bound. Their rows are left out, so that none counts twice."""
+
+    masks: Indices  # each row's lemmas
+    bits: int
+    gain: float
 
 
 class RoughTile(NamedTuple):
@@ -63,14 +71,24 @@ def rough_stride(count: int) -> int:
 
 @subroutine
 def copy_rows(
-    floats: Singles, weight: Floats, weight_scale: float, box: Box, tile: Tile, rank: int, rough: RoughTile
+    buffer: Buffer,
+    weight: Floats,
+    weight_scale: float,
+    taken: Taken,
+    box: Box,
+    tile: Tile,
+    rank: int,
+    rough: RoughTile,
 ) -> int:
     """Returns how many rows it has kept. Those that fill their last vector weigh nothing."""
-    shorts, stride, count = rough.shorts, rough_stride(tile.count), 0
+    floats, shorts, stride, count = buffer.floats, rough.shorts, rough_stride(tile.count), 0
     for at in range(tile.offset, tile.offset + tile.count, WIDTH):
         stretch = splat(ROUGH_UNIT) / load(floats, at + RADIUS * tile.stride)
         value = load(floats, at + VALUE * tile.stride) * stretch
         kept = bits_below(value, splat(KEPT_BELOW * ROUGH_UNIT))
+        for lane in range(WIDTH if taken.bits else 0):
+            row = np.uint32(buffer.ints[at + ROW * tile.stride + lane])
+            kept &= ~(int64(taken.masks[row] & taken.bits != 0) << lane)
         order, highest = set_bits_first(kept), value + splat(ROUGH_UNIT + ROUGH_MARGIN)
         store_floats(shorts, HIGHEST * stride + count, permuted(highest, order))
         store(rough.row_floats, count, permuted(load(floats, at + ROW * tile.stride), order))

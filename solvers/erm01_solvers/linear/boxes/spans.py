@@ -32,13 +32,18 @@ def without_strays(unit: Floats, rows: Members) -> Members:
     """
     axes, leverage = unit.shape[1], _leverages(unit, rows)
     limit = max(STRAY_LEVERAGE, min(STRAY_FACTOR * axes / len(rows), 0.9))
+    strays = 0
+    for t in range(len(rows)):
+        strays += leverage[t] >= limit
+    if not strays:
+        return rows
     basis, rank, kept, count = np.empty((axes, axes)), 0, np.empty(len(rows), np.int32), 0
     for t in range(len(rows)):
         if leverage[t] < limit and rank < axes:
             rank += _extends(basis, rank, unit[rows[t]])
-    for row in rows:
-        kept[count] = row
-        count += rank == axes or not _extends(basis, rank, unit[row])
+    for t in range(len(rows)):
+        kept[count] = rows[t]
+        count += leverage[t] < limit or rank == axes or not _extends(basis, rank, unit[rows[t]])
     return kept[:count]
 
 
