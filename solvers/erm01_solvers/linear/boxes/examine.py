@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ...compiling.jit import int64, subroutine
+from ..geometry.dense import copy
 from .conflicts import packed_weight
 from .leaves import CLOSED, IMPROVED, TOO_FINE, close_leaf
 from .lemmas import Lemmas, find_lemma, lemma_gain
@@ -37,7 +38,7 @@ from .workspace import Workspace
 SUCCESS_RATE = 0.65  # at which a search for conflicts only just pays
 SOON = 1.6  # how far beyond their usual yield conflicts are expected to close a box's halves
 WITHIN_SIGHT = 0.9  # of the weight wrong at the centre: the lookahead seldom proves more
-MOSTLY_BY_LEMMAS = 0.8
+HELPFUL_LEMMAS = 0.6  # of what a box still needs
 
 NEEDS_LEMMA = -1
 
@@ -82,10 +83,7 @@ def examine(
     if not box.splits:
         return STUCK
     if transcript is None and _is_within_sight(call, box, tile):
-        if gain < MOSTLY_BY_LEMMAS * (call.cutoff - box.lost):  # halving would make more of their rows
-            gain, taken = 0.0, 0
-        counted = Taken(lemmas.masks, taken, gain)
-        look_ahead(space.buffer, geometry.weight, counted, box, tile, space.scratch[0], space.rough, call)
+        _look_ahead(geometry, space, call, box, tile, Taken(lemmas.masks, taken, gain))
         return OPEN
     bound_parts(space.buffer.floats, box, tile, call.weight_scale)
     if transcript is not None:
@@ -99,6 +97,19 @@ def _is_within_sight(call: Call, box: Box, tile: Tile) -> bool:
     is_plain = box.splits == MOST_SPLITS and not box.stalled and tile.count <= MOST_ROWS
     is_near = call.cutoff - box.lost < WITHIN_SIGHT * (box.centre_loss - box.lost)
     return call.lookahead_levels > 0 and is_plain and is_near
+
+
+@subroutine
+def _look_ahead(geometry: Geometry, space: Workspace, call: Call, box: Box, tile: Tile, taken: Taken) -> None:
+    """First with the lemmas, where they do much. Then without, since halving may make more of their rows."""
+    for part in range(len(box.parts)):
+        box.parts[part] = box.bound
+    is_helped = taken.gain > HELPFUL_LEMMAS * (call.cutoff - box.lost)
+    for with_lemmas in range(int64(is_helped), -1, -1):
+        own = Taken(taken.masks, taken.bits * with_lemmas, taken.gain * with_lemmas)
+        copy(space.scratch[0], space.scratch[1])
+        if look_ahead(space.buffer, geometry.weight, own, box, tile, space.scratch[1], space.rough, call):
+            return
 
 
 @subroutine

@@ -54,8 +54,11 @@ def look_ahead(
     effect: Floats,
     rough: RoughTile,
     call: Call,
-) -> None:
-    """Bound the box's parts, depth first. `effect` is as `choose_splits` left it."""
+) -> bool:
+    """Raise the bounds of the box's parts, and return whether all are closed.
+
+    `effect` is as `choose_splits` left it, and is used up.
+    """
     known = box.lost + taken.gain
     rank, stride, need = len(effect), rough_stride(tile.count), call.cutoff - known
     # A power of two keeps whole weights exact, so that a part which only ties with the incumbent closes.
@@ -71,15 +74,16 @@ def look_ahead(
         target,
     )
     for part in range(PARTS):
-        box.parts[part] = known + np.float64(rough.lost[part]) / scale
-    level, top, laid, passes = 0, 0, 1, 1
+        box.parts[part] = max(box.parts[part], known + np.float64(rough.lost[part]) / scale)
+        rough.waiting[0] &= ~(int64(box.parts[part] >= call.cutoff) << part)
+    level, top, laid, passes, closes_all = 0, 0, 1, 1, True
     while level or rough.waiting[0]:
         if not rough.waiting[level]:
             level -= 1
             if not level:
                 box.parts[top] = call.cutoff
         elif level + 1 == call.lookahead_levels:
-            level = 0  # the part at the top stays open, and will get a tile
+            level, closes_all = 0, False  # the part at the top stays open
         else:
             part, above = _take_hardest(rough, level), first + level * step
             top, level, at = top if level else part, level + 1, above + step
@@ -92,6 +96,7 @@ def look_ahead(
             note_parts(rough, level, lost, target)
             passes += 1
     call.work += 150 + 2 * tile.count + (passes + laid) * (25 + size // 6)
+    return closes_all
 
 
 @subroutine

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from awkward import overlapping
+from awkward import overlapping, table
 from erm01_solvers.linear.boxes import explore as kernel
 from erm01_solvers.linear.boxes.layout import lay_out
 from erm01_solvers.linear.boxes.lemma_pool import NO_LEMMAS
@@ -58,3 +58,12 @@ def test_a_lemma_leaves_out_the_few_rows_that_are_off_its_flat():
     rows = signed_rows(np.c_[X, rare], 1.0 - 2 * s)
     sizes = [slot["rows"] for slot in bounded(rows, len(s))[2]]
     assert max(sizes) == 146
+
+
+@pytest.mark.parametrize("kind", ["sparse", "groups", "lines"])
+@pytest.mark.parametrize("seed", range(6))
+def test_no_row_counts_both_in_a_lemma_and_in_the_lookahead(kind, seed):
+    X, cost = table(kind, seed, 60, 3)
+    rows = signed_rows(X, cost).nonzero_weight()
+    right = least_cost(X, cost) - rows.perfect_cost
+    assert bounded(rows, right + 0.01, lemma_rows=0, leaf_rows=6)[0] <= right + 1e-9
