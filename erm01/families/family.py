@@ -46,6 +46,10 @@ class Family(ABC):
         """The best classifier under a budget or above a recall floor."""
         raise InputError(f"The {self.name} family takes no {option('budget')} or {option('min_recall')}.")
 
+    def favours_hull(self, problem: "Problem") -> bool:
+        """Whether, under a limit, the hull is far likelier to give a proof than `search_for` is."""
+        return False
+
     def constant(self, problem: "Problem", positive: bool) -> "Classifier":
         """Needed beside `search_for`, for F1 and for the trade-off."""
         raise InputError(f"The {self.name} family can be searched only for the least 0-1 risk.")

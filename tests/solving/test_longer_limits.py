@@ -22,6 +22,7 @@ OBJECTIVES = [{"propensity": 1}, {"budget": 0.2}, {"min_recall": 0.8}, {"objecti
 def short_turns(monkeypatch):
     monkeypatch.setattr(turns, "FIRST_WORK", 0.001)
     monkeypatch.setattr(turns, "HEAD_START", 1)
+    monkeypatch.setattr(turns, "LEAD_WORK", 0.02)
     monkeypatch.setattr("erm01_solvers.search.candidates.FIRST_BUDGET", 100_000)
 
 
@@ -60,3 +61,15 @@ def test_turns_fresh_starts_and_checkpoints_change_no_optimum(options, limit, mo
             break
     assert [(run.status, run.risk) for run in (runs[0], runs[-1])] == [("optimal", best.risk)] * 2
     assert np.all(np.diff([run.lower_bound for run in runs[1:]]) >= 0)
+
+
+def test_the_cones_end_once_a_later_corner_of_the_hull_meets_its_bound(short_turns, monkeypatch):
+    """The budget is that of a corner, which the cones alone would take far longer to find and prove."""
+    monkeypatch.setattr(turns, "WORK_TO_KEEP", 0)
+    monkeypatch.setattr("erm01_solvers.linear.cones.run.Run._climb", lambda *_: None)
+    X, s = overlapping(120, 7)
+    corner = erm01.solve(X, s, propensity=1, threads=1).classifier.predict(X)
+    ends, end = [], turns.FamilyStage.end
+    monkeypatch.setattr(turns.FamilyStage, "end", lambda stage: ends.append(stage.is_stopped) or end(stage))
+    result = erm01.solve(X, s, budget=corner.mean() + 1e-9, work_limit=2, threads=1)
+    assert (result.status, ends) == ("optimal", [False])

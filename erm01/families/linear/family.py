@@ -17,6 +17,9 @@ from ..signs import SignedFamily
 from .classifier import LinearClassifier
 
 OBJECTIVE_SLOWDOWN = 5  # of a proof under a budget or a recall floor, or for F1
+NEAREST_CORNERS = 2
+# With so many columns in a rule, cones are slow, but an edge of the hull is still soon proved.
+HULL_COLUMNS = range(5, 8)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,17 +48,26 @@ class Hyperplanes(SignedFamily, IncludingFamily, Exportable, Provable, Averageab
         )
         return Found(LinearClassifier.along(solution.classifier, problem.names), solution)
 
+    def favours_hull(self, problem: Problem) -> bool:
+        columns = problem.X.shape[1]
+        return min(self.max_features or columns, columns) in HULL_COLUMNS
+
     def search_for(self, problem: Problem, goal: Goal, control: Control, guide: Guide) -> Reached[Classifier]:
         with control.off_the_clock():
             from erm01_solvers.linear.cones.driver import best_hyperplane_for
             from erm01_solvers.linear.cones.hints import Hints
-        corners = [corner.direction for corner in guide.corners if isinstance(corner, LinearClassifier)]
+        latest = guide.latest or (lambda: guide)
+        seen = latest()
 
-        def line() -> tuple[float, float]:
-            latest = guide.latest() if guide.latest else guide
-            return latest.price or 0.0, latest.least_cost
+        def directions(corners: tuple[Classifier, ...]) -> list[Floats]:
+            return [corner.direction for corner in corners if isinstance(corner, LinearClassifier)]
 
-        hints = Hints(corners, line)
+        def news() -> list[Floats]:
+            nonlocal seen
+            before, seen = seen, latest()
+            return [] if seen is before else directions(seen.corners[:NEAREST_CORNERS])
+
+        hints = Hints(directions(guide.corners), lambda: (latest().price or 0.0, latest().least_cost), news)
         signs, included = self.feature_signs(problem), self.included_features(problem)
         reached = best_hyperplane_for(
             problem.X, goal, control, self.max_features, signs, hints, included=included

@@ -17,6 +17,7 @@ JOURNAL_KEY = "turns"
 FIRST_WORK, WORK_PER_ENTRY = 0.025, 3e-8
 HEAD_START = 5  # such searches
 HULL_SHARE = 1 / 2  # of the family's work
+LEAD_SHARE, LEAD_WORK = 8, 20.0  # a further share, and its end, where the family favours the hull
 SEARCH_SHARE = 1 / 12  # of all the work so far, which one search of the hull may take
 # The family's search starts again where the price has moved by this factor, unless it has had so much work.
 PRICE_MOVE, WORK_TO_KEEP = 1.15, 8.0
@@ -35,6 +36,7 @@ class Turns:
         self.hull, self._latest = hull, hull.guide()
         self._setting_up = WORK_PER_ENTRY * hull.problem.X.size
         self._first_work = max(FIRST_WORK, self._setting_up)
+        self._lead = LEAD_WORK if hull.family.favours_hull(hull.problem) else 0.0
         self._state = TurnState(self._first_work)
         if journal := hull.control.journal:
             self._state = journal.earlier(JOURNAL_KEY, TurnState) or self._state
@@ -58,6 +60,7 @@ class Turns:
         hull, state = self.hull, self._state
         state.family_work += family_work
         due = HEAD_START * self._first_work + HULL_SHARE * state.family_work
+        due += min(LEAD_SHARE * state.family_work, self._lead)
         while hull.family.is_guided and state.hull_work < due and not hull.control.is_stopped:
             if not (edge := hull.edge_at_limit) or hull.is_final(edge.slope):
                 return

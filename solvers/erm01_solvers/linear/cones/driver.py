@@ -38,7 +38,7 @@ def best_hyperplane_for(
     """X is (n, d) and finite. Tests switch `heuristics` off, since they would hide a wrong pruning rule."""
     if leaves_no_choice(X, max_features, included):
         own, every = X.take(included, axis=1), np.arange(len(included))
-        hints = hints._replace(directions=[direction[[*included, -1]] for direction in hints.directions])
+        hints = hints.on_columns(included)
         reached = best_hyperplane_for(own, goal, control, None, signs[included], hints, heuristics, every)
         return replace(reached, classifier=among_all_columns(reached.classifier, included, X.shape[1]))
     load_kernels(control)

@@ -17,6 +17,13 @@ class Hints(NamedTuple):
     directions: Sequence[Floats] = ()  # good rules, which need not keep to the limit
     # A price, and what no hyperplane's `load - price * gain` is below. They may improve as the cones go on.
     line: Callable[[], tuple[float, float]] = lambda: (0.0, -inf)
+    news: Callable[[], Sequence[Floats]] = tuple  # the good rules that were found since it was last asked
+
+    def on_columns(self, columns: Indices) -> "Hints":
+        def narrowed(directions: Sequence[Floats]) -> list[Floats]:
+            return [direction[[*columns, -1]] for direction in directions]
+
+        return Hints(narrowed(self.directions), self.line, lambda: narrowed(self.news()))
 
 
 class Ceiling:

@@ -44,7 +44,7 @@ def best_on_long_columns(
         main = change.ready_for_search(max_features, signs, control)
         kept = signs.copy()
         kept[main.sources] = 0  # which can only weaken the bound
-        reached = search(main.table, signs=kept, hints=hints._replace(directions=()))
+        reached = search(main.table, signs=kept, hints=Hints(line=hints.line))
         sums = goal.sums(main.table @ reached.classifier[:-1] + reached.classifier[-1] > 0)
         finishing = control.extended(FINISHING_SECONDS)
         for coef in variants(main.coefficients(reached.classifier[:-1]), main.columns):

@@ -85,6 +85,8 @@ class Run:
             if work >= most_work or not (is_provable or ascent):
                 return
             control.check_work(work)
+            for direction in (d for d in self.hints.news() if d[:-1].any()):
+                best.offer(direction)
             if ascent:
                 self._climb(
                     ascent, search.pipeline, _ascents_due(search) if is_provable else self._ascent_work + 1
