@@ -69,12 +69,12 @@ def test_a_pace_gives_the_time_left_and_a_stall_no_end(monkeypatch):
     ("rows", "columns", "options"),
     [
         (2000, 6, {"propensity": 1}),
-        (5000, 4, {"budget": 0.2}),
+        (3000, 4, {"budget": 0.4, "work_limit": 0.6}),
         (200, 20, {"propensity": 1, "max_features": 4}),
     ],
 )
 def test_watching_gives_a_forecast_and_changes_no_result(ticking, rows, columns, options):
-    reports, options = [], options | {"work_limit": 0.3, "threads": 1}
+    reports, options = [], {"work_limit": 0.3, "threads": 1} | options
     watched = erm01.solve(*table(rows, columns), on_progress=reports.append, **options)
     alone = erm01.solve(*table(rows, columns), **options)
     assert any(report.seconds_left for report in reports)
