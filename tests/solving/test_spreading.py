@@ -56,6 +56,15 @@ def test_workers_share_a_search_and_go_on_from_a_checkpoint(cluster, merged, nam
     assert merged["count"] > 10
 
 
+def test_the_hull_takes_its_turns_while_parts_are_on_the_workers(cluster, merged):
+    X, s = overlapping(300, 5)
+    spread, alone = (
+        erm01.solve(X, s, budget=0.35, family="tree", max_depth=3, threads=1, scheduler=address)
+        for address in (cluster.scheduler_address, None)
+    )
+    assert (spread.status, spread.risk) == ("optimal", alone.risk) and merged["count"]
+
+
 def test_runs_repeat(cluster, merged):
     first, second = (
         solve(*overlapping(300, 6), scheduler=cluster.scheduler_address, work_limit=0.1) for _ in "12"

@@ -186,7 +186,8 @@ class TreeExplorer:
 
     def _first_cuts(self, roots: Open, tree: Numbers, budget: int) -> tuple[list[Part], Numbers, int]:
         """One pass for each few roots. The spans that it leaves wait until all roots have had theirs."""
-        first, spans, work = roots.first, (), 0
+        spans: Numbers = ()
+        first, work = roots.first, 0
         while first < roots.end and work <= budget:
             whole = spans_for_one_pass(self.table, first, roots.end)
             left, tree, spent = self._narrow(
