@@ -12,7 +12,6 @@ from .simd import VECTOR, WIDTH, Vector, VectorType, call, compiled_as, emit_add
 
 Shorts = NDArray[np.int16]
 LANES = 32
-LARGEST_SUM = 32_767
 LARGEST = 16_000.0  # that is stored from a float
 
 _SHORT, _INT = ir.IntType(16), ir.IntType(32)
@@ -86,33 +85,23 @@ def half(a: Vector) -> Vector:
     return (a + (a < 0)) >> 1
 
 
-def _emit_capped_plus(_: Any, builder: Any, a: Any, b: Any) -> Any:
-    return call(builder, f"llvm.sadd.sat.v{LANES}i16", _LANES, a, b)
-
-
-@compiled_as(_SHORTS(_SHORTS, _SHORTS), _emit_capped_plus)
-def capped_plus(a: Vector, b: Vector) -> Vector:
-    """Of values that are not negative."""
-    return a + np.minimum(b, LARGEST_SUM - a)
-
-
 _EVEN_FOURS = [lane for lane in range(2 * LANES) if not lane & 4]
 _ODD_FOURS = [lane + 4 for lane in _EVEN_FOURS]
 
 
-def _emit_folded(context: Any, builder: Any, a: Any, b: Any) -> Any:
+def _emit_folded(_: Any, builder: Any, a: Any, b: Any) -> Any:
     even, odd = (builder.shuffle_vector(a, b, _PLACES(lanes)) for lanes in (_EVEN_FOURS, _ODD_FOURS))
-    return _emit_capped_plus(context, builder, even, odd)
+    return call(builder, f"llvm.uadd.sat.v{LANES}i16", _LANES, even, odd)
 
 
 @compiled_as(_SHORTS(_SHORTS, _SHORTS), _emit_folded)
 def _folded(a: Vector, b: Vector) -> Vector:
-    both = np.concatenate([a, b])
-    return capped_plus(both[_EVEN_FOURS], both[_ODD_FOURS])
+    both = np.concatenate([a, b]).view(np.uint16).astype(np.int32)
+    return np.minimum(both[_EVEN_FOURS] + both[_ODD_FOURS], 0xFFFF).astype(np.int16)
 
 
 def _emit_sums_of_fours(_: Any, builder: Any, shorts: Any) -> Any:
-    sums = builder.sext(shorts, _PLACES)
+    sums = builder.zext(shorts, _PLACES)
     for count in (2 * WIDTH, WIDTH):
         lanes = (ir.VectorType(_INT, count)(list(range(first, 2 * count, 2))) for first in (0, 1))
         sums = builder.add(*[builder.shuffle_vector(sums, sums, own) for own in lanes])
@@ -121,14 +110,14 @@ def _emit_sums_of_fours(_: Any, builder: Any, shorts: Any) -> Any:
 
 @compiled_as(VECTOR(_SHORTS), _emit_sums_of_fours)
 def _sums_of_fours(shorts: Vector) -> Vector:
-    return shorts.reshape(WIDTH, 4).sum(axis=1, dtype=np.float32)
+    return shorts.view(np.uint16).reshape(WIDTH, 4).sum(axis=1, dtype=np.float32)
 
 
 @subroutine
 def eight_totals(
     a: Vector, b: Vector, c: Vector, d: Vector, e: Vector, f: Vector, g: Vector, h: Vector
 ) -> Vector:
-    """As floats. A total is exact up to LARGEST_SUM, and past that it is between that and the truth."""
+    """As floats, with the lanes read as unsigned. A total past 65,535 may come out lower, but not below that."""
     low, high = _folded(_folded(a, b), _folded(c, d)), _folded(_folded(e, f), _folded(g, h))
     return _sums_of_fours(_folded(low, high))
 

@@ -14,7 +14,6 @@ from ...compiling.simd import Vector, lowest_bit
 from ...compiling.simd_shorts import (
     LANES,
     Shorts,
-    capped_plus,
     eight_totals,
     half,
     load,
@@ -150,4 +149,5 @@ def _lost_in_parts(
 
 @subroutine
 def _add_below(total: Vector, weight: Vector, value: Vector, limit: Vector) -> Vector:
-    return where_below(value, limit, capped_plus(total, weight), total)
+    """The total is unsigned. Where it overflows, which takes very heavy rows, it only comes out too low."""
+    return plus(total, where_below(value, limit, weight, splat(0)))

@@ -21,7 +21,7 @@ from ...compiling.simd import (
     splat,
     store,
 )
-from ...compiling.simd_shorts import LANES, LARGEST_SUM, Shorts, aligned_shorts, store_floats
+from ...compiling.simd_shorts import LANES, Shorts, aligned_shorts, store_floats
 from ...tolerances import ROUGH_MARGIN, ROUGH_UNIT
 from .records import MOST_SPLITS, Box, Members, Singles, Tile
 from .tiles import RADIUS, ROW, SLOPES, VALUE, Buffer
@@ -30,6 +30,7 @@ MOST_ROWS, MOST_LEVELS, PARTS = 8192, 6, 1 << MOST_SPLITS
 # A row that is further above 0 at the centre, as a share of its radius, is seldom lost within so few levels.
 # This must stay below 0.9, so that no value is clipped.
 KEPT_BELOW = 0.35
+HEAVIEST = 32_767
 # There is a run of numbers for each of these, for each free axis, and then for each field of each level.
 ZEROS, WEIGHT, HIGHEST, AXES = range(4)
 LEVEL_FIELDS = MOST_SPLITS + 2
@@ -99,7 +100,7 @@ def copy_rows(
         count += bit_count(kept)
     weights, zeros = shorts[WEIGHT * stride :], shorts[ZEROS * stride :]
     for t in range(count):
-        weights[t] = int64(min(weight[np.uint32(rough.rows[t])] * weight_scale, LARGEST_SUM))
+        weights[t] = int64(min(weight[np.uint32(rough.rows[t])] * weight_scale, HEAVIEST))
     for t in range(count, count + LANES, WIDTH):
         store_floats(weights, t, splat(0.0))
     for t in range(count + LANES):
