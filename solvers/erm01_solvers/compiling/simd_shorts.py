@@ -117,7 +117,7 @@ def _sums_of_fours(shorts: Vector) -> Vector:
 def eight_totals(
     a: Vector, b: Vector, c: Vector, d: Vector, e: Vector, f: Vector, g: Vector, h: Vector
 ) -> Vector:
-    """As floats, with the lanes read as unsigned. A total past 65,535 may come out lower, but not below that."""
+    """As floats, with the lanes read as unsigned. A total past 65,535 may come out as low as that."""
     low, high = _folded(_folded(a, b), _folded(c, d)), _folded(_folded(e, f), _folded(g, h))
     return _sums_of_fours(_folded(low, high))
 

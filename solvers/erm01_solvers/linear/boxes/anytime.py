@@ -19,6 +19,8 @@ from .search import BoxSearch, BoxState
 
 HEAD_START = 1_000_000_000
 SHARE = 0.08
+# The first half of the gap costs little, so it gets this share of the work, after this part of the head start.
+EARLY_SHARE, EARLY_START = 0.12, 0.1
 MOSTLY_CLOSED, LATE_SHARE = 0.7, 0.03  # of the gap; and of the work from then on
 STEP = 0.15  # of the gap that is left
 
@@ -56,8 +58,7 @@ class AnytimeSearch:
         targets = self._prove_targets()
         for _ in self.search.steps():
             yield
-            share = LATE_SHARE if self._proved > MOSTLY_CLOSED * self.incumbent.loss else SHARE
-            while self._target_work < share * (self.search.work - self._head_start):
+            while self._target_work < self._allowance():
                 uses_cluster = next(targets)
                 yield
                 if uses_cluster:  # the searches take turns, since a target may have too few boxes to fill it
@@ -71,6 +72,12 @@ class AnytimeSearch:
         self.search.resume(state.boxes)
         self._proved, self._head_start, self._target = state.proved, state.head_start, state.target
         self._saved = SavedSearches(state.target_search)
+
+    def _allowance(self) -> float:
+        if self._proved < self.incumbent.loss / 2:
+            return EARLY_SHARE * (self.search.work - EARLY_START * self._head_start)
+        share = LATE_SHARE if self._proved > MOSTLY_CLOSED * self.incumbent.loss else SHARE
+        return share * (self.search.work - self._head_start)
 
     def _prove_targets(self) -> Iterator[bool]:
         while True:

@@ -48,7 +48,7 @@ SETTINGS: dict[str, Any] = {
     "block_rows": BLOCK,
     "deepest": 120,
     "lookahead_levels": MOST_LEVELS,
-    "conflict_rows": [0, 0, 0, 0, 0, 32, 32, 32, 32, 64, 256, *[1 << 30] * 6],
+    "conflict_rows": [0, 0, 0, 0, 0, 32, 32, 32, 32, 64, 128, *[1 << 30] * 6],
 }
 FIRST_YIELD = 0.6
 FINEST_TIE = 1e-14  # each nested search halves the tie tolerance; stop here

@@ -34,7 +34,7 @@ from .records import MOST_SPLITS, Box, Geometry, Members, Singles, Tile
 VALUE, RADIUS, WEIGHT, ROW, SLOPES = range(5)
 PADDING = 4.0  # the value of the rows that fill the last vector: they are safe, and weigh nothing
 NEGLIGIBLE = 1e-15  # is stored as 0, since subnormal floats are slow; the margin covers it
-SAMPLED_VECTORS = 4
+SAMPLED_VECTORS = 12
 CACHED_ROWS = 400  # with more, a tile and its part outgrow the fastest cache
 
 
