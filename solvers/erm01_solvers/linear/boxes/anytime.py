@@ -19,8 +19,8 @@ from .search import BoxSearch, BoxState
 
 HEAD_START = 1_000_000_000
 SHARE = 0.08
-# The first half of the gap costs little, so it gets this share of the work, after this part of the head start.
-EARLY_SHARE, EARLY_START = 0.12, 0.1
+# Half of the gap costs little to close. It gets this share of the work, after this part of the head start.
+EARLY_SHARE, EARLY_START = 0.2, 0.05
 MOSTLY_CLOSED, LATE_SHARE = 0.7, 0.03  # of the gap; and of the work from then on
 STEP = 0.15  # of the gap that is left
 
