@@ -48,10 +48,10 @@ SINGLE_ROUNDOFF = 2.0**-23
 # the rows' summed radii: 62 * 2**-24 in all, less than half the margin.
 CONFLICT_MARGIN, LONGEST_CONFLICT = 2.0**-17, 5
 
-# The lookahead holds a row of radius 1 in int16, with ROUGH_UNIT for 1. Its highest value starts below 2 and
+# The lookahead holds a row of radius 1 in int16, with COARSE_UNIT for 1. Its highest value starts below 2 and
 # falls by at most 2, so nothing overflows. The falls are whole numbers, so the value's fraction never decides
 # its sign. The margin is for the few float32 steps that scale the value and the slopes: under 0.01 in all.
-ROUGH_UNIT, ROUGH_MARGIN = 8192.0, 0.25
+COARSE_UNIT, COARSE_MARGIN = 8192.0, 0.25
 
 # The same for a leaf, in float64: 17 rows of at most 2 in size, over 17 coordinates, err by under 1e-14.
 LEAF_MARGIN = 1e-13

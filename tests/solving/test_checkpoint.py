@@ -137,7 +137,7 @@ def test_a_killed_search_reaches_the_unbroken_result(cli, tmp_path):
 
 
 def test_a_longer_limit_goes_on_in_a_folder_of_results(cli, tmp_path):
-    write_instance(tmp_path / "data" / "hard.csv", rows=250, columns=6, signal=0.3)
+    write_instance(tmp_path / "data" / "hard.csv", rows=500, columns=6, signal=0.3)
     write_instance(tmp_path / "data" / "easy.csv")
     command, kept = ("solve", "data", "--format", "json", "--out", "results"), "results/*.checkpoint"
     _, first = cli(*command, "--work-limit", 0.05).records
@@ -155,7 +155,7 @@ def test_a_longer_limit_goes_on_in_a_folder_of_results(cli, tmp_path):
 
 
 def test_it_is_no_part_of_a_results_key_and_makes_only_a_proof_final(cli, tmp_path):
-    write_instance(tmp_path / "a.csv", rows=250, columns=6, signal=0.3)
+    write_instance(tmp_path / "a.csv", rows=500, columns=6, signal=0.3)
     command = "solve", "a.csv", "--out", "results", "--work-limit", 0.03, "--threads", 1
     assert cli(*command).code == 3
     assert any(cli(*command, "--checkpoint", "run").code == 0 for _ in range(30))

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 from concurrent.futures import Future
+from functools import cache
 
 import pytest
 from distributed import Client
@@ -13,10 +14,16 @@ from erm01.solving.cluster import search as dask_cluster
 from erm01.solving.cluster import worker
 from erm01.solving.cluster.search import DaskCluster
 from erm01_solvers.search import cluster as dealing
-from long_searches import SEARCHES, solve, unbroken
+from long_searches import SEARCHES as STORED_SEARCHES
+from long_searches import solve
 from loopback import executing, local_cluster
 
 pytestmark = pytest.mark.filterwarnings("ignore:Most of this search", "error:The Dask scheduler")
+SEARCHES = {  # long enough for a dozen parts
+    **STORED_SEARCHES,
+    "boxes": ((600, 6), {"signs": {0: -1, 1: 1}}),
+    "subsets": ((200, 13), {"max_features": 4}),
+}
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +47,16 @@ def merged(monkeypatch):
     return events
 
 
+@cache
+def least_risk(name):
+    shape, options = SEARCHES[name]
+    return solve(*overlapping(*shape), threads=1, **options).risk
+
+
 def assert_as_on_one_machine(name, **more):
     shape, options = SEARCHES[name]
     spread = solve(*overlapping(*shape), **options, **more)
-    assert (spread.status, spread.risk) == ("optimal", unbroken(name)[0].risk)
+    assert (spread.status, spread.risk) == ("optimal", least_risk(name))
 
 
 @pytest.mark.parametrize("name", SEARCHES)
@@ -139,7 +152,7 @@ def test_ctrl_c_stops_the_parts_of_a_command(cluster, tmp_path):
 
 def test_the_checkpoints_of_a_batch_travel_with_its_files(cluster, cli, tmp_path):
     for seed in range(2):
-        write_instance(tmp_path / "data" / f"{seed}.csv", seed, rows=250, columns=6, signal=0.3)
+        write_instance(tmp_path / "data" / f"{seed}.csv", seed, rows=500, columns=6, signal=0.3)
     command = (
         "solve",
         "data",

@@ -1,4 +1,4 @@
-"""Thirty-two int16 values as one vector, for rough and quick choices. Written twice, as in `simd`."""
+"""Thirty-two int16 values as one vector. Written twice, as in `simd`."""
 
 from typing import Any
 

@@ -8,6 +8,7 @@ from awkward import table
 from erm01_solvers.compiling import kernels, simd, simd_shorts
 from erm01_solvers.compiling.native import new_dispatcher
 from erm01_solvers.compiling.plain import run_plain
+from erm01_solvers.compiling.simd_shorts import eight_totals
 from erm01_solvers.linear.boxes.explore import SETTINGS
 
 
@@ -48,6 +49,13 @@ def short_vectors(values, shorts):
     return simd_shorts.place_of_least(one, simd_shorts.splat(64))
 
 
+def short_sums(shorts, totals):
+    one, other = simd_shorts.load(shorts, 0), simd_shorts.load(shorts, 32)
+    half, few, none = simd_shorts.half(one), simd_shorts.splat(3), simd_shorts.splat(0)
+    simd.store(totals, 0, eight_totals(few, one, other, none, half, none, few, other))
+    simd_shorts.store(shorts, 0, half)
+
+
 def plain_and_compiled(function, make_arguments):
     dispatcher, outcomes = new_dispatcher(function), []
     for run in (lambda *given: run_plain(dispatcher, given, lambda: None), dispatcher):
@@ -62,6 +70,14 @@ def test_scalars_round_widen_and_wrap_alike():
         lambda: (np.float32([0.1, 1 / 3, 1e-9]), np.uint8([200, 101]), np.ones(2, bool), np.int64(3**39)),
     )
     assert plain == compiled
+
+
+def test_short_vectors_halve_towards_zero_and_sum_as_unsigned_alike():
+    shorts, totals = np.int16([-3, 3, -1, *range(61)]), np.empty(8, np.float32)
+    plain, compiled = plain_and_compiled(short_sums, lambda: (shorts.copy(), totals.copy()))
+    assert (
+        plain == compiled and "[[-1, 1, 0, 0," in plain and "[96.0, " in plain and " 1424.0, 0.0, " in plain
+    )
 
 
 def test_short_vectors_clip_and_wrap_alike():

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...compiling.jit import int64, subroutine
 from ..geometry.dense import copy
+from .coarse_tiles import MOST_ROWS, Taken
 from .conflicts import packed_weight
 from .leaves import CLOSED, IMPROVED, TOO_FINE, close_leaf
 from .lemmas import Lemmas, find_lemma, lemma_gain
@@ -22,7 +23,6 @@ from .records import (
     Members,
     Tile,
 )
-from .rough_tiles import MOST_ROWS, Taken
 from .spans import is_flat
 from .tiles import (
     WEIGHT,
@@ -108,7 +108,7 @@ def _look_ahead(geometry: Geometry, space: Workspace, call: Call, box: Box, tile
     for with_lemmas in range(int64(is_helped), -1, -1):
         own = Taken(taken.masks, taken.bits * with_lemmas, taken.gain * with_lemmas)
         copy(space.scratch[0], space.scratch[1])
-        if look_ahead(space.buffer, geometry.weight, own, box, tile, space.scratch[1], space.rough, call):
+        if look_ahead(space.buffer, geometry.weight, own, box, tile, space.scratch[1], space.coarse, call):
             return
 
 

@@ -12,6 +12,7 @@ from ..geometry.dependence import INTERCEPT_FACTOR
 from ..geometry.frame import locate, transform
 from ..geometry.perturbation import row_perturbations
 from ..geometry.relations import propose_relations
+from .coarse_tiles import MOST_LEVELS
 from .depth_first import begin, descend
 from .leaves import LEAF_ROWS
 from .lemmas import LEMMA_LIST, LemmaList, Lemmas, find_lemma, learn, lemma_gain, new_lemmas, no_lemmas
@@ -32,8 +33,7 @@ from .records import (
     Members,
     Singles,
 )
-from .rough_tiles import MOST_LEVELS
-from .spans import without_strays
+from .spans import without_outliers
 from .tiles import open_rows
 from .transcript import CONFLICTS, Transcript, note_bound
 from .workspace import Workspace, hand_back, new_workspace
@@ -127,9 +127,9 @@ def set_up_work(z: Floats) -> int:
 
 
 @allocator
-def _lemma_rows(geometry: Geometry, lemmas: Lemmas, rows: Members) -> Members:
-    """Of a box's open rows, first those that are no strays. Where their lemma falls short, all of them."""
-    inliers = without_strays(geometry.unit, rows)
+def _rows_for_lemma(geometry: Geometry, lemmas: Lemmas, rows: Members) -> Members:
+    """Of a box's open rows, first those that are no outliers. Where their lemma falls short, all of them."""
+    inliers = without_outliers(geometry.unit, rows)
     slot = find_lemma(lemmas, inliers)
     is_spent = slot >= 0 and lemmas.slots[slot].settled
     return rows if is_spent or 2 * len(inliers) <= len(rows) else inliers
@@ -195,7 +195,7 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
             if depth < 0:
                 break
             box, undecided = space.boxes[depth], space.buffer.ints[open_rows(space.tiles[depth])]
-            rows, target = _lemma_rows(geometry, lemmas, undecided), lemma_target(call, box)
+            rows, target = _rows_for_lemma(geometry, lemmas, undecided), lemma_target(call, box)
             budget = (call.budget if call.mode == BOUNDING else call.lemma_budget + call.budget) - call.work
             nested, finished = bounding_call(call, target, budget), False
             if budget > 20 * len(rows) and call.tie > FINEST_TIE:

@@ -15,7 +15,7 @@ from .mixing import choose_mixing
 from .partners import BLOCK
 from .records import Geometry
 
-BLOCKS_FROM_RANK = 7  # below it, conflicts are sought only among few rows
+BLOCKS_FROM_RANK = 7  # below it, even a proof seeks conflicts only among few rows
 
 
 @dataclass(frozen=True)

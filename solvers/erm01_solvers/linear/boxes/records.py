@@ -91,7 +91,7 @@ CALL = _record(
     ("tile_halvings", "i8"),
     ("block_rows", "i8"),
     ("deepest", "i8"),
-    ("lookahead_levels", "i8"),  # 0 for none, or from 2 up
+    ("lookahead_levels", "i8"),  # 0 for none, or from 2 to MOST_LEVELS
     ("conflict_rows", "i8", MOST_AXES + 1),  # by rank: halving is the quicker on more
 )
 # UPDATING prunes by the points that it finds, so its outcome stands only if the best one recounts.

@@ -10,7 +10,7 @@ from ..geometry.dense import add_multiple, copy, dot
 from .records import Members
 
 FLAT = 1e-6
-STRAY_LEVERAGE, STRAY_FACTOR = 0.1, 3  # a stray has more than this, and than so many times the mean
+OUTLIER_LEVERAGE, OUTLIER_FACTOR = 0.1, 3  # an outlier has more than this, and than so many times the mean
 
 
 @subroutine
@@ -25,17 +25,17 @@ def is_flat(unit: Floats, rows: Members, basis: Floats) -> bool:
 
 
 @allocator
-def without_strays(unit: Floats, rows: Members) -> Members:
+def without_outliers(unit: Floats, rows: Members) -> Members:
     """The rows in the span of those of low leverage.
 
-    A stray row adds a whole axis to a lemma's search, and at most its own weight to the lemma's value.
+    An outlier adds a whole axis to a lemma's search, and at most its own weight to the lemma's value.
     """
     axes, leverage = unit.shape[1], _leverages(unit, rows)
-    limit = max(STRAY_LEVERAGE, min(STRAY_FACTOR * axes / len(rows), 0.9))
-    strays = 0
+    limit = max(OUTLIER_LEVERAGE, min(OUTLIER_FACTOR * axes / len(rows), 0.9))
+    outliers = 0
     for t in range(len(rows)):
-        strays += leverage[t] >= limit
-    if not strays:
+        outliers += leverage[t] >= limit
+    if not outliers:
         return rows
     basis, rank, kept, count = np.empty((axes, axes)), 0, np.empty(len(rows), np.int32), 0
     for t in range(len(rows)):

@@ -245,6 +245,7 @@ def choose_splits(floats: Singles, box: Box, tile: Tile, wanted: int, need: floa
     """Halve along the axes that move the open rows most. `splits` stays 0 where no axis can be halved.
 
     No row counts for more than the box still needs, or a very heavy one would take every halving.
+    The lookahead goes on from the `effect` that is left along each axis.
     """
     most = splat(need)
     end, stride = tile.offset + tile.count, tile.stride

@@ -8,6 +8,7 @@ from ...arrays import Floats
 from ...compiling.jit import allocator, subroutine
 from ...compiling.simd import WIDTH
 from ..geometry.simplex import Simplex, new_simplex
+from .coarse_tiles import CoarseTile, new_coarse_tile
 from .conflicts import ConflictBlock, new_block
 from .leaves import Leaf, new_leaf
 from .records import (
@@ -21,7 +22,6 @@ from .records import (
     Singles,
     Tile,
 )
-from .rough_tiles import RoughTile, new_rough_tile
 from .tiles import (
     SLOPES,
     Buffer,
@@ -37,7 +37,7 @@ class Workspace(NamedTuple):
     tiles: Tile
     buffer: Buffer
     block: ConflictBlock
-    rough: RoughTile
+    coarse: CoarseTile
     leaf: Leaf
     lp: Simplex
     scratch: Floats
@@ -63,7 +63,7 @@ def new_workspace(geometry: Geometry, members: int, call: Call, spare: Singles) 
         np.empty(call.deepest, TILE),
         Buffer(floats[:tiles], ints[:tiles], np.empty(256)),
         new_block(),
-        new_rough_tile(members, rank),
+        new_coarse_tile(members, rank),
         new_leaf(rank, geometry.z.shape[1]),
         new_simplex(rank),
         np.empty((rank, rank)),

@@ -65,7 +65,7 @@ def record(
         memory[1],
         fresh.buffer,
         fresh.block,
-        fresh.rough,
+        fresh.coarse,
         fresh.leaf,
         fresh.lp,
         fresh.scratch,

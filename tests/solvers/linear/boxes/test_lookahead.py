@@ -1,4 +1,4 @@
-"""The lookahead and the lemmas without strays: what they prove, and the work that they save."""
+"""The lookahead and the lemmas without outliers: what they prove, and the work that they save."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""A rough copy of a tile in int16, for the lookahead. Every rounding is in the rows' favour.
+"""A coarse copy of a tile in int16, for the lookahead. Every rounding is in the rows' favour.
 
 A row is kept as the highest value that it takes in the box. A halving lowers that by a share
 of one slope, which is rounded towards 0. Weights are rounded down, and any row may be left out.
@@ -22,7 +22,7 @@ from ...compiling.simd import (
     store,
 )
 from ...compiling.simd_shorts import LANES, Shorts, aligned_shorts, store_floats
-from ...tolerances import ROUGH_MARGIN, ROUGH_UNIT
+from ...tolerances import COARSE_MARGIN, COARSE_UNIT
 from .records import MOST_SPLITS, Box, Members, Singles, Tile
 from .tiles import RADIUS, ROW, SLOPES, VALUE, Buffer
 
@@ -32,7 +32,7 @@ MOST_ROWS, MOST_LEVELS, PARTS = 8192, 6, 1 << MOST_SPLITS
 KEPT_BELOW = 0.35
 HEAVIEST = 32_767
 # There is a run of numbers for each of these, for each free axis, and then for each field of each level.
-ZEROS, WEIGHT, HIGHEST, AXES = range(4)
+ZEROS, WEIGHTS, HIGHEST, AXES = range(4)
 LEVEL_FIELDS = MOST_SPLITS + 2
 
 
@@ -44,7 +44,7 @@ class Taken(NamedTuple):
     gain: float
 
 
-class RoughTile(NamedTuple):
+class CoarseTile(NamedTuple):
     shorts: Shorts
     rows: Members
     row_floats: Singles  # the same memory
@@ -53,10 +53,10 @@ class RoughTile(NamedTuple):
 
 
 @allocator
-def new_rough_tile(members: int, rank: int) -> RoughTile:
-    room = rough_stride(min(members, MOST_ROWS))
+def new_coarse_tile(members: int, rank: int) -> CoarseTile:
+    room = coarse_stride(min(members, MOST_ROWS))
     rows = np.empty(room, np.int32)
-    return RoughTile(
+    return CoarseTile(
         aligned_shorts((AXES + rank + LEVEL_FIELDS * MOST_LEVELS) * room),
         rows,
         rows.view(np.float32),
@@ -66,7 +66,7 @@ def new_rough_tile(members: int, rank: int) -> RoughTile:
 
 
 @subroutine
-def rough_stride(count: int) -> int:
+def coarse_stride(count: int) -> int:
     return (count // LANES + 2) * LANES
 
 
@@ -79,28 +79,28 @@ def copy_rows(
     box: Box,
     tile: Tile,
     rank: int,
-    rough: RoughTile,
+    coarse: CoarseTile,
 ) -> int:
     """Returns how many rows it has kept. Those that fill their last vector weigh nothing."""
-    floats, shorts, stride, count = buffer.floats, rough.shorts, rough_stride(tile.count), 0
+    floats, shorts, stride, count = buffer.floats, coarse.shorts, coarse_stride(tile.count), 0
     for at in range(tile.offset, tile.offset + tile.count, WIDTH):
-        stretch = splat(ROUGH_UNIT) / load(floats, at + RADIUS * tile.stride)
+        stretch = splat(COARSE_UNIT) / load(floats, at + RADIUS * tile.stride)
         value = load(floats, at + VALUE * tile.stride) * stretch
-        kept = bits_below(value, splat(KEPT_BELOW * ROUGH_UNIT))
+        kept = bits_below(value, splat(KEPT_BELOW * COARSE_UNIT))
         for lane in range(WIDTH if taken.bits else 0):
             row = np.uint32(buffer.ints[at + ROW * tile.stride + lane])
             kept &= ~(int64(taken.masks[row] & taken.bits != 0) << lane)
-        order, highest = set_bits_first(kept), value + splat(ROUGH_UNIT + ROUGH_MARGIN)
+        order, highest = set_bits_first(kept), value + splat(COARSE_UNIT + COARSE_MARGIN)
         store_floats(shorts, HIGHEST * stride + count, permuted(highest, order))
-        store(rough.row_floats, count, permuted(load(floats, at + ROW * tile.stride), order))
+        store(coarse.row_floats, count, permuted(load(floats, at + ROW * tile.stride), order))
         for k in range(rank - 1):
             reach = splat(tile.reach[k + (k >= box.face)])
             slopes = load(floats, at + (SLOPES + k) * tile.stride) * reach * stretch
             store_floats(shorts, (AXES + k) * stride + count, permuted(slopes, order))
         count += bit_count(kept)
-    weights, zeros = shorts[WEIGHT * stride :], shorts[ZEROS * stride :]
+    weights, zeros = shorts[WEIGHTS * stride :], shorts[ZEROS * stride :]
     for t in range(count):
-        weights[t] = int64(min(weight[np.uint32(rough.rows[t])] * weight_scale, HEAVIEST))
+        weights[t] = int64(min(weight[np.uint32(coarse.rows[t])] * weight_scale, HEAVIEST))
     for t in range(count, count + LANES, WIDTH):
         store_floats(weights, t, splat(0.0))
     for t in range(count + LANES):
@@ -109,6 +109,6 @@ def copy_rows(
 
 
 @subroutine
-def note_parts(rough: RoughTile, level: int, lost: Vector, target: int) -> None:
-    store(rough.lost, level * PARTS, lost)
-    rough.waiting[level] = bits_below(lost, splat(target))
+def note_parts(coarse: CoarseTile, level: int, lost: Vector, target: int) -> None:
+    store(coarse.lost, level * PARTS, lost)
+    coarse.waiting[level] = bits_below(lost, splat(target))
