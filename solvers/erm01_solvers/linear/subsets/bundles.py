@@ -141,11 +141,14 @@ def _within(numbering: Numbering, superset: Indices, listed: Listed | None) -> i
     width = len(superset)
     leaves_two = width == binomials.shape[1] + 2
     for high in range(width - 1, -1, -1):  # the places left out
-        for low in range(high - 1, -1, -1) if leaves_two else range(high, high - 1, -1):
-            number, place = 0, 0
-            for k in range(width):
-                if k != high and k != low:
-                    number, place = number + binomials[np.uint64(superset[k]), np.uint64(place)], place + 1
+        first_low, number, place = high - leaves_two, 0, 0
+        for k in range(width if first_low >= 0 else 0):
+            if k != high and k != first_low:
+                number, place = number + binomials[np.uint64(superset[k]), np.uint64(place)], place + 1
+        for low in range(first_low, -1 if leaves_two else high - 1, -1):
+            if low < first_low:  # the column that was left out takes this one's place
+                column, other, own = np.uint64(superset[low + 1]), np.uint64(superset[low]), np.uint64(low)
+                number += binomials[column, own] - binomials[other, own]
             if numbering.first <= number < numbering.end and not _is_taken(taken, number):
                 if listed is not None:
                     taken[number >> 3] |= 1 << (number & 7)

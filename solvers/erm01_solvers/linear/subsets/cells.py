@@ -32,6 +32,26 @@ def assign_cells(table: Columns, subset: Indices, cell: Cells, dense: Indices) -
     return cells, others
 
 
+@allocator
+def rarest_first(table: Columns, subset: Indices) -> tuple[Indices, int]:
+    """The few-valued columns, by how many rows differ from their median, and then the others; and how many.
+
+    Small cells give away the least when they get rules of their own.
+    """
+    ranked, counts, few_valued = np.empty(len(subset), np.int64), np.empty(len(subset), np.int64), 0
+    for end in range(len(subset)):
+        column, count, place = subset[end], 0, end
+        codes = table.codes[column]
+        usual = codes[table.order[column, len(codes) // 2]]
+        for code in codes:
+            count += code != usual
+        count = count if table.levels[column] > 0 else len(codes)
+        while place and counts[place - 1] > count:
+            ranked[place], counts[place], place = ranked[place - 1], counts[place - 1], place - 1
+        ranked[place], counts[place], few_valued = column, count, few_valued + (table.levels[column] > 0)
+    return ranked, few_valued
+
+
 @subroutine
 def split_at_modes(table: Columns, dense: Indices, cell: Cells, cells: int) -> tuple[int, int]:
     """Part the cells by whether a column has its dominant value, which saves the larger ones a dimension.

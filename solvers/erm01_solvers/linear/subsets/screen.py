@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats, Indices
-from ...compiling.jit import allocator, kernel, subroutine
+from ...compiling.jit import allocator, int64, kernel, subroutine
 from ...tolerances import ROUNDOFF
 from ..boxes.explore import every_row
 from ..boxes.records import CALL, Call
@@ -14,6 +14,7 @@ from .cells import (
     Cells,
     assign_cells,
     constant_bound,
+    rarest_first,
     rows_by_cell,
     split_at_modes,
     sweep_bound,
@@ -113,11 +114,29 @@ def _bound(
     else:
         cells, parted = split_at_modes(table, dense[:others], cell, cells)
         bound = _cells_bound(table, dense[:others], parted, cell, cells, call) if cells > 1 else 0.0
+    if bound < call.cutoff and others and not is_superset:
+        bound = max(bound, _wider_cells_bound(table, columns, cell, dense, call))
     call.best = np.inf
     if bound < call.cutoff and not (is_superset and cells > 1):
         bound = max(
             bound, search_bound(table, columns, every_row(len(cell)), call.cutoff, needed, thorough, call)
         )
+    return bound
+
+
+@allocator
+def _wider_cells_bound(table: Columns, columns: Indices, cell: Cells, dense: Indices, call: Call) -> float:
+    """Part the rows by ever fewer columns. Each step is tighter and slower, and all are quicker than no cells."""
+    ranked, few_valued = rarest_first(table, columns)
+    bound = 0.0
+    for parting in range(few_valued - 1, 0, -1):
+        cells, others = assign_cells(table, ranked[:parting], cell, dense)
+        for column in ranked[parting:]:
+            dense[others], others = column, others + 1
+        call.work += (1 + 2 * others) * len(cell) + 4 * cells
+        bound = max(bound, _cells_bound(table, dense[:others], int64(0), cell, cells, call))
+        if bound >= call.cutoff:
+            break
     return bound
 
 
