@@ -104,6 +104,15 @@ def bounding_call(outer: Call, target: float, budget: int) -> Call:
     return calls
 
 
+@subroutine
+def outcome(calls: Call) -> tuple[float, float, int]:
+    """A call's cutoff, best loss and work.
+
+    numba frees an array at its last use, even while a record of it is in hand. As an argument, it lasts.
+    """
+    return calls[0].cutoff, calls[0].best, calls[0].work
+
+
 @allocator
 def every_row(count: int) -> Members:
     members = np.empty(count, np.int32)
@@ -197,7 +206,7 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
             box, undecided = space.boxes[depth], space.buffer.ints[open_rows(space.tiles[depth])]
             rows, target = _rows_for_lemma(geometry, lemmas, undecided), lemma_target(call, box)
             budget = (call.budget if call.mode == BOUNDING else call.lemma_budget + call.budget) - call.work
-            nested, finished = bounding_call(call, target, budget), False
+            value, finished = 0.0, False
             if budget > 20 * len(rows) and call.tie > FINEST_TIE:
                 z, weight = take_rows(geometry.z, geometry.weight, rows)
                 relations = propose_relations(z, geometry.unit.shape[1])
@@ -205,11 +214,12 @@ def explore(shared: tuple, members: Members, starts: Box, known: tuple, calls: C
                 if len(relations[0]) <= geometry.unit.shape[1]:
                     inner = bounding_geometry(z, weight, relations, False)
                     starts_within = faces(len(relations[0]), len(z))
+                    nested = bounding_call(call, target, budget)
                     explore(inner, every_row(len(z)), starts_within, no_lemmas(), nested, spare[:0])
-                    call.work += nested[0].work + 2 * set_up_work(z)
-                    finished = nested[0].work <= budget
+                    value, _, work = outcome(nested)
+                    call.work, finished = call.work + work + 2 * set_up_work(z), work <= budget
             if finished:
-                apply_lemma(space, lemmas, call, rows, nested[0].cutoff, target, depth, None)
+                apply_lemma(space, lemmas, call, rows, value, target, depth, None)
             else:
                 box.kind = ON_FLAT
                 hand_back(box, undecided, space, call)

@@ -126,7 +126,7 @@ def _bound(
 
 @allocator
 def _wider_cells_bound(table: Columns, columns: Indices, cell: Cells, dense: Indices, call: Call) -> float:
-    """Part the rows by ever fewer columns. Each step is tighter and slower, and all are quicker than no cells."""
+    """Part the rows by ever fewer columns. Each step gives a higher bound, and takes longer."""
     ranked, few_valued = rarest_first(table, columns)
     bound = 0.0
     for parting in range(few_valued - 1, 0, -1):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import Floats, Indices
 from ...compiling.jit import allocator
-from ..boxes.explore import bounding_call, bounding_geometry, every_row, explore, faces, set_up_work
+from ..boxes.explore import bounding_call, bounding_geometry, every_row, explore, faces, outcome, set_up_work
 from ..boxes.lemmas import no_lemmas
 from ..boxes.records import Call, Members
 from ..geometry.dense import copy
@@ -48,11 +48,9 @@ def search_bound(
         nested,
         np.empty(0, np.float32),
     )
-    call.work, call.best = (
-        call.work + nested[0].work + (1 + 8 * thorough) * set_up_work(z),
-        floor + nested[0].best,
-    )
-    return target if nested[0].cutoff == target - floor else floor + nested[0].cutoff
+    bound, best, work = outcome(nested)
+    call.work, call.best = call.work + work + (1 + 8 * thorough) * set_up_work(z), floor + best
+    return target if bound == target - floor else floor + bound
 
 
 @allocator

@@ -80,6 +80,24 @@ def test_cells_alone_rule_out_subsets(kind):
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_wider_cells_give_a_valid_bound(seed):
+    X, cost = table("lines", seed, 26, 4)
+    rows = signed_rows(X, cost).nonzero_weight()
+    subsets = Screener(by_columns(rows, np.arange(0))[0], 4, 1e-10)
+    right = least_cost(X, cost) - rows.perfect_cost
+    assert subsets.screen(subsets.alone(0), right + 0.01, -np.inf, 10**7).bound <= right + 1e-9
+
+
+def test_wider_cells_rule_out_a_subset_whose_smallest_cells_fit_too_well():
+    X, s = overlapping(300, 1)
+    rows = signed_rows(np.c_[X, np.random.default_rng(1).random((300, 6)) < 0.25], 1.0 - 2 * s)
+    subsets = Screener(by_columns(rows, np.arange(0))[0], 7, 1e-10)
+    by_smallest_cells = subsets.screen(subsets.alone(0), 300, -np.inf, -1).bound
+    run = subsets.screen(subsets.alone(0), by_smallest_cells + 0.9, by_smallest_cells + 0.9, 10**9)
+    assert run.passed and run.work < 12_000_000  # a search of all the rows takes nearly three times that
+
+
 def queue_of(columns, size, included, costs):
     rows = signed_rows(*table("binary", 0, 60, columns))
     queue = runs.RunQueue(Screener(by_columns(rows, np.arange(0))[0], size, 1e-10, included))
