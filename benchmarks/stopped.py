@@ -18,7 +18,7 @@ from .common import warm_up
 from .tables import PROPENSITY, Make, binary, continuous, labels, mixed
 
 CASES: dict[str, tuple[Make, int, int, dict[str, Any]]] = {
-    "hyperplane": (continuous, 2000, 6, {}),
+    "hyperplane": (continuous, 3000, 7, {}),
     "columns": (mixed, 2000, 40, {"max_features": 4}),
     "wide-tree": (continuous, 10_000, 300, {"family": "tree", "max_depth": 2}),
     "tree": (continuous, 6000, 10, {"family": "tree", "max_depth": 3}),

@@ -22,7 +22,7 @@ class Stage(Enum):
     PROMISING = auto()  # it showed a point below the cutoff, and gets a short search at once
     DEFERRED = auto()  # it waits for a search on one thread
     RESCREEN = auto()  # the same, after another try of the screen
-    LATE = auto()  # the same, once no run is left; it has had a short search
+    LATE = auto()  # the same, beside the runs; it has had a short search
     POSTPONED = auto()  # it outlasted that, and waits for a search on all threads
     CUT_SHORT = auto()  # the same, after another try of the screen; an earlier run stopped in it
 
@@ -40,11 +40,12 @@ Part = Run | Bundles | Single
 
 
 class SubsetQueue:
-    """Promising subsets go first, then the deferred ones that are due, the runs, and the late ones."""
+    """Promising subsets lead, then the deferred ones that are due. The runs and the late ones take turns."""
 
     def __init__(self, screener: Screener, uses_screen: bool) -> None:
         self.runs, self.promising, self.deferred = RunQueue(screener), deque[Single](), deque[Single]()
         self.late = deque[Single]()
+        self.late_allowance = 0  # they often hold the optimum, so they get as much work as the runs
         self.screened = self.screened_at_last_gain = 0
         self.is_young_on_worker: bool | None = None  # a worker cannot judge that, and is told
         self.leading = min(screener.count // LEADING_RATIO, MOST_LEADING) if uses_screen else 0
@@ -84,7 +85,7 @@ class SubsetQueue:
     def pop(self) -> Part:
         if self.promising or self._deferred_due:
             return (self.promising or self.deferred).popleft()
-        if not self.runs:
+        if self.late and (not self.runs or self.late_allowance > 0):
             return self.late.popleft()
         # A bundle brings in later subsets, which would hold up the most promising.
         return (

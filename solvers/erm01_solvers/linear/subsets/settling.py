@@ -104,6 +104,7 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
     def _merge_bundles(self, bundles: Bundles, was_quick: bool, screened: Screened) -> None:
         self.queue.screened, self.work = self.queue.screened + screened.seen, self.work + screened.work
         self.queue.runs.add_rest(bundles, screened)
+        self.queue.late_allowance += screened.work * bool(self.queue.late)
         self._tally += screened.tally
         if screened.stopped:
             later = Stage.RESCREEN if was_quick else Stage.DEFERRED
@@ -125,6 +126,7 @@ class OpenSubsets(DistributedSearch[Part, Briefing, Findings]):
 
     def _merge_attempt(self, part: Single, was_short: bool, attempt: Attempt) -> None:
         self.work += attempt.work
+        self.queue.late_allowance -= attempt.work * (part.stage is Stage.LATE)
         if attempt.searched:
             self._take(attempt.searched, attempt.finished)
         if attempt.finished:

@@ -98,6 +98,16 @@ def test_wider_cells_rule_out_a_subset_whose_smallest_cells_fit_too_well():
     assert run.passed and run.work < 12_000_000  # a search of all the rows takes nearly three times that
 
 
+def test_a_late_subset_takes_its_turn_before_the_runs_end():
+    rows = signed_rows(*table("binary", 0, 60, 12))
+    queue = queues.SubsetQueue(Screener(by_columns(rows, np.arange(0))[0], 3, 1e-10), True)
+    queue.add(runs.Run(1, 200))
+    queue.add(late := queues.Single(0, queues.Stage.LATE))
+    assert isinstance(queue.pop(), Bundles)
+    queue.late_allowance = 1
+    assert queue.pop() == late and queue.runs
+
+
 def queue_of(columns, size, included, costs):
     rows = signed_rows(*table("binary", 0, 60, columns))
     queue = runs.RunQueue(Screener(by_columns(rows, np.arange(0))[0], size, 1e-10, included))
