@@ -75,8 +75,7 @@ def by_data_depth(case: Case, limit: float) -> Outcome | None:
     from depth.model.multivariate import halfspace
 
     rows, columns = case.X.shape
-    weights = np.abs(risk_terms(case.s, RiskOptions(propensity=case.propensity)).cost)
-    if (weights != 1).any() or float(rows) ** columns > PEER_REACH:
+    if np.any(case.propensity != 1) or float(rows) ** columns > PEER_REACH:
         return None
     signed = np.where(np.asarray(case.s) == 1, 1.0, -1.0)[:, None] * np.c_[case.X, np.ones(rows)]
     return Outcome(float(halfspace(np.zeros((1, columns + 1)), signed, exact=True, method="plane")[0]), True)

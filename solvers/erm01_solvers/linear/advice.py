@@ -11,8 +11,8 @@ from .geometry.rows import Rows
 
 # By the number of columns, for overlapping classes with PU labels, on one core of the machine in
 # docs/internals/performance.md: the seconds a row to rule out a subset, and the rows proved in a second.
-SECONDS_PER_ROW = {1: 1e-8, 2: 8e-8, 3: 2.5e-7, 4: 1.2e-6, 5: 6e-6, 6: 4e-5, 7: 3e-4, 8: 2e-3}
-ROWS_IN_A_SECOND = {1: 3e6, 2: 8e5, 3: 1.5e5, 4: 8e3, 5: 1500, 6: 500, 7: 250, 8: 150}
+SECONDS_PER_ROW = {1: 1e-8, 2: 8e-8, 3: 1.5e-7, 4: 7e-7, 5: 3.5e-6, 6: 2.5e-5, 7: 1.5e-4, 8: 1e-3}
+ROWS_IN_A_SECOND = {1: 3e6, 2: 8e5, 3: 1.5e5, 4: 2e4, 5: 5000, 6: 1500, 7: 400, 8: 200}
 DEFAULT_SECONDS = 60
 ROWS_COUNTED = 100_000
 
