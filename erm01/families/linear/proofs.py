@@ -60,8 +60,10 @@ class HyperplaneProofs(Proofs[Any, checked.Hyperplanes]):
         from erm01_solvers.linear.proofs.targets import prove_target
 
         def hull_suffices() -> bool:
-            _, price, least_cost, _ = guide()
-            return price is not None and least_cost > target.most_load - price * target.least_gain
+            hull = guide()
+            if hull.price is None:
+                return False
+            return hull.least_cost > target.most_load - hull.price * target.least_gain
 
         return prove_target(rules, target, control, hull_suffices)
 

@@ -18,9 +18,8 @@ from .turns import FamilyStage, Turns
 
 # Of what a proof's limits allow: for the hull, and for each of its searches.
 HULL_SHARE, SEARCH_SHARE = 1 / 3, 1 / 12
-WORK_AFTER_AN_OBSTACLE = (
-    40.0  # the hull's bound is then all that can rise, so it goes on as if beside so much
-)
+# Where the family's search cannot go on, only the hull's bound can rise. It gets the turns of so much work.
+WORK_AFTER_AN_OBSTACLE = 40.0
 
 
 def best_within_limit(

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from .simd import WIDTH, Vector, VectorType, compiled_as, emit_address, emit_spread
+from .simd import WIDTH, Vector, VectorType, call, compiled_as, emit_address, emit_spread
 
 _LONGS = ir.VectorType(ir.IntType(64), WIDTH)
 _MASKS = -(np.arange(1 << WIDTH, dtype=np.int64)[:, None] >> np.arange(WIDTH) & 1)
@@ -84,3 +84,19 @@ def lesser(a: Vector, b: Vector) -> Vector:
 )
 def greater(a: Vector, b: Vector) -> Vector:
     return np.maximum(a, b)
+
+
+def _emit_shared_bits(_: Any, builder: Any, words: Any, word: Any) -> Any:
+    both = builder.and_(words, emit_spread(builder, word))
+    return call(builder, f"llvm.ctpop.v{WIDTH}i64", both.type, both)
+
+
+@compiled_as(_TICKS(_TICKS, types.int64), _emit_shared_bits)
+def shared_bits(words: Vector, word: int) -> Vector:
+    """How many set bits each of the words has in common with this one."""
+    return np.bitwise_count((words & word).view(np.uint64)).astype(np.int64)
+
+
+@compiled_as(_TICKS(_TICKS, types.int64), lambda _, builder, a, b: builder.mul(a, emit_spread(builder, b)))
+def times(a: Vector, b: int) -> Vector:
+    return a * b

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from ..arrays import Indices
 from ..compiling.jit import allocator, int64, kernel, subroutine
 from ..compiling.simd import WIDTH, lowest_bit
-from ..compiling.simd_counts import shared_bits, times
-from ..compiling.simd_ticks import at_bits, load, plus, splat, store
+from ..compiling.simd_ticks import at_bits, load, plus, shared_bits, splat, store, times
 from .chains import Chains, Shorts, row_index
 
 Bits = NDArray[np.uint8]
